@@ -1,0 +1,1 @@
+//! Decimal arithmetic, and numbers as text.

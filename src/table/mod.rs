@@ -1,0 +1,1 @@
+//! Columns: their types, and how their cells are read and written.

@@ -1,0 +1,13 @@
+//! Calendars, zones and time stamps. Only this module names `chrono` and `jiff`.
+//!
+//! An instant is microseconds since 1970 in UTC. A wall time is the same count read off a zone's clock.
+
+pub const SECOND: i64 = 1_000_000;
+pub const MINUTE: i64 = 60 * SECOND;
+pub const HOUR: i64 = 60 * MINUTE;
+pub const DAY: i64 = 24 * HOUR;
+
+/// 0001-01-01T00:00:00. A time outside `EARLIEST..=LATEST` has no spelling, so it is null.
+pub const EARLIEST: i64 = -62_135_596_800 * SECOND;
+/// 9999-12-31T23:59:59.999999.
+pub const LATEST: i64 = 253_402_300_800 * SECOND - 1;
