@@ -1,0 +1,3 @@
+//! Formats and connectors.
+
+pub mod csv;

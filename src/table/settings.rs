@@ -1,0 +1,35 @@
+//! What a scenario declares about its input. Whatever is `None` is detected.
+
+use super::Type;
+
+/// The `input { }` block.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct InputSettings {
+    /// An ASCII character; a space stands for runs of spaces.
+    pub delimiter: Option<u8>,
+    /// `.` or `,`.
+    pub decimal: Option<u8>,
+    pub nulls: Option<Vec<String>>,
+    pub header: Option<Header>,
+    /// The first data line, from 1.
+    pub data_line: Option<u64>,
+    pub encoding: Option<&'static encoding_rs::Encoding>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Header {
+    Absent,
+    /// Its line, from 1.
+    Line(u64),
+}
+
+/// One entry of `schema { }`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Declared {
+    pub name: String,
+    pub ty: Type,
+    /// The `n` of `float(n)`.
+    pub decimals: Option<u8>,
+    /// The text of `time("…")`.
+    pub format: Option<String>,
+}
