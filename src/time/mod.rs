@@ -2,6 +2,10 @@
 //!
 //! An instant is microseconds since 1970 in UTC. A wall time is the same count read off a zone's clock.
 
+mod calendar;
+
+pub use calendar::{date, wall};
+
 pub const SECOND: i64 = 1_000_000;
 pub const MINUTE: i64 = 60 * SECOND;
 pub const HOUR: i64 = 60 * MINUTE;
