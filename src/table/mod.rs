@@ -1,7 +1,16 @@
 //! Columns: their types, and how their cells are read and written.
 
+mod bools;
+mod column;
+mod infer;
+mod notation;
+mod nulls;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod word;
 
+pub use column::{Column, Doubt};
+pub use infer::{infer, looks_typed};
 pub use settings::{Declared, Header, InputSettings};
 pub use word::{NULL, Type, Word, bits, float};

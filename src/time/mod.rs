@@ -3,8 +3,22 @@
 //! An instant is microseconds since 1970 in UTC. A wall time is the same count read off a zone's clock.
 
 mod calendar;
+mod detect;
+mod epoch;
+mod format;
+mod iso;
+mod offset;
+mod pattern;
+mod spelling;
+#[cfg(test)]
+mod tests;
+mod text;
+mod zone;
 
 pub use calendar::{date, wall};
+pub use detect::{Readings, bare_readings, readings};
+pub use format::Format;
+pub use zone::{Zone, database_version, zone_names};
 
 pub const SECOND: i64 = 1_000_000;
 pub const MINUTE: i64 = 60 * SECOND;

@@ -1,0 +1,165 @@
+//! One column's type and style: cells to words, and words to cells.
+
+use super::bools::{self, Pair};
+use super::notation::Notation;
+use super::nulls::Nulls;
+use super::{NULL, Type, Word, bits, float};
+use crate::number;
+use crate::time::{Format, Zone};
+
+#[derive(Clone, Debug)]
+pub struct Column {
+    pub name: String,
+    pub ty: Type,
+    /// The `n` of `float(n)`.
+    pub decimals: Option<u8>,
+    /// Whether the schema names it.
+    pub declared: bool,
+    /// Whether its type is text only because the sample held nothing but nulls.
+    pub empty: bool,
+    pub doubt: Option<Doubt>,
+    /// One of the few words that made text of a column of numbers or times.
+    pub stray_word: Option<String>,
+    pub(super) nulls: Nulls,
+    pub(super) notation: Notation,
+    pub(super) format: Format,
+    pub(super) bools: &'static Pair,
+    zone: Zone,
+}
+
+/// The sample reads in several ways. That is an error if the scenario uses the column.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Doubt {
+    pub problem: String,
+    /// For each reading, the line of a scenario that chooses it.
+    pub declarations: Vec<String>,
+}
+
+impl Column {
+    /// A column in the plain style: a decimal point, ISO stamps, and an empty cell for null.
+    pub fn typed(name: &str, ty: Type, decimals: Option<u8>, zone: &Zone) -> Self {
+        Self {
+            name: name.into(),
+            ty,
+            decimals,
+            declared: false,
+            empty: false,
+            doubt: None,
+            stray_word: None,
+            nulls: Nulls::default(),
+            notation: Notation::PLAIN,
+            format: Format::iso(),
+            bools: &bools::PLAIN,
+            zone: zone.clone(),
+        }
+    }
+
+    /// An `empty` column with the type that the scenario's use of it implies.
+    pub fn retyped(&self, ty: Type) -> Self {
+        Self { ty, empty: false, ..self.clone() }
+    }
+
+    /// The text of `time("…")`; nothing for ISO stamps.
+    pub fn time_pattern(&self) -> Option<&str> {
+        self.format.pattern()
+    }
+
+    pub fn decimal_mark(&self) -> u8 {
+        self.notation.decimal
+    }
+
+    #[inline]
+    pub fn is_null(&self, cell: &[u8]) -> bool {
+        let holds_words = self.ty == Type::Text && !self.empty;
+        cell.is_empty() || (!holds_words && self.nulls.is_usual(cell)) || self.nulls.is_listed(cell, self.notation)
+    }
+
+    pub fn null_text(&self) -> &[u8] {
+        self.nulls.text()
+    }
+
+    /// The value of an unquoted, unpadded cell, or nothing if it does not fit. Text is not read here.
+    pub fn read(&self, cell: &[u8]) -> Option<Word> {
+        match self.ty {
+            Type::Int => self.read_int(cell),
+            Type::Float => self.read_float(cell),
+            Type::Bool => self.read_bool(cell),
+            Type::Time => self.read_time(cell),
+            Type::Text | Type::Duration | Type::Clock | Type::Unknown => self.null_or_misfit(cell, NULL),
+        }
+    }
+
+    #[inline]
+    pub fn read_int(&self, cell: &[u8]) -> Option<Word> {
+        match self.notation.read_int(cell) {
+            Some(n) => Some(if self.nulls.has_value(n as f64) { NULL } else { n }),
+            None => self.null_or_misfit(cell, NULL),
+        }
+    }
+
+    #[inline]
+    pub fn read_float(&self, cell: &[u8]) -> Option<Word> {
+        match self.notation.read_float(cell) {
+            Some(x) => Some(if self.nulls.has_value(x) { Type::Float.null() } else { bits(x) }),
+            None => self.null_or_misfit(cell, Type::Float.null()),
+        }
+    }
+
+    #[inline]
+    pub fn read_time(&self, cell: &[u8]) -> Option<Word> {
+        match self.format.read(cell, &self.zone) {
+            // A marker may be a good stamp, such as `9999-12-31` or the count 0.
+            Some(_) if self.nulls.has_text(cell) || (self.format.is_numeric() && self.is_null(cell)) => Some(NULL),
+            Some(instant) => Some(instant),
+            None => self.null_or_misfit(cell, NULL),
+        }
+    }
+
+    #[inline]
+    pub fn read_bool(&self, cell: &[u8]) -> Option<Word> {
+        match bools::read(cell) {
+            Some((value, _)) if !self.nulls.has_text(cell) => Some(value.into()),
+            _ => self.null_or_misfit(cell, NULL),
+        }
+    }
+
+    #[inline(never)]
+    fn null_or_misfit(&self, cell: &[u8], null: Word) -> Option<Word> {
+        self.is_null(cell).then_some(null)
+    }
+
+    /// Writes a value that is neither null nor text, in the style of the column and of `like`, the cell it replaces.
+    pub fn write(&self, value: Word, like: &[u8], out: &mut Vec<u8>) {
+        let start = out.len();
+        match self.ty {
+            Type::Int => {
+                out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+                self.notation.restyle(out, start);
+            }
+            Type::Float => {
+                match self.decimals {
+                    Some(decimals) => number::write_fixed(float(value), decimals, out),
+                    None => number::write_shortest(float(value), out),
+                }
+                self.notation.restyle(out, start);
+            }
+            Type::Bool => {
+                let pair = bools::read(self.model(like)).map_or(self.bools, |(_, pair)| pair);
+                out.extend_from_slice(pair[usize::from(value != 0)].as_bytes());
+            }
+            Type::Time => self.format.write(value, self.model(like), &self.zone, out),
+            Type::Text | Type::Duration | Type::Clock | Type::Unknown => {}
+        }
+    }
+
+    /// A null marker is no model for a value, even if it reads as one.
+    fn model<'a>(&self, like: &'a [u8]) -> &'a [u8] {
+        if self.nulls.has_text(like) { b"" } else { like }
+    }
+
+    /// Whether two values that are not text are equal, floats at 15 digits. Two nulls are.
+    #[inline]
+    pub fn same(&self, a: Word, b: Word) -> bool {
+        a == b || (self.ty == Type::Float && number::same(float(a), float(b)))
+    }
+}

@@ -1,0 +1,113 @@
+//! Types and styles from a sample of the input.
+
+mod numbers;
+mod times;
+
+use std::net::Ipv4Addr;
+
+use numbers::{Census, FileMarks};
+
+use super::notation::{Notation, Numeral};
+use super::nulls::Nulls;
+use super::{Column, Declared, InputSettings, Type, bools};
+use crate::time::{self, Zone};
+
+/// Whether a cell is a number or a time in any spelling that is inferred.
+pub fn looks_typed(cell: &[u8]) -> bool {
+    let is_time = || time::readings(cell).iter().flatten().any(|format| format.read(cell, &Zone::default()).is_some());
+    Numeral::split(cell, b'.').is_some()
+        || Numeral::split(cell, b',').is_some()
+        || (cell.iter().any(u8::is_ascii_digit) && is_time())
+}
+
+/// The columns of an input. `sample` holds each column's cells, unquoted and unpadded, and `declared` its
+/// entry in the schema. An input without a `delimiter` is one like JSON, whose own numbers have points.
+pub fn infer(
+    names: &[String],
+    sample: &[Vec<&[u8]>],
+    delimiter: Option<u8>,
+    settings: &InputSettings,
+    declared: &[Option<&Declared>],
+    zone: &Zone,
+) -> Vec<Column> {
+    let nulls = Nulls::new(settings.nulls.as_deref());
+    let is_null = |cell: &[u8]| cell.is_empty() || nulls.is_usual(cell) || nulls.is_listed(cell, Notation::PLAIN);
+    let mut marks = FileMarks::new(settings.decimal, delimiter);
+    let mut cells = Vec::new();
+    let mut drafts = Vec::with_capacity(names.len());
+    for (index, name) in names.iter().enumerate() {
+        cells.clear();
+        cells.extend(sample.get(index).into_iter().flatten().filter(|cell| !is_null(cell)));
+        let mut column = Column::typed(name, Type::Text, None, zone);
+        let census = match declared.get(index).copied().flatten() {
+            Some(declared) => learn_style(&mut column, declared, &cells, settings.decimal),
+            None => learn_type(&mut column, &cells, settings.decimal),
+        };
+        marks.note(&census);
+        drafts.push((column, census));
+    }
+    // Only now is all the evidence on the decimal mark in.
+    let finish = |(mut column, census): (Column, Census)| {
+        marks.settle(&mut column, &census);
+        column.nulls = nulls.in_notation(column.notation);
+        column
+    };
+    drafts.into_iter().map(finish).collect()
+}
+
+/// Fills in a declared column, and gives the census of its numbers.
+fn learn_style(column: &mut Column, declared: &Declared, cells: &[&[u8]], decimal: Option<u8>) -> Census {
+    column.declared = true;
+    column.ty = declared.ty;
+    column.decimals = declared.decimals;
+    match declared.ty {
+        Type::Int | Type::Float => return Census::of(cells, decimal),
+        Type::Time => times::learn_declared(column, declared.format.as_deref(), cells),
+        Type::Bool => learn_bools(column, cells),
+        _ => {}
+    }
+    Census::default()
+}
+
+/// Fills in an undeclared column, and gives the census of its numbers.
+fn learn_type(column: &mut Column, cells: &[&[u8]], decimal: Option<u8>) -> Census {
+    if cells.is_empty() {
+        column.empty = true;
+    } else if cells.iter().all(|cell| bools::is_evident(cell)) {
+        column.ty = Type::Bool;
+        learn_bools(column, cells);
+    } else if !cells.iter().all(|cell| is_address(cell)) {
+        let census = Census::of(cells, decimal);
+        match census.misfits() {
+            _ if census.has_codes => {}
+            0 => {
+                column.ty = Type::Float;
+                return census;
+            }
+            misfits if are_few(misfits, cells) => column.stray_word = census.first_misfit(cells).map(quoted),
+            _ => times::learn_undeclared(column, cells),
+        }
+    }
+    Census::default()
+}
+
+/// `192.168.100.200` is not a number with thousands marks.
+fn is_address(cell: &[u8]) -> bool {
+    str::from_utf8(cell).is_ok_and(|text| text.parse::<Ipv4Addr>().is_ok())
+}
+
+fn learn_bools(column: &mut Column, cells: &[&[u8]]) {
+    if let Some((_, pair)) = cells.iter().find_map(|cell| bools::read(cell)) {
+        column.bools = pair;
+    }
+}
+
+/// Whether the cells that do not fit a type are few enough to be strays in a column of that type.
+fn are_few(misfits: usize, cells: &[&[u8]]) -> bool {
+    misfits * 2 <= cells.len()
+}
+
+/// A cell as a message quotes it.
+fn quoted(cell: &[u8]) -> String {
+    String::from_utf8_lossy(cell).into_owned()
+}

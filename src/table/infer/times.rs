@@ -1,0 +1,95 @@
+//! Which format a column's stamps are in.
+
+use super::{are_few, quoted};
+use crate::table::{Column, Doubt, Type};
+use crate::time::{self, Format, Readings, Zone};
+
+/// A few cells suggest formats, in case the first is a stray word.
+const SUGGESTING_CELLS: usize = 5;
+
+pub(super) fn learn_undeclared(column: &mut Column, cells: &[&[u8]]) {
+    let Some(best) = Best::among(suggestions(cells, time::readings), cells) else { return };
+    if best.misfits == 0 {
+        column.ty = Type::Time;
+        best.apply(column, cells);
+    } else if are_few(best.misfits, cells) {
+        column.stray_word = cells.iter().find(|cell| !fits(&best.formats[0], cell)).map(|cell| quoted(cell));
+    }
+}
+
+pub(super) fn learn_declared(column: &mut Column, pattern: Option<&str>, cells: &[&[u8]]) {
+    match pattern.map(Format::for_reading) {
+        Some(Ok(format)) => column.format = format.spelled_like(cells),
+        Some(Err(problem)) => column.doubt = Some(Doubt { problem, declarations: Vec::new() }),
+        None => {
+            let bare = suggestions(cells, time::bare_readings).into_iter();
+            let (counts, dates): (Readings, Readings) = bare.partition(|group| group.iter().any(Format::is_numeric));
+            // Any number reads as a count, so one bad date must not make counts of the rest.
+            let dates = Best::among([suggestions(cells, time::readings), dates].concat(), cells);
+            let best = match dates {
+                Some(best) if are_few(best.misfits, cells) => Some(best),
+                _ => Best::among(counts, cells).or(dates),
+            };
+            if let Some(best) = best {
+                best.apply(column, cells);
+            }
+        }
+    }
+}
+
+/// The distinct readings of some cells spread over the sample.
+fn suggestions(cells: &[&[u8]], readings: fn(&[u8]) -> Readings) -> Readings {
+    let mut groups = Readings::new();
+    let spread = cells.iter().step_by(cells.len().div_ceil(SUGGESTING_CELLS).max(1));
+    for group in spread.flat_map(|cell| readings(cell)) {
+        if !groups.iter().any(|known| known.iter().map(Format::pattern).eq(group.iter().map(Format::pattern))) {
+            groups.push(group);
+        }
+    }
+    groups
+}
+
+fn fits(format: &Format, cell: &[u8]) -> bool {
+    format.read(cell, &Zone::default()).is_some()
+}
+
+/// The equally likely formats that read the most cells. There is at least one.
+struct Best {
+    formats: Vec<Format>,
+    misfits: usize,
+}
+
+impl Best {
+    fn among(readings: Readings, cells: &[&[u8]]) -> Option<Self> {
+        let groups = readings.into_iter().filter_map(|group| {
+            let counts: Vec<_> = group.iter().map(|f| cells.iter().filter(|cell| !fits(f, cell)).count()).collect();
+            let misfits = *counts.iter().min()?;
+            let formats = group.into_iter().zip(counts).filter(|&(_, n)| n == misfits).map(|(f, _)| f).collect();
+            Some(Self { formats, misfits })
+        });
+        groups.filter(|best| best.misfits < cells.len()).min_by_key(|best| best.misfits)
+    }
+
+    fn apply(self, column: &mut Column, cells: &[&[u8]]) {
+        let format = &self.formats[0];
+        if self.formats.len() > 1 {
+            let example = cells.iter().find(|cell| fits(format, cell)).map(|cell| quoted(cell)).unwrap_or_default();
+            let patterns = self.formats.iter().filter_map(Format::pattern);
+            let source = column_source(&column.name);
+            column.doubt = Some(Doubt {
+                problem: format!(
+                    "dates like \"{example}\" in column {} do not show which part is the day",
+                    column.name
+                ),
+                declarations: patterns.map(|pattern| format!("schema {{ {source}: time(\"{pattern}\") }}")).collect(),
+            });
+        }
+        column.format = format.clone().spelled_like(cells);
+    }
+}
+
+/// A column's name as a schema spells it.
+fn column_source(name: &str) -> String {
+    let is_bare = name.starts_with(|c: char| !c.is_numeric()) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    if is_bare { name.into() } else { format!("`{}`", name.replace('`', "``")) }
+}

@@ -1,0 +1,151 @@
+//! Decimal and thousands marks.
+
+use crate::number::{self, LARGEST_EXACT, split_sign};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Notation {
+    pub decimal: u8,
+    pub thousands: Option<u8>,
+}
+
+impl Notation {
+    pub const PLAIN: Self = Self { decimal: b'.', thousands: None };
+
+    #[inline]
+    pub fn read_float(self, cell: &[u8]) -> Option<f64> {
+        number::parse_short(cell, self.decimal).or_else(|| self.read_any_float(cell))
+    }
+
+    fn read_any_float(self, cell: &[u8]) -> Option<f64> {
+        let plain = if self.decimal == b'.' { number::parse(cell) } else { None };
+        plain.or_else(|| self.numeral(cell)?.to_float())
+    }
+
+    #[inline]
+    pub fn read_int(self, cell: &[u8]) -> Option<i64> {
+        short_int(cell).or_else(|| self.read_any_int(cell))
+    }
+
+    fn read_any_int(self, cell: &[u8]) -> Option<i64> {
+        self.numeral(cell)?.to_int()
+    }
+
+    /// Thousands marks that the sample lacked are taken only beside a decimal mark: `1,234` alone could be either.
+    fn numeral(self, cell: &[u8]) -> Option<Numeral<'_>> {
+        Numeral::split(cell, self.decimal)
+            .filter(|found| found.thousands.is_none() || found.thousands == self.thousands || found.fraction.is_some())
+    }
+
+    /// Puts the marks into the plain number that fills `out` from `start`.
+    #[inline]
+    pub fn restyle(self, out: &mut Vec<u8>, start: usize) {
+        if self == Self::PLAIN {
+            return;
+        }
+        let first = start + usize::from(out.get(start) == Some(&b'-'));
+        let mut end = first + out[first..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        if let Some(point @ b'.') = out.get_mut(end) {
+            *point = self.decimal;
+        }
+        while let Some(mark) = self.thousands.filter(|_| end > first + 3) {
+            end -= 3;
+            out.insert(end, mark);
+        }
+    }
+}
+
+/// At most 18 digits, which cannot overflow.
+#[inline]
+fn short_int(cell: &[u8]) -> Option<i64> {
+    let (negative, digits) = split_sign(cell);
+    if digits.is_empty() || digits.len() > 18 {
+        return None;
+    }
+    let magnitude =
+        digits.iter().try_fold(0, |n, byte| byte.is_ascii_digit().then(|| n * 10 + i64::from(byte - b'0')))?;
+    Some(if negative { -magnitude } else { magnitude })
+}
+
+/// A well-formed number in its parts.
+pub(super) struct Numeral<'a> {
+    negative: bool,
+    /// With its thousands marks.
+    whole: &'a [u8],
+    pub thousands: Option<u8>,
+    pub fraction: Option<&'a [u8]>,
+    /// With its `e`, or empty.
+    exponent: &'a [u8],
+}
+
+impl<'a> Numeral<'a> {
+    #[inline]
+    pub fn split(cell: &'a [u8], decimal: u8) -> Option<Self> {
+        let (negative, unsigned) = split_sign(cell);
+        let (lead, mut rest) = split_digits(unsigned);
+        let may_group = matches!(lead, [b'1'..=b'9', ..]) && lead.len() <= 3;
+        let thousands = rest.first().copied().filter(|&mark| may_group && mark != decimal && b",.' ".contains(&mark));
+        while let Some(after_mark) = thousands.and_then(|mark| rest.strip_prefix(&[mark])) {
+            rest = Some(split_digits(after_mark)).filter(|(group, _)| group.len() == 3)?.1;
+        }
+        let whole = &unsigned[..unsigned.len() - rest.len()];
+        let (fraction, exponent) = match rest.strip_prefix(&[decimal]).map(split_digits) {
+            Some((fraction, exponent)) => (Some(fraction), exponent),
+            None => (None, rest),
+        };
+        let ends_well = match exponent {
+            [] => true,
+            [b'e' | b'E', power @ ..] => matches!(split_digits(split_sign(power).1), ([_, ..], [])),
+            _ => false,
+        };
+        let has_digits = !whole.is_empty() || fraction.is_some_and(|digits| !digits.is_empty());
+        let numeral = Self { negative, whole, thousands, fraction, exponent };
+        (ends_well && has_digits).then_some(numeral)
+    }
+
+    /// Whether a float would spoil it, as it would `00691` or a long serial number.
+    pub fn is_code(&self) -> bool {
+        let is_whole = self.fraction.is_none() && self.exponent.is_empty();
+        let is_padded = !self.negative && matches!(self.whole, [b'0', _, _, ..]);
+        is_whole && (is_padded || (self.whole.len() > 15 && self.magnitude().is_none_or(|n| n as u64 > LARGEST_EXACT)))
+    }
+
+    /// Whether it is within a float's range, which the hash `12e4567` is not.
+    pub fn is_finite(&self) -> bool {
+        (self.exponent.is_empty() && self.whole.len() < 300) || self.to_float().is_some()
+    }
+
+    fn whole_digits(&self) -> impl Iterator<Item = u8> {
+        self.whole.iter().copied().filter(u8::is_ascii_digit)
+    }
+
+    fn magnitude(&self) -> Option<i64> {
+        self.whole_digits().try_fold(0i64, |n, digit| n.checked_mul(10)?.checked_add((digit - b'0').into()))
+    }
+
+    fn to_float(&self) -> Option<f64> {
+        let fraction = self.fraction.unwrap_or_default();
+        let length = self.whole.len() + 1 + fraction.len() + self.exponent.len();
+        let (mut short, mut long) = ([0; 64], Vec::new());
+        let buffer = short.get_mut(..length).unwrap_or_else(|| {
+            long.resize(length, 0);
+            &mut long
+        });
+        let plain = self.whole_digits().chain([b'.']).chain(fraction.iter().chain(self.exponent).copied());
+        let length = buffer.iter_mut().zip(plain).map(|(slot, byte)| *slot = byte).count();
+        number::parse(&buffer[..length]).map(|x| if self.negative { -x } else { x })
+    }
+
+    fn to_int(&self) -> Option<i64> {
+        if !self.exponent.is_empty() {
+            let x = self.to_float().filter(|x| x.abs() <= LARGEST_EXACT as f64)?;
+            return (x as i64 as f64 == x).then_some(x as i64);
+        }
+        let is_whole = self.fraction.unwrap_or_default().iter().all(|&digit| digit == b'0');
+        self.magnitude().filter(|_| is_whole).map(|n| if self.negative { -n } else { n })
+    }
+}
+
+#[inline]
+fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
+}

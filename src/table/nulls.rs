@@ -1,0 +1,58 @@
+//! The cells that stand for null, besides the empty one.
+
+use std::sync::Arc;
+
+use super::notation::Notation;
+use crate::number;
+
+const USUAL: [&str; 9] = ["NA", "N/A", "NaN", "null", "None", "?", "-", "---", "#N/A"];
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Nulls {
+    /// Whether the usual markers count, which they do if none are listed.
+    usual: bool,
+    listed: Arc<[String]>,
+    /// The values of the listed markers that are numbers.
+    values: Box<[f64]>,
+}
+
+impl Nulls {
+    pub fn new(listed: Option<&[String]>) -> Self {
+        let nulls = Self { usual: listed.is_none(), listed: listed.unwrap_or_default().into(), values: [].into() };
+        nulls.in_notation(Notation::PLAIN)
+    }
+
+    /// A numeric marker may be written as the file writes numbers or as a scenario does.
+    pub fn in_notation(&self, notation: Notation) -> Self {
+        let value = |marker: &String| notation.read_float(marker.as_bytes()).or(number::parse(marker.as_bytes()));
+        Self { usual: self.usual, listed: self.listed.clone(), values: self.listed.iter().filter_map(value).collect() }
+    }
+
+    /// What a null is written as.
+    pub fn text(&self) -> &[u8] {
+        self.listed.first().map_or(b"", |marker| marker.as_bytes())
+    }
+
+    #[inline]
+    pub fn is_usual(&self, cell: &[u8]) -> bool {
+        // No marker starts with a digit, and most cells do.
+        self.usual
+            && matches!(cell, [b'N' | b'n' | b'?' | b'-' | b'#', ..])
+            && USUAL.iter().any(|marker| cell.eq_ignore_ascii_case(marker.as_bytes()))
+    }
+
+    #[inline]
+    pub fn is_listed(&self, cell: &[u8], notation: Notation) -> bool {
+        self.has_text(cell) || (!self.values.is_empty() && notation.read_float(cell).is_some_and(|x| self.has_value(x)))
+    }
+
+    #[inline]
+    pub fn has_text(&self, cell: &[u8]) -> bool {
+        self.listed.iter().any(|marker| marker.as_bytes() == cell)
+    }
+
+    #[inline]
+    pub fn has_value(&self, x: f64) -> bool {
+        !self.values.is_empty() && self.values.contains(&x)
+    }
+}

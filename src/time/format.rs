@@ -1,0 +1,102 @@
+//! How a column's stamps are read and written.
+
+use std::sync::Arc;
+
+use super::epoch::{UNITS, Unit};
+use super::pattern::Pattern;
+use super::spelling::Spelling;
+use super::{EARLIEST, LATEST, Zone, iso};
+
+#[derive(Clone, Debug)]
+pub struct Format {
+    kind: Kind,
+    /// Decides whatever the stamp being replaced does not show.
+    usual: Spelling,
+}
+
+#[derive(Clone, Debug)]
+enum Kind {
+    Iso,
+    Epoch(Unit),
+    Pattern(Arc<Pattern>),
+}
+
+impl Format {
+    pub fn iso() -> Self {
+        Self { kind: Kind::Iso, usual: Spelling::default() }
+    }
+
+    /// A strftime pattern, or one of `iso`, `unix`, `unix_ms`, `unix_us` and `unix_ns`.
+    pub fn new(pattern: &str) -> Result<Self, String> {
+        let kind = match UNITS.iter().find(|unit| unit.name == pattern) {
+            Some(&unit) => Kind::Epoch(unit),
+            None if pattern == "%s" => Kind::Epoch(UNITS[0]),
+            None if pattern == "iso" => Kind::Iso,
+            None => Kind::Pattern(Arc::new(Pattern::new(pattern)?)),
+        };
+        Ok(Self { kind, usual: Spelling::default() })
+    }
+
+    /// Like `new`, but refuses a pattern that only serves for writing, such as `%H:%M`.
+    pub fn for_reading(pattern: &str) -> Result<Self, String> {
+        let format = Self::new(pattern)?;
+        if let Kind::Pattern(pieces) = &format.kind {
+            pieces.check_readable().map_err(|problem| format!("the time format \"{pattern}\" {problem}"))?;
+        }
+        Ok(format)
+    }
+
+    /// What `new` takes to make this format; nothing for ISO.
+    pub fn pattern(&self) -> Option<&str> {
+        match &self.kind {
+            Kind::Iso => None,
+            Kind::Epoch(unit) => Some(unit.name),
+            Kind::Pattern(pattern) => Some(&pattern.source),
+        }
+    }
+
+    /// Whether a stamp is a count since 1970.
+    #[inline]
+    pub fn is_numeric(&self) -> bool {
+        matches!(self.kind, Kind::Epoch(_))
+    }
+
+    /// Takes on the spelling of some stamps, the first counting most. One stamp alone may not show it all.
+    pub fn spelled_like(mut self, stamps: &[&[u8]]) -> Self {
+        for stamp in stamps.iter().rev() {
+            self.usual = self.spelling_of(stamp);
+        }
+        self
+    }
+
+    /// The instant of a stamp. One without an offset is in `zone`.
+    #[inline]
+    pub fn read(&self, text: &[u8], zone: &Zone) -> Option<i64> {
+        self.scan(text, zone, &mut Spelling::default()).filter(|instant| (EARLIEST..=LATEST).contains(instant))
+    }
+
+    /// Writes an instant as the stamp `like` is written, flooring what that does not show.
+    pub fn write(&self, instant: i64, like: &[u8], zone: &Zone, out: &mut Vec<u8>) {
+        let spelling = self.spelling_of(like);
+        match &self.kind {
+            Kind::Iso => iso::write(instant, zone, &spelling, out),
+            Kind::Epoch(unit) => unit.write(instant, &spelling, out),
+            Kind::Pattern(pattern) => pattern.write(instant, zone, &spelling, out),
+        }
+    }
+
+    #[inline]
+    fn spelling_of(&self, stamp: &[u8]) -> Spelling {
+        let mut spelling = self.usual;
+        self.scan(stamp, &Zone::default(), &mut spelling).map_or(self.usual, |_| spelling)
+    }
+
+    #[inline]
+    fn scan(&self, text: &[u8], zone: &Zone, spelling: &mut Spelling) -> Option<i64> {
+        match &self.kind {
+            Kind::Iso => iso::scan(text, zone, spelling),
+            Kind::Epoch(unit) => unit.scan(text, spelling),
+            Kind::Pattern(pattern) => pattern.scan(text, zone, spelling),
+        }
+    }
+}

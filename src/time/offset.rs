@@ -1,0 +1,79 @@
+//! The offset from UTC at the end of a stamp.
+
+use super::MINUTE;
+use super::text::{Cursor, padded};
+
+/// Other abbreviations are not read, as most name several zones. Longer names come before their prefixes.
+const NAMES_OF_UTC: [&str; 5] = ["Z", "z", "UTC", "GMT", "UT"];
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Offset {
+    minutes: i16,
+    style: Style,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Style {
+    /// An index into `NAMES_OF_UTC`.
+    Name(u8),
+    /// `+02`
+    Hours,
+    /// `+0200`
+    Compact,
+    /// `+02:00`
+    Colon,
+}
+
+impl Style {
+    pub const UTC: Self = Self::Name(2);
+}
+
+impl Offset {
+    /// An offset in whole minutes, in the given style if that can show it.
+    pub fn new(micros: i64, style: Style) -> Self {
+        let minutes = (micros / MINUTE) as i16;
+        let fits = match style {
+            Style::Name(_) => minutes == 0,
+            Style::Hours => minutes % 60 == 0,
+            Style::Compact | Style::Colon => true,
+        };
+        Self { minutes, style: if fits { style } else { Style::Colon } }
+    }
+
+    #[inline]
+    pub fn micros(self) -> i64 {
+        i64::from(self.minutes) * MINUTE
+    }
+
+    #[inline]
+    pub fn scan(text: &mut Cursor) -> Option<Self> {
+        let Some(sign) = text.one_of(b"+-") else {
+            let index = NAMES_OF_UTC.iter().position(|name| text.rest.starts_with(name.as_bytes()))?;
+            text.rest = &text.rest[NAMES_OF_UTC[index].len()..];
+            return Some(Self { minutes: 0, style: Style::Name(index as u8) });
+        };
+        let hours = text.digits::<2>()?;
+        let (minutes, style) = if text.eat(b':') {
+            (text.digits::<2>()?, Style::Colon)
+        } else {
+            text.digits::<2>().map_or((0, Style::Hours), |minutes| (minutes, Style::Compact))
+        };
+        let total = (hours * 60 + minutes) as i16;
+        (hours < 24 && minutes < 60).then_some(Self { minutes: if sign == b'-' { -total } else { total }, style })
+    }
+
+    pub fn write(self, out: &mut Vec<u8>) {
+        if let Style::Name(index) = self.style {
+            return out.extend_from_slice(NAMES_OF_UTC[usize::from(index)].as_bytes());
+        }
+        let minutes = u32::from(self.minutes.unsigned_abs());
+        out.push(if self.minutes < 0 { b'-' } else { b'+' });
+        out.extend_from_slice(&padded::<2>(minutes / 60));
+        if self.style == Style::Colon {
+            out.push(b':');
+        }
+        if self.style != Style::Hours {
+            out.extend_from_slice(&padded::<2>(minutes % 60));
+        }
+    }
+}
