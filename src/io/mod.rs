@@ -1,3 +1,4 @@
 //! Formats and connectors.
 
 pub mod csv;
+pub mod encoding;

@@ -12,5 +12,6 @@ mod word;
 
 pub use column::{Column, Doubt};
 pub use infer::{infer, looks_typed};
+pub use nulls::USUAL as USUAL_NULLS;
 pub use settings::{Declared, Header, InputSettings};
 pub use word::{NULL, Type, Word, bits, float};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::notation::Notation;
 use crate::number;
 
-const USUAL: [&str; 9] = ["NA", "N/A", "NaN", "null", "None", "?", "-", "---", "#N/A"];
+pub const USUAL: [&str; 9] = ["NA", "N/A", "NaN", "null", "None", "?", "-", "---", "#N/A"];
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Nulls {

@@ -1,0 +1,114 @@
+//! The window as one delimiter would cut it.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use crate::io::csv::field::content;
+use crate::io::csv::scan::{Scan, after_break, is_blank};
+use crate::table::{USUAL_NULLS, looks_typed};
+
+/// What a cell seems to hold.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Empty,
+    /// A marker such as `NA`.
+    Null,
+    /// A number or a time.
+    Typed,
+    Word,
+}
+
+/// A record that is not blank.
+pub struct Line<'a> {
+    /// Within the window, without the line end.
+    pub span: Range<usize>,
+    pub text: &'a [u8],
+    /// Where each field ends within `text`.
+    ends: Vec<u32>,
+    nulls: &'a [String],
+    kinds: OnceCell<Vec<Kind>>,
+    pub after_blank: bool,
+    /// Text follows a closing quote.
+    pub broken: bool,
+    /// The last field's quote is still open where the window ends.
+    pub open: bool,
+}
+
+impl<'a> Line<'a> {
+    pub fn width(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn field(&self, column: usize) -> Range<usize> {
+        column.checked_sub(1).map_or(0, |previous| self.ends[previous] as usize + 1)..self.ends[column] as usize
+    }
+
+    pub fn cell(&self, column: usize) -> &'a [u8] {
+        self.text[content(self.text, self.field(column)).inner].trim_ascii()
+    }
+
+    pub fn kinds(&self) -> &[Kind] {
+        let kind = |cell: &[u8]| {
+            let mut markers = USUAL_NULLS.into_iter().chain(self.nulls.iter().map(String::as_str));
+            match cell {
+                [] => Kind::Empty,
+                _ if looks_typed(cell) => Kind::Typed,
+                _ if markers.any(|marker| cell.eq_ignore_ascii_case(marker.as_bytes())) => Kind::Null,
+                _ => Kind::Word,
+            }
+        };
+        self.kinds.get_or_init(|| (0..self.width()).map(|column| kind(self.cell(column))).collect())
+    }
+
+    pub fn count(&self, kind: Kind) -> usize {
+        self.kinds().iter().filter(|&&other| other == kind).count()
+    }
+
+    pub fn has(&self, kind: Kind) -> bool {
+        self.kinds().contains(&kind)
+    }
+
+    /// Whether a space follows each delimiter, as it follows a comma in prose.
+    pub fn is_spaced(&self) -> bool {
+        (1..self.width()).all(|column| self.text[self.field(column)].first().is_none_or(|&first| first == b' '))
+    }
+
+    /// Whether each name is one of the cells, in any letter case.
+    pub fn holds(&self, names: &[&str]) -> bool {
+        if names.is_empty() {
+            return false;
+        }
+        let key = |column| String::from_utf8_lossy(self.cell(column)).replace("\"\"", "\"").to_lowercase();
+        let cells: foldhash::HashSet<String> = (0..self.width()).map(key).collect();
+        names.iter().all(|name| cells.contains(&name.to_lowercase()))
+    }
+}
+
+/// Cuts `window[part]` into lines.
+pub fn split<'a>(window: &'a [u8], part: Range<usize>, delimiter: u8, nulls: &'a [String]) -> Vec<Line<'a>> {
+    let text = &window[part.clone()];
+    let mut scan = Scan::default();
+    scan.extend(text, delimiter);
+    scan.finish(text);
+    let (mut lines, mut start, mut first, mut after_blank) = (Vec::new(), 0, 0, false);
+    for &last in &scan.record_ends {
+        let ends = &scan.separators[first..=last as usize];
+        let end = scan.separators[last as usize] as usize;
+        let blank = ends.len() == 1 && text[start..end].iter().all(|&byte| is_blank(byte));
+        if !blank {
+            let stray = scan.strays.get(scan.strays.partition_point(|&stray| (stray as usize) < start));
+            lines.push(Line {
+                span: part.start + start..part.start + end,
+                text: &text[start..end],
+                ends: ends.iter().map(|end| end - start as u32).collect(),
+                nulls,
+                kinds: OnceCell::new(),
+                after_blank,
+                broken: stray.is_some_and(|&stray| (stray as usize) < end),
+                open: end == text.len() && scan.in_quotes(),
+            });
+        }
+        (start, first, after_blank) = (after_break(text, end), last as usize + 1, blank);
+    }
+    lines
+}

@@ -1,0 +1,192 @@
+//! Works out what a scenario does not declare about a file: encoding, delimiter, header and first data line.
+
+mod delimiter;
+mod grid;
+mod layout;
+mod window;
+
+use std::ops::Range;
+
+use grid::Kind;
+use layout::Layout;
+use window::physical_lines;
+
+use super::chunk::Shape;
+use super::field::cell;
+use super::reader::unclosed_quote;
+use super::scan::{UNSPLIT, after_break, count_breaks, is_break};
+use super::source::Source;
+use super::{Dialect, Head, MOST_COLUMNS};
+use crate::fault::{Fault, quote};
+use crate::table::{Header, InputSettings};
+
+/// What is known before a delimiter is tried.
+struct Clues<'a> {
+    name: &'a str,
+    text: &'a [u8],
+    settings: &'a InputSettings,
+    /// The schema's column names.
+    names: &'a [&'a str],
+    /// Declared, or given by a `sep=` line.
+    delimiter: Option<u8>,
+    /// The lines starting with `#` at the top. Their quotes mean nothing.
+    comments: Vec<Range<usize>>,
+    /// Where the declared header starts, or else the first line after those.
+    top: usize,
+    /// Where the declared first data line starts.
+    data: Option<usize>,
+}
+
+/// Reads the preamble, and leaves `source` at the first data line. The head's sample is still empty.
+pub fn head(source: &mut Source, settings: &InputSettings, names: &[&str]) -> Result<(Head, Shape), Fault> {
+    let (encoding, len) = window::open(source, settings)?;
+    let text = &source.ahead()[..len];
+    let clues = Clues::new(source.name(), text, settings, names)?;
+    let layout = match clues.delimiter {
+        Some(delimiter) => Layout::new(&clues, delimiter),
+        None => delimiter::choose(&clues)?,
+    };
+    check(&layout, &clues)?;
+    let names = column_names(&layout, &clues)?;
+    let data = clues.data.or(layout.lines.get(layout.data).map(|line| line.span.start)).unwrap_or(len);
+    // A header among the comments may have lost its `#`, and more comments may be its units.
+    let header = layout
+        .header_line()
+        .map(|line| clues.comments.iter().find(|comment| comment.end == line.span.end).unwrap_or(&line.span).clone());
+    let below_header = header.as_ref().map_or(data, |header| after_break(text, header.end));
+    let between = grid::split(text, below_header..data, layout.delimiter, &[]);
+    let delimiter = if layout.delimiter == UNSPLIT { delimiter::unused(&clues) } else { layout.delimiter };
+    let shape = Shape { delimiter: layout.delimiter, width: names.len(), has_header: header.is_some() };
+    let header_line = header.as_ref().map(|header| clues.line_at(header.start));
+    let head = Head {
+        dialect: Dialect { delimiter, line_end: usual_line_end(&layout, text), encoding },
+        unit_lines: between.into_iter().filter(|line| line.width() == names.len()).map(|line| line.span).collect(),
+        names,
+        preamble: text[..data].to_vec(),
+        header,
+        header_line,
+        data_line: clues.line_at(data) + u64::from(header_line.is_some() && !is_break(text[data - 1])),
+        sample: Vec::new(),
+    };
+    source.skip(data);
+    Ok((head, shape))
+}
+
+impl<'a> Clues<'a> {
+    fn new(name: &'a str, text: &'a [u8], settings: &'a InputSettings, names: &'a [&'a str]) -> Result<Self, Fault> {
+        const MARK: &[u8] = "\u{feff}".as_bytes();
+        if let Some(delimiter) = settings.delimiter.filter(|&byte| byte == b'"' || is_break(byte) || !byte.is_ascii()) {
+            return Err(Fault::new(format!("{name}: `{}` cannot be a delimiter", delimiter.escape_ascii())));
+        }
+        let start = if text.starts_with(MARK) { MARK.len() } else { 0 };
+        let line = |number: u64| physical_lines(text, start).nth(number.saturating_sub(1) as usize);
+        let hint =
+            line(1).and_then(|first| Some((delimiter_hint(&text[first.clone()])?, after_break(text, first.end))));
+        let data = settings.data_line.map(|number| line(number).map_or(text.len(), |line| line.start));
+        let mut top = hint.map_or(start, |(_, after)| after).min(data.unwrap_or(usize::MAX));
+        let mut comments = Vec::new();
+        if let Some(Header::Line(number)) = settings.header.filter(|_| start < text.len()) {
+            let is_filled = |line: &Range<usize>| !text[line.clone()].trim_ascii().is_empty();
+            let Some(header) = line(number).filter(is_filled) else {
+                return Err(Fault::new(format!("{name}:{number}: the header is declared here, but there is no text"))
+                    .help("correct `header` in `input { }`; lines count from 1, blank ones too"));
+            };
+            if data.is_some_and(|data| data <= header.start) {
+                return Err(Fault::new(format!(
+                    "{name}:{number}: the data is declared to start at or above this header"
+                ))
+                .help(format!("declare `input {{ data {} }}` or a later line", number + 1)));
+            }
+            top = header.start;
+        } else {
+            let mut lines = physical_lines(&text[..data.unwrap_or(text.len())], top)
+                .filter(|line| !text[line.clone()].trim_ascii().is_empty())
+                .peekable();
+            comments.extend(std::iter::from_fn(|| lines.next_if(|line| text[line.start] == b'#')));
+            // If every line starts with a hash sign, none is a comment.
+            match lines.next().map(|line| line.start).or(data) {
+                Some(first) => top = first,
+                None => comments.clear(),
+            }
+        }
+        let delimiter = settings.delimiter.or(hint.map(|(delimiter, _)| delimiter));
+        Ok(Self { name, text, settings, names, delimiter, comments, top, data })
+    }
+
+    fn nulls(&self) -> &'a [String] {
+        self.settings.nulls.as_deref().unwrap_or_default()
+    }
+
+    fn line_at(&self, position: usize) -> u64 {
+        count_breaks(&self.text[..position]) + 1
+    }
+}
+
+/// The delimiter in Excel's `sep=;`.
+fn delimiter_hint(line: &[u8]) -> Option<u8> {
+    let line = line.strip_prefix(b"\"").and_then(|line| line.strip_suffix(b"\"")).unwrap_or(line);
+    let (key, [delimiter, rest @ ..]) = line.split_at_checked(4)? else { return None };
+    let is_hint = key.eq_ignore_ascii_case(b"sep=") && rest.iter().all(|byte| byte == delimiter || *byte == b' ');
+    Some(*delimiter).filter(|&delimiter| is_hint && delimiter.is_ascii() && delimiter != b'"')
+}
+
+/// Refuses a layout that is beyond a limit, damaged or in doubt.
+fn check(layout: &Layout, clues: &Clues) -> Result<(), Fault> {
+    let name = clues.name;
+    if let Some(first) = layout.header_line().or(layout.rows().next()) {
+        let (line, width) = (clues.line_at(first.span.start), layout.width);
+        if first.open && layout.header.is_some() {
+            return Err(unclosed_quote(name, clues.line_at(first.span.start + first.field(first.width() - 1).start)));
+        }
+        if first.broken {
+            return Err(Fault::new(format!("{name}:{line}: the header has text after a closing quote")).help(
+                "write a quote inside a name twice, or declare the delimiter, as in `input { delimiter \":\" }`",
+            ));
+        }
+        if width > MOST_COLUMNS {
+            return Err(Fault::new(format!("{name}:{line}: this line has {width} columns, over the limit of 100,000"))
+                .help("keep fewer columns, or turn the table so that its columns become rows"));
+        }
+    }
+    let Some(doubt) = layout.doubt.map(|doubt| &layout.lines[doubt]) else { return Ok(()) };
+    let (line, found, width) = (clues.line_at(doubt.span.start), doubt.width(), layout.width);
+    let cause = if found == width {
+        "holds both names and numbers, so it could be the header or a row".to_owned()
+    } else {
+        format!("has {found} fields above rows of {width}, so it could be the header or a title")
+    };
+    Err(Fault::new(format!("{name}:{line}: this line {cause}"))
+        .help(format!("declare `input {{ header {line} }}` or `input {{ header false }}`")))
+}
+
+fn column_names(layout: &Layout, clues: &Clues) -> Result<Vec<String>, Fault> {
+    let Some(header) = layout.header_line() else {
+        let width = if layout.lines.is_empty() { 0 } else { layout.width };
+        return Ok((1..=width).map(|column| format!("c{column}")).collect());
+    };
+    let name = |column| String::from_utf8_lossy(&cell(header.text, header.field(column))).trim().to_owned();
+    let mut names: Vec<String> = (0..header.width()).map(name).collect();
+    if names.len() < layout.width {
+        // Rows that merely end in a delimiter must not shift the names.
+        let ends_empty = layout.rows().all(|row| row.kinds().last() == Some(&Kind::Empty));
+        names.insert(if ends_empty { names.len() } else { 0 }, String::new());
+    }
+    let mut seen = foldhash::HashMap::default();
+    for (name, column) in names.iter().zip(1..).filter(|(name, _)| !name.is_empty()) {
+        if let Some(first) = seen.insert(name, column) {
+            let (file, line, name) = (clues.name, clues.line_at(header.span.start), quote(name));
+            let data = clues.line_at(header.span.end) + 1;
+            return Err(Fault::new(format!("{file}:{line}: columns {first} and {column} are both named {name}"))
+                .help(format!("rename one, or number the columns with `input {{ header false; data {data} }}`")));
+        }
+    }
+    Ok(names)
+}
+
+fn usual_line_end(layout: &Layout, text: &[u8]) -> &'static [u8] {
+    let count = |end: &&[u8]| {
+        layout.lines.iter().filter(|line| text[line.span.end..after_break(text, line.span.end)] == **end).count()
+    };
+    // Of equals, the last wins.
+    [&b"\r"[..], b"\r\n", b"\n"].into_iter().max_by_key(count).unwrap_or(b"\n")
+}

@@ -1,0 +1,142 @@
+//! The start of the input that detection looks at, and its encoding.
+//!
+//! The window's extent follows from the text alone, never from how much a read happened to bring.
+
+use std::ops::Range;
+
+use crate::fault::Fault;
+use crate::io::csv::LONGEST_RECORD;
+use crate::io::csv::reader::record_too_long;
+use crate::io::csv::scan::{after_break, count_breaks};
+use crate::io::csv::source::{Source, Stop};
+use crate::io::encoding::Encoding;
+use crate::table::{Header, InputSettings};
+
+/// A thousand rows, and room for what stands above them.
+const LINES: usize = 1_100;
+/// With long lines, a few have to do.
+const FEW_LINES: usize = 4;
+const MANY_BYTES: usize = 4 << 20;
+/// Enough for any signature, and for telling UTF-16.
+const FIRST_BYTES: usize = 256;
+
+/// How a file starts, what it then is, and what to do about it.
+const SIGNATURES: [(&[u8], (&str, &str)); 9] = [
+    (b"PK\x03\x04", ("a workbook or a zip archive", "save the sheet as CSV, or unpack the archive")),
+    (b"\xd0\xcf\x11\xe0", ("a workbook", "save the sheet as CSV")),
+    (b"PAR1\x15", ("Parquet", "read it with `--from parquet`")),
+    (b"ARROW1\0", ("Arrow", "read it with `--from arrow`")),
+    (b"\x1f\x8b", ("compressed with gzip", "unpack it first")),
+    (b"\x28\xb5\x2f\xfd", ("compressed with zstd", "unpack it first")),
+    (b"%PDF-", ("a PDF document", "export its table as CSV")),
+    (b"\xff\xfe\0\0", ("UTF-32", "convert it to UTF-8")),
+    (b"\0\0\xfe\xff", ("UTF-32", "convert it to UTF-8")),
+];
+
+/// Settles the encoding, and returns it with the length of the window, which is then ahead in `source` as UTF-8.
+pub fn open(source: &mut Source, settings: &InputSettings) -> Result<(Encoding, usize), Fault> {
+    let name = source.name().to_owned();
+    let start = first_bytes(source)?;
+    if let Some((_, (kind, help))) = SIGNATURES.iter().find(|(signature, _)| start.starts_with(signature)) {
+        return Err(Fault::new(format!("{name}:1: this file is {kind}, not delimited text")).help(*help));
+    }
+    let declared = settings.encoding.map(|declared| {
+        Encoding::new(declared).ok_or_else(|| {
+            Fault::new(format!("{name}: text in {} cannot be written back unchanged", declared.name()))
+                .help("convert the file to UTF-8")
+        })
+    });
+    let known = match (declared.transpose()?, Encoding::from_mark(&start)) {
+        // The label `utf-16` leaves the byte order to the mark.
+        (Some(declared), Some(marked)) if declared.is_utf16() && marked.is_utf16() => Some(marked),
+        (Some(declared), Some(marked)) if declared != marked => {
+            let (declared, marked) = (declared.name(), marked.name());
+            return Err(Fault::new(format!("{name}:1: the file is marked as {marked}, but declared as {declared}"))
+                .help("remove `encoding` from `input { }`"));
+        }
+        (declared, marked) => declared.or(marked).or_else(|| Encoding::guess_utf16(&start)),
+    };
+    let encoding = match known {
+        Some(encoding) => encoding,
+        None => gather(source, settings).map(|len| Encoding::guess_narrow(&source.ahead()[..len]))?,
+    };
+    source.decode_as(encoding);
+    let len = gather(source, settings)?;
+    let text = &source.ahead()[..len];
+    let line = |at| count_breaks(&text[..at]) + 1;
+    if let Some(at) = binary(text, settings).filter(|_| settings.encoding.is_none()) {
+        return Err(Fault::new(format!("{name}:{}: this looks like binary data, not delimited text", line(at))).help(
+            "export the data as CSV; if it is text, declare its encoding, as in `input { encoding \"utf-8\" }`",
+        ));
+    }
+    match str::from_utf8(text) {
+        Ok(_) => Ok((encoding, len)),
+        Err(error) => Err(source.fault(Stop::Undecodable(encoding), line(error.valid_up_to()))),
+    }
+}
+
+fn first_bytes(source: &mut Source) -> Result<Vec<u8>, Fault> {
+    while source.ahead().len() < FIRST_BYTES {
+        match source.look_further(memchr::memchr2(b'\n', b'\r', source.ahead()).is_none()) {
+            Ok(true) => {}
+            Ok(false) | Err(Stop::Paused) => break,
+            Err(stop) => return Err(source.fault(stop, 1)),
+        }
+    }
+    Ok(source.ahead().iter().take(FIRST_BYTES).copied().collect())
+}
+
+/// Looks ahead until the window is full, the input ends, or a live input pauses after a row.
+fn gather(source: &mut Source, settings: &InputSettings) -> Result<usize, Fault> {
+    let header = if let Some(Header::Line(line)) = settings.header { line } else { 0 };
+    let first_counted = settings.data_line.unwrap_or(0).max(header);
+    let (mut start, mut searched, mut number) = (0, 0, 1);
+    let (mut lines, mut has_row) = (0, false);
+    loop {
+        let text = source.ahead();
+        let end = memchr::memchr2(b'\n', b'\r', &text[searched..]).map(|found| searched + found);
+        searched = end.unwrap_or(text.len());
+        if searched - start > LONGEST_RECORD {
+            return Err(record_too_long(source.name(), number));
+        }
+        if let Some(end) = end.filter(|&end| &text[end..] != b"\r") {
+            let line = text[start..end].trim_ascii();
+            if number >= first_counted && !line.is_empty() {
+                // A hash sign may also start a row, but only below a header.
+                lines += usize::from(lines > 0 || !line.starts_with(b"#"));
+                has_row |= lines > 1 || (lines == 1 && line[0].is_ascii_digit());
+            }
+            start = after_break(text, end);
+            (searched, number) = (start, number + 1);
+            if lines == LINES || (lines >= FEW_LINES && start > MANY_BYTES) || start > 2 * LONGEST_RECORD {
+                return Ok(start);
+            }
+            continue;
+        }
+        match source.look_further(!has_row) {
+            Ok(true) => {}
+            Ok(false) => return Ok(source.ahead().len()),
+            Err(Stop::Paused) => return Ok(start),
+            Err(stop) => return Err(source.fault(stop, count_breaks(source.ahead()) + 1)),
+        }
+    }
+}
+
+/// The position of a zero byte, or of the first of many control characters.
+fn binary(text: &[u8], settings: &InputSettings) -> Option<usize> {
+    let is_control = |byte: &u8| matches!(byte, ..8 | 14..26) && settings.delimiter != Some(*byte);
+    let start = &text[..text.len().min(16 * FIRST_BYTES)];
+    let many = start.iter().filter(|byte| is_control(byte)).count() > 2 + start.len() / 32;
+    let zero = memchr::memchr(0, text).filter(|_| settings.delimiter != Some(0));
+    zero.or_else(|| start.iter().position(is_control).filter(|_| many))
+}
+
+/// The lines of `text` from `start` on, without their line ends and heedless of quotes.
+pub fn physical_lines(text: &[u8], mut start: usize) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
+        let rest = text.get(start..).filter(|rest| !rest.is_empty())?;
+        let line = start..start + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+        start = after_break(text, line.end);
+        Some(line)
+    })
+}
