@@ -1,7 +1,9 @@
 //! What is wrong with a scenario: a code, a place, one sentence and, where one is known, a fix.
 
+mod render;
 mod source;
 
+pub use render::render;
 pub use source::{FileId, Sources, Span};
 
 /// A kind of diagnostic. Its `id` is never reused: `E` for an error, `W` for a warning.

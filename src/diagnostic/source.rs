@@ -42,6 +42,14 @@ impl Sources {
         &self.files[file.0 as usize]
     }
 
+    /// Where `span` starts, both from 1. Columns count characters, and a byte order mark is none.
+    pub fn line_column(&self, span: Span) -> (usize, usize) {
+        let text = &self.get(span.file).text;
+        let before = text[..text.floor_char_boundary(span.start as usize)].trim_start_matches('\u{FEFF}');
+        let breaks = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
+        (breaks + 1, before.chars().rev().take_while(|c| !matches!(c, '\n' | '\r')).count() + 1)
+    }
+
     pub fn text(&self, span: Span) -> &str {
         self.get(span.file).text.get(span.start as usize..span.end as usize).unwrap_or_default()
     }

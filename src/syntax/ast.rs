@@ -91,7 +91,10 @@ pub enum TestStep {
     /// `data """…"""`.
     DataInline(Name),
     Seed(u64),
-    Set { param: Name, value: Expr },
+    Set {
+        param: Name,
+        value: Expr,
+    },
     Expect(Expr),
     Snapshot,
 }
@@ -122,9 +125,19 @@ pub struct Statement {
 pub enum StatementKind {
     Rule(Rule),
     /// `otherwise` is the block after `else`.
-    Block { guard: Option<Guard>, body: Vec<Statement>, otherwise: Option<Box<Statement>> },
-    Choice { guard: Option<Guard>, branches: Vec<Branch> },
-    Let { name: Name, value: Expr },
+    Block {
+        guard: Option<Guard>,
+        body: Vec<Statement>,
+        otherwise: Option<Box<Statement>>,
+    },
+    Choice {
+        guard: Option<Guard>,
+        branches: Vec<Branch>,
+    },
+    Let {
+        name: Name,
+        value: Expr,
+    },
 }
 
 /// A built-in error or a call of a def.
@@ -206,13 +219,32 @@ pub enum ExprKind {
     Variable(String),
     /// `@name`.
     Context(String),
-    Call { function: Name, arguments: Vec<Argument> },
+    Call {
+        function: Name,
+        arguments: Vec<Argument>,
+    },
     Negate(Box<Expr>),
     Not(Box<Expr>),
-    Binary { operator: Spanned<Operator>, left: Box<Expr>, right: Box<Expr> },
-    Between { negated: bool, value: Box<Expr>, low: Box<Expr>, high: Box<Expr> },
-    In { negated: bool, value: Box<Expr>, list: Box<Expr> },
-    IsNull { negated: bool, value: Box<Expr> },
+    Binary {
+        operator: Spanned<Operator>,
+        left: Box<Expr>,
+        right: Box<Expr>,
+    },
+    Between {
+        negated: bool,
+        value: Box<Expr>,
+        low: Box<Expr>,
+        high: Box<Expr>,
+    },
+    In {
+        negated: bool,
+        value: Box<Expr>,
+        list: Box<Expr>,
+    },
+    IsNull {
+        negated: bool,
+        value: Box<Expr>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -229,7 +261,10 @@ pub enum Literal {
     /// Microseconds since midnight.
     Clock(i64),
     /// The wall clock in microseconds since 1970, and the written offset from UTC in seconds.
-    Time { wall: i64, offset: Option<i32> },
+    Time {
+        wall: i64,
+        offset: Option<i32>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,63 @@
+//! The parser that pest makes from `grammar/pol.pest`.
+
+use pest::Parser;
+use pest::error::{ErrorVariant, InputLocation};
+
+#[derive(pest_derive::Parser)]
+#[grammar = "grammar/pol.pest"]
+struct Grammar;
+
+pub type Pair<'a> = pest::iterators::Pair<'a, Rule>;
+
+/// Where an entry stands, which decides what it may be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    File,
+    Block,
+    Choice,
+    Split,
+    Schema,
+    Input,
+    Test,
+    /// An expression that stands alone.
+    Value,
+}
+
+/// The furthest byte that pest reached, and what would have let it go on.
+pub struct Refusal {
+    pub offset: usize,
+    /// Empty if pest gave up for want of stack.
+    pub expected: Vec<Rule>,
+}
+
+pub fn parse_file(text: &str) -> Result<Pair<'_>, Refusal> {
+    parse(Rule::file, text)
+}
+
+pub fn parse_entry(place: Place, text: &str) -> Result<Pair<'_>, Refusal> {
+    let rule = match place {
+        Place::File => Rule::lone_item,
+        Place::Block => Rule::lone_statement,
+        Place::Choice => Rule::lone_branch,
+        Place::Split => Rule::lone_stream,
+        Place::Schema => Rule::lone_schema_entry,
+        Place::Input => Rule::lone_input_entry,
+        Place::Test => Rule::lone_test_step,
+        Place::Value => Rule::lone_expr,
+    };
+    parse(rule, text)
+}
+
+fn parse(rule: Rule, text: &str) -> Result<Pair<'_>, Refusal> {
+    match Grammar::parse(rule, text) {
+        Ok(mut pairs) => Ok(pairs.next().expect("each starting rule gives a pair")),
+        Err(error) => {
+            let (InputLocation::Pos(offset) | InputLocation::Span((offset, _))) = error.location;
+            let expected = match error.variant {
+                ErrorVariant::ParsingError { positives, negatives } => [positives, negatives].concat(),
+                ErrorVariant::CustomError { .. } => Vec::new(),
+            };
+            Err(Refusal { offset, expected })
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! Names and text as a scenario spells them.
+
+use super::tokens::{RESERVED, continues_word, starts_word};
+
+/// A column's name as one writes it: bare where it can be, else in backticks.
+pub fn column_source(name: &str) -> String {
+    let bare = name.starts_with(starts_word) && name.chars().all(continues_word) && !RESERVED.contains(&name);
+    if bare { name.to_owned() } else { format!("`{}`", name.replace('`', "``")) }
+}
+
+/// A string literal on one line that reads back as `text`.
+pub fn text_source(text: &str) -> String {
+    let mut source = String::from('"');
+    for c in text.chars() {
+        match c {
+            '"' => source.push_str("\\\""),
+            '\\' => source.push_str("\\\\"),
+            '\n' => source.push_str("\\n"),
+            '\r' => source.push_str("\\r"),
+            '\t' => source.push_str("\\t"),
+            _ => source.push(c),
+        }
+    }
+    source + "\""
+}
+
+/// A piece of the scenario for a message, in backticks and short enough to read.
+pub(super) fn cite(source: &str) -> String {
+    const LONGEST: usize = 40;
+    let shown: String = source.chars().take_while(|c| !matches!(c, '\n' | '\r')).take(LONGEST).collect();
+    let more = if shown.len() < source.len() { "…" } else { "" };
+    if source.starts_with('`') { format!("{shown}{more}") } else { format!("`{shown}{more}`") }
+}
