@@ -121,7 +121,7 @@ impl Excerpt {
         let (line, column) = sources.line_column(span);
         Self {
             source: Source::from(text),
- line,
+            line,
             marked: before.len()..end,
             location: format!("{}:{line}:{column}", prose(&file.name)),
         }
