@@ -7,18 +7,34 @@ use std::{fmt, io};
 pub struct Fault {
     pub message: String,
     pub help: Option<String>,
+    pub blame: Blame,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blame {
+    /// The data, a file or the machine.
+    World,
+    /// The command line.
+    Usage,
+    /// Nobody: whoever was reading the output has seen enough.
+    ClosedPipe,
 }
 
 impl Fault {
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), help: None }
+        Self { message: message.into(), help: None, blame: Blame::World }
     }
 
     /// `cannot read in.csv: No such file or directory`, for the action `read`.
     pub fn io(action: &str, name: &str, cause: &io::Error) -> Self {
+        let blame = if cause.kind() == io::ErrorKind::BrokenPipe { Blame::ClosedPipe } else { Blame::World };
         let cause = cause.to_string();
         let cause = cause.split(" (os error").next().unwrap_or_default();
-        Self::new(format!("cannot {action} {name}: {cause}"))
+        Self { blame, ..Self::new(format!("cannot {action} {name}: {cause}")) }
+    }
+
+    pub fn in_usage(self) -> Self {
+        Self { blame: Blame::Usage, ..self }
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {

@@ -1,4 +1,124 @@
 //! Formats and connectors.
+//!
+//! A format is a [`Reader`] that gives [`Chunk`]s, one after another, and a [`Writer`] and a [`Sink`] for the way back.
+//! Chunks are decoded and written on any thread; only the reader and the sink see them in order.
 
 pub mod csv;
 pub mod encoding;
+mod input;
+mod kind;
+mod lines;
+mod outlet;
+mod pipe;
+pub mod spill;
+mod staged;
+
+pub use input::{Input, Origin, Tap, interrupt};
+pub use kind::Kind;
+pub use lines::{LineSink, copy, cut_point, end_line};
+pub use outlet::Outlet;
+pub use staged::{Staged, is_same_file, resolved};
+
+use std::ops::Range;
+
+use self::encoding::Encoding;
+use crate::check::Declarations;
+use crate::engine::{Account, BadRow, Batch, CleanCells};
+use crate::fault::Fault;
+use crate::plan::Plan;
+use crate::table::Column;
+
+pub trait Reader: Sized + Send {
+    type Chunk: Chunk;
+
+    /// Reads enough of the input to know its columns.
+    fn open(input: Input, declarations: &Declarations) -> Result<Self, Fault>;
+
+    fn columns(&self) -> &[Column];
+
+    /// Goes on with a further input, which must have the same columns.
+    fn append(&mut self, input: Input, declarations: &Declarations) -> Result<(), Fault>;
+
+    /// Refills `chunk` with about `target` bytes, or with what a live input has at hand. False at the end of an input.
+    fn read(&mut self, chunk: &mut Self::Chunk, target: usize) -> Result<bool, Fault>;
+
+    /// Writes this format again, leaving all that is untouched as it is.
+    fn writer(&self, plan: &Plan, ids: Ids) -> Result<Box<dyn Writer<Self::Chunk>>, Fault>;
+}
+
+pub trait Chunk: CleanCells + Default + Send + 'static {
+    fn rows(&self) -> usize;
+
+    /// Fills in the inputs, bad rows and fillers of a batch that has begun.
+    fn decode(&self, plan: &Plan, batch: &mut Batch);
+
+    /// Where a row stands, such as `in.csv:12`.
+    fn place(&self, row: usize) -> String;
+
+    /// Why a row is bad as a whole, as a clause.
+    fn malformation(&self, bad: BadRow) -> String;
+}
+
+/// The columns that go before the input's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ids {
+    None,
+    Id,
+    IdAndStream,
+}
+
+impl Ids {
+    pub fn names(self) -> &'static [&'static str] {
+        &["_id", "_stream"][..self as usize]
+    }
+}
+
+/// Some output, on its way from a writer to its sink.
+#[derive(Default)]
+pub struct Portion {
+    pub bytes: Vec<u8>,
+}
+
+/// Appends rows to a portion's bytes. Each thread has its own.
+pub trait Writer<C>: Send + Sync {
+    fn fork(&self) -> Box<dyn Writer<C>>;
+
+    /// Starts the output.
+    fn sink(&self, outlet: Outlet) -> Result<Box<dyn Sink>, Fault>;
+
+    /// What ends a line that lacks its end once something follows it; empty if the bytes are not lines.
+    fn line_end(&self) -> &'static [u8];
+
+    /// Changed text is adapted to this encoding before it is logged.
+    fn encoding(&self) -> Encoding {
+        Encoding::default()
+    }
+
+    /// Appends good rows as they are. Only used without ids.
+    fn untouched(&mut self, chunk: &C, rows: Range<usize>, out: &mut Vec<u8>);
+
+    /// Appends a row, which may be a bad one if its account is empty, and carries out the account's cut.
+    fn row(&mut self, chunk: &C, row: usize, account: &mut Account, out: &mut Vec<u8>);
+
+    /// Like `row`, in a form that may be appended to the portion of any later chunk.
+    fn pack(&mut self, chunk: &C, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+        self.row(chunk, row, account, out);
+    }
+
+    /// Whether blank lines and the like belong in this output.
+    fn keeps_fillers(&self) -> bool {
+        true
+    }
+
+    /// Readies a portion for the sink, while `chunk` is still at hand, or says what could not be written.
+    fn seal(&mut self, _chunk: &C, _portion: &mut Portion) -> Result<(), Fault> {
+        Ok(())
+    }
+}
+
+pub trait Sink: Send {
+    fn write(&mut self, portion: &mut Portion) -> Result<(), Fault>;
+
+    /// `trailer` is the filler after the last row.
+    fn finish(self: Box<Self>, trailer: &[u8]) -> Result<(), Fault>;
+}

@@ -282,3 +282,9 @@ pub enum Operator {
     Multiply,
     Divide,
 }
+
+impl Operator {
+    pub fn is_arithmetic(self) -> bool {
+        matches!(self, Operator::Add | Operator::Subtract | Operator::Multiply | Operator::Divide)
+    }
+}

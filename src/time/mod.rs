@@ -29,3 +29,8 @@ pub const DAY: i64 = 24 * HOUR;
 pub const EARLIEST: i64 = -62_135_596_800 * SECOND;
 /// 9999-12-31T23:59:59.999999.
 pub const LATEST: i64 = 253_402_300_800 * SECOND - 1;
+
+/// Microseconds since midnight as `13:00:30`.
+pub fn clock(time: i64) -> String {
+    format!("{:02}:{:02}:{:02}", time / HOUR, time % HOUR / MINUTE, time % MINUTE / SECOND)
+}

@@ -4,19 +4,25 @@
 //! depends on where chunk borders or short reads fall.
 
 mod chunk;
+mod decode;
 mod detect;
 mod field;
 mod reader;
 mod scan;
 mod source;
+mod splice;
+mod table;
 #[cfg(test)]
 mod tests;
+mod write;
 
 use std::ops::Range;
 
 pub use chunk::{Chunk, Malformed};
 pub use field::{Content, content, unescape};
 pub use reader::Reader;
+pub use table::Table;
+pub use write::{write_cell, write_line};
 
 use super::encoding::Encoding;
 

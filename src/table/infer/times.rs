@@ -1,6 +1,7 @@
 //! Which format a column's stamps are in.
 
 use super::{are_few, quoted};
+use crate::syntax::column_source;
 use crate::table::{Column, Doubt, Type};
 use crate::time::{self, Format, Readings, Zone};
 
@@ -86,10 +87,4 @@ impl Best {
         }
         column.format = format.clone().spelled_like(cells);
     }
-}
-
-/// A column's name as a schema spells it.
-fn column_source(name: &str) -> String {
-    let is_bare = name.starts_with(|c: char| !c.is_numeric()) && name.chars().all(|c| c.is_alphanumeric() || c == '_');
-    if is_bare { name.into() } else { format!("`{}`", name.replace('`', "``")) }
 }

@@ -1,0 +1,27 @@
+//! What a rule can do to a cell or a tuple.
+
+mod any_column;
+mod keys;
+mod numbers;
+mod outliers;
+mod remembering;
+mod several_columns;
+mod text;
+mod times;
+mod tuples;
+mod typing;
+
+use super::Family;
+
+pub static FAMILIES: &[&Family] = &[
+    &any_column::FAMILY,
+    &several_columns::FAMILY,
+    &remembering::FAMILY,
+    &numbers::FAMILY,
+    &outliers::FAMILY,
+    &text::FAMILY,
+    &typing::FAMILY,
+    &times::FAMILY,
+    &keys::FAMILY,
+    &tuples::FAMILY,
+];

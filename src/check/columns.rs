@@ -1,0 +1,185 @@
+//! Finding columns by name.
+
+use std::collections::HashMap;
+use std::ops::Index;
+
+use super::checker::Checker;
+use super::suggest::{listing, nearest};
+use super::{Declarations, codes};
+use crate::diagnostic::{Diagnostic, Span};
+use crate::fault::quote;
+use crate::syntax::ast::SchemaEntry;
+use crate::syntax::{column_source, text_source};
+use crate::table::{Column, Declared, Type};
+
+/// A name matches exactly, or else by a unique match that ignores case.
+#[derive(Default)]
+struct Finder {
+    exact: HashMap<String, usize>,
+    folded: HashMap<String, Option<usize>>,
+}
+
+impl Finder {
+    fn of<'a>(names: impl IntoIterator<Item = &'a String>) -> Self {
+        let mut finder = Self::default();
+        names.into_iter().enumerate().for_each(|(index, name)| finder.add(name, index));
+        finder
+    }
+
+    fn add(&mut self, name: &str, index: usize) {
+        self.exact.entry(name.to_owned()).or_insert(index);
+        self.folded.entry(name.to_lowercase()).and_modify(|unique| *unique = None).or_insert(Some(index));
+    }
+
+    fn find(&self, name: &str) -> Option<usize> {
+        let name = name.trim();
+        self.exact.get(name).copied().or_else(|| *self.folded.get(&name.to_lowercase())?)
+    }
+}
+
+/// For each of an input's columns, the schema's entry that names it.
+pub fn match_schema<'a>(names: &[String], schema: &'a [Declared]) -> Vec<Option<&'a Declared>> {
+    let (finder, mut matched) = (Finder::of(names), vec![None; names.len()]);
+    for declared in schema {
+        finder.find(&declared.name).into_iter().for_each(|index| matched[index] = Some(declared));
+    }
+    matched
+}
+
+/// Names are trimmed, so no real column has this one.
+const STAND_IN: &str = " ";
+
+pub(super) struct Columns {
+    pub all: Vec<Column>,
+    finder: Finder,
+    has_schema: bool,
+    /// Whether nothing is known of the input, so that every name is taken for a column.
+    pub open: bool,
+}
+
+impl Index<usize> for Columns {
+    type Output = Column;
+
+    fn index(&self, column: usize) -> &Column {
+        &self.all[column]
+    }
+}
+
+impl Columns {
+    pub fn new(columns: Option<Vec<Column>>, declarations: &Declarations) -> Self {
+        let has_schema = declarations.schema.is_some();
+        let open = columns.is_none() && !has_schema;
+        let of_schema = |entry: &Declared| {
+            let mut column = Column::typed(&entry.name, entry.ty, entry.decimals, &declarations.zone);
+            column.declared = true;
+            column
+        };
+        let all = columns.unwrap_or_else(|| declarations.declared().iter().map(of_schema).collect());
+        Self { finder: Finder::of(all.iter().map(|column| &column.name)), all, has_schema, open }
+    }
+
+    /// The columns that the scenario may name.
+    pub fn visible(&self) -> impl Iterator<Item = usize> + Clone {
+        (0..self.all.len()).filter(|&index| self.all[index].declared || !self.has_schema)
+    }
+
+    /// A column of unknown type, in place of one that is at fault.
+    pub fn stand_in(&mut self) -> usize {
+        let known = self.finder.exact.get(STAND_IN).copied();
+        known.unwrap_or_else(|| self.assume(STAND_IN))
+    }
+
+    /// Adds a column of which nothing is known.
+    pub fn assume(&mut self, name: &str) -> usize {
+        self.finder.add(name, self.all.len());
+        self.all.push(Column::typed(name, Type::Unknown, None, &crate::time::Zone::default()));
+        self.all.len() - 1
+    }
+}
+
+impl Checker<'_> {
+    /// Finds a column whose cells the scenario does not read, as after `except`.
+    pub fn find_column(&mut self, name: &str, span: Span) -> Option<usize> {
+        let fault = |message| Diagnostic::new(&codes::UNKNOWN_COLUMN, span, message);
+        let fault = match self.columns.finder.find(name) {
+            Some(found) if self.columns[found].declared || !self.columns.has_schema => return Some(found),
+            None if self.columns.open => return Some(self.columns.assume(name)),
+            Some(found) => fault(format!("the column {} is not in the schema", quote(name))).help(format!(
+                "add `{}: {}` to the schema",
+                column_source(name),
+                self.columns[found].ty
+            )),
+            // The schema's own entry has been reported.
+            None if self.declarations.declared().iter().any(|declared| declared.name == name) => return None,
+            None => self.unknown_column(name, span, self.columns.visible()),
+        };
+        self.report(fault);
+        None
+    }
+
+    pub fn use_column(&mut self, name: &str, span: Span) -> Option<usize> {
+        let column = self.find_column(name, span)?;
+        self.settle_doubt(column, span);
+        Some(column)
+    }
+
+    fn unknown_column(&self, name: &str, span: Span, among: impl Iterator<Item = usize> + Clone) -> Diagnostic {
+        let names =
+            || among.clone().map(|index| self.columns[index].name.as_str()).filter(|name| !name.trim().is_empty());
+        let is_variable = self.scopes.iter().any(|scope| scope.contains_key(name));
+        // Suggestions cost a pass over all columns, and only the first few faults are shown.
+        let meant = (self.diagnostics.len() < 100).then(|| nearest(name, names())).flatten();
+        Diagnostic::new(&codes::UNKNOWN_COLUMN, span, format!("there is no column {}", quote(name)))
+            .suggest(span, if is_variable { Some(format!("${name}")) } else { meant.map(column_source) })
+            .or_help(|| match names().next() {
+                None => "the input has no columns".to_owned(),
+                Some(_) => format!(
+                    "the columns are {}; a text goes in quotes, as in {}",
+                    listing(names().map(quote), "and"),
+                    text_source(name)
+                ),
+            })
+    }
+
+    pub fn check_schema(&mut self, entries: &[SchemaEntry]) {
+        for SchemaEntry { column, .. } in entries {
+            if self.columns.finder.find(&column.value).is_none() {
+                let undeclared = (0..self.columns.all.len()).filter(|&index| !self.columns[index].declared);
+                let mut fault = self.unknown_column(&column.value, column.span, undeclared);
+                if fault.fix.is_none() {
+                    let names = self.columns.all.iter().map(|column| quote(&column.name));
+                    fault.help = Some(format!("the input's columns are {}", listing(names, "and")))
+                        .filter(|_| !self.columns.all.is_empty());
+                }
+                self.report(fault);
+            }
+        }
+    }
+
+    /// A column that reads in several ways is a fault where it is first used.
+    pub fn settle_doubt(&mut self, column: usize, span: Span) {
+        let Some(doubt) = self.columns.all[column].doubt.take() else { return };
+        let mut fault = Diagnostic::new(&codes::AMBIGUOUS_COLUMN, span, doubt.problem);
+        if !doubt.declarations.is_empty() {
+            fault = fault.help(format!("declare the reading: {}", doubt.declarations.join("  or  ")));
+        }
+        self.report(fault);
+    }
+
+    /// Explains a column's type where it is not the one wanted. One whose sample is all nulls gets that type instead.
+    pub fn with_reason_for_type(&mut self, fault: Diagnostic, column: usize, wanted: Type) -> Diagnostic {
+        let Column { name, empty, stray_word, .. } = &self.columns[column];
+        if *empty && matches!(wanted, Type::Int | Type::Float | Type::Bool | Type::Time) {
+            self.wanted_types.entry(column).or_insert(if wanted == Type::Int { Type::Float } else { wanted });
+        }
+        match stray_word {
+            Some(word) => fault.help(format!(
+                "{} is text because it holds {}; if that stands for a missing value, declare `input {{ nulls {} }}`",
+                quote(name),
+                quote(word),
+                text_source(word)
+            )),
+            None => fault,
+        }
+    }
+}

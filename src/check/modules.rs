@@ -1,0 +1,174 @@
+//! A scenario's file and all that it imports, parsed.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::codes;
+use super::suggest::{listing, nearest};
+use crate::diagnostic::{Diagnostic, FileId, Sources};
+use crate::fault::{Fault, quote};
+use crate::syntax::ast::{self, Item, Name};
+use crate::syntax::{self, text_source};
+
+/// The libraries that are built into the program, by the name under which they are imported.
+pub static LIBRARIES: &[(&str, &str)] = &[
+    ("std/benchmark", include_str!("../std/benchmark.pol")),
+    ("std/clock", include_str!("../std/clock.pol")),
+    ("std/entry", include_str!("../std/entry.pol")),
+    ("std/missing", include_str!("../std/missing.pol")),
+    ("std/network", include_str!("../std/network.pol")),
+    ("std/sensor", include_str!("../std/sensor.pol")),
+];
+
+const DEEPEST_IMPORT: usize = 128;
+
+/// Gives a file's text, and a path that is the same however the file is named.
+pub type ReadFile<'a> = &'a dyn Fn(&Path) -> Result<(PathBuf, String), Fault>;
+
+#[derive(Default)]
+pub struct Modules {
+    pub sources: Sources,
+    /// By [`FileId`]; the scenario's own is the first.
+    pub files: Vec<Module>,
+    pub diagnostics: Vec<Diagnostic>,
+    pub(super) lacks_an_import: bool,
+    /// The files of users that were imported.
+    pub paths: Vec<PathBuf>,
+    loaded: HashMap<PathBuf, usize>,
+}
+
+#[derive(Default)]
+pub struct Module {
+    pub tree: ast::File,
+    /// The index among the items of each of its own defs.
+    defs: HashMap<String, usize>,
+    imports: Vec<usize>,
+}
+
+impl Modules {
+    /// `path` is the name that messages show, and the place from which imports are found.
+    pub fn load(path: &Path, text: &str, read: ReadFile<'_>) -> Self {
+        let mut modules = Self::default();
+        let has_imports = text.contains("import");
+        let identity =
+            has_imports.then(|| read(path).ok()).flatten().map_or_else(PathBuf::new, |(identity, _)| identity);
+        modules.add(path, identity, text, read, &mut Vec::new());
+        modules
+    }
+
+    pub fn main(&self) -> &ast::File {
+        &self.files[0].tree
+    }
+
+    /// The defs that a call of `name` in a file may mean: its own, or else those of its imports.
+    pub fn defs_named(&self, file: FileId, name: &str) -> Vec<&ast::Def> {
+        let own = self.files.get(file.0 as usize);
+        match own.and_then(|own| own.def(name)) {
+            Some(def) => vec![def],
+            None => {
+                own.iter().flat_map(|own| &own.imports).filter_map(|&import| self.files[import].def(name)).collect()
+            }
+        }
+    }
+
+    pub fn visible_defs(&self, file: FileId) -> impl Iterator<Item = &ast::Def> {
+        let own = file.0 as usize;
+        [own].into_iter().chain(self.files[own].imports.iter().copied()).flat_map(|file| self.files[file].defs())
+    }
+
+    /// `open` holds the files that are being loaded, the importing one last.
+    fn add(&mut self, path: &Path, identity: PathBuf, text: &str, read: ReadFile<'_>, open: &mut Vec<usize>) -> usize {
+        let index = self.files.len();
+        let (tree, faults) = syntax::parse(text, self.sources.add(&path.to_string_lossy(), text));
+        self.diagnostics.extend(faults);
+        self.loaded.insert(identity, index);
+        self.files.push(Module::default());
+        open.push(index);
+        let mut module = Module { tree, ..Module::default() };
+        for (at, item) in module.tree.items.iter().enumerate() {
+            match &item.value {
+                Item::Import(name) => match self.import(path, name, read, open) {
+                    Ok(imported) if module.imports.contains(&imported) => {}
+                    Ok(imported) => module.imports.push(imported),
+                    Err(fault) => {
+                        self.lacks_an_import = true;
+                        self.diagnostics.push(fault);
+                    }
+                },
+                Item::Def(def) => match module.def(&def.name.value) {
+                    Some(first) => self.diagnostics.push(repeated(
+                        &format!("the def `{}`", def.name.value),
+                        &def.name,
+                        first.name.span,
+                    )),
+                    None => _ = module.defs.insert(def.name.value.clone(), at),
+                },
+                _ => {}
+            }
+        }
+        open.pop();
+        self.files[index] = module;
+        index
+    }
+
+    fn import(
+        &mut self,
+        from: &Path,
+        name: &Name,
+        read: ReadFile<'_>,
+        open: &mut Vec<usize>,
+    ) -> Result<usize, Diagnostic> {
+        let fault = |message: String| Diagnostic::new(&codes::BAD_IMPORT, name.span, message);
+        let library = LIBRARIES.iter().find(|(library, _)| *library == name.value);
+        let (path, (identity, text)) = match library {
+            Some((library, text)) => (PathBuf::from(library), (PathBuf::from(library), (*text).to_owned())),
+            None if name.value.starts_with("std/") && !name.value.ends_with(".pol") => {
+                let names = || LIBRARIES.iter().map(|(library, _)| *library);
+                return Err(fault(format!("there is no library {}", quote(&name.value)))
+                    .suggest(name.span, nearest(&name.value, names()).map(text_source))
+                    .or_help(|| format!("the libraries are {}", listing(names(), "and"))));
+            }
+            None => {
+                let path = from.parent().unwrap_or(Path::new("")).join(&name.value);
+                let file = read(&path)
+                    .map_err(|cause| fault(cause.message).help("the path is relative to the importing file"))?;
+                self.paths.push(path.clone());
+                (path, file)
+            }
+        };
+        match self.loaded.get(&identity) {
+            Some(index) if open.contains(index) => {
+                let cycle = open.iter().skip_while(|&file| file != index).chain([index]);
+                let names: Vec<&str> = cycle.map(|&file| self.sources.get(FileId(file as u32)).name.as_str()).collect();
+                Err(fault(format!("these files import each other: {}", names.join(" → ")))
+                    .help("move the defs that they share into a file of their own"))
+            }
+            Some(&index) => Ok(index),
+            None if open.len() > DEEPEST_IMPORT => {
+                Err(fault(format!("imports are nested more than {DEEPEST_IMPORT} deep")))
+            }
+            None => Ok(self.add(&path, identity, &text, read, open)),
+        }
+    }
+}
+
+impl Module {
+    fn def(&self, name: &str) -> Option<&ast::Def> {
+        match &self.tree.items[*self.defs.get(name)?].value {
+            Item::Def(def) => Some(def),
+            _ => None,
+        }
+    }
+
+    pub fn defs(&self) -> impl Iterator<Item = &ast::Def> {
+        self.tree.items.iter().filter_map(|item| match &item.value {
+            Item::Def(def) => Some(def),
+            _ => None,
+        })
+    }
+}
+
+pub(super) fn repeated<T>(what: &str, again: &ast::Spanned<T>, first: crate::diagnostic::Span) -> Diagnostic {
+    Diagnostic::new(&codes::REPEATED_DECLARATION, again.span, format!("{what} is declared twice"))
+        .related(first, "first here")
+}

@@ -1,0 +1,100 @@
+//! What the parts of a scenario need of the input: an event time, a first pass, a format.
+
+use std::collections::HashMap;
+
+use super::checker::Checker;
+use super::suggest::listing;
+use super::{Expr, codes};
+use crate::builtins::Traits;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::fault::quote;
+use crate::syntax::column_source;
+use crate::table::Word;
+
+#[derive(Default)]
+pub(super) struct Needs {
+    pub time: EventTime,
+    pub has_span: bool,
+    pub traits: Traits,
+    pub first_reordering: Option<Span>,
+    pub watched: HashMap<String, Option<Word>>,
+    pub latest: Vec<usize>,
+}
+
+#[derive(Default)]
+pub(super) enum EventTime {
+    /// Nothing is known of the input, or the declaration itself is being checked.
+    #[default]
+    Assumed,
+    Declared(Expr),
+    /// `time null`, at this place.
+    Denied(Span),
+    /// The columns of type `time`, of which there should be one.
+    Candidates(Vec<usize>),
+}
+
+impl Checker<'_> {
+    /// Notes that `what` has these traits and checks that the input allows them. Gives them with all that they imply.
+    pub fn require(&mut self, mut traits: Traits, what: &str, span: Span) -> Traits {
+        let timeless = match &self.needs.time {
+            EventTime::Candidates(columns) => columns.is_empty(),
+            time => matches!(time, EventTime::Denied(_)),
+        };
+        if traits.has(Traits::SPAN.and(Traits::PROGRESS)) {
+            let by_position = traits.has(Traits::PROGRESS) && timeless;
+            traits = traits.and(Traits::TIME.when(!by_position)).and(Traits::FIRST_PASS.when(!self.needs.has_span));
+        }
+        if traits.has(Traits::TIME) && !self.needs.traits.has(Traits::TIME) {
+            self.require_time(what, span);
+        }
+        if traits.has(Traits::FIRST_PASS) && !self.environment.rereadable {
+            let way_out = match what {
+                _ if traits.has(Traits::SPAN.and(Traits::PROGRESS)) && timeless => "use `@id` and a known count",
+                _ if traits.has(Traits::SPAN.and(Traits::PROGRESS)) => {
+                    "declare the period: `span 2024-01-01 to 2024-12-31`"
+                }
+                "exactly" => "use `chance`",
+                "relabel" => "list the values",
+                _ => "use `mean` and `std` of the tuples so far",
+            };
+            let message = format!("`{what}` needs a first pass, and this input can be read only once");
+            self.report(
+                Diagnostic::new(&codes::NO_FIRST_PASS, span, message).help(format!("read from a file, or {way_out}")),
+            );
+        }
+        if traits.has(Traits::JSON_ONLY) && !self.environment.json {
+            let fault = Diagnostic::new(&codes::WRONG_FORMAT, span, format!("`{what}` needs JSON Lines, in and out"));
+            self.report(fault.help("in other formats, use `missing`"));
+        }
+        if traits.has(Traits::LINES_ONLY) && !self.environment.lines {
+            self.error(&codes::WRONG_FORMAT, span, format!("`{what}` needs output that is lines of text, such as CSV"));
+        }
+        if traits.has(Traits::REORDERS) {
+            self.needs.first_reordering.get_or_insert(span);
+        }
+        self.needs.traits = self.needs.traits.and(traits);
+        traits
+    }
+
+    fn require_time(&mut self, what: &str, span: Span) {
+        let fault = |problem: &str| {
+            Diagnostic::new(&codes::NO_TIME, span, format!("`{what}` needs an event time, and {problem}"))
+        };
+        let fault = match &self.needs.time {
+            EventTime::Assumed | EventTime::Declared(_) => return,
+            EventTime::Denied(declaration) => fault("the scenario has none").related(*declaration, "declared here"),
+            EventTime::Candidates(columns) => match columns.as_slice() {
+                &[column] => return self.settle_doubt(column, span),
+                [] => fault("no column is a time").help(
+                    "declare a column's format, as in `schema { t: time(\"unix\") }`, or compute the time, as in `time datetime(year, month, day)`",
+                ),
+                [first, ..] => {
+                    let names = listing(columns.iter().map(|&column| quote(&self.columns[column].name)), "and");
+                    fault(&format!("{names} are all times"))
+                        .help(format!("choose one, as in `time {}`", column_source(&self.columns[*first].name)))
+                }
+            },
+        };
+        self.report(fault);
+    }
+}

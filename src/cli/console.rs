@@ -1,0 +1,87 @@
+//! The terminal: messages, progress and interrupts.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+
+use crate::fault::Fault;
+use crate::run::Observer;
+use crate::scenario::Findings;
+
+/// The exit status that shells give a program that an interrupt ended.
+pub const INTERRUPTED: u8 = 130;
+
+static WAS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Writes to standard error. If that is closed, there is nobody to tell.
+pub fn say(text: &str) {
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+/// Writes a command's result to standard output.
+pub fn print(text: &str) -> Result<(), Fault> {
+    io::stdout().write_all(text.as_bytes()).map_err(|cause| Fault::io("write", "standard output", &cause))
+}
+
+pub fn has_colour() -> bool {
+    io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+/// The first interrupt lets a run remove its unfinished files; a second ends the program at once.
+pub fn catch_interrupts() {
+    let _ = ctrlc::set_handler(|| {
+        if WAS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(INTERRUPTED.into());
+        }
+        crate::io::interrupt();
+    });
+}
+
+pub fn was_interrupted() -> bool {
+    WAS_INTERRUPTED.load(Ordering::Relaxed)
+}
+
+/// Shows a run's warnings, and its progress once it has lasted a while.
+pub struct Console {
+    shows_warnings: bool,
+    shows_progress: bool,
+    start: Instant,
+    bar: OnceLock<ProgressBar>,
+}
+
+impl Console {
+    pub fn new(shows_warnings: bool, shows_progress: bool) -> Self {
+        let shows_progress = shows_progress && io::stderr().is_terminal();
+        Self { shows_warnings, shows_progress, start: Instant::now(), bar: OnceLock::new() }
+    }
+}
+
+impl Observer for Console {
+    fn warnings(&self, findings: &Findings) {
+        if self.shows_warnings {
+            say(&findings.render(has_colour()));
+        }
+    }
+
+    fn progress(&self, first_pass: bool, rows: u64, share: Option<f64>) {
+        const STEPS: u64 = 1000;
+        if !self.shows_progress || self.start.elapsed() < Duration::from_millis(700) {
+            return;
+        }
+        let bar = self.bar.get_or_init(|| {
+            let template = if share.is_some() { "{bar:30} {percent:>3}%  {msg}" } else { "{spinner} {msg}" };
+            ProgressBar::new(STEPS).with_style(ProgressStyle::with_template(template).expect("the template is valid"))
+        });
+        bar.set_position((share.unwrap_or(0.0) * STEPS as f64) as u64);
+        bar.set_message(format!("{} rows{}", HumanCount(rows), if first_pass { ", first pass" } else { "" }));
+    }
+}
+
+impl Drop for Console {
+    fn drop(&mut self) {
+        self.bar.get().iter().for_each(|bar| bar.finish_and_clear());
+    }
+}

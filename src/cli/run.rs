@@ -1,0 +1,200 @@
+//! `pol run`.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use super::Verdict;
+use super::console::{self, Console};
+use super::source::{Source, assignment};
+use super::sweep::{Point, Sweep};
+use crate::engine::Executor;
+use crate::fault::Fault;
+use crate::io::{Origin, Staged, is_same_file};
+use crate::run::{self, Failure, Job, OnBadRow, Outlets};
+use crate::scenario::Parsed;
+
+#[derive(clap::Args)]
+#[command(
+    override_usage = "pol run [OPTIONS] SCENARIO [INPUT]...\n       pol run [OPTIONS] -e RULES [INPUT]...",
+    after_help = "\
+Examples:
+  pol run gaps.pol weather.csv -o dirty.csv --log log.csv
+  cat weather.csv | pol run -e 'missing on temp when chance(10%)'
+  pol run gaps.pol weather.csv --repeat 5 --vary rate=10%,20% -o 'dirty-{rate}-{seed}.csv'"
+)]
+pub struct Arguments {
+    #[command(flatten)]
+    source: Source,
+    /// Use this seed in place of the scenario's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Run just these top-level statements or streams
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    only: Option<Vec<String>>,
+    /// Run N times, with seeds that count up; `{seed}` in output paths is filled in
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    repeat: Option<u64>,
+    /// Run once for each value of a param; `{NAME}` in output paths is filled in
+    #[arg(long, value_name = "NAME=A,B,…", value_parser = assignment)]
+    vary: Vec<(String, String)>,
+    /// What to do with a row that has the wrong number of fields, or a cell in use that does not fit its type
+    #[arg(long, value_name = "WHAT", default_value = "stop")]
+    on_bad_row: OnBadRow,
+    /// What runs the rules; the output is the same
+    #[arg(long, default_value = "jit")]
+    engine: Executor,
+    /// How many threads to use; the output is the same [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Show neither progress nor the closing table
+    #[arg(short, long)]
+    quiet: bool,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Outputs")]
+struct Outputs {
+    /// The polluted stream [default: standard output]
+    #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
+    output: PathBuf,
+    /// Put the columns `_id` and `_stream` first
+    #[arg(long)]
+    ids: bool,
+    /// The ground truth: a record for each change
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+    /// A line per output row, with 1 for each cell that differs from the clean one
+    #[arg(long, value_name = "FILE")]
+    mask: Option<PathBuf>,
+    /// A labelled interval for each episode
+    #[arg(long, value_name = "FILE")]
+    episodes: Option<PathBuf>,
+    /// The clean stream, with `_id` first
+    #[arg(long, value_name = "FILE")]
+    clean: Option<PathBuf>,
+    /// The seed, params and counts, as JSON
+    #[arg(long, value_name = "FILE")]
+    summary: Option<PathBuf>,
+}
+
+impl Outputs {
+    fn by_flag(&self) -> impl Iterator<Item = (&'static str, &PathBuf)> {
+        let optional = [
+            ("--log", &self.log),
+            ("--mask", &self.mask),
+            ("--episodes", &self.episodes),
+            ("--clean", &self.clean),
+            ("--summary", &self.summary),
+        ];
+        [("-o", &self.output)]
+            .into_iter()
+            .chain(optional.into_iter().filter_map(|(flag, path)| Some((flag, path.as_ref()?))))
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
+    let scenario = arguments.source.scenario()?;
+    let mut job = arguments.source.job();
+    (job.only, job.ids, job.on_bad_row, job.executor) =
+        (arguments.only.clone(), arguments.outputs.ids, arguments.on_bad_row, arguments.engine);
+    job.threads = arguments.threads.map_or(job.threads, usize::from);
+    if arguments.source.inputs().is_empty() && std::io::stdin().is_terminal() && !scenario.is_malformed() {
+        return Err(Fault::new("there is no input")
+            .help("name a file, pipe one in, or write `-` to type rows")
+            .in_usage()
+            .into());
+    }
+
+    let sweep = Sweep::new(
+        arguments.seed.unwrap_or(scenario.declarations.seed),
+        arguments.repeat,
+        &arguments.vary,
+        &arguments.source.set,
+    )?;
+    let points = sweep.points()?;
+    if points.len() > 1 {
+        job.inputs.iter().try_for_each(Origin::find)?;
+        if let Some(pipe) = job.inputs.iter().find(|input| input.size().is_none()) {
+            let fault = Fault::new(format!(
+                "a sweep reads its input once for each run, and {} can be read only once",
+                pipe.name()
+            ));
+            return Err(fault.help("save it to a file first").in_usage().into());
+        }
+        // A wrong value should not come to light half-way through.
+        sweep.settings().iter().try_for_each(|point| run::check(&scenario, &point.applied_to(&job)).map(drop))?;
+    }
+    refuse_collisions(arguments, &scenario, &job, &points)?;
+    console::catch_interrupts();
+    for (index, point) in points.iter().enumerate() {
+        run_once(arguments, &scenario, &point.applied_to(&job), point, index == 0)?;
+    }
+    Ok(Verdict::Passed)
+}
+
+fn run_once(arguments: &Arguments, scenario: &Parsed, job: &Job, point: &Point, is_first: bool) -> Result<(), Failure> {
+    let (outputs, mut staged) = (&arguments.outputs, Staged::default());
+    let data = staged.create(&point.fill(&outputs.output))?;
+    let mut create = |path: &Option<PathBuf>| path.as_ref().map(|path| staged.create(&point.fill(path))).transpose();
+    let outlets = Outlets {
+        data,
+        log: create(&outputs.log)?,
+        mask: create(&outputs.mask)?,
+        episodes: create(&outputs.episodes)?,
+        clean: create(&outputs.clean)?,
+    };
+    let summary_outlet = create(&outputs.summary)?;
+
+    let rows_fill_the_screen = outputs.output == Path::new("-") && std::io::stdout().is_terminal();
+    let summary = run::run(scenario, job, outlets, &Console::new(is_first, !arguments.quiet && !rows_fill_the_screen))?;
+    if let Some(mut outlet) = summary_outlet {
+        outlet.put(summary.json().as_bytes())?;
+        outlet.finish()?;
+    }
+    staged.commit()?;
+    if !arguments.quiet {
+        console::say(&format!("{}{}", point.label(), summary.table()));
+    }
+    summary.warnings.iter().for_each(|warning| console::say(&format!("warning: {warning}\n")));
+    Ok(())
+}
+
+/// No output may be a file that is read, or the output of another flag or of another run.
+fn refuse_collisions(arguments: &Arguments, scenario: &Parsed, job: &Job, points: &[Point]) -> Result<(), Fault> {
+    let stdin = job.inputs.iter().any(|input| matches!(input, Origin::Stdin)).then(|| PathBuf::from("/dev/stdin"));
+    let read: Vec<&PathBuf> = arguments.source.paths().iter().chain(&scenario.modules.paths).chain(&stdin).collect();
+    let mut written = std::collections::HashMap::new();
+    for point in points {
+        for (flag, path) in arguments.outputs.by_flag() {
+            let path = point.fill(path);
+            let is_stdout = path == Path::new("-");
+            let (file, name) = if is_stdout {
+                ("/dev/stdout".into(), "standard output".to_owned())
+            } else {
+                (path.clone(), path.display().to_string())
+            };
+            if file.exists() && read.iter().any(|read| is_same_file(read, &file)) {
+                return Err(Fault::new(format!("{flag} would overwrite {name}, which this run reads"))
+                    .help("write to another file"));
+            }
+            let is_device = !is_stdout && path.exists() && !path.is_file();
+            match written.insert(if is_stdout { path } else { crate::io::resolved(&path) }, flag) {
+                Some(other) if !is_device && other != flag => {
+                    return Err(Fault::new(format!("{other} and {flag} would both write {name}"))
+                        .help("give each a file of its own")
+                        .in_usage());
+                }
+                Some(_) if !is_device => {
+                    let help = format!("give {flag} a path with {} in it", point.placeholders());
+                    return Err(Fault::new(format!("several runs of the sweep would write {name}"))
+                        .help(help)
+                        .in_usage());
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(())
+}

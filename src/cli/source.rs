@@ -1,0 +1,69 @@
+//! The arguments that name a scenario and its input.
+
+use std::path::{Path, PathBuf};
+
+use crate::check::Override;
+use crate::fault::Fault;
+use crate::io::{Kind, Origin};
+use crate::run::Job;
+use crate::scenario::Parsed;
+
+#[derive(clap::Args)]
+pub struct Source {
+    /// The scenario, then the inputs; with -e, just the inputs. `-` is standard input
+    #[arg(value_name = "SCENARIO [INPUT]", required_unless_present = "rules")]
+    paths: Vec<PathBuf>,
+    /// The scenario's text, in place of a file
+    #[arg(short = 'e', value_name = "RULES", allow_hyphen_values = true)]
+    rules: Option<String>,
+    /// Give a param another value
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+    /// The input's format [default: by extension, else by content]
+    #[arg(long, value_name = "FORMAT")]
+    from: Option<Kind>,
+    /// The output's format [default: by extension, else the input's]
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<Kind>,
+}
+
+pub fn assignment(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("it needs a name, `=` and a value, as in rate=30%")?;
+    Ok((name.trim().trim_start_matches('$').to_owned(), value.to_owned()))
+}
+
+pub fn origin(path: &Path) -> Origin {
+    if path == Path::new("-") { Origin::Stdin } else { Origin::Path(path.to_owned()) }
+}
+
+impl Source {
+    pub fn scenario(&self) -> Result<Parsed, Fault> {
+        match (&self.rules, self.paths.first()) {
+            (None, Some(path)) if Kind::of_path(path).is_some() => {
+                let fault = Fault::new(format!("{} is data, and the scenario comes first", path.display())).in_usage();
+                Err(fault.help("name the scenario and then the input, or give the rules with -e"))
+            }
+            (None, Some(path)) => Parsed::load(path),
+            (rules, _) => Ok(Parsed::new(Path::new("-e"), rules.as_deref().unwrap_or_default())),
+        }
+    }
+
+    /// The scenario's file, if it has one, and the inputs.
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.paths
+    }
+
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.paths[usize::from(self.rules.is_none())..]
+    }
+
+    pub fn job(&self) -> Job {
+        let inputs = if self.inputs().is_empty() {
+            vec![Origin::Stdin]
+        } else {
+            self.inputs().iter().map(|path| origin(path)).collect()
+        };
+        let overrides = self.set.iter().cloned().map(|(name, value)| Override::Typed { name, value }).collect();
+        Job { from: self.from, to: self.to, overrides, ..Job::on(inputs) }
+    }
+}

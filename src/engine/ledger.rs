@@ -1,0 +1,198 @@
+//! Settles a tuple's events: which of them really changed something, and how each cell is written.
+
+use super::{Account, Batch, Entry, Piece, Shape, Touched, Tuple};
+use crate::number;
+use crate::plan::{Edit, Effect, Plan};
+use crate::runtime::{Event, Texts};
+use crate::table::{Column, NULL, Type, Word};
+use crate::time::SECOND;
+
+/// The input, as far as the ledger needs it.
+pub trait CleanCells {
+    /// Whether a null differs from a text that is written like one, as it does everywhere but in delimited text.
+    const HAS_NULL: bool;
+
+    /// Appends a cell's text, unquoted; nothing if the row is malformed.
+    fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>);
+}
+
+/// Adapts the text from an index on to what the output can hold.
+pub type Adapt<'a> = &'a (dyn Fn(&mut Vec<u8>, usize) + Sync);
+
+pub struct Ledger<'a> {
+    plan: &'a Plan,
+    adapt: Option<Adapt<'a>>,
+    pub account: Account,
+    /// For each column, its place in the account's cells if it has one; any number otherwise.
+    places: Vec<u32>,
+    like: Vec<u8>,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(plan: &'a Plan, adapt: Option<Adapt<'a>>) -> Self {
+        Self { plan, adapt, account: Account::default(), places: vec![0; plan.columns.len()], like: Vec::new() }
+    }
+
+    /// Makes `account` that of this tuple.
+    #[inline]
+    pub fn settle<C: CleanCells>(&mut self, input: &C, batch: &Batch, tuple: &Tuple) {
+        let (row, account) = (tuple.row as usize, &mut self.account);
+        account.text.clear();
+        account.entries.clear();
+        account.cells.clear();
+        account.episodes.clear();
+        (account.position, account.lane) = (batch.positions[row], tuple.lane);
+        (account.cut, account.cut_from, account.sort_key) = (None, None, NULL);
+        account.id = self.plan.id.map(|id| account.add(|text| input.cell(row, id, text)));
+
+        for event in tuple.events(batch) {
+            match self.plan.actions[event.action as usize].effect {
+                Effect::Edit { column, edit: Edit::Value } => self.edit(input, batch, event, column),
+                effect => self.other(input, batch, event, effect),
+            }
+        }
+        let cells = &mut self.account.cells;
+        cells.retain(|cell| cell.shape != Shape::Clean || cell.renamed.is_some());
+        if !cells.is_sorted_by_key(|cell| cell.column) {
+            cells.sort_unstable_by_key(|cell| cell.column);
+        }
+    }
+
+    #[inline(never)]
+    fn other<C: CleanCells>(&mut self, input: &C, batch: &Batch, event: &Event, effect: Effect) {
+        let (account, row) = (&mut self.account, event.row as usize);
+        let mut entry = Entry { action: event.action, before: Piece::default(), after: Piece::default() };
+        match effect {
+            Effect::Edit { column, edit } => return self.remove_key(input, batch, event, column, edit),
+            Effect::Drop => {
+                account.entries.clear();
+                account.cells.clear();
+                account.cut = None;
+            }
+            Effect::Delay => {
+                entry.after = account.add(|text| number::write_shortest(event.value as f64 / SECOND as f64, text))
+            }
+            Effect::Hold => {}
+            Effect::CutLine if account.cut.is_none() => account.cut = Some((event.value, account.entries.len())),
+            Effect::SortKey => return account.sort_key = event.value,
+            Effect::Episode => {
+                account.episodes.push((self.plan.actions[event.action as usize].subject, event.value));
+                account.time = batch.times[row];
+                if event.value == account.position {
+                    account.key = account.add(|text| write_key(input, row, &self.plan.key, text));
+                }
+                return;
+            }
+            // A copy gets the record of its `duplicate` as it leaves.
+            Effect::CutLine | Effect::Duplicate | Effect::Enter | Effect::Probe => return,
+        }
+        account.entries.push(entry);
+    }
+
+    /// The place of a cell in the account, and its clean value.
+    #[inline]
+    fn touch<C: CleanCells>(&mut self, input: &C, batch: &Batch, row: usize, column: usize) -> (usize, Word) {
+        let clean = self.plan.value_input[column].map_or(NULL, |values| batch.inputs[values][row]);
+        let (account, place) = (&mut self.account, self.places[column] as usize);
+        if account.cells.get(place).is_some_and(|cell| cell.column == column) {
+            return (place, clean);
+        }
+        let text = account.add(|text| input.cell(row, column, text));
+        self.places[column] = account.cells.len() as u32;
+        account.cells.push(Touched {
+            column,
+            shape: Shape::Clean,
+            value: clean,
+            text,
+            clean_text: text,
+            renamed: None,
+        });
+        (account.cells.len() - 1, clean)
+    }
+
+    #[inline]
+    fn edit<C: CleanCells>(&mut self, input: &C, batch: &Batch, event: &Event, index: usize) {
+        let (place, clean) = self.touch(input, batch, event.row as usize, index);
+        let (column, was) = (&self.plan.columns[index], self.account.cells[place]);
+        let (value, spelling) = (event.value, event.extra);
+        let same = |other: Word| same(column, &batch.texts, value, other);
+        let (is_null, is_verbatim) = (column.ty.is_null(value), spelling & Texts::VERBATIM != 0);
+        if !is_verbatim && same(was.value) && !(is_null && was.shape == Shape::Verbatim) {
+            self.account.cells[place].value = value;
+            return;
+        }
+        let (mut shape, mut text) = (Shape::Clean, was.clean_text);
+        if is_verbatim || was.shape == Shape::Clean || !same(clean) {
+            shape = if is_verbatim {
+                Shape::Verbatim
+            } else if is_null {
+                Shape::Null
+            } else {
+                Shape::Value
+            };
+            text = self.spell(column, &batch.texts, event, was.clean_text);
+        }
+
+        // A new value may still be written as the old one was, say a time that moves by less than its format shows.
+        let account = &mut self.account;
+        let reads_as = |other_text: Piece, other_is_null: bool| {
+            account.get(text) == account.get(other_text) && !(C::HAS_NULL && other_is_null != (is_null && !is_verbatim))
+        };
+        let unchanged = reads_as(was.text, column.ty.is_null(was.value) && was.shape != Shape::Verbatim);
+        let is_clean =
+            if was.shape == Shape::Clean { unchanged } else { reads_as(was.clean_text, column.ty.is_null(clean)) };
+        account.cells[place] = Touched { shape: if is_clean { Shape::Clean } else { shape }, value, text, ..was };
+        if !unchanged {
+            account.entries.push(Entry { action: event.action, before: was.text, after: text });
+        }
+    }
+
+    #[inline]
+    fn spell(&mut self, column: &Column, texts: &Texts, event: &Event, clean_text: Piece) -> Piece {
+        let account = &mut self.account;
+        let text = match event.extra {
+            NULL if column.ty.is_null(event.value) => {
+                return account.add(|text| text.extend_from_slice(column.null_text()));
+            }
+            NULL if column.ty.is_number() => return account.add(|text| column.write(event.value, b"", text)),
+            NULL if column.ty != Type::Text => {
+                self.like.clear();
+                self.like.extend_from_slice(account.get(clean_text));
+                return account.add(|text| column.write(event.value, &self.like, text));
+            }
+            NULL => event.value,
+            spelling => spelling,
+        };
+        account.add(|out| {
+            let start = out.len();
+            out.extend_from_slice(&texts.bytes(text));
+            self.adapt.iter().for_each(|adapt| adapt(out, start));
+        })
+    }
+
+    fn remove_key<C: CleanCells>(&mut self, input: &C, batch: &Batch, event: &Event, column: usize, edit: Edit) {
+        let (place, _) = self.touch(input, batch, event.row as usize, column);
+        let account = &mut self.account;
+        let (was, name) =
+            (account.cells[place], account.add(|text| text.extend_from_slice(&batch.texts.bytes(event.extra))));
+        let renamed = if edit == Edit::Rename { Some((name, was.shape, was.text)) } else { was.renamed };
+        account.cells[place] =
+            Touched { shape: Shape::Absent, value: event.value, text: Piece::default(), renamed, ..was };
+        account.entries.push(Entry { action: event.action, before: was.text, after: name });
+    }
+}
+
+#[inline]
+fn same(column: &Column, texts: &Texts, a: Word, b: Word) -> bool {
+    if column.ty != Type::Text {
+        return column.same(a, b);
+    }
+    a == b || (a & b & Texts::LONG != 0 && *texts.bytes(a) == *texts.bytes(b))
+}
+
+fn write_key<C: CleanCells>(input: &C, row: usize, key: &[usize], out: &mut Vec<u8>) {
+    for (index, &column) in key.iter().enumerate() {
+        out.extend((index > 0).then_some(b'/'));
+        input.cell(row, column, out);
+    }
+}

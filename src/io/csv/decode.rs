@@ -1,0 +1,134 @@
+//! From fields to words, for the columns in use and no others.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::{Chunk, Content, content, unescape};
+use crate::engine::{BadRow, Batch, CleanCells, stretches_between};
+use crate::io;
+use crate::plan::{Form, Plan};
+use crate::runtime::Texts;
+use crate::table::{NULL, Type, Word};
+
+/// A chunk of a named input.
+#[derive(Default)]
+pub struct Rows {
+    pub(super) chunk: Chunk,
+    pub(super) name: Arc<str>,
+    pub(super) is_of_last_input: bool,
+}
+
+impl Rows {
+    /// Reads one column of some well-formed rows. `read` gets the content of each field and whether it was quoted.
+    #[inline]
+    fn each_cell(
+        &self,
+        column: usize,
+        rows: Range<usize>,
+        words: &mut [Word],
+        mut misfit: impl FnMut(usize) -> Word,
+        mut read: impl FnMut(&[u8], bool) -> Option<Word>,
+    ) {
+        let bytes = self.chunk.bytes();
+        for (word, row) in words[rows.clone()].iter_mut().zip(rows) {
+            let Content { inner, quoted, .. } = content(bytes, self.chunk.field(row, column));
+            *word = read(&bytes[inner], quoted).unwrap_or_else(|| misfit(row));
+        }
+    }
+
+    fn find_fillers(&self, fillers: &mut Vec<(u32, Vec<u8>)>) {
+        let (chunk, mut start) = (&self.chunk, 0);
+        for row in 0..=chunk.rows() {
+            let end = if row < chunk.rows() { chunk.row(row).start } else { chunk.bytes().len() };
+            // Before another input, a line of bare delimiters would turn into a row.
+            let stays = |line: &&[u8]| self.is_of_last_input || line.iter().all(|byte| b" \r\n".contains(byte));
+            let lines = chunk.bytes()[start..end].split_inclusive(|byte| b"\r\n".contains(byte));
+            let mut filler = Vec::new();
+            let mut kept = true;
+            for line in lines {
+                kept = stays(&line) && (kept || line != b"\n");
+                filler.extend_from_slice(if kept { line } else { b"" });
+            }
+            fillers.extend((!filler.is_empty()).then_some((row as u32, filler)));
+            start = if row < chunk.rows() { chunk.row_end(row) } else { end };
+        }
+    }
+}
+
+/// A field's content as a text of the batch, if it is UTF-8.
+#[inline]
+fn text(cell: &[u8], quoted: bool, texts: &mut Texts) -> Option<Word> {
+    if !cell.is_ascii() {
+        std::str::from_utf8(cell).ok()?;
+    }
+    if quoted && cell.contains(&b'"') {
+        let mut plain = Vec::new();
+        unescape(cell, &mut plain);
+        return Some(texts.add_bytes(&plain));
+    }
+    Some(texts.add_bytes(cell))
+}
+
+impl CleanCells for Rows {
+    const HAS_NULL: bool = false;
+
+    #[inline]
+    fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>) {
+        let malformed = self.chunk.malformed();
+        if !malformed.is_empty() && malformed.binary_search_by_key(&(row as u32), |(row, _)| *row).is_ok() {
+            return;
+        }
+        let bytes = self.chunk.bytes();
+        match content(bytes, self.chunk.field(row, column)) {
+            Content { inner, quoted: true, .. } => unescape(&bytes[inner], out),
+            Content { inner, .. } => io::copy(self.chunk.padded(), inner, out),
+        }
+    }
+}
+
+impl io::Chunk for Rows {
+    fn rows(&self) -> usize {
+        self.chunk.rows()
+    }
+
+    fn decode(&self, plan: &Plan, batch: &mut Batch) {
+        let malformed = self.chunk.malformed();
+        batch.bad.extend(malformed.iter().map(|&(row, _)| BadRow { row, column: None }));
+        if self.chunk.has_gaps() {
+            self.find_fillers(&mut batch.fillers);
+        }
+        for rows in stretches_between(malformed.iter().map(|&(row, _)| row as usize), self.rows()) {
+            for (input, words) in plan.inputs.iter().zip(&mut batch.inputs) {
+                let (index, column, rows, texts) =
+                    (input.column, &plan.columns[input.column], rows.clone(), &mut batch.texts);
+                let misfit = |row: usize| {
+                    batch
+                        .bad
+                        .extend((input.form == Form::Value).then_some(BadRow { row: row as u32, column: Some(index) }));
+                    if input.form == Form::Spelling { NULL } else { column.ty.null() }
+                };
+                match (input.form, column.ty) {
+                    (Form::Unused, _) => {}
+                    (Form::Spelling, _) => {
+                        self.each_cell(index, rows, words, misfit, |cell, quoted| text(cell, quoted, texts))
+                    }
+                    (_, Type::Int) => self.each_cell(index, rows, words, misfit, |cell, _| column.read_int(cell)),
+                    (_, Type::Float) => self.each_cell(index, rows, words, misfit, |cell, _| column.read_float(cell)),
+                    (_, Type::Text) => self.each_cell(index, rows, words, misfit, |cell, quoted| {
+                        if column.is_null(cell) { Some(NULL) } else { text(cell, quoted, texts) }
+                    }),
+                    _ => self.each_cell(index, rows, words, misfit, |cell, _| column.read(cell)),
+                }
+            }
+        }
+    }
+
+    fn place(&self, row: usize) -> String {
+        format!("{}:{}", self.name, self.chunk.line(row))
+    }
+
+    fn malformation(&self, bad: BadRow) -> String {
+        let cause = self.chunk.malformed().iter().find(|(row, _)| *row == bad.row);
+        cause.map(|(_, cause)| cause.to_string()).unwrap_or_default()
+    }
+}

@@ -1,0 +1,108 @@
+//! Writes delimited text again: changed cells are spliced in, and all other bytes are copied through.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::decode::Rows;
+use super::write::{DelimitedSink, cut, write_cell};
+use super::{Dialect, Head, content};
+use crate::engine::{Account, Shape};
+use crate::fault::Fault;
+use crate::io::encoding::Encoding;
+use crate::io::{self, Ids, Outlet, Sink, Writer};
+use crate::plan::Plan;
+
+#[derive(Clone)]
+pub struct Splicer {
+    dialect: Dialect,
+    preamble: Arc<[u8]>,
+    ids: Ids,
+    lanes: Arc<[String]>,
+    /// Whether an empty cell would take its field or its whole row with it.
+    needs_quotes_when_empty: bool,
+}
+
+impl Splicer {
+    pub fn new(head: &Head, plan: &Plan, ids: Ids) -> Self {
+        let delimiter = head.dialect.delimiter;
+        let needs_quotes_when_empty = head.names.len() == 1 || delimiter == b' ';
+        let mut preamble = head.preamble.clone();
+        let is_short = |header: &Range<usize>| {
+            head.names[0].is_empty()
+                && !head.preamble[header.clone()].starts_with(&[delimiter])
+                && !head.preamble[header.clone()].starts_with(b"\"\"")
+        };
+        for line in head.header.iter().chain(&head.unit_lines).rev().filter(|_| ids != Ids::None) {
+            let is_header = head.header.as_ref() == Some(line);
+            let unnamed = (is_header && is_short(line)).then_some(&"");
+            let mut prefix = Vec::new();
+            for name in ids.names().iter().chain(unnamed) {
+                let name = if is_header { name.as_bytes() } else { b"" };
+                write_cell(name, name.is_empty() && delimiter == b' ', delimiter, &mut prefix);
+                prefix.push(delimiter);
+            }
+            preamble.splice(line.start..line.start, prefix);
+        }
+        Self {
+            dialect: head.dialect.clone(),
+            preamble: preamble.into(),
+            ids,
+            lanes: plan.lanes.as_slice().into(),
+            needs_quotes_when_empty,
+        }
+    }
+
+    #[inline(never)]
+    fn write_ids(&self, account: &Account, out: &mut Vec<u8>) {
+        let (delimiter, digits) = (self.dialect.delimiter, &mut itoa::Buffer::new());
+        for cell in &[account.id_text(digits), self.lanes[account.lane as usize].as_bytes()][..self.ids.names().len()] {
+            write_cell(cell, cell.is_empty() && delimiter == b' ', delimiter, out);
+            out.push(delimiter);
+        }
+    }
+}
+
+impl Writer<Rows> for Splicer {
+    fn fork(&self) -> Box<dyn Writer<Rows>> {
+        Box::new(self.clone())
+    }
+
+    fn sink(&self, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
+        Ok(Box::new(DelimitedSink::new(outlet, &self.preamble, &self.dialect)?))
+    }
+
+    fn line_end(&self) -> &'static [u8] {
+        self.dialect.line_end
+    }
+
+    fn encoding(&self) -> Encoding {
+        self.dialect.encoding
+    }
+
+    fn untouched(&mut self, Rows { chunk, .. }: &Rows, rows: Range<usize>, out: &mut Vec<u8>) {
+        out.extend_from_slice(&chunk.bytes()[chunk.row(rows.start).start..chunk.row_end(rows.end - 1)]);
+    }
+
+    fn row(&mut self, Rows { chunk, .. }: &Rows, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+        if self.ids != Ids::None {
+            self.write_ids(account, out);
+        }
+        let (bytes, line, start) = (chunk.padded(), chunk.row(row), out.len());
+        let mut copied = line.start;
+        for cell in &account.cells {
+            let field = content(bytes, chunk.field(row, cell.column));
+            io::copy(bytes, copied..field.outer.start, out);
+            let text = account.get(cell.text);
+            let quoted =
+                (field.quoted && cell.shape != Shape::Null) || (text.is_empty() && self.needs_quotes_when_empty);
+            write_cell(text, quoted, self.dialect.delimiter, out);
+            copied = field.outer.end;
+        }
+        if account.cut.is_some() {
+            out.extend_from_slice(&bytes[copied..line.end]);
+            cut(account, self.dialect.delimiter, out, start);
+            copied = line.end;
+        }
+        io::copy(bytes, copied..chunk.row_end(row), out);
+    }
+}

@@ -1,0 +1,90 @@
+//! Delimited text as an input of a run.
+
+use std::sync::Arc;
+
+use super::decode::Rows;
+use super::splice::Splicer;
+use super::{Head, Reader};
+use crate::check::{Declarations, match_schema};
+use crate::fault::{Fault, quote};
+use crate::io::{self, Ids, Input, Writer};
+use crate::plan::Plan;
+use crate::table::{self, Column};
+
+pub struct Table {
+    /// Of the first input, whose style the output takes.
+    pub head: Head,
+    columns: Vec<Column>,
+    first_name: String,
+    name: Arc<str>,
+    reader: Reader,
+    is_last: bool,
+}
+
+fn open(input: Input, declarations: &Declarations) -> Result<(Reader, Head), Fault> {
+    let schema_names: Vec<&str> = declarations.declared().iter().map(|declared| declared.name.as_str()).collect();
+    Reader::open(input.bytes, &input.name, &declarations.settings, &schema_names)
+}
+
+impl io::Reader for Table {
+    type Chunk = Rows;
+
+    fn open(input: Input, declarations: &Declarations) -> Result<Self, Fault> {
+        let (name, is_last) = (input.name.clone(), input.is_last);
+        let (reader, mut head) = open(input, declarations)?;
+        let cells = std::mem::take(&mut head.sample);
+        let sample: Vec<Vec<&[u8]>> = cells.iter().map(|column| column.iter().map(Vec::as_slice).collect()).collect();
+        let (declared, delimiter) = (match_schema(&head.names, declarations.declared()), Some(head.dialect.delimiter));
+        let columns =
+            table::infer(&head.names, &sample, delimiter, &declarations.settings, &declared, &declarations.zone);
+        Ok(Self { head, columns, name: name.as_str().into(), first_name: name, reader, is_last })
+    }
+
+    fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    fn append(&mut self, input: Input, declarations: &Declarations) -> Result<(), Fault> {
+        (self.name, self.is_last) = (input.name.as_str().into(), input.is_last);
+        let (reader, head) = open(input, declarations)?;
+        let (ours, theirs) = (&self.head.names, &head.names);
+        let difference = match (0..ours.len().min(theirs.len()))
+            .find(|&at| ours[at].to_lowercase() != theirs[at].to_lowercase())
+        {
+            _ if theirs.is_empty() => None,
+            Some(at) => Some(format!("its column {} is {}, not {}", at + 1, quote(&theirs[at]), quote(&ours[at]))),
+            None if ours.len() != theirs.len() => Some(format!("it has {} columns, not {}", theirs.len(), ours.len())),
+            None if ours.len() > 1 && head.dialect.delimiter != self.head.dialect.delimiter => {
+                Some("it has another delimiter".to_owned())
+            }
+            None if !head.dialect.encoding.is_utf8()
+                && self.head.dialect.encoding != head.dialect.encoding
+                && !self.head.dialect.encoding.is_utf8() =>
+            {
+                Some(format!("it is in {}, not {}", head.dialect.encoding.name(), self.head.dialect.encoding.name()))
+            }
+            None => None,
+        };
+        if let Some(difference) = difference {
+            let message = format!(
+                "{}:{}: this input cannot follow {}: {difference}",
+                self.name,
+                head.header_line.unwrap_or(1),
+                self.first_name
+            );
+            return Err(Fault::new(message)
+                .help("several inputs are one stream, so they need the same layout; run them one by one"));
+        }
+        self.reader = reader;
+        Ok(())
+    }
+
+    fn read(&mut self, rows: &mut Rows, target: usize) -> Result<bool, Fault> {
+        (rows.name, rows.is_of_last_input) = (self.name.clone(), self.is_last);
+        self.reader.read(&mut rows.chunk, target)
+    }
+
+    fn writer(&self, plan: &Plan, ids: Ids) -> Result<Box<dyn Writer<Rows>>, Fault> {
+        Ok(Box::new(Splicer::new(&self.head, plan, ids)))
+    }
+}

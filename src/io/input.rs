@@ -1,0 +1,168 @@
+//! Where bytes come from: files, pipes and memory, compressed or not.
+
+use std::fs::File;
+use std::io::{self, Cursor, ErrorKind, Read};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+
+use super::Kind;
+use super::pipe::Pipe;
+use crate::fault::Fault;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Makes every further read fail, so that a run ends by its usual way and leaves nothing half written.
+pub fn interrupt() {
+    INTERRUPTED.store(true, Ordering::Relaxed);
+}
+
+#[derive(Clone, Debug)]
+pub enum Origin {
+    Path(PathBuf),
+    Stdin,
+    Memory { name: String, bytes: Arc<[u8]> },
+}
+
+/// An opened origin.
+pub struct Input {
+    pub name: String,
+    /// By its name, or else by its content.
+    pub kind: Kind,
+    /// Decompressed. A pipe that has been silent for a second fails one read with `TimedOut`.
+    pub bytes: Box<dyn Read + Send>,
+    /// The same bytes, if they can be read in any order.
+    pub file: Option<File>,
+    /// Whether no further input follows.
+    pub is_last: bool,
+}
+
+/// Lets a run see how far its inputs have been read, and stop waiting for them.
+#[derive(Clone, Default)]
+pub struct Tap(Arc<(AtomicU64, AtomicBool)>);
+
+impl Tap {
+    pub fn bytes_read(&self) -> u64 {
+        self.0.0.load(Ordering::Relaxed)
+    }
+
+    pub fn close(&self) {
+        self.0.1.store(true, Ordering::Relaxed);
+    }
+
+    pub fn check(&self) -> io::Result<()> {
+        if self.0.1.load(Ordering::Relaxed) || INTERRUPTED.load(Ordering::Relaxed) {
+            return Err(io::Error::other("interrupted"));
+        }
+        Ok(())
+    }
+}
+
+struct Tapped<R>(R, Tap);
+
+impl<R: Read> Read for Tapped<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.1.check()?;
+        let count = self.0.read(buffer)?;
+        self.1.0.0.fetch_add(count as u64, Ordering::Relaxed);
+        Ok(count)
+    }
+}
+
+impl Origin {
+    pub fn name(&self) -> String {
+        match self {
+            Origin::Path(path) => path.display().to_string(),
+            Origin::Stdin => "standard input".to_owned(),
+            Origin::Memory { name, .. } => name.clone(),
+        }
+    }
+
+    /// Its size, if it can be read more than once.
+    pub fn size(&self) -> Option<u64> {
+        match self {
+            Origin::Path(path) => {
+                path.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len())
+            }
+            Origin::Stdin => None,
+            Origin::Memory { bytes, .. } => Some(bytes.len() as u64),
+        }
+    }
+
+    /// Fails for a file that is not there, which is better known before the inputs ahead of it are read.
+    pub fn find(&self) -> Result<(), Fault> {
+        let Origin::Path(path) = self else { return Ok(()) };
+        let metadata = path.metadata().map_err(|cause| Fault::io("read", &self.name(), &cause))?;
+        if metadata.is_dir() { Err(Fault::new(format!("cannot read {}: it is a folder", self.name()))) } else { Ok(()) }
+    }
+
+    pub fn open(&self, tap: &Tap) -> Result<Input, Fault> {
+        let name = self.name();
+        let fault = |cause| Fault::io("read", &name, &cause);
+        let mut file = None;
+        let raw: Box<dyn Read + Send> = match self {
+            Origin::Memory { bytes, .. } => Box::new(Cursor::new(bytes.clone())),
+            Origin::Stdin => Box::new(Pipe::new(io::stdin(), tap.clone())),
+            Origin::Path(path) if self.size().is_some() => {
+                file = Some(File::open(path).map_err(fault)?);
+                Box::new(File::open(path).map_err(fault)?)
+            }
+            Origin::Path(path) => Box::new(Pipe::new(File::open(path).map_err(fault)?, tap.clone())),
+        };
+        let (start, mut bytes) = peek(Box::new(Tapped(raw, tap.clone()))).map_err(fault)?;
+        let compression = match start.as_slice() {
+            [0x1f, 0x8b, ..] => Some("gzip"),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some("zstd"),
+            _ => None,
+        };
+        let mut start = start;
+        if let Some(format) = compression {
+            let inner: Box<dyn Read + Send> = match format {
+                "gzip" => Box::new(flate2::read::MultiGzDecoder::new(bytes)),
+                _ => Box::new(zstd::Decoder::new(bytes).map_err(fault)?),
+            };
+            (start, bytes) = peek(Box::new(Decompressed { inner, format, tap: tap.clone() })).map_err(fault)?;
+            file = None;
+        }
+        let kind = Kind::of_path(name.as_ref()).unwrap_or_else(|| Kind::of_content(&start));
+        Ok(Input { name, kind, bytes, file, is_last: true })
+    }
+}
+
+/// The first bytes, and a reader that still starts with them.
+fn peek(mut input: Box<dyn Read + Send>) -> io::Result<(Vec<u8>, Box<dyn Read + Send>)> {
+    const ENOUGH: usize = 64;
+    let (mut start, mut filled) = (vec![0; ENOUGH], 0);
+    // No format's mark holds a line feed, so a live input is not kept waiting beyond its first line.
+    while filled < ENOUGH && !start[..filled].trim_ascii_start().contains(&b'\n') {
+        match input.read(&mut start[filled..]) {
+            Ok(0) => break,
+            Ok(count) => filled += count,
+            Err(pause) if matches!(pause.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => {}
+            Err(fault) => return Err(fault),
+        }
+    }
+    start.truncate(filled);
+    Ok((start.clone(), Box::new(Cursor::new(start).chain(input))))
+}
+
+/// Says in plain words what a decoder's errors mean.
+struct Decompressed {
+    inner: Box<dyn Read + Send>,
+    format: &'static str,
+    tap: Tap,
+}
+
+impl Read for Decompressed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.inner.read(buffer).map_err(|cause| {
+            let problem = match cause.kind() {
+                _ if cause.raw_os_error().is_some() || self.tap.check().is_err() => return cause,
+                ErrorKind::TimedOut | ErrorKind::Interrupted => return cause,
+                ErrorKind::UnexpectedEof => "is cut off",
+                _ => "is damaged or cut off",
+            };
+            io::Error::other(format!("its {} data {problem}; copy or download the file again", self.format))
+        })
+    }
+}

@@ -1,0 +1,91 @@
+//! What the formats that are lines of text have in common on the way out.
+
+use super::encoding::Encoding;
+use super::{Outlet, Portion, Sink};
+use crate::fault::Fault;
+use crate::runtime::random::Dice;
+use crate::table::Word;
+
+/// Ends the last line if it lacks its end, as the input's last line may.
+#[inline]
+pub fn end_line(out: &mut Vec<u8>, line_end: &[u8]) {
+    if !matches!(out.last(), None | Some(b'\n' | b'\r')) {
+        out.extend_from_slice(line_end);
+    }
+}
+
+/// Where `cut_line` breaks a line off: between two characters, outside quotes. Also gives the count of characters
+/// before it. With `backslashes`, a backslash escapes the next character inside quotes.
+pub fn cut_point(line: &[u8], draw: Word, backslashes: bool) -> Option<(usize, usize)> {
+    let (mut points, mut quoted, mut escaped) = (Vec::new(), false, false);
+    let starts = line.iter().enumerate().filter(|(_, byte)| !matches!(byte, 0x80..0xc0));
+    for (characters, (at, &byte)) in starts.enumerate() {
+        let splits_a_doubled_quote = byte == b'"' && at > 0 && line[at - 1] == b'"';
+        if !quoted && !splits_a_doubled_quote && !line[..at].trim_ascii_start().is_empty() {
+            points.push((at, characters));
+        }
+        quoted ^= byte == b'"' && !escaped;
+        escaped = backslashes && quoted && !escaped && byte == b'\\';
+    }
+    Dice::new(draw).pick(&points).copied()
+}
+
+/// Takes portions of whole lines in UTF-8.
+pub struct LineSink {
+    outlet: Outlet,
+    encoding: Encoding,
+    line_end: &'static [u8],
+    lacks_line_end: bool,
+    encoded: Vec<u8>,
+}
+
+impl LineSink {
+    pub fn new(outlet: Outlet, head: &[u8], encoding: Encoding, line_end: &'static [u8]) -> Result<Self, Fault> {
+        let mut sink = Self { outlet, encoding, line_end, lacks_line_end: false, encoded: Vec::new() };
+        sink.put(head)?;
+        sink.lacks_line_end &= head != "\u{feff}".as_bytes();
+        Ok(sink)
+    }
+
+    /// In UTF-8 with `\n` line ends.
+    pub fn plain(outlet: Outlet, head: &[u8]) -> Result<Self, Fault> {
+        Self::new(outlet, head, Encoding::default(), b"\n")
+    }
+
+    pub fn put(&mut self, lines: &[u8]) -> Result<(), Fault> {
+        let Some(last) = lines.last() else { return Ok(()) };
+        if std::mem::take(&mut self.lacks_line_end) {
+            self.put(self.line_end)?;
+        }
+        self.lacks_line_end = !matches!(last, b'\n' | b'\r');
+        if self.encoding.is_utf8() {
+            return self.outlet.put(lines);
+        }
+        self.encoded.clear();
+        self.encoding.encode(lines, &mut self.encoded);
+        self.outlet.put(&self.encoded)
+    }
+}
+
+impl Sink for LineSink {
+    fn write(&mut self, portion: &mut Portion) -> Result<(), Fault> {
+        self.put(&portion.bytes)
+    }
+
+    fn finish(mut self: Box<Self>, trailer: &[u8]) -> Result<(), Fault> {
+        self.put(trailer)?;
+        self.outlet.finish()
+    }
+}
+
+/// Appends a stretch of `bytes`. A short one is copied at a fixed width, which takes a few instructions and no call.
+#[inline(always)]
+pub fn copy(bytes: &[u8], stretch: std::ops::Range<usize>, out: &mut Vec<u8>) {
+    let (length, end) = (stretch.end - stretch.start, out.len() + stretch.end - stretch.start);
+    match (bytes[stretch.start..].first_chunk::<16>(), bytes[stretch.start..].first_chunk::<64>()) {
+        (Some(short), _) if length <= 16 => out.extend_from_slice(short),
+        (_, Some(long)) if length <= 64 => out.extend_from_slice(long),
+        _ => out.extend_from_slice(&bytes[stretch]),
+    }
+    out.truncate(end);
+}

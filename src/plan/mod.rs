@@ -1,0 +1,159 @@
+//! From a checked program to a plan: the steps for each row, and all that the engine must know to run them.
+
+mod cells;
+mod clock;
+mod draws;
+mod expression;
+mod firing;
+mod lower;
+mod memory;
+mod rule;
+mod statement;
+mod survey;
+mod text;
+
+use std::ops::Range;
+
+pub use lower::Lower;
+pub use survey::{Amount, Figure, Figures, Probe, Summary};
+
+use crate::check::{Program, Rule};
+use crate::ir::Kernel;
+use crate::runtime::Texts;
+use crate::runtime::random::Site;
+use crate::table::Column;
+
+pub const MOST_COPIES: i64 = 10_000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub seed: u64,
+    /// The top-level statements to run, if not all.
+    pub only: Option<Vec<String>>,
+    /// Whether to report which episodes each tuple is in.
+    pub label_episodes: bool,
+}
+
+#[derive(Default)]
+pub struct Plan {
+    pub kernel: Kernel,
+    pub constants: Texts,
+    pub columns: Vec<Column>,
+    /// The arrays that a reader fills for each batch.
+    pub inputs: Vec<Input>,
+    /// For each column, the input with its values if the plan uses it.
+    pub value_input: Vec<Option<usize>>,
+    /// The streams of draws that the engine fills for each frame; `None` for one that turned out unused.
+    pub draws: Vec<Option<Site>>,
+    /// What each event's `action` stands for.
+    pub actions: Vec<Action>,
+    pub rules: Vec<Rule>,
+    /// The name of each lane. The first, which has none, is that of the statements before the split.
+    pub lanes: Vec<String>,
+    /// The statement of each [`Effect::Episode`].
+    pub episodes: Vec<String>,
+    pub key: Vec<usize>,
+    pub id: Option<usize>,
+    pub time_order: TimeOrder,
+    pub sorts: bool,
+    /// The columns in which a rule writes text, whatever their type.
+    pub respelled: Vec<usize>,
+    pub quotas: Vec<Quota>,
+    /// If there are any, this is the plan of a first pass, which does nothing but feed them.
+    pub probes: Vec<Probe>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Input {
+    pub column: usize,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// The cell's value. One that does not fit the column's type makes a bad row.
+    Value,
+    /// The cell's value, or null if it does not fit.
+    ValueOrNull,
+    /// The cell's text as written; null in a typed source.
+    Spelling,
+    Unused,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Action {
+    pub effect: Effect,
+    /// An index into the plan's rules, or for the last four effects into its lanes, episodes or probes.
+    pub subject: usize,
+    pub lane: usize,
+}
+
+/// What an event says, and so what its `value` and `extra` are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// The new value and its spelling.
+    Edit {
+        column: usize,
+        edit: Edit,
+    },
+    Drop,
+    /// The count of copies, and how much later they come.
+    Duplicate,
+    /// By how much.
+    Delay,
+    /// The position at which the run began.
+    Hold,
+    /// A draw.
+    CutLine,
+    /// The event time of the finished tuple.
+    SortKey,
+    /// The row's further events, up to the next of these, belong to its tuple in this lane.
+    Enter,
+    /// The position at which the episode began.
+    Episode,
+    Probe,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edit {
+    Value,
+    Omit,
+    /// The spelling is the key's new name.
+    Rename,
+}
+
+/// How much it matters that the event time moves forward.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum TimeOrder {
+    #[default]
+    Free,
+    /// State is kept without a key, so a repeat or a step back suggests that one is missing.
+    Expected,
+    /// Keys read each other's state.
+    Required,
+}
+
+/// `exactly` chose `count` tuples for a statement, whose rules should change as many.
+#[derive(Clone, Debug)]
+pub struct Quota {
+    pub statement: String,
+    pub rules: Range<usize>,
+    pub count: u64,
+}
+
+impl Plan {
+    /// The plan of the run or, while `figures` lacks some that it needs, of a first pass that finds them.
+    pub fn new(program: &Program, options: &Options, figures: &Figures) -> Plan {
+        let mut lower = Lower::new(program, options, figures);
+        lower.row();
+        lower.finish()
+    }
+
+    pub fn has_state(&self) -> bool {
+        !self.kernel.blank_state.is_empty()
+    }
+
+    pub fn has(&self, wanted: impl Fn(Effect) -> bool) -> bool {
+        self.actions.iter().any(|action| wanted(action.effect))
+    }
+}

@@ -1,0 +1,123 @@
+//! Figures about the whole input.
+//!
+//! A lowering that asks for one that is not known yet becomes the plan of a first pass, in which probes report the
+//! values that the figure is made from. With the figures in hand the program is lowered again, and they are constants.
+
+use std::collections::HashMap;
+
+use super::{Effect, Lower, Quota};
+use crate::check::Constant;
+use crate::diagnostic::Span;
+use crate::ir::Val;
+use crate::table::{Type, Word};
+
+pub type Figures = HashMap<String, Figure>;
+
+#[derive(Clone, Debug)]
+pub struct Probe {
+    pub name: String,
+    pub ty: Type,
+    pub summary: Summary,
+}
+
+/// What to make of the values, other than nulls, that a probe reports.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Summary {
+    Least,
+    Greatest,
+    Mean,
+    Std,
+    Quantile(f64),
+    /// Each value comes with its spelling.
+    Distinct,
+    /// The priority up to which there are that many candidates. Each comes with its position, and if `shared`,
+    /// those with the same position count as one.
+    Threshold {
+        amount: Amount,
+        shared: bool,
+        span: Span,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Amount {
+    Rows(u64),
+    Share(f64),
+}
+
+#[derive(Clone, Debug)]
+pub enum Figure {
+    Word(Word),
+    /// Values and their spellings, in the order in which they first came.
+    Distinct(Vec<(Constant, Constant)>),
+    Threshold {
+        limit: f64,
+        count: u64,
+    },
+}
+
+impl<'a> Lower<'a> {
+    /// `observe` gives the two words that the probe reports for a clean tuple.
+    pub fn figure(
+        &mut self,
+        name: String,
+        summary: Summary,
+        observe: impl FnOnce(&mut Self) -> [Val; 2],
+    ) -> Option<&'a Figure> {
+        let figure = self.figures.get(&name);
+        if figure.is_none() && self.plan.probes.iter().any(|probe| probe.name == name) {
+            self.missing_figures += 1;
+            return None;
+        }
+        // It is written even for a known figure, so that every pass reads the same columns and finds the same bad rows.
+        self.ahead(|b| {
+            let missing_before = b.missing_figures;
+            let words = observe(b);
+            // A figure that depends on another waits for the next pass.
+            if figure.is_none() && b.missing_figures == missing_before {
+                b.plan.probes.push(Probe { name, ty: words[0].ty, summary });
+                let present = b.is_present(words[0]);
+                b.when(present, |b| b.report(Effect::Probe, b.plan.probes.len() - 1, words));
+            }
+        });
+        self.missing_figures += usize::from(figure.is_none());
+        figure
+    }
+
+    pub(super) fn word_figure(
+        &mut self,
+        name: &str,
+        ty: Type,
+        summary: Summary,
+        observe: impl FnOnce(&mut Self) -> Val,
+    ) -> Val {
+        match self.figure(name.to_owned(), summary, |b| [observe(b), Val::ZERO]) {
+            Some(&Figure::Word(word)) => Val::constant(ty, word),
+            _ => Val::null(ty),
+        }
+    }
+
+    pub fn column_figure(&mut self, column: usize, summary: Summary) -> Option<&'a Figure> {
+        self.figure(format!("{summary:?} of {column}"), summary, |b| [b.clean(column), b.clean_spelling(column)])
+    }
+
+    /// A figure of a column that is one value; null if the column has too few.
+    pub fn of_column(&mut self, column: usize, summary: Summary) -> Val {
+        let ty = if matches!(summary, Summary::Least | Summary::Greatest) {
+            self.program.columns[column].ty
+        } else {
+            Type::Float
+        };
+        self.word_figure(&format!("{summary:?} of {column}"), ty, summary, |b| b.clean(column))
+    }
+
+    /// Notes that the rules of the statement in hand are meant to change `count` more tuples.
+    pub fn expect_changes(&mut self, count: u64) {
+        let statement = self.place.statement;
+        let Some(rules) = self.program.rules_within.get(statement).filter(|rules| !rules.is_empty()) else { return };
+        match self.plan.quotas.iter_mut().find(|quota| quota.statement == statement) {
+            Some(quota) => quota.count += count,
+            None => self.plan.quotas.push(Quota { statement: statement.to_owned(), rules: rules.clone(), count }),
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! The outputs of a run: how threads render them, and where the results go in order.
+
+use super::episodes::{Episodes, Sighting};
+use super::log::Log;
+use super::{Outlets, Stream};
+use crate::fault::{Fault, quote};
+use crate::io::csv::write_line;
+use crate::io::spill::Sorter;
+use crate::io::{Ids, Kind, LineSink, Portion, Reader, Sink, Writer};
+use crate::plan::Plan;
+use crate::table::Word;
+use crate::time::Zone;
+
+type Adapt = dyn Fn(&mut Vec<u8>, usize) + Send + Sync;
+
+/// What every thread's renderer starts from.
+pub struct Writers<C> {
+    pub data: Box<dyn Writer<C>>,
+    pub clean: Option<Box<dyn Writer<C>>>,
+    pub log: Option<Log>,
+    pub adapt: Option<Box<Adapt>>,
+    pub has_ids: bool,
+    pub has_mask: bool,
+}
+
+impl<C> Writers<C> {
+    pub fn new<R: Reader<Chunk = C>>(
+        stream: &Stream<'_, R>,
+        plan: &Plan,
+        outlets: &Outlets,
+        to: Kind,
+    ) -> Result<Self, Fault> {
+        let writer = |kind: Kind, ids: Ids| {
+            if let Some(taken) = plan.columns.iter().find(|column| ids.names().contains(&column.name.as_str())) {
+                let message =
+                    format!("the input already has a column {}, which --ids and --clean would add", quote(&taken.name));
+                return Err(Fault::new(message).help("rename that column, or go without them"));
+            }
+            if kind == stream.kind {
+                stream.reader.writer(plan, ids)
+            } else {
+                Err(Fault::new(format!("{kind} cannot be written yet")))
+            }
+        };
+        let data = writer(to, if stream.job.ids { Ids::IdAndStream } else { Ids::None })?;
+        let clean = outlets.clean.as_ref().map(|clean| writer(clean.kind().unwrap_or(to), Ids::Id)).transpose()?;
+        let log = outlets.log.as_ref().map(|log| Log::new(plan, log.kind().unwrap_or(Kind::Csv))).transpose()?;
+        let encoding = data.encoding();
+        let adapt = (!encoding.is_utf8())
+            .then(|| Box::new(move |text: &mut Vec<u8>, from| encoding.replace_missing(text, from)) as _);
+        Ok(Self { data, clean, log, adapt, has_ids: stream.job.ids, has_mask: outlets.mask.is_some() })
+    }
+}
+
+/// What a renderer has made since it last wrote.
+#[derive(Default)]
+pub struct Portions {
+    pub data: Portion,
+    pub log: Portion,
+    pub mask: Portion,
+    pub clean: Portion,
+    pub sightings: Vec<Sighting>,
+    /// With `order by time`: the records to sort, the key and the end of each, and what stood between the rows.
+    pub unsorted: Vec<u8>,
+    pub sort_keys: Vec<(Word, usize)>,
+    pub fillers: Vec<u8>,
+}
+
+pub struct Outputs {
+    data: Box<dyn Sink>,
+    log: Option<Box<dyn Sink>>,
+    mask: Option<Box<dyn Sink>>,
+    clean: Option<Box<dyn Sink>>,
+    episodes: Option<Episodes>,
+    sorter: Sorter,
+    fillers: Vec<u8>,
+}
+
+impl Outputs {
+    pub fn new<C>(writers: &Writers<C>, plan: &Plan, zone: &Zone, outlets: Outlets) -> Result<Self, Fault> {
+        let mut mask_header = Vec::new();
+        write_line(plan.columns.iter().map(|column| column.name.as_str()).chain(["_any"]), &mut mask_header);
+        Ok(Self {
+            data: writers.data.sink(outlets.data)?,
+            log: writers.log.as_ref().zip(outlets.log).map(|(log, outlet)| log.sink(outlet)).transpose()?,
+            mask: outlets
+                .mask
+                .map(|outlet| Ok::<_, Fault>(Box::new(LineSink::plain(outlet, &mask_header)?) as _))
+                .transpose()?,
+            clean: writers.clean.as_ref().zip(outlets.clean).map(|(clean, outlet)| clean.sink(outlet)).transpose()?,
+            episodes: outlets.episodes.map(|outlet| Episodes::new(plan, zone, outlet)),
+            sorter: Sorter::default(),
+            fillers: Vec::new(),
+        })
+    }
+
+    /// Writes the portions, and leaves them empty.
+    pub fn write(&mut self, portions: &mut Portions) -> Result<(), Fault> {
+        let Portions { data, log, mask, clean, sightings, unsorted, sort_keys, fillers } = portions;
+        for (sink, portion) in [
+            (Some(&mut self.data), data),
+            (self.log.as_mut(), log),
+            (self.mask.as_mut(), mask),
+            (self.clean.as_mut(), clean),
+        ] {
+            sink.into_iter().try_for_each(|sink| sink.write(portion))?;
+            portion.bytes.clear();
+        }
+        if let Some(episodes) = &mut self.episodes {
+            sightings.drain(..).try_for_each(|sighting| episodes.add(sighting))?;
+        }
+        let mut start = 0;
+        for (key, end) in sort_keys.drain(..) {
+            self.sorter.push(key, &unsorted[std::mem::replace(&mut start, end)..end])?;
+        }
+        unsorted.clear();
+        self.fillers.append(fillers);
+        Ok(())
+    }
+
+    /// The rows that wait to be sorted, and what stood between them.
+    pub fn take_unsorted(&mut self) -> (Sorter, Vec<u8>) {
+        (std::mem::take(&mut self.sorter), std::mem::take(&mut self.fillers))
+    }
+
+    pub fn finish(self, trailer: &[u8]) -> Result<(), Fault> {
+        self.data.finish(trailer)?;
+        [self.log, self.mask, self.clean].into_iter().flatten().try_for_each(|sink| sink.finish(b""))?;
+        self.episodes.into_iter().try_for_each(Episodes::finish)
+    }
+}

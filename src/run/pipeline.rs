@@ -1,0 +1,221 @@
+//! The threads of a run.
+//!
+//! Each takes a chunk through every stage, so that it stays in one core's cache. Decoding and rendering, and the rules
+//! if they keep no state, run on all threads at once. Reading, routing and writing go in the order of the chunks.
+
+use std::sync::Mutex;
+
+use super::first_pass::Tallies;
+use super::outputs::{Outputs, Writers};
+use super::render::{Parcel, Renderer};
+use super::summary::Outcome;
+use super::turns::{Cancelled, Turns, lock};
+use super::{Observer, OnBadRow, Outlets, Stream, bad_row};
+use crate::engine::{Batch, Departure, Machine, Router, State, Stop};
+use crate::fault::Fault;
+use crate::io::{Chunk, Kind, Reader, Tap};
+use crate::time::Zone;
+
+/// Leaves room for the interpreter on the deepest scenario.
+const STACK: usize = 16 << 20;
+
+pub(super) enum Halt {
+    Fault(Fault),
+    Cancelled,
+}
+
+impl From<Fault> for Halt {
+    fn from(fault: Fault) -> Self {
+        Halt::Fault(fault)
+    }
+}
+
+impl From<Cancelled> for Halt {
+    fn from(Cancelled: Cancelled) -> Self {
+        Halt::Cancelled
+    }
+}
+
+/// Hands out decoded chunks, numbered in their order.
+struct Feed<'a, R> {
+    /// The next ticket; none once the stream has ended.
+    stream: Mutex<(Stream<'a, R>, Option<u64>)>,
+    machine: &'a Machine,
+    observer: &'a dyn Observer,
+    on_bad_row: OnBadRow,
+    threads: usize,
+    tap: Tap,
+}
+
+/// A thread's chunk and what is made of it.
+#[derive(Default)]
+struct Load<C> {
+    chunk: C,
+    batch: Batch,
+    /// Stays blank: it serves a plan without state.
+    no_state: State,
+}
+
+fn stopped(chunk: &impl Chunk, stop: Stop) -> Fault {
+    Fault::new(format!("{}: {}", chunk.place(stop.row), stop.problem)).help(stop.help)
+}
+
+impl<'a, R: Reader> Feed<'a, R> {
+    fn new(stream: Stream<'a, R>, machine: &'a Machine, observer: &'a dyn Observer) -> Self {
+        let (job, tap) = (stream.job, stream.tap.clone());
+        // Threads with nothing to do would only cost their start.
+        let chunks = stream.size.map_or(u64::MAX, |size| 1 + 8 * size / job.chunk_bytes as u64);
+        let threads = (job.threads as u64).min(chunks).max(1) as usize;
+        Self { stream: Mutex::new((stream, Some(0))), machine, observer, on_bad_row: job.on_bad_row, threads, tap }
+    }
+
+    /// A chunk's ticket, and its fault if it has one. That is reported in its turn, so that the first fault wins.
+    fn next(&self, load: &mut Load<R::Chunk>) -> Option<(u64, Result<(), Fault>)> {
+        let (plan, Load { chunk, batch, no_state }) = (&self.machine.plan, load);
+        let mut guard = lock(&self.stream);
+        let (stream, next_ticket) = &mut *guard;
+        let ticket = next_ticket.take()?;
+        let first_position = match stream.read(chunk).transpose()? {
+            Ok(first_position) => first_position,
+            Err(fault) => return Some((ticket, Err(fault))),
+        };
+        *next_ticket = Some(ticket + 1);
+        self.observer.progress(!plan.probes.is_empty(), stream.rows, stream.share_read());
+        drop(guard);
+
+        batch.begin(plan, first_position, chunk.rows());
+        chunk.decode(plan, batch);
+        batch.settle(plan);
+        let outcome = match batch.bad.first() {
+            Some(&bad) if self.on_bad_row == OnBadRow::Stop => Err(bad_row::fault(chunk, plan, bad)),
+            _ if plan.has_state() => Ok(()),
+            _ => self.machine.run(batch, no_state).map_err(|stop| stopped(chunk, stop)),
+        };
+        Some((ticket, outcome))
+    }
+
+    /// Runs `work` on each thread. When one fails or panics, `cancel` must free the others from their waits.
+    fn on_all_threads<T: Send>(
+        &self,
+        work: impl Fn() -> Result<T, Halt> + Sync,
+        cancel: impl Fn() + Sync,
+    ) -> Result<Vec<T>, Fault> {
+        let guarded = || {
+            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(&work));
+            if !matches!(outcome, Ok(Ok(_))) {
+                cancel();
+                self.tap.close();
+            }
+            outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        };
+        let outcomes: Vec<_> = std::thread::scope(|scope| {
+            let spawn = |_| std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, guarded).ok();
+            let others: Vec<_> = (1..self.threads).map_while(spawn).collect();
+            let joined =
+                others.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            [guarded()].into_iter().chain(joined).collect()
+        });
+        let mut results = Vec::new();
+        for outcome in outcomes {
+            match outcome {
+                Ok(result) => results.push(result),
+                Err(Halt::Fault(fault)) => return Err(fault),
+                Err(Halt::Cancelled) => {}
+            }
+        }
+        Ok(results)
+    }
+}
+
+/// Runs the plan of a first pass.
+pub fn survey<R: Reader>(
+    stream: Stream<'_, R>,
+    machine: &Machine,
+    tallies: &mut Tallies,
+    observer: &dyn Observer,
+) -> Result<(), Fault> {
+    let (feed, tallies) = (Feed::new(stream, machine, observer), Turns::new(tallies));
+    let work = || {
+        let mut load = Load::default();
+        while let Some((ticket, outcome)) = feed.next(&mut load) {
+            let mut turn = tallies.wait(ticket)?;
+            outcome?;
+            turn.add(&machine.plan, &load.batch)?;
+            tallies.pass(turn);
+        }
+        Ok(())
+    };
+    feed.on_all_threads(work, || tallies.cancel()).map(drop)
+}
+
+struct Order {
+    state: State,
+    router: Router<Parcel>,
+    bad_rows: u64,
+}
+
+pub fn pollute<R: Reader>(
+    stream: Stream<'_, R>,
+    machine: &Machine,
+    zone: &Zone,
+    outlets: Outlets,
+    to: Kind,
+    observer: &dyn Observer,
+) -> Result<Outcome, Fault> {
+    let (plan, passes_bad_rows) = (&machine.plan, stream.job.on_bad_row == OnBadRow::Pass);
+    let writers = Writers::new(&stream, plan, &outlets, to)?;
+    let outputs = Turns::new(Outputs::new(&writers, plan, zone, outlets)?);
+    let order = Turns::new(Order { state: State::default(), router: Router::new(plan, passes_bad_rows), bad_rows: 0 });
+    let feed = Feed::new(stream, machine, observer);
+
+    let work = || {
+        let (mut load, mut departures, mut renderer) = (Load::default(), Vec::new(), Renderer::new(plan, &writers));
+        while let Some((ticket, outcome)) = feed.next(&mut load) {
+            let Load { chunk, batch, .. } = &mut load;
+            let mut turn = order.wait(ticket)?;
+            let Order { state, router, bad_rows } = &mut *turn;
+            renderer.next_row = router.rows_out + 1;
+            *bad_rows += batch.bad.len() as u64;
+            let outcome = outcome.and_then(|()| {
+                let ran = if plan.has_state() { machine.run(batch, state) } else { Ok(()) };
+                let routed = ran.and_then(|()| {
+                    router.route(plan, batch, &mut departures, |tuple| renderer.pack(chunk, batch, tuple))
+                });
+                routed.map_err(|stop| stopped(chunk, stop))
+            });
+            order.pass(turn);
+
+            let mut write = |portions: &mut _| Ok(outputs.wait(ticket)?.write(portions)?);
+            let outcome = outcome.map_err(Halt::from).and_then(|()| {
+                renderer.clean_copy(chunk, batch, passes_bad_rows);
+                renderer.render(chunk, batch, departures.drain(..), &mut write)
+            });
+            let turn = outputs.wait(ticket)?;
+            outcome?;
+            outputs.pass(turn);
+        }
+        Ok(renderer.counts)
+    };
+    let cancel = || {
+        outputs.cancel();
+        order.cancel();
+    };
+    let mut counts = feed.on_all_threads(work, cancel)?;
+
+    let (Order { state, mut router, bad_rows }, mut outputs) = (order.into_inner(), outputs.into_inner());
+    let (mut renderer, mut departures) = (Renderer::new(plan, &writers), Vec::<Departure<Parcel>>::new());
+    renderer.next_row = router.rows_out + 1;
+    let trailer = router.finish(&mut departures);
+    renderer.finish(departures, &mut outputs, trailer)?;
+    outputs.finish(&renderer.trailer)?;
+    counts.push(renderer.counts);
+    Ok(Outcome {
+        rows_in: lock(&feed.stream).0.rows,
+        rows_out: router.rows_out,
+        bad_rows,
+        records: (0..plan.rules.len()).map(|rule| counts.iter().map(|counts| counts[rule]).sum()).collect(),
+        delayed: router.delayed,
+        moved: router.moved,
+        time_stalled: state.time_stalled,
+    })
+}

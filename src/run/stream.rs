@@ -1,0 +1,96 @@
+//! A job's inputs as one stream of chunks.
+
+use super::{Failure, Job};
+use crate::check::Environment;
+use crate::fault::Fault;
+use crate::io::{Chunk, Input, Kind, Origin, Reader, Tap, csv};
+use crate::scenario::Parsed;
+use crate::table::Word;
+
+pub struct Stream<'a, R> {
+    pub scenario: &'a Parsed,
+    pub job: &'a Job,
+    pub kind: Kind,
+    pub reader: R,
+    pub tap: Tap,
+    /// Of all inputs, if they can be read more than once.
+    pub size: Option<u64>,
+    /// How many of the inputs have been opened.
+    opened: usize,
+    pub rows: u64,
+}
+
+/// Work that is the same for every format.
+pub trait WithReader {
+    type Output;
+
+    fn with<R: Reader>(self, stream: Stream<'_, R>) -> Result<Self::Output, Failure>;
+}
+
+pub fn with_reader<W: WithReader>(scenario: &Parsed, job: &Job, work: W) -> Result<W::Output, Failure> {
+    // A scenario's own faults come first, and are not worth waiting on a pipe for.
+    let own_faults = || {
+        scenario
+            .check(Environment { overrides: &job.overrides, ..Environment::default() })
+            .err()
+            .filter(|_| scenario.is_malformed())
+    };
+    if scenario.is_malformed() && job.inputs[0].size().is_none() {
+        return Err(own_faults().expect("a malformed scenario has errors").into());
+    }
+    let tap = Tap::default();
+    let outcome =
+        job.inputs.iter().try_for_each(Origin::find).and_then(|()| open(job, 0, &tap)).map_err(Failure::from).and_then(
+            |input| match input.kind {
+                Kind::Csv => work.with(Stream::<csv::Table>::new(scenario, job, input, tap)?),
+                kind => Err(Fault::new(format!("{}: {kind} cannot be read yet", input.name)).into()),
+            },
+        );
+    match outcome {
+        Err(Failure::Fault(fault)) if scenario.is_malformed() => Err(own_faults().map_or(fault.into(), Failure::from)),
+        outcome => outcome,
+    }
+}
+
+fn open(job: &Job, index: usize, tap: &Tap) -> Result<Input, Fault> {
+    let input = job.inputs[index].open(tap)?;
+    Ok(Input { kind: job.from.unwrap_or(input.kind), is_last: index + 1 == job.inputs.len(), ..input })
+}
+
+impl<'a, R: Reader> Stream<'a, R> {
+    fn new(scenario: &'a Parsed, job: &'a Job, input: Input, tap: Tap) -> Result<Self, Fault> {
+        let (kind, size) = (input.kind, job.inputs.iter().map(Origin::size).sum());
+        Ok(Self { scenario, job, kind, reader: R::open(input, &scenario.declarations)?, tap, size, opened: 1, rows: 0 })
+    }
+
+    /// The same stream from its start.
+    pub fn again(&self) -> Result<Self, Fault> {
+        let tap = Tap::default();
+        Self::new(self.scenario, self.job, open(self.job, 0, &tap)?, tap)
+    }
+
+    /// Refills `chunk`, and gives the position of its first row; nothing at the end.
+    pub fn read(&mut self, chunk: &mut R::Chunk) -> Result<Option<Word>, Fault> {
+        self.tap.check().map_err(|_| Fault::new("interrupted"))?;
+        while !self.reader.read(chunk, self.job.chunk_bytes)? {
+            if self.opened == self.job.inputs.len() {
+                return Ok(None);
+            }
+            let input = open(self.job, self.opened, &self.tap)?;
+            if input.kind != self.kind {
+                let message = format!("{} is {}, and the inputs before it are {}", input.name, input.kind, self.kind);
+                return Err(Fault::new(message).help("several inputs are one stream, so they need the same format"));
+            }
+            self.reader.append(input, &self.scenario.declarations)?;
+            self.opened += 1;
+        }
+        let first = self.rows + 1;
+        self.rows += chunk.rows() as u64;
+        Ok(Some(first as Word))
+    }
+
+    pub fn share_read(&self) -> Option<f64> {
+        let read = Some(self.tap.bytes_read()).filter(|&read| read > 1 << 10)?;
+        Some(read as f64 / self.size? as f64)
+    }
+}

@@ -1,0 +1,59 @@
+//! What running code works on, whichever executor runs it.
+
+mod heap;
+mod keys;
+pub mod random;
+mod texts;
+mod window;
+
+use std::ops::Range;
+
+pub use heap::Heap;
+pub use keys::Keys;
+pub use texts::{Text, Texts};
+pub use window::Moments;
+
+use crate::table::Word;
+
+/// Something that happened to a row. The plan says what `action` is, and so what the words mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct Event {
+    pub row: u32,
+    pub action: u32,
+    pub value: Word,
+    pub extra: Word,
+}
+
+/// All that a native function can reach.
+pub struct Runtime<'a> {
+    pub texts: &'a mut Texts,
+    pub heap: &'a mut Heap,
+    pub keys: &'a Keys,
+    pub scratch: &'a mut Scratch,
+}
+
+/// Working memory that carries nothing from one row to the next.
+#[derive(Default)]
+pub struct Scratch {
+    pub recent_draws: random::Recent,
+    /// The results of the last native function that has several.
+    pub results: Vec<Word>,
+}
+
+/// One call of an executor: some consecutive rows of a batch.
+pub struct Frame<'a> {
+    pub rows: Range<usize>,
+    pub inputs: &'a [Vec<Word>],
+    /// For each stream of draws, [`Frame::stride`] words; the first belongs to the first of `rows`.
+    pub draws: &'a [Word],
+    pub stride: usize,
+    pub positions: &'a [Word],
+    /// The slot of each row's key; unused by code without state.
+    pub slots: &'a [u32],
+    /// The state of every slot, one after another.
+    pub state: &'a mut [Word],
+    pub times: &'a mut [Word],
+    pub events: &'a mut Vec<Event>,
+    pub runtime: Runtime<'a>,
+}

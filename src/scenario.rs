@@ -1,0 +1,71 @@
+//! A scenario as it is before it meets an input.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use crate::check::{self, Checked, Declarations, Environment, Modules, Program};
+use crate::diagnostic::{self, Diagnostic, Sources};
+use crate::fault::Fault;
+use crate::syntax::MAX_BYTES;
+
+pub struct Parsed {
+    pub modules: Modules,
+    pub declarations: Declarations,
+}
+
+/// Diagnostics, and the sources that they point into.
+#[derive(Clone, Debug)]
+pub struct Findings {
+    pub diagnostics: Vec<Diagnostic>,
+    pub sources: Sources,
+}
+
+impl Findings {
+    pub fn render(&self, colour: bool) -> String {
+        diagnostic::render(&self.diagnostics, &self.sources, colour)
+    }
+}
+
+impl Parsed {
+    /// `name` is what messages call it, and the place from which its imports are found.
+    pub fn new(name: &Path, text: &str) -> Self {
+        let modules = Modules::load(name, text, &read);
+        Self { declarations: Declarations::of(modules.main()), modules }
+    }
+
+    pub fn load(path: &Path) -> Result<Self, Fault> {
+        Ok(Self::new(path, &read(path)?.1))
+    }
+
+    /// Whether it is at fault whatever the input.
+    pub fn is_malformed(&self) -> bool {
+        self.modules.diagnostics.iter().chain(&self.declarations.diagnostics).any(Diagnostic::is_error)
+    }
+
+    /// The program and its warnings, or else its errors.
+    pub fn check(&self, environment: Environment<'_>) -> Result<(Program, Findings), Findings> {
+        let Checked { program, diagnostics, sources } = check::check(&self.modules, &self.declarations, environment);
+        let findings = Findings { diagnostics, sources };
+        match program {
+            Some(program) => Ok((program, findings)),
+            None => Err(findings),
+        }
+    }
+}
+
+fn read(path: &Path) -> Result<(PathBuf, String), Fault> {
+    let (name, mut bytes) = (path.display().to_string(), Vec::new());
+    let file = File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
+    file.map_err(|cause| Fault::io("read", &name, &cause))?;
+    if bytes.len() > MAX_BYTES {
+        let message = format!("{name} is over the limit of {} MiB for a scenario", MAX_BYTES >> 20);
+        return Err(Fault::new(message).help("check that this is the scenario and not the data"));
+    }
+    let text = String::from_utf8(bytes).map_err(|fault| {
+        let line =
+            1 + fault.as_bytes()[..fault.utf8_error().valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
+        Fault::new(format!("{name}:{line}: this is not UTF-8")).help("save the scenario as UTF-8")
+    })?;
+    Ok((path.canonicalize().unwrap_or_else(|_| path.to_owned()), text))
+}
