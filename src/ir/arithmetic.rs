@@ -194,7 +194,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), cases: 4000, ..ProptestConfig::default() })]
 
         #[test]
-        fn inline_rounding_is_decimal_rounding(digits in -99_999_999_i64..99_999_999, point in 0..9, nudge in -2..3_i64, places in 0..7) {
+        fn inline_rounding_is_decimal_rounding(digits in -99_999_999_i64..99_999_999, point in 0..9_i32, nudge in -2..3_i64, places in 0..7_i32) {
             let value = float(bits(digits as f64 / 10_f64.powi(point)) + nudge * i64::from(digits != 0));
             let rounded = Builder::default().round(Val::float(value), Val::int(places.into()));
             prop_assert_eq!(rounded.known().map(float), Some(number::round(value, places)));
@@ -202,7 +202,7 @@ mod tests {
         }
 
         #[test]
-        fn modulo_is_never_negative(value in any::<i64>(), period in 1..i64::MAX, shift in 0..63) {
+        fn modulo_is_never_negative(value in any::<i64>(), period in 1..i64::MAX, shift in 0..63_u32) {
             let period = (period >> shift).max(1);
             let rest = Builder::default().modulo(Val::int(value), Val::int(period));
             prop_assert_eq!(rest.known(), Some(value.rem_euclid(period)));
