@@ -1,5 +1,8 @@
-//! A compiler for data-stream pollution.
+//! A compiler for data-stream pollution: repeatable errors with exact ground truth.
+//!
+#![doc = include_str!("../docs/rust.md")]
 
+mod api;
 mod builtins;
 mod check;
 #[doc(hidden)]
@@ -19,3 +22,6 @@ mod scenario;
 mod syntax;
 mod table;
 mod time;
+
+pub use api::{Diagnostic, Engine, Error, Options, Output, Record, Row, Scenario, Type, Value};
+pub use engine::Executor;

@@ -9,6 +9,9 @@ use crate::diagnostic::{self, Diagnostic, Sources};
 use crate::fault::Fault;
 use crate::syntax::MAX_BYTES;
 
+/// The stack that compiling needs: the checker and the planner recurse as deep as a scenario may nest.
+pub const STACK: usize = 64 << 20;
+
 pub struct Parsed {
     pub modules: Modules,
     pub declarations: Declarations,

@@ -39,9 +39,6 @@ enum Verdict {
     Failed,
 }
 
-/// The checker and the planner recurse as deep as a scenario may nest.
-const STACK: usize = 64 << 20;
-
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
@@ -56,7 +53,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
             "error: pol has a bug{place}\n help: please report it, with the scenario and a few rows of the input\n"
         ));
     }));
-    let thread = std::thread::Builder::new().stack_size(STACK).spawn(|| status(cli.command.run()));
+    let thread = std::thread::Builder::new().stack_size(crate::scenario::STACK).spawn(|| status(cli.command.run()));
     ExitCode::from(thread.ok().and_then(|thread| thread.join().ok()).unwrap_or(1))
 }
 

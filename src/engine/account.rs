@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::table::Word;
+use crate::table::{NULL, Word};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Account {
@@ -87,6 +87,11 @@ impl Account {
         let start = self.text.len() as u32;
         write(&mut self.text);
         Piece { start, end: self.text.len() as u32 }
+    }
+
+    /// Where `order by time` puts it: nulls go last.
+    pub fn sort_order(&self) -> Word {
+        if self.sort_key == NULL { Word::MAX } else { self.sort_key }
     }
 
     /// The id as the log and `--ids` write it.

@@ -11,6 +11,8 @@ use crate::time::SECOND;
 pub trait CleanCells {
     /// Whether a null differs from a text that is written like one, as it does everywhere but in delimited text.
     const HAS_NULL: bool;
+    /// Whether cells are text, so that a changed one takes the style of the one that it replaces.
+    const HAS_SPELLINGS: bool = true;
 
     /// Appends a cell's text, unquoted; nothing if the row is malformed.
     fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>);
@@ -130,7 +132,12 @@ impl<'a> Ledger<'a> {
             } else {
                 Shape::Value
             };
-            text = self.spell(column, &batch.texts, event, was.clean_text);
+            text = self.spell(
+                column,
+                &batch.texts,
+                event,
+                if C::HAS_SPELLINGS { was.clean_text } else { Piece::default() },
+            );
         }
 
         // A new value may still be written as the old one was, say a time that moves by less than its format shows.

@@ -24,6 +24,18 @@ impl Tuple {
         Self { row, lane: 0, shared: events, own: 0..0 }
     }
 
+    /// Each of some rows that have not been split, whose events are these.
+    #[inline]
+    pub fn of_rows(batch: &Batch, rows: Range<u32>, mut events: Range<u32>) -> impl Iterator<Item = Tuple> {
+        rows.map(move |row| {
+            let first = events.start;
+            while events.start < events.end && batch.events[events.start as usize].row == row {
+                events.start += 1;
+            }
+            Tuple::whole(row, first..events.start)
+        })
+    }
+
     #[inline]
     pub fn events<'a>(&self, batch: &'a Batch) -> impl Iterator<Item = &'a Event> + use<'a> {
         let stretch = |events: &Range<u32>| &batch.events[events.start as usize..events.end as usize];

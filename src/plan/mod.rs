@@ -149,6 +149,17 @@ impl Plan {
         lower.finish()
     }
 
+    /// The `stream`, `rule`, `error` and `column` of an action's records; nothing if it leaves none.
+    pub fn labels(&self, action: &Action) -> Option<[&str; 4]> {
+        let column = match action.effect {
+            Effect::Edit { column, .. } => self.columns[column].name.as_str(),
+            Effect::Drop | Effect::Duplicate | Effect::Delay | Effect::Hold | Effect::CutLine => "",
+            Effect::SortKey | Effect::Enter | Effect::Episode | Effect::Probe => return None,
+        };
+        let rule = &self.rules[action.subject];
+        Some([&self.lanes[action.lane], &rule.name, rule.error, column])
+    }
+
     pub fn has_state(&self) -> bool {
         !self.kernel.blank_state.is_empty()
     }

@@ -4,7 +4,7 @@ use crate::engine::{Account, Entry, Piece};
 use crate::fault::Fault;
 use crate::io::csv::{write_cell, write_line};
 use crate::io::{Kind, LineSink, Outlet, Sink};
-use crate::plan::{Action, Effect, Plan};
+use crate::plan::Plan;
 
 pub const HEADER: [&str; 8] = ["id", "row", "stream", "rule", "error", "column", "before", "after"];
 
@@ -12,17 +12,6 @@ pub struct Log {
     kind: Kind,
     /// For each action, the part of its records between `row` and `before`, which never varies.
     middles: Vec<Vec<u8>>,
-}
-
-/// The `stream`, `rule`, `error` and `column` of an action's records; nothing if it leaves none.
-pub fn labels<'a>(plan: &'a Plan, action: &Action) -> Option<[&'a str; 4]> {
-    let column = match action.effect {
-        Effect::Edit { column, .. } => plan.columns[column].name.as_str(),
-        Effect::Drop | Effect::Duplicate | Effect::Delay | Effect::Hold | Effect::CutLine => "",
-        Effect::SortKey | Effect::Enter | Effect::Episode | Effect::Probe => return None,
-    };
-    let rule = &plan.rules[action.subject];
-    Some([&plan.lanes[action.lane], &rule.name, rule.error, column])
 }
 
 fn write_json(text: &[u8], out: &mut Vec<u8>) {
@@ -36,7 +25,7 @@ impl Log {
         }
         let middle = |action| {
             let mut middle = Vec::new();
-            for (name, label) in HEADER[2..].iter().zip(labels(plan, action).unwrap_or_default()) {
+            for (name, label) in HEADER[2..].iter().zip(plan.labels(action).unwrap_or_default()) {
                 if kind == Kind::Jsonl {
                     middle.extend(format!(",\"{name}\":").bytes());
                     write_json(label.as_bytes(), &mut middle);

@@ -9,7 +9,6 @@ use crate::engine::{Account, Batch, Departure, Ledger, Tuple, Whereabouts};
 use crate::fault::Fault;
 use crate::io::{Chunk, Writer, end_line};
 use crate::plan::Plan;
-use crate::table::{NULL, Word};
 
 /// Copies and a long flush can make any amount of output from one chunk, so it is written out at this size.
 const MOST_BYTES: usize = 2 << 20;
@@ -204,9 +203,9 @@ impl<'a, C: Chunk> Renderer<'a, C> {
 
     #[inline(never)]
     fn set_aside(&mut self, sorted: &Sorted) {
-        let (key, bytes) = (sorted.parcel.account.sort_key, &mut self.portions.unsorted);
+        let (key, bytes) = (sorted.parcel.account.sort_order(), &mut self.portions.unsorted);
         *bytes = postcard::to_extend(sorted, std::mem::take(bytes)).expect("writing to memory cannot fail");
-        self.portions.sort_keys.push((if key == NULL { Word::MAX } else { key }, bytes.len()));
+        self.portions.sort_keys.push((key, bytes.len()));
     }
 
     /// Adds the account in hand to the log, the mask and the episodes.

@@ -58,7 +58,7 @@ impl Summary {
         let mut ran = vec![false; plan.rules.len()];
         plan.actions
             .iter()
-            .filter(|action| super::log::labels(plan, action).is_some())
+            .filter(|action| plan.labels(action).is_some())
             .for_each(|action| ran[action.subject] = true);
         let rules = program.rules.into_iter().zip(outcome.records.iter().copied()).zip(ran);
         Self {

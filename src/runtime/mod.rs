@@ -10,7 +10,7 @@ use std::ops::Range;
 
 pub use heap::Heap;
 pub use keys::Keys;
-pub use texts::{Text, Texts};
+pub use texts::Texts;
 pub use window::Moments;
 
 use crate::table::Word;

@@ -18,7 +18,7 @@ mod write;
 
 use std::ops::Range;
 
-pub use chunk::{Chunk, Malformed};
+pub use chunk::Chunk;
 pub use field::{Content, content, unescape};
 pub use reader::Reader;
 pub use table::Table;

@@ -1,0 +1,132 @@
+//! The Rust API: compile, run, diagnostics. All of it is promised for good, so it is small and hides every library.
+
+mod engine;
+mod error;
+mod values;
+
+use std::path::Path;
+
+pub use engine::{Engine, Output, Record, Row};
+pub use error::{Diagnostic, Error};
+pub use values::{Type, Value};
+
+use self::values::Rows;
+use crate::check::{Environment, Override, match_schema};
+use crate::engine::{Batch, Executor, Machine, State};
+use crate::plan;
+use crate::run::first_pass::plan_with_figures;
+use crate::scenario::Parsed;
+use crate::table::Column;
+
+/// The text of a scenario, parsed, with all that it imports.
+pub struct Scenario(Parsed);
+
+/// How to run a scenario.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    seed: Option<u64>,
+    overrides: Vec<Override>,
+    executor: Executor,
+}
+
+impl Options {
+    /// Uses this seed in place of the scenario's.
+    pub fn seed(self, seed: u64) -> Self {
+        Self { seed: Some(seed), ..self }
+    }
+
+    /// Gives a param another value, written as after `--set`: `param("rate", "30%")`.
+    pub fn param(mut self, name: &str, value: &str) -> Self {
+        self.overrides.push(Override::Typed { name: name.to_owned(), value: value.to_owned() });
+        self
+    }
+
+    /// Chooses what runs the rules. The output is the same.
+    pub fn executor(self, executor: Executor) -> Self {
+        Self { executor, ..self }
+    }
+}
+
+impl Scenario {
+    /// `name` is what diagnostics call it, and the path from which its imports are found.
+    pub fn new(name: &str, text: &str) -> Result<Self, Error> {
+        Self::unless_malformed(on_deep_stack(|| Parsed::new(Path::new(name), text)))
+    }
+
+    /// Reads a `.pol` file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        Self::unless_malformed(on_deep_stack(|| Parsed::load(path))?)
+    }
+
+    fn unless_malformed(parsed: Parsed) -> Result<Self, Error> {
+        match parsed.is_malformed().then(|| on_deep_stack(|| parsed.check(Environment::default()).err())).flatten() {
+            Some(findings) => Err(findings.into()),
+            None => Ok(Self(parsed)),
+        }
+    }
+
+    /// An engine for a stream of rows with these columns. A scenario that needs a first pass is refused.
+    pub fn compile(&self, columns: &[(&str, Type)], options: &Options) -> Result<Engine, Error> {
+        on_deep_stack(|| self.engine(columns, None, options))
+    }
+
+    /// Pollutes a whole table, on which a first pass is possible.
+    pub fn run(&self, columns: &[(&str, Type)], rows: &[Vec<Value>], options: &Options) -> Result<Output, Error> {
+        let mut engine = on_deep_stack(|| self.engine(columns, Some(rows), options))?;
+        let mut output = engine.push(rows)?;
+        let rest = engine.finish();
+        output.rows.extend(rest.rows);
+        output.records.extend(rest.records);
+        Ok(output)
+    }
+
+    fn engine(
+        &self,
+        columns: &[(&str, Type)],
+        all_rows: Option<&[Vec<Value>]>,
+        options: &Options,
+    ) -> Result<Engine, Error> {
+        let columns = self.columns(columns);
+        let rereadable = all_rows.is_some();
+        let environment = Environment {
+            columns: Some(&columns),
+            overrides: &options.overrides,
+            rereadable,
+            json: false,
+            lines: false,
+        };
+        let (program, findings) = self.0.check(environment)?;
+        let plan_options =
+            plan::Options { seed: options.seed.unwrap_or(self.0.declarations.seed), ..Default::default() };
+        let plan = plan_with_figures(&program, &plan_options, &findings.sources, |plan, tallies| {
+            let (machine, mut batch) = (Machine::new(plan, options.executor), Batch::default());
+            let rows = Rows { rows: all_rows.unwrap_or_default(), columns: &machine.plan.columns, first_position: 1 };
+            rows.decode(&machine.plan, &mut batch)?;
+            machine.run(&mut batch, &mut State::default()).map_err(|stop| rows.fault(stop))?;
+            tallies.add(&machine.plan, &batch)
+        })?;
+        Ok(Engine::new(Machine::new(plan, options.executor), Diagnostic::all(&findings)))
+    }
+
+    /// A column that the schema names has the type declared there.
+    fn columns(&self, columns: &[(&str, Type)]) -> Vec<Column> {
+        let declarations = &self.0.declarations;
+        let names: Vec<String> = columns.iter().map(|(name, _)| (*name).to_owned()).collect();
+        let column = |(&(name, ty), declared): (&(&str, Type), Option<&crate::table::Declared>)| {
+            let (ty, decimals) = declared.map_or((ty.into(), None), |declared| (declared.ty, declared.decimals));
+            let mut column = Column::typed(name, ty, decimals, &declarations.zone);
+            column.declared = declared.is_some();
+            column
+        };
+        columns.iter().zip(match_schema(&names, declarations.declared())).map(column).collect()
+    }
+}
+
+/// The compiler recurses as deep as a scenario may nest, which the caller's stack need not allow.
+fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(crate::scenario::STACK).spawn_scoped(scope, work);
+        thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

@@ -1,0 +1,156 @@
+//! Rows of values, as an input of the engine.
+
+use crate::engine::{Account, Batch, CleanCells, Shape, Stop};
+use crate::fault::{Fault, quote};
+use crate::plan::{Form, Plan};
+use crate::runtime::Texts;
+use crate::table::{self, Column, NULL, Word, bits, float};
+use crate::time::{EARLIEST, LATEST};
+
+/// The type of a column. Any cell may be null.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Type {
+    Int,
+    Float,
+    Bool,
+    Text,
+    Time,
+}
+
+/// One cell.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value {
+    Null,
+    /// Also fits a `Float` column.
+    Int(i64),
+    /// NaN counts as null. A whole one also fits an `Int` column.
+    Float(f64),
+    Bool(bool),
+    /// Also what `raw` and `reformat` leave in a column of any type.
+    Text(String),
+    /// Microseconds since 1970 in UTC.
+    Time(i64),
+}
+
+impl From<Type> for table::Type {
+    fn from(ty: Type) -> Self {
+        match ty {
+            Type::Int => Self::Int,
+            Type::Float => Self::Float,
+            Type::Bool => Self::Bool,
+            Type::Text => Self::Text,
+            Type::Time => Self::Time,
+        }
+    }
+}
+
+impl Value {
+    /// Nothing if it does not fit. A text's word is left to the caller.
+    fn word(&self, ty: table::Type) -> Option<Word> {
+        use table::Type as T;
+        match (self, ty) {
+            (Value::Null, _) => Some(ty.null()),
+            (Value::Float(x), _) if x.is_nan() => Some(ty.null()),
+            (&Value::Int(n), T::Int) => (n != NULL).then_some(n),
+            (&Value::Int(n), T::Float) => Some(bits(n as f64)),
+            (&Value::Float(x), T::Float) => x.is_finite().then_some(bits(x)),
+            (&Value::Float(x), T::Int) => crate::number::to_int(x).filter(|&n| n as f64 == x),
+            (&Value::Bool(truth), T::Bool) => Some(truth.into()),
+            (&Value::Time(time), T::Time) => (EARLIEST..=LATEST).contains(&time).then_some(time),
+            _ => None,
+        }
+    }
+
+    /// A row with the cells that its account has changed.
+    pub(super) fn polluted(clean: &[Value], account: &Account, columns: &[Column]) -> Vec<Value> {
+        let mut values = clean.to_vec();
+        for cell in &account.cells {
+            let (column, text) = (&columns[cell.column], account.get(cell.text));
+            values[cell.column] = match (cell.shape, column.ty) {
+                (Shape::Null | Shape::Absent, _) => Value::Null,
+                // The value that the log and a text file show, not the one with more digits that the rules saw.
+                (Shape::Value, table::Type::Float) => {
+                    Value::Float(float(column.read_float(text).unwrap_or(cell.value)))
+                }
+                (Shape::Value, table::Type::Int) => Value::Int(cell.value),
+                (Shape::Value, table::Type::Bool) => Value::Bool(cell.value != 0),
+                (Shape::Value, table::Type::Time) => Value::Time(cell.value),
+                _ => Value::Text(String::from_utf8_lossy(text).into_owned()),
+            };
+        }
+        values
+    }
+}
+
+pub(super) struct Rows<'a> {
+    pub rows: &'a [Vec<Value>],
+    pub columns: &'a [Column],
+    pub first_position: Word,
+}
+
+impl Rows<'_> {
+    pub fn decode(&self, plan: &Plan, batch: &mut Batch) -> Result<(), Fault> {
+        if let Some(row) = self.rows.iter().position(|row| row.len() != self.columns.len()) {
+            return Err(self.at(
+                row,
+                format!("it has {} values, and there are {} columns", self.rows[row].len(), self.columns.len()),
+            ));
+        }
+        batch.begin(plan, self.first_position, self.rows.len());
+        for (input, words) in plan.inputs.iter().zip(&mut batch.inputs) {
+            let column = &self.columns[input.column];
+            for (row, word) in words.iter_mut().enumerate() {
+                let value = &self.rows[row][input.column];
+                *word = match (input.form, word_in(value, column, &mut batch.texts)) {
+                    (Form::Spelling | Form::Unused, _) => NULL,
+                    (_, Some(word)) => word,
+                    (Form::ValueOrNull, None) => column.ty.null(),
+                    (Form::Value, None) => {
+                        return Err(self.at(
+                            row,
+                            format!(
+                                "{} does not fit the {} column {}",
+                                quote(&format!("{value:?}")),
+                                column.ty,
+                                quote(&column.name)
+                            ),
+                        ));
+                    }
+                };
+            }
+        }
+        batch.settle(plan);
+        batch.bad.first().map_or(Ok(()), |bad| Err(self.at(bad.row as usize, "its id is null".to_owned())))
+    }
+
+    fn at(&self, row: usize, problem: String) -> Fault {
+        Fault::new(format!("row {}: {problem}", self.first_position + row as Word))
+    }
+
+    pub fn fault(&self, stop: Stop) -> Fault {
+        self.at(stop.row, stop.problem.to_owned()).help(stop.help)
+    }
+}
+
+fn word_in(value: &Value, column: &Column, texts: &mut Texts) -> Option<Word> {
+    match value {
+        Value::Text(text) if column.ty == table::Type::Text => Some(texts.add(text)),
+        _ => value.word(column.ty),
+    }
+}
+
+impl CleanCells for Rows<'_> {
+    const HAS_NULL: bool = true;
+    const HAS_SPELLINGS: bool = false;
+
+    fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>) {
+        let (value, column) = (&self.rows[row][column], &self.columns[column]);
+        match (value, value.word(column.ty)) {
+            (Value::Text(text), _) => out.extend_from_slice(text.as_bytes()),
+            (_, Some(word)) if !column.ty.is_null(word) => column.write(word, b"", out),
+            _ => {}
+        }
+    }
+}
