@@ -82,9 +82,8 @@ impl Sink for LineSink {
 #[inline(always)]
 pub fn copy(bytes: &[u8], stretch: std::ops::Range<usize>, out: &mut Vec<u8>) {
     let (length, end) = (stretch.end - stretch.start, out.len() + stretch.end - stretch.start);
-    match (bytes[stretch.start..].first_chunk::<16>(), bytes[stretch.start..].first_chunk::<64>()) {
-        (Some(short), _) if length <= 16 => out.extend_from_slice(short),
-        (_, Some(long)) if length <= 64 => out.extend_from_slice(long),
+    match bytes[stretch.start..].first_chunk::<96>() {
+        Some(fixed) if length <= fixed.len() => out.extend_from_slice(fixed),
         _ => out.extend_from_slice(&bytes[stretch]),
     }
     out.truncate(end);

@@ -57,6 +57,21 @@ pub trait Chunk: CleanCells + Default + Send + 'static {
 
     /// Why a row is bad as a whole, as a clause.
     fn malformation(&self, bad: BadRow) -> String;
+
+    /// For a writer that [copies through](Writer::copies_through): the chunk's text, and perhaps more after it.
+    fn padded(&self) -> &[u8] {
+        &[]
+    }
+
+    /// Where in that text some rows with nothing between them are, with their line ends.
+    fn stretch(&self, _rows: Range<usize>) -> Range<usize> {
+        0..0
+    }
+
+    /// Where in it a good row's cell is, if it has no quotes and a number can simply take its place.
+    fn bare_cell(&self, _row: usize, _column: usize) -> Option<Range<usize>> {
+        None
+    }
 }
 
 /// The columns that go before the input's own.
@@ -94,8 +109,20 @@ pub trait Writer<C>: Send + Sync {
         Encoding::default()
     }
 
-    /// Appends good rows as they are. Only used without ids.
-    fn untouched(&mut self, chunk: &C, rows: Range<usize>, out: &mut Vec<u8>);
+    /// Whether an untouched row is written as the very bytes that the chunk has for it.
+    fn copies_through(&self) -> bool {
+        false
+    }
+
+    /// Whether a cell without quotes can hold no comma, as in CSV and JSON.
+    fn separates_by_commas(&self) -> bool {
+        true
+    }
+
+    /// What is written for a null in a numeric column, if neither that nor any number of the column needs quotes.
+    fn bare_null<'a>(&self, _column: &'a Column) -> Option<&'a [u8]> {
+        None
+    }
 
     /// Appends a row, which may be a bad one if its account is empty, and carries out the account's cut.
     fn row(&mut self, chunk: &C, row: usize, account: &mut Account, out: &mut Vec<u8>);

@@ -10,7 +10,7 @@ pub fn round(x: f64, digits: i32) -> f64 {
 }
 
 /// The magnitude of a finite float, rounded to so many places.
-#[inline]
+#[inline(always)]
 pub(super) fn rounded(x: f64, places: i32) -> Decimal {
     if let Some(power) = EXACT_TENS.get(places as usize) {
         let scaled = x.abs() * power;
@@ -21,6 +21,11 @@ pub(super) fn rounded(x: f64, places: i32) -> Decimal {
             return Decimal { digits: whole as u64 + u64::from(past_half > 0.0), exponent: -places };
         }
     }
+    rounded_exactly(x, places)
+}
+
+#[inline(never)]
+fn rounded_exactly(x: f64, places: i32) -> Decimal {
     Decimal::of(x).rounded(places)
 }
 

@@ -7,6 +7,7 @@ mod log;
 mod outputs;
 mod pipeline;
 mod render;
+mod shortcut;
 mod stream;
 mod summary;
 mod turns;

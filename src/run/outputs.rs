@@ -19,7 +19,6 @@ pub struct Writers<C> {
     pub clean: Option<Box<dyn Writer<C>>>,
     pub log: Option<Log>,
     pub adapt: Option<Box<Adapt>>,
-    pub has_ids: bool,
     pub has_mask: bool,
 }
 
@@ -44,11 +43,15 @@ impl<C> Writers<C> {
         };
         let data = writer(to, if stream.job.ids { Ids::IdAndStream } else { Ids::None })?;
         let clean = outlets.clean.as_ref().map(|clean| writer(clean.kind().unwrap_or(to), Ids::Id)).transpose()?;
-        let log = outlets.log.as_ref().map(|log| Log::new(plan, log.kind().unwrap_or(Kind::Csv))).transpose()?;
+        let log = outlets
+            .log
+            .as_ref()
+            .map(|log| Log::new(plan, log.kind().unwrap_or(Kind::Csv), !data.separates_by_commas()))
+            .transpose()?;
         let encoding = data.encoding();
         let adapt = (!encoding.is_utf8())
             .then(|| Box::new(move |text: &mut Vec<u8>, from| encoding.replace_missing(text, from)) as _);
-        Ok(Self { data, clean, log, adapt, has_ids: stream.job.ids, has_mask: outlets.mask.is_some() })
+        Ok(Self { data, clean, log, adapt, has_mask: outlets.mask.is_some() })
     }
 }
 

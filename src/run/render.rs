@@ -1,10 +1,14 @@
 //! Turns what leaves the router into the bytes of every output.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use super::episodes::Sighting;
+use super::log::Log;
 use super::outputs::{Outputs, Portions, Writers};
 use super::pipeline::Halt;
+use super::shortcut::{Destination, Shortcut};
 use crate::engine::{Account, Batch, Departure, Ledger, Tuple, Whereabouts};
 use crate::fault::Fault;
 use crate::io::{Chunk, Writer, end_line};
@@ -38,6 +42,7 @@ pub struct Renderer<'a, C> {
     clean: Option<Box<dyn Writer<C>>>,
     line_end: &'static [u8],
     ledger: Ledger<'a>,
+    shortcut: Option<Shortcut<'a>>,
     portions: Portions,
     /// Whether the rows go to the sorter, and not yet to the outputs.
     sorts: bool,
@@ -56,6 +61,8 @@ impl<'a, C: Chunk> Renderer<'a, C> {
             clean: writers.clean.as_ref().map(|clean| clean.fork()),
             line_end: writers.data.line_end(),
             ledger: Ledger::new(plan, writers.adapt.as_deref().map(|adapt| adapt as _)),
+            shortcut: Shortcut::new(plan, &*writers.data)
+                .filter(|_| !plan.sorts && !writers.has_mask && writers.log.as_ref().is_none_or(Log::is_csv)),
             portions: Portions::default(),
             sorts: plan.sorts,
             next_row: 1,
@@ -93,13 +100,12 @@ impl<'a, C: Chunk> Renderer<'a, C> {
                 Departure::Rows { rows, events } => self.rows(chunk, batch, rows, events),
                 Departure::Bad(row) => self.tuple(chunk, batch, &Tuple::whole(row, 0..0), None, true),
                 Departure::Filler(bytes) if self.sorts => self.portions.fillers.extend(bytes),
-                Departure::Filler(bytes) if self.data.keeps_fillers() => {
-                    end_line(&mut self.portions.data.bytes, self.line_end);
-                    self.portions.data.bytes.extend(bytes);
-                }
+                Departure::Filler(bytes) if self.data.keeps_fillers() => self.next_line(chunk).extend(bytes),
                 Departure::Filler(_) => {}
                 Departure::Tuple { whereabouts: Whereabouts::InBatch(tuple), copy, rows: rows @ 0..=1 } => {
-                    self.tuple(chunk, batch, &tuple, copy, rows == 1);
+                    if rows == 0 || copy.is_some() || !self.takes_shortcut(chunk, batch, &tuple) {
+                        self.tuple(chunk, batch, &tuple, copy, rows == 1);
+                    }
                 }
                 Departure::Tuple { whereabouts, copy, rows } => {
                     let parcel = match whereabouts {
@@ -142,28 +148,71 @@ impl<'a, C: Chunk> Renderer<'a, C> {
     }
 
     fn flush(&mut self, chunk: &C, flush: Flush<'_>) -> Result<(), Halt> {
+        self.shortcut.iter_mut().for_each(|shortcut| shortcut.flush(chunk, &mut self.portions.data.bytes));
         self.data.seal(chunk, &mut self.portions.data)?;
         self.clean.iter_mut().try_for_each(|clean| clean.seal(chunk, &mut self.portions.clean))?;
         flush(&mut self.portions)
     }
 
-    fn rows(&mut self, chunk: &C, batch: &Batch, rows: std::ops::Range<u32>, events: std::ops::Range<u32>) {
-        let in_bulk = !self.sorts && !self.writers.has_ids && !self.writers.has_mask;
-        let (mut row, mut event) = (rows.start, events.start);
-        let pending = |event: u32| &batch.events[event as usize..events.end as usize];
-        while row < rows.end {
-            let next_hit = pending(event).first().map_or(rows.end, |event| event.row);
-            if in_bulk && row < next_hit {
-                end_line(&mut self.portions.data.bytes, self.line_end);
-                self.data.untouched(chunk, row as usize..next_hit as usize, &mut self.portions.data.bytes);
-                self.next_row += u64::from(next_hit - row);
-                row = next_hit;
-                continue;
+    #[inline(never)]
+    fn rows(&mut self, chunk: &C, batch: &Batch, rows: Range<u32>, events: Range<u32>) {
+        let (mut row, mut event) = (rows.start as usize, events.start as usize);
+        let all_events = &batch.events[..events.end as usize];
+        while row < rows.end as usize {
+            if let Some((shortcut, mut to)) = self.shortcut() {
+                // Rows go the short way until one cannot.
+                let (first_row, mut next_row) = (row, *to.next_row);
+                loop {
+                    let next_hit = all_events.get(event).map_or(rows.end, |event| event.row) as usize;
+                    let count = all_events[event..].iter().take_while(|event| event.row as usize == next_hit).count();
+                    if row < next_hit {
+                        shortcut.pass(chunk, row..next_hit, to.data);
+                    }
+                    (next_row, row) = (next_row + (next_hit - row) as u64, next_hit);
+                    if count == 0
+                        || !shortcut.take(chunk, batch, (row, next_row), all_events[event..][..count].iter(), &mut to)
+                    {
+                        break;
+                    }
+                    (row, next_row, event) = (row + 1, next_row + 1, event + count);
+                }
+                *to.next_row += (row - first_row) as u64;
             }
-            let count = pending(event).iter().take_while(|event| event.row == row).count() as u32;
-            self.tuple(chunk, batch, &Tuple::whole(row, event..event + count), None, true);
-            (row, event) = (row + 1, event + count);
+            if let Some(tuple) = Tuple::of_rows(batch, row as u32..rows.end, event as u32..events.end).next() {
+                (row, event) = (row + 1, tuple.shared.end as usize);
+                self.tuple(chunk, batch, &tuple, None, true);
+            }
         }
+    }
+
+    #[inline(always)]
+    fn shortcut(&mut self) -> Option<(&mut Shortcut<'a>, Destination<'_>)> {
+        let log = self.writers.log.as_ref().map(|log| (log, &mut self.portions.log.bytes));
+        let to = Destination {
+            data: &mut self.portions.data.bytes,
+            log,
+            counts: &mut self.counts,
+            next_row: &mut self.next_row,
+        };
+        Some((self.shortcut.as_mut()?, to))
+    }
+
+    /// Whether the tuple, which leaves once, could go the short way.
+    #[inline]
+    fn takes_shortcut(&mut self, chunk: &C, batch: &Batch, tuple: &Tuple) -> bool {
+        let Some((shortcut, mut to)) = self.shortcut() else { return false };
+        let taken = shortcut.take(chunk, batch, (tuple.row as usize, *to.next_row), tuple.events(batch), &mut to);
+        *to.next_row += u64::from(taken);
+        taken
+    }
+
+    /// The output's bytes, ready for the next line.
+    #[inline]
+    fn next_line(&mut self, chunk: &C) -> &mut Vec<u8> {
+        let bytes = &mut self.portions.data.bytes;
+        self.shortcut.iter_mut().for_each(|shortcut| shortcut.flush(chunk, bytes));
+        end_line(bytes, self.line_end);
+        bytes
     }
 
     #[inline]
@@ -174,7 +223,7 @@ impl<'a, C: Chunk> Renderer<'a, C> {
         }
         self.ledger.settle(chunk, batch, tuple);
         if is_row {
-            end_line(&mut self.portions.data.bytes, self.line_end);
+            self.next_line(chunk);
             self.data.row(chunk, tuple.row as usize, &mut self.ledger.account, &mut self.portions.data.bytes);
         }
         self.ground_truth(copy, is_row);
@@ -191,8 +240,7 @@ impl<'a, C: Chunk> Renderer<'a, C> {
             self.ground_truth(copy, false);
         }
         for _ in 0..rows {
-            end_line(&mut self.portions.data.bytes, self.line_end);
-            self.portions.data.bytes.extend_from_slice(&parcel.row);
+            self.next_line(chunk).extend_from_slice(&parcel.row);
             self.ground_truth(copy, true);
             if self.portions.data.bytes.len() + self.portions.log.bytes.len() > MOST_BYTES {
                 self.flush(chunk, flush)?;

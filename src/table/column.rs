@@ -4,7 +4,7 @@ use super::bools::{self, Pair};
 use super::notation::Notation;
 use super::nulls::Nulls;
 use super::{NULL, Type, Word, bits, float};
-use crate::number;
+use crate::number::{self, Short};
 use crate::time::{Format, Zone};
 
 #[derive(Clone, Debug)]
@@ -105,6 +105,34 @@ impl Column {
         }
     }
 
+    /// Reads a cell that is the first `length` bytes of a little-endian word. Nothing means only that it is not a
+    /// short, plain number, and needs one of the other methods.
+    #[inline(always)]
+    pub fn read_short_int(&self, word: u64, length: usize) -> Option<Word> {
+        number::int_in_word(word, length).filter(|&n| !self.nulls.has_value(n as f64))
+    }
+
+    #[inline(always)]
+    pub fn read_short_float(&self, word: u64, length: usize) -> Option<Word> {
+        number::float_in_word(word, length, self.notation.decimal).filter(|&x| !self.nulls.has_value(x)).map(bits)
+    }
+
+    /// What [`Column::write`] writes, if it is a short number.
+    #[inline(always)]
+    pub fn short(&self, value: Word) -> Option<Short> {
+        match (self.ty, self.decimals) {
+            _ if self.notation.thousands.is_some() || self.ty.is_null(value) => None,
+            (Type::Int, _) => Short::int(value),
+            (Type::Float, Some(decimals)) => Short::fixed(float(value), decimals, self.notation.decimal),
+            _ => None,
+        }
+    }
+
+    /// The bytes other than digits that its numbers may hold.
+    pub fn number_marks(&self) -> impl Iterator<Item = u8> {
+        [b'-', b'e', b'.', self.notation.decimal].into_iter().chain(self.notation.thousands)
+    }
+
     #[inline]
     pub fn read_time(&self, cell: &[u8]) -> Option<Word> {
         match self.format.read(cell, &self.zone) {
@@ -130,6 +158,9 @@ impl Column {
 
     /// Writes a value that is neither null nor text, in the style of the column and of `like`, the cell it replaces.
     pub fn write(&self, value: Word, like: &[u8], out: &mut Vec<u8>) {
+        if let Some(short) = self.short(value) {
+            return short.append_to(out);
+        }
         let start = out.len();
         match self.ty {
             Type::Int => {

@@ -111,6 +111,17 @@ impl Chunk {
         start as usize..self.scan.separators[separator] as usize
     }
 
+    /// Like [`Chunk::field`], for one column of consecutive rows.
+    #[inline]
+    pub fn fields(&self, rows: Range<usize>, column: usize) -> impl Iterator<Item = Range<usize>> {
+        let separators = &self.scan.separators[..];
+        self.rows[rows].iter().map(move |row| {
+            let separator = row.first_separator as usize + column;
+            let start = if column == 0 { row.start } else { separators[separator - 1] + 1 };
+            start as usize..separators[separator] as usize
+        })
+    }
+
     /// In ascending order of rows.
     #[inline]
     pub fn malformed(&self) -> &[(u32, Malformed)] {

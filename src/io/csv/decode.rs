@@ -19,20 +19,26 @@ pub struct Rows {
 }
 
 impl Rows {
-    /// Reads one column of some well-formed rows. `read` gets the content of each field and whether it was quoted.
-    #[inline]
+    /// Reads one column of some well-formed rows. `read_short` is tried first, on the word at the start of each field
+    /// and its length; `read` gets the field's content and whether it was quoted.
+    #[inline(never)]
     fn each_cell(
         &self,
-        column: usize,
-        rows: Range<usize>,
+        (column, rows): (usize, Range<usize>),
         words: &mut [Word],
         mut misfit: impl FnMut(usize) -> Word,
+        read_short: impl Fn(u64, usize) -> Option<Word>,
         mut read: impl FnMut(&[u8], bool) -> Option<Word>,
     ) {
-        let bytes = self.chunk.bytes();
-        for (word, row) in words[rows.clone()].iter_mut().zip(rows) {
-            let Content { inner, quoted, .. } = content(bytes, self.chunk.field(row, column));
-            *word = read(&bytes[inner], quoted).unwrap_or_else(|| misfit(row));
+        let bytes = self.chunk.padded();
+        for (index, (word, field)) in
+            words[rows.clone()].iter_mut().zip(self.chunk.fields(rows.clone(), column)).enumerate()
+        {
+            let start = bytes[field.start..].first_chunk().map_or(0, |start| u64::from_le_bytes(*start));
+            *word = read_short(start, field.end - field.start).unwrap_or_else(|| {
+                let Content { inner, quoted, .. } = content(bytes, field);
+                read(&bytes[inner], quoted).unwrap_or_else(|| misfit(rows.start + index))
+            });
         }
     }
 
@@ -53,6 +59,14 @@ impl Rows {
             start = if row < chunk.rows() { chunk.row_end(row) } else { end };
         }
     }
+}
+
+/// The text of a field of up to seven bytes of ASCII that are all above quotes and blanks.
+#[inline(always)]
+fn short_text(word: u64, length: usize) -> Option<Word> {
+    let high_bits = u64::from_le_bytes([0x80; 8]) & !(u64::MAX << (8 * (length & 7)));
+    let unusual = (word.wrapping_sub(u64::from_le_bytes([b'"' + 1; 8])) | word) & high_bits;
+    (length < 8 && unusual == 0).then(|| Texts::short(word as Word, length))
 }
 
 /// A field's content as a text of the batch, if it is UTF-8.
@@ -107,20 +121,62 @@ impl io::Chunk for Rows {
                         .extend((input.form == Form::Value).then_some(BadRow { row: row as u32, column: Some(index) }));
                     if input.form == Form::Spelling { NULL } else { column.ty.null() }
                 };
+                let (cells, long) = ((index, rows), |_, _| None);
                 match (input.form, column.ty) {
                     (Form::Unused, _) => {}
                     (Form::Spelling, _) => {
-                        self.each_cell(index, rows, words, misfit, |cell, quoted| text(cell, quoted, texts))
+                        self.each_cell(cells, words, misfit, short_text, |cell, quoted| text(cell, quoted, texts))
                     }
-                    (_, Type::Int) => self.each_cell(index, rows, words, misfit, |cell, _| column.read_int(cell)),
-                    (_, Type::Float) => self.each_cell(index, rows, words, misfit, |cell, _| column.read_float(cell)),
-                    (_, Type::Text) => self.each_cell(index, rows, words, misfit, |cell, quoted| {
-                        if column.is_null(cell) { Some(NULL) } else { text(cell, quoted, texts) }
-                    }),
-                    _ => self.each_cell(index, rows, words, misfit, |cell, _| column.read(cell)),
+                    (_, Type::Int) => {
+                        self.each_cell(
+                            cells,
+                            words,
+                            misfit,
+                            |word, length| column.read_short_int(word, length),
+                            |cell, _| column.read_int(cell),
+                        );
+                    }
+                    (_, Type::Float) => {
+                        self.each_cell(
+                            cells,
+                            words,
+                            misfit,
+                            |word, length| column.read_short_float(word, length),
+                            |cell, _| column.read_float(cell),
+                        );
+                    }
+                    (_, Type::Text) => {
+                        // Keys and labels come in runs, and a repeat needs neither checks nor room of its own.
+                        let mut last = (Vec::new(), false, NULL);
+                        self.each_cell(cells, words, misfit, long, |cell, quoted| {
+                            if (cell, quoted) != (last.0.as_slice(), last.1) {
+                                let word = if column.is_null(cell) { NULL } else { text(cell, quoted, texts)? };
+                                cell.clone_into(&mut last.0);
+                                (last.1, last.2) = (quoted, word);
+                            }
+                            Some(last.2)
+                        });
+                    }
+                    _ => self.each_cell(cells, words, misfit, long, |cell, _| column.read(cell)),
                 }
             }
         }
+    }
+
+    #[inline(always)]
+    fn padded(&self) -> &[u8] {
+        self.chunk.padded()
+    }
+
+    #[inline(always)]
+    fn stretch(&self, rows: Range<usize>) -> Range<usize> {
+        self.chunk.row(rows.start).start..self.chunk.row_end(rows.end - 1)
+    }
+
+    #[inline(always)]
+    fn bare_cell(&self, row: usize, column: usize) -> Option<Range<usize>> {
+        let cell = content(self.chunk.padded(), self.chunk.field(row, column));
+        (!cell.quoted).then_some(cell.inner)
     }
 
     fn place(&self, row: usize) -> String {

@@ -15,7 +15,7 @@ pub struct Content {
 }
 
 /// Removes a field's padding (spaces and tabs outside quotes) and its quotes.
-#[inline]
+#[inline(always)]
 pub fn content(bytes: &[u8], field: Range<usize>) -> Content {
     // Tab, space and quote all sort below the digits, signs and letters.
     if field.is_empty() || (bytes[field.start] > b'"' && bytes[field.end - 1] > b'"') {

@@ -11,6 +11,7 @@ use crate::fault::Fault;
 use crate::io::encoding::Encoding;
 use crate::io::{self, Ids, Outlet, Sink, Writer};
 use crate::plan::Plan;
+use crate::table::Column;
 
 #[derive(Clone)]
 pub struct Splicer {
@@ -79,8 +80,20 @@ impl Writer<Rows> for Splicer {
         self.dialect.encoding
     }
 
-    fn untouched(&mut self, Rows { chunk, .. }: &Rows, rows: Range<usize>, out: &mut Vec<u8>) {
-        out.extend_from_slice(&chunk.bytes()[chunk.row(rows.start).start..chunk.row_end(rows.end - 1)]);
+    fn copies_through(&self) -> bool {
+        self.ids == Ids::None
+    }
+
+    fn separates_by_commas(&self) -> bool {
+        self.dialect.delimiter == b','
+    }
+
+    fn bare_null<'a>(&self, column: &'a Column) -> Option<&'a [u8]> {
+        let (null, mut written) = (column.null_text(), Vec::new());
+        write_cell(null, null.is_empty() && self.needs_quotes_when_empty, self.dialect.delimiter, &mut written);
+        let delimiter = self.dialect.delimiter;
+        (written == null && !delimiter.is_ascii_digit() && column.number_marks().all(|mark| mark != delimiter))
+            .then_some(null)
     }
 
     fn row(&mut self, Rows { chunk, .. }: &Rows, row: usize, account: &mut Account, out: &mut Vec<u8>) {
