@@ -21,6 +21,7 @@ mod runtime;
 mod scenario;
 mod syntax;
 mod table;
+mod testing;
 mod time;
 
 pub use api::{Diagnostic, Engine, Error, Options, Output, Record, Row, Scenario, Type, Value};

@@ -94,6 +94,24 @@ codes! {
     TOO_FEW = "E0228", "too few candidates",
         "`exactly` needs at least as many tuples that meet `among`, with a weight above zero, as it is asked for.",
         "missing on temp when exactly(9)";
+    TEST_WITHOUT_DATA = "E0251", "test without data",
+        "A test runs the scenario on its own `data`: a file, relative to the scenario, or rows in triple quotes.",
+        "test \"gaps\" {\n  expect count() == 0\n}";
+    REPEATED_IN_TEST = "E0252", "repeated in tests",
+        "Each test of a file has its own title, which names its snapshot. Within a test, only `expect` may repeat, and `set` for different params.",
+        "test \"gaps\" {\n  data \"sample.csv\"\n  seed 1\n  seed 2\n  snapshot\n}";
+    NOTHING_TO_CHECK = "E0253", "test checks nothing",
+        "A test needs an `expect` or a `snapshot`.",
+        "test \"gaps\" {\n  data \"sample.csv\"\n}";
+    UNKNOWN_IN_TEST = "E0254", "unknown name in a test",
+        "`count` takes the name of one of the scenario's statements or streams, as the log writes it, and `set` that of one of its params.",
+        "gaps: missing on temp\ntest \"gaps\" {\n  data \"sample.csv\"\n  expect count(gasp) == 5\n}";
+    BAD_EXPECTATION = "E0255", "wrong expectation",
+        "An expectation is about the whole run, so it holds no columns, context or functions other than `count`.",
+        "test \"warm\" {\n  data \"sample.csv\"\n  expect temp > 20\n}";
+    UNMET_EXPECTATION = "E0256", "expectation not met",
+        "`pol test` ran the scenario, and the expectation came out false or null. The message gives each count in it.",
+        "";
     SORT_UNDOES_DELAY = "W0201", "undone by sorting",
         "`order by time` sorts the output, which puts delayed and held tuples back in their places.",
         "order by time\ndelay(1h) when chance(50%)";
@@ -103,4 +121,16 @@ codes! {
 }
 
 /// These are not reported beside a syntax error, which may have hidden what they miss.
-pub static FOLLOW_FROM_GAPS: &[&Code] = &[&UNKNOWN_VARIABLE, &UNKNOWN_STATEMENT, &NO_TIME, &NO_FIRST_PASS];
+pub static FOLLOW_FROM_GAPS: &[&Code] = &[
+    &UNKNOWN_VARIABLE,
+    &UNKNOWN_STATEMENT,
+    &NO_TIME,
+    &NO_FIRST_PASS,
+    &UNKNOWN_IN_TEST,
+    &TEST_WITHOUT_DATA,
+    &NOTHING_TO_CHECK,
+];
+
+/// The faults of `test` blocks that are known before any of them runs.
+pub static IN_TESTS: &[&Code] =
+    &[&TEST_WITHOUT_DATA, &REPEATED_IN_TEST, &NOTHING_TO_CHECK, &UNKNOWN_IN_TEST, &BAD_EXPECTATION];

@@ -16,6 +16,7 @@ mod program;
 mod rule;
 mod statement;
 mod suggest;
+mod test_blocks;
 mod types;
 
 pub use columns::match_schema;
@@ -24,6 +25,7 @@ pub use modules::{LIBRARIES, Modules};
 pub use params::Override;
 pub use program::*;
 pub use suggest::{listing, nearest};
+pub use test_blocks::{Counts, Expectation, expectation};
 
 use self::checker::Checker;
 use crate::diagnostic::{Diagnostic, Sources};
@@ -65,6 +67,7 @@ pub fn check(modules: &Modules, declarations: &Declarations, environment: Enviro
         let mut checker = Checker::new(modules, declarations, environment, columns);
         let program = checker.program();
         if checker.wanted_types.is_empty() {
+            checker.test_blocks(&program.rules_within);
             break (program, checker);
         }
         // A column with nothing but nulls in the sample has the type that the scenario implies.

@@ -5,6 +5,7 @@ mod console;
 mod run;
 mod source;
 mod sweep;
+mod test;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -29,6 +30,8 @@ enum Command {
     Run(Box<run::Arguments>),
     /// Report every fault of a scenario without running it
     Check(check::Arguments),
+    /// Run the `test` blocks of scenarios
+    Test(test::Arguments),
 }
 
 /// What a command that ran to its end has to say through its exit status.
@@ -62,6 +65,7 @@ impl Command {
         match self {
             Command::Run(arguments) => run::run(&arguments),
             Command::Check(arguments) => check::run(&arguments),
+            Command::Test(arguments) => test::run(&arguments),
         }
     }
 }

@@ -138,6 +138,9 @@ impl Builder {
     }
 
     fn text_order(&mut self, a: Val, b: Val) -> Val {
+        if let Some((a, b)) = a.known().zip(b.known()) {
+            return Val::constant(Type::Int, self.texts.bytes(a).cmp(&self.texts.bytes(b)) as i64);
+        }
         self.native("compare", Type::Int, &[a, b], |run, words| {
             run.texts.bytes(words[0]).cmp(&run.texts.bytes(words[1])) as i64
         })

@@ -141,6 +141,11 @@ pub struct Quota {
     pub count: u64,
 }
 
+/// Whether a condition folds to true, as one made of constants alone does if it holds.
+pub fn always_holds(program: &Program, condition: &crate::check::Expr) -> bool {
+    Lower::new(program, &Options::default(), &Figures::default()).holds(condition).known() == Some(1)
+}
+
 impl Plan {
     /// The plan of the run or, while `figures` lacks some that it needs, of a first pass that finds them.
     pub fn new(program: &Program, options: &Options, figures: &Figures) -> Plan {

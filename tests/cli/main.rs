@@ -3,3 +3,4 @@
 mod basics;
 mod library;
 mod sandbox;
+mod test;

@@ -1,0 +1,72 @@
+//! `pol test`.
+
+use std::path::{Path, PathBuf};
+
+use super::{Verdict, console};
+use crate::fault::{Fault, quote};
+use crate::run::Failure;
+use crate::scenario::Parsed;
+use crate::testing;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  pol test
+  pol test gaps.pol --update")]
+pub struct Arguments {
+    /// Scenarios, or folders to search for them
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Write the snapshots that are missing or differ
+    #[arg(long)]
+    update: bool,
+}
+
+#[derive(Default)]
+struct Tally {
+    passed: usize,
+    failed: usize,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
+    let mut tally = Tally::default();
+    for path in testing::scenarios_in(&arguments.paths)? {
+        match Parsed::load(&path) {
+            Ok(scenario) if testing::has_tests(&scenario) => run_file(&scenario, &path, arguments.update, &mut tally),
+            Ok(_) => {}
+            Err(fault) => tally.fail(&path.display().to_string(), &[fault.into()], 1),
+        }
+    }
+    let Tally { passed, failed } = tally;
+    if passed + failed == 0 {
+        let fault = Fault::new("no test was found");
+        console::say(&format!("{}\n", fault.help("add a block such as `test \"gaps\" { … }` to a .pol file")));
+    }
+    console::say(&format!("{passed} passed, {failed} failed\n"));
+    Ok(if passed > 0 && failed == 0 { Verdict::Passed } else { Verdict::Failed })
+}
+
+fn run_file(scenario: &Parsed, path: &Path, update: bool, tally: &mut Tally) {
+    if let Some(findings) = testing::common_faults(scenario) {
+        return tally.fail(&path.display().to_string(), &[findings.into()], scenario.modules.tests().count().max(1));
+    }
+    for test in scenario.modules.tests() {
+        let outcome = testing::run(scenario, path, test, update);
+        let note = if outcome.wrote_snapshot { " (snapshot written)" } else { "" };
+        let label = format!("{}: {}{note}", path.display(), quote(&test.title.value));
+        if outcome.failures.is_empty() {
+            tally.passed += 1;
+            console::say(&format!("ok      {label}\n"));
+        } else {
+            tally.fail(&label, &outcome.failures, 1);
+        }
+    }
+}
+
+impl Tally {
+    fn fail(&mut self, label: &str, failures: &[Failure], tests: usize) {
+        self.failed += tests;
+        console::say(&format!("FAILED  {label}\n"));
+        failures.iter().for_each(|failure| console::say(&failure.render(console::has_colour())));
+    }
+}
