@@ -1,26 +1,35 @@
 //! A compiler for data-stream pollution: repeatable errors with exact ground truth.
 //!
 #![doc = include_str!("../docs/rust.md")]
+// Only the modules exempted below may use files, the clock or threads; see `clippy.toml`.
+#![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod api;
 mod builtins;
 mod check;
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 #[doc(hidden)]
 pub mod cli;
 mod diagnostic;
 mod engine;
 mod fault;
 mod interp;
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod io;
 mod ir;
+#[allow(unsafe_code)]
 mod jit;
 mod number;
 mod plan;
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod run;
 mod runtime;
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod scenario;
 mod syntax;
 mod table;
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod testing;
 mod time;
 

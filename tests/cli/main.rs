@@ -1,6 +1,11 @@
 //! The `pol` program, as users run it. One binary for all topics keeps the build short.
+#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod basics;
+mod faults;
 mod library;
+mod manual;
+mod outputs;
 mod sandbox;
+mod sweeps;
 mod test;

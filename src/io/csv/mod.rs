@@ -8,6 +8,7 @@ mod decode;
 mod detect;
 mod field;
 mod reader;
+#[allow(unsafe_code)]
 mod scan;
 mod source;
 mod splice;

@@ -1,0 +1,62 @@
+//! The README and the manual say what the program does.
+
+use std::fs;
+use std::path::Path;
+
+use crate::sandbox::Sandbox;
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+fn read(path: &str) -> String {
+    fs::read_to_string(root().join(path)).unwrap()
+}
+
+fn pages() -> Vec<String> {
+    let names = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().file_name());
+    let pages = names.map(|name| format!("docs/{}", name.display())).filter(|page| page.ends_with(".md"));
+    pages.chain(["README.md".to_owned()]).collect()
+}
+
+/// The fenced blocks of a page that are marked with a language.
+fn blocks(page: &str, language: &str) -> Vec<String> {
+    let (text, opening) = (read(page), format!("\n```{language}\n"));
+    text.split(&opening).skip(1).map(|rest| format!("{}\n", rest.split_once("\n```").unwrap().0)).collect()
+}
+
+#[test]
+fn the_readme_shows_what_its_scenario_does() {
+    let [input, output, log] = blocks("README.md", "csv").try_into().unwrap();
+    let sandbox = Sandbox::with(&[("faults.pol", &blocks("README.md", "pol")[0]), ("clean.csv", &input)]);
+    let command = "run faults.pol clean.csv --log log.csv";
+    assert!(read("README.md").contains(command));
+    assert_eq!(sandbox.pol(&command.split(' ').collect::<Vec<_>>()).ok(), output);
+    assert_eq!(sandbox.read("log.csv"), log);
+}
+
+#[test]
+fn the_readme_command_prints_the_table_shown() {
+    let readme = read("README.md");
+    let command = readme.lines().find_map(|line| line.strip_prefix("cargo run --release --locked -- ")).unwrap();
+    let sandbox = Sandbox::with(&[]);
+    for path in command.split(' ').filter(|word| word.starts_with("examples/")) {
+        sandbox.write(path, read(path));
+    }
+    let outcome = sandbox.pol(&command.split(' ').collect::<Vec<_>>());
+    assert_eq!((outcome.status, &outcome.stderr), (0, &blocks("README.md", "text")[0]));
+}
+
+#[test]
+fn every_scenario_in_the_manual_passes_the_checker() {
+    let (sandbox, mut checked) = (Sandbox::with(&[]), 0);
+    // The examples of diagnostics are wrong on purpose.
+    for page in pages().into_iter().filter(|page| page != "docs/diagnostics.md") {
+        for block in blocks(&page, "pol") {
+            let outcome = sandbox.pol(&["check", "-e", &block]);
+            assert_eq!(outcome.status, 0, "{page}:\n{}", outcome.stderr);
+            checked += 1;
+        }
+    }
+    assert!(checked > 10);
+}
