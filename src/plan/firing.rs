@@ -154,8 +154,8 @@ impl<'a> Lower<'a> {
         if let Some(run) = self.firings.last().and_then(|firing| firing.run) {
             return run;
         }
-        let (count, now) = (self.tuples_in_lane(), self.time_if_needed());
         let run = self.on_firing(|b| {
+            let (count, now) = (b.tuples_in_lane(), b.time_if_needed());
             let [last_fired, start, start_time] = [Type::Int, Type::Int, Type::Time].map(|ty| b.memo(ty));
             let last = b.exchange(last_fired, count);
             let gap = b.raw(Primitive::Subtract, count, last);
