@@ -102,9 +102,12 @@ impl<'a> Lower<'a> {
     /// The index of one of the weights, or their count if none is above zero. A null counts as zero.
     pub fn weighted_choice(&mut self, weights: &[Val], site: &str) -> Val {
         let (mut total, mut ends) = (Val::float(0.0), Vec::new());
+        // The sum must stay finite.
+        let most = Val::float(f64::MAX / (weights.len() + 1) as f64);
         for &weight in weights {
             let positive = self.less(Val::float(0.0), weight);
-            let weight = self.select(positive, weight, Val::float(0.0));
+            let weight = self.select(positive, weight, Val::float(0.0)).present();
+            let weight = self.min(weight, most);
             total = self.raw(Primitive::FloatAdd, total, weight);
             ends.push(total);
         }
