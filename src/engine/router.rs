@@ -38,8 +38,9 @@ impl Tuple {
 
     #[inline]
     pub fn events<'a>(&self, batch: &'a Batch) -> impl Iterator<Item = &'a Event> + use<'a> {
-        let stretch = |events: &Range<u32>| &batch.events[events.start as usize..events.end as usize];
-        stretch(&self.shared).iter().chain(stretch(&self.own))
+        let [shared, own] =
+            [&self.shared, &self.own].map(|events| &batch.events[events.start as usize..events.end as usize]);
+        shared.iter().chain(own)
     }
 }
 

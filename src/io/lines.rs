@@ -78,11 +78,11 @@ impl Sink for LineSink {
     }
 }
 
-/// Appends a stretch of `bytes`. A short one is copied at a fixed width, which takes a few instructions and no call.
+/// Appends a stretch of `bytes`. One of up to `WIDTH` is copied at that width, which takes a few instructions and no call.
 #[inline(always)]
-pub fn copy(bytes: &[u8], stretch: std::ops::Range<usize>, out: &mut Vec<u8>) {
+pub fn copy<const WIDTH: usize>(bytes: &[u8], stretch: std::ops::Range<usize>, out: &mut Vec<u8>) {
     let (length, end) = (stretch.end - stretch.start, out.len() + stretch.end - stretch.start);
-    match bytes[stretch.start..].first_chunk::<96>() {
+    match bytes[stretch.start..].first_chunk::<WIDTH>() {
         Some(fixed) if length <= fixed.len() => out.extend_from_slice(fixed),
         _ => out.extend_from_slice(&bytes[stretch]),
     }

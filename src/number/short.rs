@@ -16,10 +16,15 @@ pub struct Short {
 }
 
 impl Short {
-    pub fn new(text: &[u8]) -> Option<Self> {
-        let mut bytes = [0; 16];
-        bytes.get_mut(..text.len())?.copy_from_slice(text);
-        Some(Self { bytes: u128::from_le_bytes(bytes), length: text.len() })
+    /// The text, and then any bytes.
+    #[inline(always)]
+    pub fn bytes(self) -> [u8; 16] {
+        self.bytes.to_le_bytes()
+    }
+
+    #[inline(always)]
+    pub fn length(self) -> usize {
+        self.length
     }
 
     #[inline(always)]
@@ -35,12 +40,6 @@ impl Short {
         let digits = spread_digits(value.unsigned_abs())?;
         let zeros = ((digits | 1 << 56).trailing_zeros() / 8) as usize;
         Some(Self::signed(value < 0, ((digits | ZEROS) >> (8 * zeros)).into(), 8 - zeros))
-    }
-
-    /// A count of up to 16 digits.
-    #[inline(always)]
-    pub fn whole(count: u64) -> Option<Self> {
-        Self::int(count as i64).or_else(|| Self::new(itoa::Buffer::new().format(count).as_bytes()))
     }
 
     /// What [`write_fixed`](super::write_fixed) writes, with another decimal mark, if it is short.
@@ -63,6 +62,12 @@ impl Short {
         let bytes = std::hint::select_unpredictable(negative, bytes << 8 | u128::from(b'-'), bytes);
         Self { bytes, length: length + usize::from(negative) }
     }
+}
+
+/// A number with leading zeros as a little-endian word, if it has at most eight digits.
+#[inline(always)]
+pub fn eight_digits(number: u64) -> Option<u64> {
+    Some(spread_digits(number)? | ZEROS)
 }
 
 /// Eight decimal digits, a byte each and the first lowest, by halving the number three times in parallel.
@@ -157,11 +162,7 @@ mod tests {
 
     #[test]
     fn what_is_not_short_is_refused() {
-        assert!(
-            Short::int(100_000_000).is_none()
-                && Short::fixed(1e6, 2, b'.').is_none()
-                && Short::new(&[b'x'; 17]).is_none()
-        );
+        assert!(Short::int(100_000_000).is_none() && Short::fixed(1e6, 2, b'.').is_none());
         assert_eq!(Short::fixed(-0.004, 2, b',').map(text).as_deref(), Some("0,00"));
     }
 }

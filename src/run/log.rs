@@ -6,9 +6,7 @@ use crate::engine::{Account, Entry, Piece};
 use crate::fault::Fault;
 use crate::io::csv::{write_cell, write_line};
 use crate::io::{self, Kind, LineSink, Outlet, Sink};
-use crate::number::Short;
 use crate::plan::Plan;
-use crate::table::Word;
 
 pub const HEADER: [&str; 8] = ["id", "row", "stream", "rule", "error", "column", "before", "after"];
 
@@ -19,20 +17,12 @@ pub struct Log {
     /// Holds the middles, and room after them for copies of a fixed width.
     text: Vec<u8>,
     /// Whether a cell that is bare in the output may need quotes here.
-    may_need_quotes: bool,
+    pub may_need_quotes: bool,
+    pub longest_middle: usize,
 }
 
 fn write_json(text: &[u8], out: &mut Vec<u8>) {
     serde_json::to_writer(out, &String::from_utf8_lossy(text)).expect("writing to memory cannot fail");
-}
-
-/// Quotes the cell from `start` on if it needs that.
-#[inline]
-fn requote(out: &mut Vec<u8>, start: usize) {
-    if out[start..].iter().any(|&byte| byte <= b'"' || byte == b',') {
-        let cell = out.split_off(start);
-        write_cell(&cell, false, b',', out);
-    }
 }
 
 impl Log {
@@ -55,9 +45,10 @@ impl Log {
             middle.push(b',');
             start..middle.len()
         };
-        let middles = plan.actions.iter().map(middle).collect();
+        let middles: Vec<_> = plan.actions.iter().map(middle).collect();
+        let longest_middle = middles.iter().map(Range::len).max().unwrap_or(0);
         text.extend([0; 128]);
-        Ok(Self { kind, middles, text, may_need_quotes })
+        Ok(Self { kind, middles, text, may_need_quotes, longest_middle })
     }
 
     pub fn sink(&self, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
@@ -88,7 +79,7 @@ impl Log {
             if index > 0 {
                 out.extend_from_within(id_and_row.clone());
             }
-            io::copy(&self.text, self.middles[entry.action as usize].clone(), out);
+            io::copy::<48>(&self.text, self.middles[entry.action as usize].clone(), out);
             write_cell(account.get(entry.before), false, b',', out);
             out.push(b',');
             write_cell(account.get(entry.after), false, b',', out);
@@ -96,44 +87,15 @@ impl Log {
         }
     }
 
-    /// Whether [`Log::write_plain`] can write this log.
+    /// Whether the shortcut can write this log.
     pub fn is_csv(&self) -> bool {
         self.kind == Kind::Csv
     }
 
-    /// The id and the row of a tuple's records, unless they have too many digits.
+    /// Some bytes, and where among them an action's middle is.
     #[inline(always)]
-    pub fn start(id: Word, row: u64) -> Option<[Short; 2]> {
-        let digits = Short::whole(id as u64)?;
-        Some([digits, if id as u64 == row { digits } else { Short::whole(row)? }])
-    }
-
-    /// Appends the record of a number, `before` among some bytes, that gives way to a number or a null.
-    #[inline(always)]
-    pub fn write_plain(
-        &self,
-        [id, row]: [Short; 2],
-        action: u32,
-        (bytes, before): (&[u8], Range<usize>),
-        after: impl FnOnce(&mut Vec<u8>),
-        out: &mut Vec<u8>,
-    ) {
-        id.append_to(out);
-        out.push(b',');
-        row.append_to(out);
-        io::copy(&self.text, self.middles[action as usize].clone(), out);
-        let start = out.len();
-        io::copy(bytes, before, out);
-        if self.may_need_quotes {
-            requote(out, start);
-        }
-        out.push(b',');
-        let start = out.len();
-        after(out);
-        if self.may_need_quotes {
-            requote(out, start);
-        }
-        out.push(b'\n');
+    pub fn middle(&self, action: u32) -> (&[u8], Range<usize>) {
+        (&self.text, self.middles[action as usize].clone())
     }
 
     #[inline(never)]
@@ -146,7 +108,7 @@ impl Log {
         }
         out.extend_from_slice(b",\"row\":");
         out.extend_from_slice(row.map_or("null", |row| digits.format(row)).as_bytes());
-        io::copy(&self.text, self.middles[entry.action as usize].clone(), out);
+        io::copy::<48>(&self.text, self.middles[entry.action as usize].clone(), out);
         out.extend_from_slice(b"\"before\":");
         write_json(account.get(entry.before), out);
         out.extend_from_slice(b",\"after\":");

@@ -95,15 +95,19 @@ impl<'a, C: Chunk> Renderer<'a, C> {
         departures: impl Iterator<Item = Departure<Parcel>>,
         flush: Flush<'_>,
     ) -> Result<(), Halt> {
+        self.shortcut.iter_mut().for_each(|shortcut| shortcut.begin(chunk, batch));
         for departure in departures {
             match departure {
                 Departure::Rows { rows, events } => self.rows(chunk, batch, rows, events),
                 Departure::Bad(row) => self.tuple(chunk, batch, &Tuple::whole(row, 0..0), None, true),
                 Departure::Filler(bytes) if self.sorts => self.portions.fillers.extend(bytes),
-                Departure::Filler(bytes) if self.data.keeps_fillers() => self.next_line(chunk).extend(bytes),
+                Departure::Filler(bytes) if self.data.keeps_fillers() => {
+                    self.leave_shortcut(chunk, batch);
+                    self.next_line().extend(bytes);
+                }
                 Departure::Filler(_) => {}
                 Departure::Tuple { whereabouts: Whereabouts::InBatch(tuple), copy, rows: rows @ 0..=1 } => {
-                    if rows == 0 || copy.is_some() || !self.takes_shortcut(chunk, batch, &tuple) {
+                    if rows == 0 || copy.is_some() || !self.takes_shortcut(chunk, &tuple) {
                         self.tuple(chunk, batch, &tuple, copy, rows == 1);
                     }
                 }
@@ -112,10 +116,12 @@ impl<'a, C: Chunk> Renderer<'a, C> {
                         Whereabouts::InBatch(tuple) => self.pack(chunk, batch, &tuple),
                         Whereabouts::Packed(parcel) => *parcel,
                     };
+                    self.leave_shortcut(chunk, batch);
                     self.parcel(chunk, Sorted { parcel, copy, rows }, flush)?;
                 }
             }
         }
+        self.leave_shortcut(chunk, batch);
         self.flush(chunk, flush)
     }
 
@@ -148,71 +154,52 @@ impl<'a, C: Chunk> Renderer<'a, C> {
     }
 
     fn flush(&mut self, chunk: &C, flush: Flush<'_>) -> Result<(), Halt> {
-        self.shortcut.iter_mut().for_each(|shortcut| shortcut.flush(chunk, &mut self.portions.data.bytes));
         self.data.seal(chunk, &mut self.portions.data)?;
         self.clean.iter_mut().try_for_each(|clean| clean.seal(chunk, &mut self.portions.clean))?;
         flush(&mut self.portions)
     }
 
-    #[inline(never)]
-    fn rows(&mut self, chunk: &C, batch: &Batch, rows: Range<u32>, events: Range<u32>) {
-        let (mut row, mut event) = (rows.start as usize, events.start as usize);
-        let all_events = &batch.events[..events.end as usize];
-        while row < rows.end as usize {
-            if let Some((shortcut, mut to)) = self.shortcut() {
-                // Rows go the short way until one cannot.
-                let (first_row, mut next_row) = (row, *to.next_row);
-                loop {
-                    let next_hit = all_events.get(event).map_or(rows.end, |event| event.row) as usize;
-                    let count = all_events[event..].iter().take_while(|event| event.row as usize == next_hit).count();
-                    if row < next_hit {
-                        shortcut.pass(chunk, row..next_hit, to.data);
-                    }
-                    (next_row, row) = (next_row + (next_hit - row) as u64, next_hit);
-                    if count == 0
-                        || !shortcut.take(chunk, batch, (row, next_row), all_events[event..][..count].iter(), &mut to)
-                    {
-                        break;
-                    }
-                    (row, next_row, event) = (row + 1, next_row + 1, event + count);
-                }
-                *to.next_row += (row - first_row) as u64;
+    fn rows(&mut self, chunk: &C, batch: &Batch, mut rows: Range<u32>, mut events: Range<u32>) {
+        while !rows.is_empty() {
+            if let Some(shortcut) = &mut self.shortcut {
+                let first = rows.start;
+                shortcut.take_rows((chunk, batch), &mut rows, &mut events, self.next_row);
+                self.next_row += u64::from(rows.start - first);
             }
-            if let Some(tuple) = Tuple::of_rows(batch, row as u32..rows.end, event as u32..events.end).next() {
-                (row, event) = (row + 1, tuple.shared.end as usize);
-                self.tuple(chunk, batch, &tuple, None, true);
+            if let Some(tuple) = Tuple::of_rows(batch, rows.clone(), events.clone()).next() {
+                (rows.start, events.start) = (rows.start + 1, tuple.shared.end);
+                if !self.takes_shortcut(chunk, &tuple) {
+                    self.tuple(chunk, batch, &tuple, None, true);
+                }
             }
         }
     }
 
-    #[inline(always)]
-    fn shortcut(&mut self) -> Option<(&mut Shortcut<'a>, Destination<'_>)> {
-        let log = self.writers.log.as_ref().map(|log| (log, &mut self.portions.log.bytes));
-        let to = Destination {
-            data: &mut self.portions.data.bytes,
-            log,
-            counts: &mut self.counts,
-            next_row: &mut self.next_row,
-        };
-        Some((self.shortcut.as_mut()?, to))
+    /// Whether a tuple that leaves once could go the short way.
+    #[inline]
+    fn takes_shortcut(&mut self, chunk: &C, tuple: &Tuple) -> bool {
+        let taken = self.shortcut.as_mut().is_some_and(|shortcut| shortcut.take_tuple(chunk, tuple, self.next_row));
+        self.next_row += u64::from(taken);
+        taken
     }
 
-    /// Whether the tuple, which leaves once, could go the short way.
+    /// Brings the output and the log up to date, before anything goes the long way.
     #[inline]
-    fn takes_shortcut(&mut self, chunk: &C, batch: &Batch, tuple: &Tuple) -> bool {
-        let Some((shortcut, mut to)) = self.shortcut() else { return false };
-        let taken = shortcut.take(chunk, batch, (tuple.row as usize, *to.next_row), tuple.events(batch), &mut to);
-        *to.next_row += u64::from(taken);
-        taken
+    fn leave_shortcut(&mut self, chunk: &C, batch: &Batch) {
+        if let Some(shortcut) = &mut self.shortcut {
+            let log = self.writers.log.as_ref().map(|log| (log, &mut self.portions.log.bytes));
+            shortcut.flush(
+                (chunk, batch),
+                Destination { data: &mut self.portions.data.bytes, log, counts: &mut self.counts },
+            );
+        }
     }
 
     /// The output's bytes, ready for the next line.
     #[inline]
-    fn next_line(&mut self, chunk: &C) -> &mut Vec<u8> {
-        let bytes = &mut self.portions.data.bytes;
-        self.shortcut.iter_mut().for_each(|shortcut| shortcut.flush(chunk, bytes));
-        end_line(bytes, self.line_end);
-        bytes
+    fn next_line(&mut self) -> &mut Vec<u8> {
+        end_line(&mut self.portions.data.bytes, self.line_end);
+        &mut self.portions.data.bytes
     }
 
     #[inline]
@@ -221,9 +208,10 @@ impl<'a, C: Chunk> Renderer<'a, C> {
             let parcel = self.pack(chunk, batch, tuple);
             return self.set_aside(&Sorted { parcel, copy, rows: is_row.into() });
         }
+        self.leave_shortcut(chunk, batch);
         self.ledger.settle(chunk, batch, tuple);
         if is_row {
-            self.next_line(chunk);
+            self.next_line();
             self.data.row(chunk, tuple.row as usize, &mut self.ledger.account, &mut self.portions.data.bytes);
         }
         self.ground_truth(copy, is_row);
@@ -240,7 +228,7 @@ impl<'a, C: Chunk> Renderer<'a, C> {
             self.ground_truth(copy, false);
         }
         for _ in 0..rows {
-            self.next_line(chunk).extend_from_slice(&parcel.row);
+            self.next_line().extend_from_slice(&parcel.row);
             self.ground_truth(copy, true);
             if self.portions.data.bytes.len() + self.portions.log.bytes.len() > MOST_BYTES {
                 self.flush(chunk, flush)?;

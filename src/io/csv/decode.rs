@@ -95,7 +95,7 @@ impl CleanCells for Rows {
         let bytes = self.chunk.bytes();
         match content(bytes, self.chunk.field(row, column)) {
             Content { inner, quoted: true, .. } => unescape(&bytes[inner], out),
-            Content { inner, .. } => io::copy(self.chunk.padded(), inner, out),
+            Content { inner, .. } => io::copy::<16>(self.chunk.padded(), inner, out),
         }
     }
 }
@@ -111,7 +111,13 @@ impl io::Chunk for Rows {
         if self.chunk.has_gaps() {
             self.find_fillers(&mut batch.fillers);
         }
-        for rows in stretches_between(malformed.iter().map(|&(row, _)| row as usize), self.rows()) {
+        // A block of rows stays in the processor's first cache while one column after another is read from it.
+        let block = (self.rows() * (12 << 10) / self.chunk.bytes().len().max(1)).max(16);
+        let well_formed = stretches_between(malformed.iter().map(|&(row, _)| row as usize), self.rows());
+        for rows in well_formed
+            .into_iter()
+            .flat_map(|rows| rows.clone().step_by(block).map(move |start| start..rows.end.min(start + block)))
+        {
             for (input, words) in plan.inputs.iter().zip(&mut batch.inputs) {
                 let (index, column, rows, texts) =
                     (input.column, &plan.columns[input.column], rows.clone(), &mut batch.texts);

@@ -104,7 +104,7 @@ impl Writer<Rows> for Splicer {
         let mut copied = line.start;
         for cell in &account.cells {
             let field = content(bytes, chunk.field(row, cell.column));
-            io::copy(bytes, copied..field.outer.start, out);
+            io::copy::<64>(bytes, copied..field.outer.start, out);
             let text = account.get(cell.text);
             let quoted =
                 (field.quoted && cell.shape != Shape::Null) || (text.is_empty() && self.needs_quotes_when_empty);
@@ -116,6 +116,6 @@ impl Writer<Rows> for Splicer {
             cut(account, self.dialect.delimiter, out, start);
             copied = line.end;
         }
-        io::copy(bytes, copied..chunk.row_end(row), out);
+        io::copy::<64>(bytes, copied..chunk.row_end(row), out);
     }
 }

@@ -1,0 +1,142 @@
+//! The text of each of a batch's edits, where it is a plain number or a null.
+
+use std::ops::Range;
+
+use crate::engine::Batch;
+use crate::io::{Chunk, Writer};
+use crate::plan::{self, Action, Effect, Plan};
+use crate::runtime::{Event, Texts};
+use crate::table::{Column, NULL, Word};
+
+/// The longest cell that goes the short way. Any float's 15 digits fit.
+pub const WIDTH: usize = 24;
+
+pub struct Edits<'a> {
+    /// For each action, what it takes to write its edits, if they can go this way.
+    actions: Vec<Option<Plain<'a>>>,
+    /// One for each of the batch's events.
+    pub all: Vec<Edit>,
+    scratch: Vec<u8>,
+}
+
+struct Plain<'a> {
+    column: &'a Column,
+    index: usize,
+    input: usize,
+    rule: u32,
+    null: Edit,
+}
+
+#[derive(Clone, Default)]
+pub struct Edit {
+    pub text: [u8; WIDTH],
+    /// The cell's place in the chunk.
+    pub before: Range<u32>,
+    pub rule: u32,
+    pub length: u8,
+    /// The log shows JSON's `null` as nothing.
+    pub logged_length: u8,
+    pub verdict: Verdict,
+    /// Whether it is not refused, and lies to the right of the edit before it in its tuple.
+    pub is_regular: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Verdict {
+    Changes,
+    Same,
+    #[default]
+    Refused,
+}
+
+impl Edit {
+    #[inline(always)]
+    pub fn changes(&self) -> bool {
+        self.verdict == Verdict::Changes
+    }
+
+    #[inline]
+    fn set_text(&mut self, text: &[u8]) -> Option<()> {
+        self.text.get_mut(..text.len())?.copy_from_slice(text);
+        (self.length, self.logged_length) = (text.len() as u8, text.len() as u8);
+        Some(())
+    }
+}
+
+impl<'a> Edits<'a> {
+    pub fn new<C>(plan: &'a Plan, writer: &dyn Writer<C>) -> Self {
+        let plain = |action: &Action| {
+            let Effect::Edit { column: index, edit: plan::Edit::Value } = action.effect else { return None };
+            let column = Some(&plan.columns[index]).filter(|column| column.ty.is_number() && plan.id.is_none())?;
+            let (written, mut null) = (writer.bare_null(column)?, Edit::default());
+            null.set_text(written).filter(|()| written.starts_with(column.null_text()) && written.is_ascii())?;
+            null.logged_length = column.null_text().len() as u8;
+            Some(Plain { column, index, input: plan.value_input[index]?, rule: action.subject as u32, null })
+        };
+        Self { actions: plan.actions.iter().map(plain).collect(), all: Vec::new(), scratch: Vec::new() }
+    }
+
+    #[inline(never)]
+    pub fn prepare(&mut self, chunk: &impl Chunk, batch: &Batch) {
+        self.all.resize(batch.events.len(), Edit::default());
+        let mut rightmost = 0;
+        for (edit, event) in self.all.iter_mut().zip(&batch.events) {
+            let plain = self.actions[event.action as usize].as_ref();
+            let verdict = plain.and_then(|plain| plain.fill(edit, event, chunk, batch, &mut self.scratch));
+            edit.verdict = verdict.unwrap_or(Verdict::Refused);
+            edit.is_regular = verdict.is_some() && edit.before.start >= rightmost;
+            rightmost = if verdict.is_some() { edit.before.end } else { 0 };
+        }
+    }
+}
+
+impl Plain<'_> {
+    #[inline(always)]
+    fn fill(
+        &self,
+        edit: &mut Edit,
+        event: &Event,
+        chunk: &impl Chunk,
+        batch: &Batch,
+        scratch: &mut Vec<u8>,
+    ) -> Option<Verdict> {
+        let (column, row) = (self.column, event.row as usize);
+        let (clean, before) = (batch.inputs[self.input][row], chunk.bare_cell(row, self.index)?);
+        // The text of a null says nothing about how another value would compare with it.
+        if column.ty.is_null(clean) || before.len() > WIDTH || event.extra & Texts::VERBATIM != 0 {
+            return None;
+        }
+        (edit.before, edit.rule) = (before.start as u32..before.end as u32, self.rule);
+        if column.same(clean, event.value) {
+            return Some(Verdict::Same);
+        }
+        match column.short(event.value) {
+            _ if event.extra != NULL => edit.set_text(&plain_spelling(event.extra, &batch.texts)?)?,
+            Some(short) => {
+                edit.text[..16].copy_from_slice(&short.bytes());
+                (edit.length, edit.logged_length) = (short.length() as u8, short.length() as u8);
+            }
+            None if column.ty.is_null(event.value) => {
+                (edit.text, edit.length, edit.logged_length) =
+                    (self.null.text, self.null.length, self.null.logged_length);
+            }
+            None => {
+                scratch.clear();
+                column.write(event.value, b"", scratch);
+                edit.set_text(scratch)?;
+            }
+        }
+        Some(Verdict::Changes)
+    }
+}
+
+/// A spelling that is a number in every format, and needs quotes in none.
+#[inline]
+fn plain_spelling(spelling: Word, texts: &Texts) -> Option<impl std::ops::Deref<Target = [u8]>> {
+    let text = texts.bytes(spelling);
+    let digits = text.strip_prefix(b"-").unwrap_or(&text);
+    let is_plain = digits.iter().all(|&byte| byte.is_ascii_digit() || byte == b'.')
+        && matches!(digits, [b'0'] | [b'0', b'.', _, ..] | [b'1'..=b'9', ..])
+        && !digits.ends_with(b".");
+    is_plain.then_some(text)
+}
