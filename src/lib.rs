@@ -14,6 +14,9 @@ pub mod cli;
 mod diagnostic;
 mod engine;
 mod fault;
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
 mod interp;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod io;

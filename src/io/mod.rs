@@ -58,6 +58,16 @@ pub trait Chunk: CleanCells + Default + Send + 'static {
     /// Why a row is bad as a whole, as a clause.
     fn malformation(&self, bad: BadRow) -> String;
 
+    /// Whether the cell whose text is `cell` is null. Conversions ask this of columns that were never decoded.
+    fn is_null(&self, _row: usize, _index: usize, column: &Column, cell: &[u8]) -> bool {
+        column.is_null(cell)
+    }
+
+    /// Whether a cell's text is JSON as it stands, as that of an array or a struct is.
+    fn is_json(&self, _row: usize, _index: usize) -> bool {
+        false
+    }
+
     /// For a writer that [copies through](Writer::copies_through): the chunk's text, and perhaps more after it.
     fn padded(&self) -> &[u8] {
         &[]

@@ -12,6 +12,7 @@ mod stream;
 mod summary;
 mod turns;
 
+pub use pipeline::survey;
 pub use stream::{Stream, WithReader, with_reader};
 pub use summary::Summary;
 
@@ -162,7 +163,7 @@ impl WithReader for Run<'_> {
             label_episodes: self.outlets.episodes.is_some(),
         };
         let plan = first_pass::plan_with_figures(&program, &options, &findings.sources, |plan, tallies| {
-            pipeline::survey(stream.again()?, &Machine::new(plan, job.executor), tallies, self.observer)
+            survey(stream.again()?, &Machine::new(plan, job.executor), tallies, self.observer)
         })?;
         let machine = Machine::new(plan, job.executor);
         let outcome = pipeline::pollute(stream, &machine, &program.zone, self.outlets, to, self.observer)?;

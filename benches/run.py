@@ -1,0 +1,127 @@
+"""Runs the benchmarks of docs/performance.md: `python3 benches/run.py [SECTION…]`.
+
+It builds `pol`, installs the peers under `target/`, and works in a temporary folder that needs up to 9 GB.
+"""
+
+import argparse
+import contextlib
+import filecmp
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from measure import Command, lines, race
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent
+POL = ROOT / "target/release/pol"
+ENVIRONMENT = ROOT / "target/peers"
+PYTHON = ENVIRONMENT / "bin/python"
+INPUT = Path("in.csv")
+LOG = Path("out-log.csv")
+
+
+def generate(kind: str, path: Path, *sizes: int) -> None:
+    """In a process of its own: a command inherits the peak memory of the process that starts it."""
+    subprocess.run([sys.executable, HERE / "data.py", kind, path, *map(str, sizes)], check=True)
+
+
+def pol(job: str, *more: str, source: Path = INPUT) -> Command:
+    log = [] if job == "all_noise" else ["--log", str(LOG)]
+    return [POL, "run", "-q", HERE / f"scenarios/{job}.pol", source, "-o", f"out{source.suffix}", *log, *more]
+
+
+def against(peers: list[str], job: str, source: Path, runs: int) -> None:
+    def work() -> list[float]:
+        audit = subprocess.check_output([PYTHON, HERE / "audit.py", source, target])
+        return [*map(float, audit.split()), *map(lines, log)]
+
+    target, log = f"out{source.suffix}", [] if job == "all_noise" else [LOG]
+    commands = {"pol": pol(job, source=source)}
+    commands |= {peer: [PYTHON, HERE / "peers.py", peer, job, source, target, *log] for peer in peers}
+    medians = race(commands, runs, work)
+    ours = medians.pop("pol")
+    print(f"{job}, {source.suffix}: {min(peer.wall for peer in medians.values()) / ours.wall:.1f}x the fastest peer")
+
+
+def peers(runs: int) -> None:
+    for job in ["three_rules", "all_noise"]:
+        against(["polars-streaming", "polars-in-memory", "duckdb"], job, INPUT, runs)
+
+
+def keyed(runs: int) -> None:
+    medians = race({job: pol(job) for job in ["three_rules", "keyed"]}, runs)
+    per_row = medians["keyed"].wall / lines(Path("out.csv")) / (medians["three_rules"].wall / lines(INPUT))
+    print(f"keyed: {per_row:.2f}x the time of three_rules per output row")
+
+
+def empty(runs: int) -> None:
+    commands: dict[str, Command] = {
+        "pol": [POL, "run", "-q", "-e", "", INPUT, "-o", "out.csv"],
+        "cat": ["sh", "-c", f"cat {INPUT} > out.csv"],
+    }
+    medians = race(commands, runs, lambda: [filecmp.cmp(INPUT, "out.csv", shallow=False)])
+    print(f"empty scenario: {medians['pol'].wall / medians['cat'].wall:.2f}x the time of cat")
+
+
+def engines(runs: int) -> None:
+    for job in ["three_rules", "all_noise", "keyed"]:
+        commands = {engine: pol(job, "--engine", engine) for engine in ["jit", "interp"]}
+        medians = race(commands, runs, lambda: [Path("out.csv").stat().st_size])
+        print(f"{job}: the JIT is {medians['interp'].wall / medians['jit'].wall:.1f}x as fast, end to end")
+
+
+def memory(_: int) -> None:
+    large = Path("large.csv")
+    generate("air_quality", large, 100)
+    sizes = {"4.2 million rows": INPUT, "42 million rows": large}
+    for job in ["three_rules", "keyed"]:
+        race({f"{job[:5]}, {size}": pol(job, source=source) for size, source in sizes.items()}, 1)
+    large.unlink()
+
+
+def keys(runs: int) -> None:
+    rows, source = 5_000_000, Path("fleet.csv")
+    for sensors, windows in [(10, [3, 1000, 100_000]), (1_000_000, [3])]:
+        generate("fleet", source, sensors, rows)
+        medians = race({f"window {n}": pol("history", "--set", f"window={n}", source=source) for n in windows}, runs)
+        print(f"{sensors} keys: {', '.join(f'{1e9 * m.wall / rows:.0f}' for m in medians.values())} ns a row")
+
+
+def kernel(_: int) -> None:
+    options = ["--quiet", "--locked", "--features", "internals", "--bench", "kernel"]
+    subprocess.run(["cargo", "bench", *options, "--", INPUT.resolve()], cwd=ROOT, check=True)
+
+
+SECTIONS: list[Callable[[int], None]] = [peers, keyed, empty, engines, memory, keys, kernel]
+
+
+def main() -> None:
+    names = [section.__name__ for section in SECTIONS]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"{', '.join(names)}; all by default")
+    parser.add_argument("--runs", type=int, default=5)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - set(names):
+        parser.error(f"there is no section {unknown.pop()}")
+
+    if os.environ.get("POL_DATA"):
+        os.environ["POL_DATA"] = str(Path(os.environ["POL_DATA"]).resolve())
+    subprocess.run(["cargo", "build", "--quiet", "--release", "--locked"], cwd=ROOT, check=True)
+    if not PYTHON.exists():
+        subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
+    subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", "-r", HERE / "requirements.txt"], check=True)
+    with tempfile.TemporaryDirectory() as folder:
+        generate("air_quality", Path(folder) / INPUT, 10)
+        print(f"{'real' if os.environ.get('POL_DATA') else 'synthetic'} data; medians of {arguments.runs} runs")
+        with contextlib.chdir(folder):
+            for section in SECTIONS:
+                if section.__name__ in (arguments.sections or names):
+                    section(arguments.runs)
+
+
+if __name__ == "__main__":
+    main()
