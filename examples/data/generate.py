@@ -29,7 +29,11 @@ def daily(time: datetime, peak: float) -> float:
 
 def weather(random: Random) -> Iterator[Row]:
     """Three stations under one sky, hourly for four days."""
-    stations = [("harbour", 14, 3, 1016), ("airport", 15, 6, 1004), ("ridge", 8, 4, 921)]
+    stations = [
+        ("harbour", 14, 3, 1016),
+        ("airport", 15, 6, 1004),
+        ("ridge", 8, 4, 921),
+    ]
     front = 0.0
     for time in ticks("2024-05-06", timedelta(hours=1), 96):
         front = 0.97 * front + random.gauss(0, 0.3)
@@ -53,9 +57,10 @@ def wearable(random: Random) -> Iterator[Row]:
             steps = min(1500, round(random.expovariate(1 / 180)))
         else:
             steps = 0
+        resting = 64 + 6 * daily(time, peak=15)
         yield {
             "time": stamp(time),
-            "bpm": round(64 + 6 * daily(time, peak=15) + steps / 30 + random.gauss(0, 3)),
+            "bpm": round(resting + steps / 30 + random.gauss(0, 3)),
             "steps": steps,
             "distance": f"{steps * 0.00076:.3f}",
             "calories": f"{17.5 + steps * 0.052 + random.random():.4f}",
@@ -76,10 +81,12 @@ def fleet(random: Random) -> Iterator[Row]:
 
 
 def field(random: Random) -> Iterator[Row]:
-    """Four thermometers, every 15 minutes of a day's light. S3 is the mean of S1 and S2."""
+    """Four thermometers, every 15 minutes of one day. S3 is the mean of S1 and S2."""
     for time in ticks("2024-07-15T06:00", timedelta(minutes=15), 56):
         air = 19 + 7 * daily(time, peak=14)
-        s1, s2, s4 = (round(random.gauss(air + bias, 0.15), 1) for bias in (0, 0.6, -1.5))
+        s1, s2, s4 = (
+            round(random.gauss(air + bias, 0.15), 1) for bias in (0, 0.6, -1.5)
+        )
         for sensor, temp in [("S1", s1), ("S2", s2), ("S3", (s1 + s2) / 2), ("S4", s4)]:
             yield {"time": stamp(time), "sensor": sensor, "temp": f"{temp:.2f}"}
 
@@ -98,9 +105,39 @@ def pump(random: Random) -> Iterator[Row]:
 
 def customers(random: Random) -> Iterator[Row]:
     """A table of invented people, with no time column."""
-    given = ["Amara", "Björn", "Chloé", "Diego", "Emma", "Farid", "Hana", "José", "Mei", "Noah"]
-    family = ["Bauer", "Costa", "Dubois", "García", "Kim", "Müller", "Novak", "Okafor", "Rossi"]
-    cities = ["Berlin", "Kraków", "Lisbon", "Lyon", "Málaga", "Milan", "Vienna", "Zürich"]
+    given = [
+        "Amara",
+        "Björn",
+        "Chloé",
+        "Diego",
+        "Emma",
+        "Farid",
+        "Hana",
+        "José",
+        "Mei",
+        "Noah",
+    ]
+    family = [
+        "Bauer",
+        "Costa",
+        "Dubois",
+        "García",
+        "Kim",
+        "Müller",
+        "Novak",
+        "Okafor",
+        "Rossi",
+    ]
+    cities = [
+        "Berlin",
+        "Kraków",
+        "Lisbon",
+        "Lyon",
+        "Málaga",
+        "Milan",
+        "Vienna",
+        "Zürich",
+    ]
     for number in range(1001, 1121):
         yield {
             "customer": number,
@@ -116,7 +153,11 @@ def customers(random: Random) -> Iterator[Row]:
 def write(sample: Callable[[Random], Iterator[Row]]) -> None:
     name = sample.__name__
     rows = list(sample(Random(name)))
-    with Path(__file__).with_name(f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
+    with (
+        Path(__file__)
+        .with_name(f"{name}.csv")
+        .open("w", encoding="utf-8", newline="") as file
+    ):
         writer = csv.DictWriter(file, list(rows[0]), lineterminator="\n")
         writer.writeheader()
         writer.writerows(rows)
