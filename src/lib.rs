@@ -34,6 +34,8 @@ mod syntax;
 mod table;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod testing;
+#[cfg(test)]
+mod tests;
 mod time;
 
 pub use api::{Diagnostic, Engine, Error, Options, Output, Record, Row, Scenario, Type, Value};

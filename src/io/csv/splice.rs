@@ -103,13 +103,20 @@ impl Writer<Rows> for Splicer {
         let (bytes, line, start) = (chunk.padded(), chunk.row(row), out.len());
         let mut copied = line.start;
         for cell in &account.cells {
-            let field = content(bytes, chunk.field(row, cell.column));
+            let padded = chunk.field(row, cell.column);
+            let field = content(bytes, padded.clone());
             io::copy::<64>(bytes, copied..field.outer.start, out);
             let text = account.get(cell.text);
             let quoted =
                 (field.quoted && cell.shape != Shape::Null) || (text.is_empty() && self.needs_quotes_when_empty);
+            let at = out.len();
             write_cell(text, quoted, self.dialect.delimiter, out);
             copied = field.outer.end;
+            // Most readers take a quote beside padding for part of the text, so a cell that gains quotes loses that.
+            if field.outer != padded && !field.quoted && self.dialect.delimiter != b' ' && out.get(at) == Some(&b'"') {
+                out.drain(at - (field.outer.start - padded.start)..at);
+                copied = padded.end;
+            }
         }
         if account.cut.is_some() {
             out.extend_from_slice(&bytes[copied..line.end]);
