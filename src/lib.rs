@@ -23,6 +23,7 @@ mod io;
 mod ir;
 #[allow(unsafe_code)]
 mod jit;
+mod manual;
 mod number;
 mod plan;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
@@ -30,6 +31,7 @@ mod run;
 mod runtime;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod scenario;
+mod score;
 mod syntax;
 mod table;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]

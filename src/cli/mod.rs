@@ -2,7 +2,9 @@
 
 mod check;
 mod console;
+mod doc;
 mod run;
+mod score;
 mod source;
 mod sweep;
 mod test;
@@ -32,6 +34,10 @@ enum Command {
     Check(check::Arguments),
     /// Run the `test` blocks of scenarios
     Test(test::Arguments),
+    /// Describe a built-in, a library or a diagnostic, with an example
+    Doc(doc::Arguments),
+    /// Grade a detector's findings against a log
+    Score(score::Arguments),
 }
 
 /// What a command that ran to its end has to say through its exit status.
@@ -66,6 +72,8 @@ impl Command {
             Command::Run(arguments) => run::run(&arguments),
             Command::Check(arguments) => check::run(&arguments),
             Command::Test(arguments) => test::run(&arguments),
+            Command::Doc(arguments) => doc::run(&arguments),
+            Command::Score(arguments) => score::run(&arguments),
         }
     }
 }

@@ -2,11 +2,13 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod basics;
+mod doc;
 mod examples;
 mod faults;
 mod library;
 mod manual;
 mod outputs;
 mod sandbox;
+mod score;
 mod sweeps;
 mod test;
