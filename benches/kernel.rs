@@ -2,6 +2,8 @@
 //!
 //! `python3 benches/run.py kernel` runs it on the benchmarks' input.
 
+#![allow(clippy::disallowed_methods, clippy::disallowed_types)]
+
 use std::f64::consts::PI;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};

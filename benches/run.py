@@ -7,12 +7,14 @@ import argparse
 import contextlib
 import filecmp
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from latency import through
 from measure import Command, lines, race
 
 HERE = Path(__file__).resolve().parent
@@ -67,6 +69,21 @@ def empty(runs: int) -> None:
     print(f"empty scenario: {medians['pol'].wall / medians['cat'].wall:.2f}x the time of cat")
 
 
+def pipes(runs: int) -> None:
+    header, *rows = [b"sensor,v\n", *(b"a,%d\n" % n for n in range(1, 1002))]
+    fifo = Path("log.fifo")
+    os.mkfifo(fifo)
+    print("a lone row, pol:", through([POL, "run", "-q", "-e", "scale(2) on v", "--log", fifo], header, rows, fifo))
+    print("a lone row, cat:", through(["cat"], header, rows))
+    piped = f"cat {INPUT} | {shlex.join(map(str, pol('three_rules', source=Path('-'))))}"
+    commands: dict[str, Command] = {
+        "from a file": pol("three_rules"),
+        "from a pipe": ["sh", "-c", piped],
+        "cat | cat": ["sh", "-c", f"cat {INPUT} | cat > out"],
+    }
+    race(commands, runs)
+
+
 def engines(runs: int) -> None:
     for job in ["three_rules", "all_noise", "keyed"]:
         commands = {engine: pol(job, "--engine", engine) for engine in ["jit", "interp"]}
@@ -96,7 +113,7 @@ def kernel(_: int) -> None:
     subprocess.run(["cargo", "bench", *options, "--", INPUT.resolve()], cwd=ROOT, check=True)
 
 
-SECTIONS: list[Callable[[int], None]] = [peers, keyed, empty, engines, memory, keys, kernel]
+SECTIONS: list[Callable[[int], None]] = [peers, keyed, empty, pipes, engines, memory, keys, kernel]
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ mod diagnostic;
 mod engine;
 mod fault;
 #[cfg(feature = "internals")]
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 #[doc(hidden)]
 pub mod internals;
 mod interp;

@@ -142,7 +142,7 @@ fn leaving(
             Departure::Tuple { whereabouts: Whereabouts::Packed(finished), copy, rows } => {
                 leaving.push((*finished, copy, rows))
             }
-            Departure::Bad(_) | Departure::Filler(_) => {}
+            Departure::Bad(_) | Departure::Filler(_) | Departure::NotBefore(_) => {}
         }
     }
     leaving

@@ -2,7 +2,6 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
@@ -13,8 +12,6 @@ use crate::scenario::Findings;
 
 /// The exit status that shells give a program that an interrupt ended.
 pub const INTERRUPTED: u8 = 130;
-
-static WAS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// Writes to standard error. If that is closed, there is nobody to tell.
 pub fn say(text: &str) {
@@ -30,18 +27,14 @@ pub fn has_colour() -> bool {
     io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
-/// The first interrupt lets a run remove its unfinished files; a second ends the program at once.
+/// The first interrupt lets a run complete or remove its files; a second ends the program at once.
 pub fn catch_interrupts() {
     let _ = ctrlc::set_handler(|| {
-        if WAS_INTERRUPTED.swap(true, Ordering::Relaxed) {
+        if crate::io::is_interrupted() {
             std::process::exit(INTERRUPTED.into());
         }
         crate::io::interrupt();
     });
-}
-
-pub fn was_interrupted() -> bool {
-    WAS_INTERRUPTED.load(Ordering::Relaxed)
 }
 
 /// Shows a run's warnings, and its progress once it has lasted a while.
@@ -64,6 +57,11 @@ impl Observer for Console {
         if self.shows_warnings {
             say(&findings.render(has_colour()));
         }
+    }
+
+    fn notice(&self, text: &str) {
+        let warn = || say(&format!("warning: {text}\n"));
+        self.bar.get().map_or_else(warn, |bar| bar.suspend(warn));
     }
 
     fn progress(&self, first_pass: bool, rows: u64, share: Option<f64>) {

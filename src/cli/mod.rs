@@ -3,6 +3,7 @@
 mod check;
 mod console;
 mod doc;
+mod live;
 mod run;
 mod score;
 mod source;
@@ -82,7 +83,7 @@ fn status(outcome: Result<Verdict, Failure>) -> u8 {
     let failure = match outcome {
         Ok(verdict) => return u8::from(verdict == Verdict::Failed),
         Err(Failure::Fault(fault)) if fault.blame == Blame::ClosedPipe => return 0,
-        Err(_) if console::was_interrupted() => return console::INTERRUPTED,
+        Err(_) if crate::io::was_aborted() => return console::INTERRUPTED,
         Err(failure) => failure,
     };
     console::say(&failure.render(console::has_colour()));

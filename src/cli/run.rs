@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Verdict;
 use super::console::{self, Console};
+use super::live::Live;
 use super::source::{Source, assignment};
 use super::sweep::{Point, Sweep};
 use crate::engine::Executor;
@@ -51,6 +52,8 @@ pub struct Arguments {
     quiet: bool,
     #[command(flatten)]
     outputs: Outputs,
+    #[command(flatten)]
+    live: Live,
 }
 
 #[derive(clap::Args)]
@@ -100,6 +103,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     (job.only, job.ids, job.on_bad_row, job.executor) =
         (arguments.only.clone(), arguments.outputs.ids, arguments.on_bad_row, arguments.engine);
     job.threads = arguments.threads.map_or(job.threads, usize::from);
+    arguments.live.apply(&mut job)?;
     if arguments.source.inputs().is_empty() && std::io::stdin().is_terminal() && !scenario.is_malformed() {
         return Err(Fault::new("there is no input")
             .help("name a file, pipe one in, or write `-` to type rows")
@@ -135,7 +139,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
 }
 
 fn run_once(arguments: &Arguments, scenario: &Parsed, job: &Job, point: &Point, is_first: bool) -> Result<(), Failure> {
-    let (outputs, mut staged) = (&arguments.outputs, Staged::default());
+    let (outputs, mut staged) = (&arguments.outputs, arguments.live.staging());
     let data = staged.create(&point.fill(&outputs.output))?;
     let mut create = |path: &Option<PathBuf>| path.as_ref().map(|path| staged.create(&point.fill(path))).transpose();
     let outlets = Outlets {

@@ -66,12 +66,15 @@ pub enum Departure<P> {
     /// A bad row that passes through.
     Bad(u32),
     Filler(Vec<u8>),
+    /// In a paced run: what follows leaves no sooner than this event time.
+    NotBefore(Word),
 }
 
 pub struct Router<P> {
     passes_bad_rows: bool,
     /// Whether the plan does more than change cells.
     moves_tuples: bool,
+    paced: bool,
     waiting: Waiting<P>,
     /// A filler leaves with the row after it, so that none comes between rows that should have ended the output.
     filler: Vec<u8>,
@@ -87,7 +90,8 @@ impl<P> Router<P> {
     pub fn new(plan: &Plan, passes_bad_rows: bool) -> Self {
         Self {
             passes_bad_rows,
-            moves_tuples: plan.has(moves),
+            moves_tuples: plan.has(moves) || plan.paced,
+            paced: plan.paced && !plan.sorts,
             waiting: Waiting::default(),
             filler: Vec::new(),
             arrivals: 0,
@@ -169,7 +173,9 @@ impl<P> Router<P> {
             };
             flushed = self.waiting.end_outages(slot, lasts);
         }
-        self.leave_overdue(batch.times[row as usize], out);
+        let time = batch.times[row as usize];
+        self.leave_overdue(time, out);
+        out.extend((self.paced && time != NULL).then_some(Departure::NotBefore(time)));
         flushed.into_iter().for_each(|waiter| self.leave(waiter, out));
         self.leave_filler(out);
 
@@ -233,6 +239,7 @@ impl<P> Router<P> {
     #[inline]
     fn leave_overdue(&mut self, now: Word, out: &mut Vec<Departure<P>>) {
         while let Some(waiter) = self.waiting.overdue(now) {
+            out.extend(waiter.due.filter(|_| self.paced).map(Departure::NotBefore));
             self.leave(waiter, out);
         }
     }

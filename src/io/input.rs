@@ -2,26 +2,25 @@
 
 use std::fs::File;
 use std::io::{self, Cursor, ErrorKind, Read};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use super::Kind;
+use super::follow::Follower;
 use super::pipe::Pipe;
+use super::tap::{Breach, Tap};
 use crate::fault::Fault;
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// Makes every further read fail, so that a run ends by its usual way and leaves nothing half written.
-pub fn interrupt() {
-    INTERRUPTED.store(true, Ordering::Relaxed);
-}
 
 #[derive(Clone, Debug)]
 pub enum Origin {
     Path(PathBuf),
+    /// A file that is read as it grows.
+    Followed(PathBuf),
     Stdin,
-    Memory { name: String, bytes: Arc<[u8]> },
+    Memory {
+        name: String,
+        bytes: Arc<[u8]>,
+    },
 }
 
 /// An opened origin.
@@ -35,44 +34,14 @@ pub struct Input {
     pub file: Option<File>,
     /// Whether no further input follows.
     pub is_last: bool,
-}
-
-/// Lets a run see how far its inputs have been read, and stop waiting for them.
-#[derive(Clone, Default)]
-pub struct Tap(Arc<(AtomicU64, AtomicBool)>);
-
-impl Tap {
-    pub fn bytes_read(&self) -> u64 {
-        self.0.0.load(Ordering::Relaxed)
-    }
-
-    pub fn close(&self) {
-        self.0.1.store(true, Ordering::Relaxed);
-    }
-
-    pub fn check(&self) -> io::Result<()> {
-        if self.0.1.load(Ordering::Relaxed) || INTERRUPTED.load(Ordering::Relaxed) {
-            return Err(io::Error::other("interrupted"));
-        }
-        Ok(())
-    }
-}
-
-struct Tapped<R>(R, Tap);
-
-impl<R: Read> Read for Tapped<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.1.check()?;
-        let count = self.0.read(buffer)?;
-        self.1.0.0.fetch_add(count as u64, Ordering::Relaxed);
-        Ok(count)
-    }
+    /// Whether it is a followed file again, which need not repeat its header.
+    pub resumes: bool,
 }
 
 impl Origin {
     pub fn name(&self) -> String {
         match self {
-            Origin::Path(path) => path.display().to_string(),
+            Origin::Path(path) | Origin::Followed(path) => path.display().to_string(),
             Origin::Stdin => "standard input".to_owned(),
             Origin::Memory { name, .. } => name.clone(),
         }
@@ -84,14 +53,19 @@ impl Origin {
             Origin::Path(path) => {
                 path.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len())
             }
-            Origin::Stdin => None,
+            Origin::Followed(_) | Origin::Stdin => None,
             Origin::Memory { bytes, .. } => Some(bytes.len() as u64),
         }
     }
 
+    /// Whether it may go on for good, as a pipe may and a file that the shell has redirected does not.
+    pub fn is_endless(&self) -> bool {
+        self.size().is_none() && !(matches!(self, Origin::Stdin) && Path::new("/dev/stdin").is_file())
+    }
+
     /// Fails for a file that is not there, which is better known before the inputs ahead of it are read.
     pub fn find(&self) -> Result<(), Fault> {
-        let Origin::Path(path) = self else { return Ok(()) };
+        let (Origin::Path(path) | Origin::Followed(path)) = self else { return Ok(()) };
         let metadata = path.metadata().map_err(|cause| Fault::io("read", &self.name(), &cause))?;
         if metadata.is_dir() { Err(Fault::new(format!("cannot read {}: it is a folder", self.name()))) } else { Ok(()) }
     }
@@ -100,8 +74,11 @@ impl Origin {
         let name = self.name();
         let fault = |cause| Fault::io("read", &name, &cause);
         let mut file = None;
+        tap.set_endless(self.is_endless());
         let raw: Box<dyn Read + Send> = match self {
             Origin::Memory { bytes, .. } => Box::new(Cursor::new(bytes.clone())),
+            Origin::Followed(path) => Box::new(Follower::open(path, tap.clone()).map_err(fault)?),
+            Origin::Stdin if !self.is_endless() => Box::new(io::stdin()),
             Origin::Stdin => Box::new(Pipe::new(io::stdin(), tap.clone())),
             Origin::Path(path) if self.size().is_some() => {
                 file = Some(File::open(path).map_err(fault)?);
@@ -109,7 +86,7 @@ impl Origin {
             }
             Origin::Path(path) => Box::new(Pipe::new(File::open(path).map_err(fault)?, tap.clone())),
         };
-        let (start, mut bytes) = peek(Box::new(Tapped(raw, tap.clone()))).map_err(fault)?;
+        let (start, mut bytes) = peek(Box::new(tap.on(raw))).map_err(fault)?;
         let compression = match start.as_slice() {
             [0x1f, 0x8b, ..] => Some("gzip"),
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some("zstd"),
@@ -125,7 +102,7 @@ impl Origin {
             file = None;
         }
         let kind = Kind::of_path(name.as_ref()).unwrap_or_else(|| Kind::of_content(&start));
-        Ok(Input { name, kind, bytes, file, is_last: true })
+        Ok(Input { name, kind, bytes, file, is_last: true, resumes: false })
     }
 }
 
@@ -139,6 +116,8 @@ fn peek(mut input: Box<dyn Read + Send>) -> io::Result<(Vec<u8>, Box<dyn Read + 
             Ok(0) => break,
             Ok(count) => filled += count,
             Err(pause) if matches!(pause.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => {}
+            // The next read meets it again.
+            Err(breach) if Breach::of(&breach).is_some() => break,
             Err(fault) => return Err(fault),
         }
     }
@@ -158,6 +137,7 @@ impl Read for Decompressed {
         self.inner.read(buffer).map_err(|cause| {
             let problem = match cause.kind() {
                 _ if cause.raw_os_error().is_some() || self.tap.check().is_err() => return cause,
+                _ if Breach::of(&cause).is_some() => return cause,
                 ErrorKind::TimedOut | ErrorKind::Interrupted => return cause,
                 ErrorKind::UnexpectedEof => "is cut off",
                 _ => "is damaged or cut off",

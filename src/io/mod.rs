@@ -5,19 +5,25 @@
 
 pub mod csv;
 pub mod encoding;
+mod follow;
 mod input;
 mod kind;
 mod lines;
 mod outlet;
+mod patience;
 mod pipe;
 pub mod spill;
 mod staged;
+mod stamp;
+mod tap;
 
-pub use input::{Input, Origin, Tap, interrupt};
+pub use input::{Input, Origin};
 pub use kind::Kind;
 pub use lines::{LineSink, copy, cut_point, end_line};
 pub use outlet::Outlet;
 pub use staged::{Staged, is_same_file, resolved};
+pub use stamp::{SENT, Stamper};
+pub use tap::{Breach, Tap, interrupt, is_interrupted, was_aborted};
 
 use std::ops::Range;
 
@@ -140,6 +146,11 @@ pub trait Writer<C>: Send + Sync {
     /// Like `row`, in a form that may be appended to the portion of any later chunk.
     fn pack(&mut self, chunk: &C, row: usize, account: &mut Account, out: &mut Vec<u8>) {
         self.row(chunk, row, account, out);
+    }
+
+    /// Makes room for `--stamp` in the header, and says how lines take it; nothing if the bytes are not lines.
+    fn stamper(&mut self) -> Option<Stamper> {
+        None
     }
 
     /// Whether blank lines and the like belong in this output.

@@ -14,10 +14,14 @@ type Destination = Box<dyn Write + Send>;
 pub struct Outlet {
     pub name: String,
     stream: Stream,
+    /// Whether someone may be reading along, so that nothing is to wait in a buffer.
+    is_live: bool,
 }
 
 enum Stream {
     Plain(Destination),
+    /// A gzip encoder writes even when it is dropped unused, so it is made at the first use.
+    GzipToBe(Destination),
     Gzip(GzEncoder<Destination>),
     Zstd(zstd::Encoder<'static, Destination>),
 }
@@ -26,19 +30,23 @@ impl Outlet {
     pub fn new(name: &str, destination: Destination) -> Result<Self, Fault> {
         let extension = Path::new(name).extension().map(|extension| extension.to_ascii_lowercase());
         let stream = match extension.as_ref().and_then(|extension| extension.to_str()) {
-            Some("gz") => Stream::Gzip(GzEncoder::new(destination, flate2::Compression::new(3))),
+            Some("gz") => Stream::GzipToBe(destination),
             Some("zst") => {
                 Stream::Zstd(zstd::Encoder::new(destination, 0).map_err(|cause| Fault::io("write", name, &cause))?)
             }
             _ => Stream::Plain(destination),
         };
-        Ok(Self { name: name.to_owned(), stream })
+        Ok(Self { name: name.to_owned(), stream, is_live: false })
+    }
+
+    pub fn live(self) -> Self {
+        Self { is_live: true, ..self }
     }
 
     /// An outlet into memory, and the way to its bytes.
     pub fn memory(name: &str) -> (Self, Captured) {
         let captured = Captured::default();
-        (Self { name: name.to_owned(), stream: Stream::Plain(Box::new(captured.clone())) }, captured)
+        (Self { name: name.to_owned(), stream: Stream::Plain(Box::new(captured.clone())), is_live: false }, captured)
     }
 
     /// The format that its name stands for.
@@ -47,12 +55,14 @@ impl Outlet {
     }
 
     pub fn put(&mut self, bytes: &[u8]) -> Result<(), Fault> {
-        self.write_all(bytes).map_err(|cause| Fault::io("write", &self.name, &cause))
+        let written = self.write_all(bytes).and_then(|()| if self.is_live { self.flush() } else { Ok(()) });
+        written.map_err(|cause| Fault::io("write", &self.name, &cause))
     }
 
     pub fn finish(self) -> Result<(), Fault> {
         let destination = match self.stream {
             Stream::Plain(destination) => Ok(destination),
+            Stream::GzipToBe(destination) => gzip(destination).finish(),
             Stream::Gzip(encoder) => encoder.finish(),
             Stream::Zstd(encoder) => encoder.finish(),
         };
@@ -62,12 +72,19 @@ impl Outlet {
     }
 
     fn writer(&mut self) -> &mut dyn Write {
+        if let Stream::GzipToBe(destination) = &mut self.stream {
+            self.stream = Stream::Gzip(gzip(std::mem::replace(destination, Box::new(io::sink()))));
+        }
         match &mut self.stream {
-            Stream::Plain(destination) => destination,
+            Stream::Plain(destination) | Stream::GzipToBe(destination) => destination,
             Stream::Gzip(encoder) => encoder,
             Stream::Zstd(encoder) => encoder,
         }
     }
+}
+
+fn gzip(destination: Destination) -> GzEncoder<Destination> {
+    GzEncoder::new(destination, flate2::Compression::new(3))
 }
 
 impl Write for Outlet {

@@ -4,18 +4,22 @@
 
 use std::io::{self, Cursor, ErrorKind, Read};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use super::Tap;
+use super::patience::Patience;
+use super::tap::{Tap, is_interrupted};
 
 const POLL: Duration = Duration::from_millis(50);
-const POLLS_IN_A_PAUSE: usize = 20;
+/// How long reading goes on after an interrupt, which the writer may have got too and answer with its last rows.
+const GRACE: Duration = Duration::from_millis(300);
 
 pub struct Pipe {
     blocks: Receiver<io::Result<Vec<u8>>>,
     current: Cursor<Vec<u8>>,
     /// An error that waits until the bytes before it have been taken.
     failure: Option<io::Error>,
+    patience: Patience,
+    interrupted_at: Option<Instant>,
     tap: Tap,
 }
 
@@ -36,40 +40,56 @@ impl Pipe {
                 }
             }
         });
-        Self { blocks, current: Cursor::default(), failure: None, tap }
+        let (current, patience) = Default::default();
+        Self { blocks, current, failure: None, patience, interrupted_at: None, tap }
     }
 
-    /// Nothing at the end.
-    fn wait(&mut self) -> io::Result<Option<Vec<u8>>> {
-        for _ in 0..POLLS_IN_A_PAUSE {
+    /// Makes the next block the current one. False at the end.
+    fn wait(&mut self) -> io::Result<bool> {
+        loop {
+            self.tap.check()?;
+            if is_interrupted() && self.interrupted_at.get_or_insert_with(Instant::now).elapsed() > GRACE {
+                return Err(self.tap.breach());
+            }
+            let start = Instant::now();
             match self.blocks.recv_timeout(POLL) {
-                Ok(block) => return block.map(Some),
-                // An interrupt also ends the program that writes to the pipe, and must not pass for its end.
-                Err(RecvTimeoutError::Disconnected) => return self.tap.check().map(|()| None),
-                Err(RecvTimeoutError::Timeout) => self.tap.check()?,
+                Ok(block) => {
+                    self.current = Cursor::new(block?);
+                    let pause = self.patience.waited(start.elapsed());
+                    self.patience.bytes_came();
+                    return pause.map(|()| true);
+                }
+                Err(RecvTimeoutError::Timeout) => self.patience.waited(start.elapsed())?,
+                Err(RecvTimeoutError::Disconnected) => return self.end().map(|()| false),
             }
         }
-        Err(ErrorKind::TimedOut.into())
+    }
+
+    /// An interrupt also kills the writer, perhaps in the middle of a line, and its end may be noticed first.
+    fn end(&mut self) -> io::Result<()> {
+        if std::mem::take(&mut self.current).into_inner().last().is_some_and(|&byte| byte != b'\n') {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        self.tap.check()?;
+        if is_interrupted() { Err(self.tap.breach()) } else { Ok(()) }
     }
 }
 
 impl Read for Pipe {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut filled = self.current.read(buffer)?;
-        while filled < buffer.len() {
-            let block = match self.failure.take() {
-                Some(failure) => Err(failure),
-                None if filled == 0 => self.wait(),
-                None => self.blocks.try_recv().ok().transpose(),
-            };
-            match block {
-                Ok(Some(block)) => self.current = Cursor::new(block),
-                Ok(None) => break,
-                Err(failure) if filled == 0 => return Err(failure),
-                Err(failure) => {
-                    self.failure = Some(failure);
-                    break;
-                }
+        if filled == 0 && !buffer.is_empty() {
+            self.failure.take().map_or(Ok(()), Err)?;
+            if !self.wait()? {
+                return Ok(0);
+            }
+            filled = self.current.read(buffer)?;
+        }
+        while filled < buffer.len() && self.failure.is_none() {
+            match self.blocks.try_recv() {
+                Ok(Ok(block)) => self.current = Cursor::new(block),
+                Ok(Err(failure)) => self.failure = Some(failure),
+                Err(_) => break,
             }
             filled += self.current.read(&mut buffer[filled..])?;
         }

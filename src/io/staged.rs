@@ -1,7 +1,7 @@
 //! Files that appear whole or not at all.
 
 use std::fs::{self, File, OpenOptions};
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
@@ -13,25 +13,32 @@ use crate::fault::Fault;
 #[derive(Default)]
 pub struct Staged {
     files: Vec<(TempPath, PathBuf)>,
+    in_place: bool,
 }
 
 impl Staged {
+    /// For a run that may never end, whose files are read while they grow.
+    pub fn in_place() -> Self {
+        Self { files: Vec::new(), in_place: true }
+    }
+
     /// A device or a named pipe is written in place, and `-` is standard output.
     pub fn create(&mut self, path: &Path) -> Result<Outlet, Fault> {
         if path == Path::new("-") {
-            return Outlet::new("standard output", Box::new(io::stdout()));
+            return Outlet::new("standard output", Box::new(io::stdout())).map(Outlet::live);
         }
         let name = path.display().to_string();
+        if self.in_place && (!path.exists() || (path.is_file() && !is_descriptor(path))) {
+            return Outlet::new(&name, Box::new(CreatedLate { path: path.to_owned(), file: None })).map(Outlet::live);
+        }
         let file = self.file(path).map_err(|cause| Fault::io("write", &name, &cause))?;
-        Outlet::new(&name, Box::new(file))
+        let is_live = is_descriptor(path) || file.metadata().is_ok_and(|metadata| !metadata.is_file());
+        Outlet::new(&name, Box::new(file)).map(|outlet| if is_live { outlet.live() } else { outlet })
     }
 
     fn file(&mut self, path: &Path) -> io::Result<File> {
         let existing = fs::metadata(path).ok();
-        // `/dev/stdout` leads to a regular file when the shell has redirected it, and that is the shell's to replace.
-        let is_descriptor =
-            path.starts_with("/dev/fd") || path.starts_with("/proc") || path.parent() == Some(Path::new("/dev"));
-        if existing.as_ref().is_some_and(|existing| is_descriptor || !existing.is_file()) {
+        if existing.as_ref().is_some_and(|existing| is_descriptor(path) || !existing.is_file()) {
             return OpenOptions::new().append(true).open(path);
         }
         if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
@@ -50,6 +57,34 @@ impl Staged {
         self.files.into_iter().try_for_each(|(staged, place)| {
             staged.persist(&place).map_err(|failure| Fault::io("write", &place.display().to_string(), &failure.error))
         })
+    }
+}
+
+/// `/dev/stdout` leads to a regular file when the shell has redirected it, and that is the shell's to replace.
+fn is_descriptor(path: &Path) -> bool {
+    path.starts_with("/dev/fd") || path.starts_with("/proc") || path.parent() == Some(Path::new("/dev"))
+}
+
+/// A file that is written in place. An older one is kept until there is output, so a wrong scenario costs nothing.
+struct CreatedLate {
+    path: PathBuf,
+    file: Option<File>,
+}
+
+impl CreatedLate {
+    fn file(&mut self) -> io::Result<&mut File> {
+        let file = self.file.take().map_or_else(|| File::create(&self.path), Ok)?;
+        Ok(self.file.insert(file))
+    }
+}
+
+impl Write for CreatedLate {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file()?.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file()?.flush()
     }
 }
 

@@ -88,6 +88,7 @@ impl<'a> Lower<'a> {
             key: program.key.clone(),
             id: program.id,
             sorts: program.order == Order::Time,
+            paced: options.paced,
             ..Plan::default()
         };
         Self {
@@ -123,7 +124,11 @@ impl<'a> Lower<'a> {
                 self.plan.time_order = TimeOrder::Expected;
             }
         }
-        if self.plan.time_order != TimeOrder::Free || !self.plan.episodes.is_empty() || program.needs_time {
+        if self.plan.time_order != TimeOrder::Free
+            || !self.plan.episodes.is_empty()
+            || program.needs_time
+            || self.plan.paced
+        {
             self.time();
         }
 

@@ -32,6 +32,8 @@ pub struct Options {
     pub only: Option<Vec<String>>,
     /// Whether to report which episodes each tuple is in.
     pub label_episodes: bool,
+    /// Whether the rows are to leave by their event time.
+    pub paced: bool,
 }
 
 #[derive(Default)]
@@ -56,6 +58,7 @@ pub struct Plan {
     pub id: Option<usize>,
     pub time_order: TimeOrder,
     pub sorts: bool,
+    pub paced: bool,
     /// The columns in which a rule writes text, whatever their type.
     pub respelled: Vec<usize>,
     pub quotas: Vec<Quota>,

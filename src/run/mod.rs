@@ -5,6 +5,7 @@ mod episodes;
 pub mod first_pass;
 mod log;
 mod outputs;
+mod pace;
 mod pipeline;
 mod render;
 mod shortcut;
@@ -12,6 +13,7 @@ mod stream;
 mod summary;
 mod turns;
 
+pub use pace::Pace;
 pub use pipeline::survey;
 pub use stream::{Stream, WithReader, with_reader};
 pub use summary::Summary;
@@ -32,6 +34,8 @@ pub struct Job {
     pub seed: Option<u64>,
     pub only: Option<Vec<String>>,
     pub ids: bool,
+    pub pace: Option<Pace>,
+    pub stamp: bool,
     pub on_bad_row: OnBadRow,
     /// The last three never change the output.
     pub executor: Executor,
@@ -49,6 +53,8 @@ impl Job {
             seed: None,
             only: None,
             ids: false,
+            pace: None,
+            stamp: false,
             on_bad_row: OnBadRow::Stop,
             executor: Executor::Jit,
             threads: std::thread::available_parallelism().map_or(1, usize::from),
@@ -108,6 +114,9 @@ impl Failure {
 pub trait Observer: Sync {
     fn warnings(&self, _findings: &Findings) {}
 
+    /// Something that happened to the input, which the run has got over.
+    fn notice(&self, _text: &str) {}
+
     /// `share` is how much of the input has been read, if its size is known.
     fn progress(&self, _first_pass: bool, _rows: u64, _share: Option<f64>) {}
 }
@@ -154,6 +163,10 @@ impl WithReader for Run<'_> {
         let to = job.to.or(self.outlets.data.kind()).unwrap_or(stream.kind);
         let (program, findings) = checked(&stream, to)?;
         check_only(&program, job)?;
+        if job.pace.is_some() && program.time.is_none() {
+            let fault = Fault::new("--pace replays by event time, and this input has none that is known");
+            return Err(fault.help("declare it in the scenario, as in `time timestamp`").into());
+        }
         if !findings.diagnostics.is_empty() {
             self.observer.warnings(&findings);
         }
@@ -161,6 +174,7 @@ impl WithReader for Run<'_> {
             seed: job.seed.unwrap_or(stream.scenario.declarations.seed),
             only: job.only.clone(),
             label_episodes: self.outlets.episodes.is_some(),
+            paced: job.pace.is_some(),
         };
         let plan = first_pass::plan_with_figures(&program, &options, &findings.sources, |plan, tallies| {
             survey(stream.again()?, &Machine::new(plan, job.executor), tallies, self.observer)

@@ -6,7 +6,7 @@ use super::{Outlets, Stream};
 use crate::fault::{Fault, quote};
 use crate::io::csv::write_line;
 use crate::io::spill::Sorter;
-use crate::io::{Ids, Kind, LineSink, Portion, Reader, Sink, Writer};
+use crate::io::{Ids, Kind, LineSink, Portion, Reader, SENT, Sink, Stamper, Writer};
 use crate::plan::Plan;
 use crate::table::Word;
 use crate::time::Zone;
@@ -20,6 +20,7 @@ pub struct Writers<C> {
     pub log: Option<Log>,
     pub adapt: Option<Box<Adapt>>,
     pub has_mask: bool,
+    pub stamper: Option<Stamper>,
 }
 
 impl<C> Writers<C> {
@@ -41,7 +42,8 @@ impl<C> Writers<C> {
                 Err(Fault::new(format!("{kind} cannot be written yet")))
             }
         };
-        let data = writer(to, if stream.job.ids { Ids::IdAndStream } else { Ids::None })?;
+        let mut data = writer(to, if stream.job.ids { Ids::IdAndStream } else { Ids::None })?;
+        let stamper = stream.job.stamp.then(|| stamper(&mut *data, plan, to)).transpose()?;
         let clean = outlets.clean.as_ref().map(|clean| writer(clean.kind().unwrap_or(to), Ids::Id)).transpose()?;
         let log = outlets
             .log
@@ -51,8 +53,17 @@ impl<C> Writers<C> {
         let encoding = data.encoding();
         let adapt = (!encoding.is_utf8())
             .then(|| Box::new(move |text: &mut Vec<u8>, from| encoding.replace_missing(text, from)) as _);
-        Ok(Self { data, clean, log, adapt, has_mask: outlets.mask.is_some() })
+        Ok(Self { data, clean, log, adapt, has_mask: outlets.mask.is_some(), stamper })
     }
+}
+
+fn stamper<C>(writer: &mut dyn Writer<C>, plan: &Plan, to: Kind) -> Result<Stamper, Fault> {
+    if plan.columns.iter().any(|column| column.name == SENT) {
+        let fault = Fault::new(format!("the input already has a column {}, which --stamp would add", quote(SENT)));
+        return Err(fault.help("rename that column, or go without it"));
+    }
+    let fault = || Fault::new(format!("--stamp needs rows that leave one by one, and {to} is written in batches"));
+    writer.stamper().ok_or_else(|| fault().help("write CSV or JSON Lines").in_usage())
 }
 
 /// What a renderer has made since it last wrote.

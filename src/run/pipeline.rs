@@ -7,6 +7,7 @@ use std::sync::Mutex;
 
 use super::first_pass::Tallies;
 use super::outputs::{Outputs, Writers};
+use super::pace::Pacer;
 use super::render::{Parcel, Renderer};
 use super::summary::Outcome;
 use super::turns::{Cancelled, Turns, lock};
@@ -65,7 +66,8 @@ impl<'a, R: Reader> Feed<'a, R> {
         let (job, tap) = (stream.job, stream.tap.clone());
         // Threads with nothing to do would only cost their start.
         let chunks = stream.size.map_or(u64::MAX, |size| 1 + 8 * size / job.chunk_bytes as u64);
-        let threads = (job.threads as u64).min(chunks).max(1) as usize;
+        // A replay has one clock, and one thread keeps up with it.
+        let threads = if machine.plan.paced { 1 } else { (job.threads as u64).min(chunks).max(1) as usize };
         Self { stream: Mutex::new((stream, Some(0))), machine, observer, on_bad_row: job.on_bad_row, threads, tap }
     }
 
@@ -75,7 +77,9 @@ impl<'a, R: Reader> Feed<'a, R> {
         let mut guard = lock(&self.stream);
         let (stream, next_ticket) = &mut *guard;
         let ticket = next_ticket.take()?;
-        let first_position = match stream.read(chunk).transpose()? {
+        let read = stream.read(chunk);
+        self.tap.take_notices().iter().for_each(|notice| self.observer.notice(notice));
+        let first_position = match read.transpose()? {
             Ok(first_position) => first_position,
             Err(fault) => return Some((ticket, Err(fault))),
         };
@@ -166,10 +170,12 @@ pub fn pollute<R: Reader>(
     let writers = Writers::new(&stream, plan, &outlets, to)?;
     let outputs = Turns::new(Outputs::new(&writers, plan, zone, outlets)?);
     let order = Turns::new(Order { state: State::default(), router: Router::new(plan, passes_bad_rows), bad_rows: 0 });
+    let pacer = Mutex::new(stream.job.pace.map(|pace| Pacer::new(pace, stream.tap.clone())));
     let feed = Feed::new(stream, machine, observer);
 
     let work = || {
         let (mut load, mut departures, mut renderer) = (Load::default(), Vec::new(), Renderer::new(plan, &writers));
+        renderer.pacer = lock(&pacer).take();
         while let Some((ticket, outcome)) = feed.next(&mut load) {
             let Load { chunk, batch, .. } = &mut load;
             let mut turn = order.wait(ticket)?;
@@ -194,6 +200,7 @@ pub fn pollute<R: Reader>(
             outcome?;
             outputs.pass(turn);
         }
+        *lock(&pacer) = renderer.pacer;
         Ok(renderer.counts)
     };
     let cancel = || {
@@ -204,7 +211,7 @@ pub fn pollute<R: Reader>(
 
     let (Order { state, mut router, bad_rows }, mut outputs) = (order.into_inner(), outputs.into_inner());
     let (mut renderer, mut departures) = (Renderer::new(plan, &writers), Vec::<Departure<Parcel>>::new());
-    renderer.next_row = router.rows_out + 1;
+    (renderer.next_row, renderer.pacer) = (router.rows_out + 1, lock(&pacer).take());
     let trailer = router.finish(&mut departures);
     renderer.finish(departures, &mut outputs, trailer)?;
     outputs.finish(&renderer.trailer)?;

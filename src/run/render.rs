@@ -7,12 +7,14 @@ use serde::{Deserialize, Serialize};
 use super::episodes::Sighting;
 use super::log::Log;
 use super::outputs::{Outputs, Portions, Writers};
+use super::pace::Pacer;
 use super::pipeline::Halt;
 use super::shortcut::{Destination, Shortcut};
-use crate::engine::{Account, Batch, Departure, Ledger, Tuple, Whereabouts};
+use crate::engine::{Account, Batch, Departure, Ledger, Tuple, Whereabouts, stretches_between};
 use crate::fault::Fault;
 use crate::io::{Chunk, Writer, end_line};
 use crate::plan::Plan;
+use crate::table::Word;
 
 /// Copies and a long flush can make any amount of output from one chunk, so it is written out at this size.
 const MOST_BYTES: usize = 2 << 20;
@@ -46,6 +48,7 @@ pub struct Renderer<'a, C> {
     portions: Portions,
     /// Whether the rows go to the sorter, and not yet to the outputs.
     sorts: bool,
+    pub pacer: Option<Pacer>,
     pub next_row: u64,
     /// The count of records for each rule.
     pub counts: Vec<u64>,
@@ -61,10 +64,15 @@ impl<'a, C: Chunk> Renderer<'a, C> {
             clean: writers.clean.as_ref().map(|clean| clean.fork()),
             line_end: writers.data.line_end(),
             ledger: Ledger::new(plan, writers.adapt.as_deref().map(|adapt| adapt as _)),
-            shortcut: Shortcut::new(plan, &*writers.data)
-                .filter(|_| !plan.sorts && !writers.has_mask && writers.log.as_ref().is_none_or(Log::is_csv)),
+            shortcut: Shortcut::new(plan, &*writers.data).filter(|_| {
+                !plan.sorts
+                    && !writers.has_mask
+                    && writers.stamper.is_none()
+                    && writers.log.as_ref().is_none_or(Log::is_csv)
+            }),
             portions: Portions::default(),
             sorts: plan.sorts,
+            pacer: None,
             next_row: 1,
             counts: vec![0; plan.rules.len()],
             trailer: Vec::new(),
@@ -81,8 +89,8 @@ impl<'a, C: Chunk> Renderer<'a, C> {
     /// Renders the chunk for `--clean`.
     pub fn clean_copy(&mut self, chunk: &C, batch: &Batch, with_bad_rows: bool) {
         let Some(clean) = &mut self.clean else { return };
-        let rows = if with_bad_rows { Vec::from([0..batch.rows()]) } else { batch.good_rows() };
-        for row in rows.into_iter().flatten() {
+        let left_out = batch.bad.iter().filter(|_| !with_bad_rows).map(|bad| bad.row as usize);
+        for row in stretches_between(left_out, batch.rows()).into_iter().flatten() {
             self.ledger.settle(chunk, batch, &Tuple::whole(row as u32, 0..0));
             clean.row(chunk, row, &mut self.ledger.account, &mut self.portions.clean.bytes);
         }
@@ -106,6 +114,7 @@ impl<'a, C: Chunk> Renderer<'a, C> {
                     self.next_line().extend(bytes);
                 }
                 Departure::Filler(_) => {}
+                Departure::NotBefore(time) => self.wait_for(time, (chunk, batch), flush)?,
                 Departure::Tuple { whereabouts: Whereabouts::InBatch(tuple), copy, rows: rows @ 0..=1 } => {
                     if rows == 0 || copy.is_some() || !self.takes_shortcut(chunk, &tuple) {
                         self.tuple(chunk, batch, &tuple, copy, rows == 1);
@@ -145,12 +154,25 @@ impl<'a, C: Chunk> Renderer<'a, C> {
         }
         (self.sorts, self.next_row) = (false, 1);
         let flush: Flush<'_> = &mut |portions| Ok(outputs.write(portions)?);
-        sorter.drain(|_, bytes| {
+        sorter.drain(|time, bytes| {
+            if time != Word::MAX {
+                self.wait_for(time, (&chunk, &batch), flush).map_err(as_fault)?;
+            }
             let sorted =
                 postcard::from_bytes(bytes).map_err(|_| Fault::new("the temporary file of the sort is damaged"))?;
             self.parcel(&chunk, sorted, flush).map_err(as_fault)
         })?;
         self.flush(&chunk, flush).map_err(as_fault)
+    }
+
+    /// Sends what is rendered, if the next row is not due yet.
+    fn wait_for(&mut self, time: Word, (chunk, batch): (&C, &Batch), flush: Flush<'_>) -> Result<(), Halt> {
+        if self.pacer.as_mut().and_then(|pacer| pacer.time_until(time)).is_some() {
+            self.leave_shortcut(chunk, batch);
+            self.flush(chunk, flush)?;
+            self.pacer.iter_mut().try_for_each(|pacer| pacer.wait_for(time))?;
+        }
+        Ok(())
     }
 
     fn flush(&mut self, chunk: &C, flush: Flush<'_>) -> Result<(), Halt> {
@@ -203,6 +225,11 @@ impl<'a, C: Chunk> Renderer<'a, C> {
     }
 
     #[inline]
+    fn stamp(&mut self, line_start: usize) {
+        self.writers.stamper.iter().for_each(|stamper| stamper.stamp(&mut self.portions.data.bytes, line_start));
+    }
+
+    #[inline]
     fn tuple(&mut self, chunk: &C, batch: &Batch, tuple: &Tuple, copy: Option<u32>, is_row: bool) {
         if self.sorts {
             let parcel = self.pack(chunk, batch, tuple);
@@ -211,8 +238,9 @@ impl<'a, C: Chunk> Renderer<'a, C> {
         self.leave_shortcut(chunk, batch);
         self.ledger.settle(chunk, batch, tuple);
         if is_row {
-            self.next_line();
+            let start = self.next_line().len();
             self.data.row(chunk, tuple.row as usize, &mut self.ledger.account, &mut self.portions.data.bytes);
+            self.stamp(start);
         }
         self.ground_truth(copy, is_row);
     }
@@ -228,7 +256,9 @@ impl<'a, C: Chunk> Renderer<'a, C> {
             self.ground_truth(copy, false);
         }
         for _ in 0..rows {
-            self.next_line().extend_from_slice(&parcel.row);
+            let start = self.next_line().len();
+            self.portions.data.bytes.extend_from_slice(&parcel.row);
+            self.stamp(start);
             self.ground_truth(copy, true);
             if self.portions.data.bytes.len() + self.portions.log.bytes.len() > MOST_BYTES {
                 self.flush(chunk, flush)?;

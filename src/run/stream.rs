@@ -3,7 +3,7 @@
 use super::{Failure, Job};
 use crate::check::Environment;
 use crate::fault::Fault;
-use crate::io::{Chunk, Input, Kind, Origin, Reader, Tap, csv};
+use crate::io::{Chunk, Input, Kind, Origin, Reader, Tap, csv, is_interrupted};
 use crate::scenario::Parsed;
 use crate::table::Word;
 
@@ -54,7 +54,8 @@ pub fn with_reader<W: WithReader>(scenario: &Parsed, job: &Job, work: W) -> Resu
 
 fn open(job: &Job, index: usize, tap: &Tap) -> Result<Input, Fault> {
     let input = job.inputs[index].open(tap)?;
-    Ok(Input { kind: job.from.unwrap_or(input.kind), is_last: index + 1 == job.inputs.len(), ..input })
+    let is_last = index + 1 == job.inputs.len() && !matches!(job.inputs[index], Origin::Followed(_));
+    Ok(Input { kind: job.from.unwrap_or(input.kind), is_last, ..input })
 }
 
 impl<'a, R: Reader> Stream<'a, R> {
@@ -73,20 +74,29 @@ impl<'a, R: Reader> Stream<'a, R> {
     pub fn read(&mut self, chunk: &mut R::Chunk) -> Result<Option<Word>, Fault> {
         self.tap.check().map_err(|_| Fault::new("interrupted"))?;
         while !self.reader.read(chunk, self.job.chunk_bytes)? {
-            if self.opened == self.job.inputs.len() {
+            let resumes = matches!(self.job.inputs[self.opened - 1], Origin::Followed(_));
+            if (self.opened == self.job.inputs.len() && !resumes) || self.was_ended_by_interrupt() {
                 return Ok(None);
             }
-            let input = open(self.job, self.opened, &self.tap)?;
+            self.opened -= usize::from(resumes);
+            let input = Input { resumes, ..open(self.job, self.opened, &self.tap)? };
+            self.opened += 1;
+            if resumes && self.was_ended_by_interrupt() {
+                return Ok(None);
+            }
             if input.kind != self.kind {
                 let message = format!("{} is {}, and the inputs before it are {}", input.name, input.kind, self.kind);
                 return Err(Fault::new(message).help("several inputs are one stream, so they need the same format"));
             }
             self.reader.append(input, &self.scenario.declarations)?;
-            self.opened += 1;
         }
         let first = self.rows + 1;
         self.rows += chunk.rows() as u64;
         Ok(Some(first as Word))
+    }
+
+    fn was_ended_by_interrupt(&self) -> bool {
+        is_interrupted() && self.tap.check().is_ok()
     }
 
     pub fn share_read(&self) -> Option<f64> {

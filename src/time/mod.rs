@@ -30,6 +30,12 @@ pub const EARLIEST: i64 = -62_135_596_800 * SECOND;
 /// 9999-12-31T23:59:59.999999.
 pub const LATEST: i64 = 253_402_300_800 * SECOND - 1;
 
+/// An instant as `2024-03-01T13:00:30.250000Z`, always at that length.
+pub fn utc_text(instant: i64) -> String {
+    let calendar::Parts { year, month, day, micros, .. } = calendar::Parts::of(instant);
+    format!("{year:04}-{month:02}-{day:02}T{}.{micros:06}Z", clock(instant.rem_euclid(DAY)))
+}
+
 /// Microseconds since midnight as `13:00:30`.
 pub fn clock(time: i64) -> String {
     format!("{:02}:{:02}:{:02}", time / HOUR, time % HOUR / MINUTE, time % MINUTE / SECOND)

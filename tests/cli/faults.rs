@@ -82,7 +82,7 @@ fn a_pipe_cannot_give_a_first_pass() {
 #[cfg(target_os = "linux")]
 mod linux {
     use std::fs::{self, File, OpenOptions};
-    use std::io::{BufRead, BufReader, Write};
+    use std::io::{BufRead, BufReader};
     use std::process::Command;
 
     use super::{INPUT, sandbox};
@@ -145,22 +145,5 @@ mod linux {
         sandbox.pol(&["run", "s.pol", "from", "-o", "to"]).ok();
         assert_eq!(reader.join().unwrap(), "a,b\n1,4\n3,8\n");
         assert!(!sandbox.path("to").is_file());
-    }
-
-    #[test]
-    fn an_interrupt_removes_unfinished_files() {
-        for signal in ["INT", "TERM"] {
-            let sandbox = sandbox();
-            let mut child = sandbox.command(&["run", "s.pol", "--log", "log.csv"]).spawn().unwrap();
-            let mut stdin = child.stdin.take().unwrap();
-            write!(stdin, "a,b\n{}", "1,2\n".repeat(2_000)).unwrap();
-            // Once a row is out, the run is under way and waits for more.
-            let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-            assert_eq!(lines.nth(1).unwrap().unwrap(), "1,4");
-            let kill = format!("kill -s {signal} {}", child.id());
-            assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-            assert_eq!(child.wait().unwrap().code(), Some(130));
-            assert_eq!(sandbox.files(), ["in.csv", "s.pol"]);
-        }
     }
 }

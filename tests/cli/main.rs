@@ -6,6 +6,8 @@ mod doc;
 mod examples;
 mod faults;
 mod library;
+#[cfg(unix)]
+mod live;
 mod manual;
 mod outputs;
 mod sandbox;

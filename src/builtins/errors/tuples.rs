@@ -6,7 +6,7 @@ pub static FAMILY: Family = Family {
     members: &[
         Builtin::tuple_error("drop", |b, _, rule| b.drop_tuple(rule))
             .doc("The tuple is lost, and no later statement runs on it.")
-            .example("drop when chance(50%)"),
+            .example("drop when temp > 20"),
         Builtin::tuple_error("duplicate", |b, args, rule| b.report(Effect::Duplicate, rule, args.values()))
             .takes(&[
                 optional("copies", Takes::WHOLE, Fallback::Value("1")).within(Limits::Between(0, MOST_COPIES)),

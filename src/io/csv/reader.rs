@@ -91,6 +91,10 @@ impl Reader {
             let size = if len < target { target - len } else { target.max(len / 4).max(1) };
             match self.source.read(chunk.spare(size.min(LONGEST_CHUNK - len)), patient) {
                 Ok(0) if len == 0 => return Ok(Filled::End),
+                Ok(0) if self.source.broke_off() && (chunk.scan.in_quotes() || !ends_line(chunk.bytes())) => {
+                    self.source.leave_out(chunk.line_at(chunk.record_start(chunk.scan.record_ends.len())));
+                    return Ok(Filled::End);
+                }
                 Ok(0) if chunk.scan.in_quotes() => return Err(unclosed_quote(self.source.name(), quote_line(chunk))),
                 Ok(0) => {
                     chunk.finish();
@@ -160,6 +164,10 @@ impl Reader {
 fn whole_records(chunk: &Chunk) -> usize {
     let undecided = chunk.bytes().last() == Some(&b'\r') && !chunk.scan.in_quotes();
     chunk.scan.record_ends.len() - usize::from(undecided)
+}
+
+fn ends_line(bytes: &[u8]) -> bool {
+    matches!(bytes.last(), Some(b'\n' | b'\r'))
 }
 
 /// The line on which the chunk's last field starts.

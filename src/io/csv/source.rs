@@ -3,6 +3,7 @@
 use std::io::{self, ErrorKind, Read};
 
 use crate::fault::Fault;
+use crate::io::Breach;
 use crate::io::encoding::{Decoder, Encoding};
 
 /// Why no more text can be had, apart from the end of the input.
@@ -24,12 +25,23 @@ pub struct Source {
     taken: usize,
     paused: bool,
     ended: bool,
+    breach: Option<Breach>,
 }
 
 impl Source {
     pub fn new(input: Box<dyn Read + Send>, name: &str) -> Self {
         let name = name.to_owned();
-        Self { input, name, decoder: None, raw: Vec::new(), ahead: Vec::new(), taken: 0, paused: false, ended: false }
+        Self {
+            input,
+            name,
+            decoder: None,
+            raw: Vec::new(),
+            ahead: Vec::new(),
+            taken: 0,
+            paused: false,
+            ended: false,
+            breach: None,
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -108,6 +120,9 @@ impl Source {
                     self.paused = false;
                     return Ok(size);
                 }
+                Err(error) if Breach::of(&error).is_some() => {
+                    (self.ended, self.breach) = (true, Breach::of(&error).cloned());
+                }
                 Err(error) => match error.kind() {
                     ErrorKind::Interrupted => {}
                     // A time-out that the system reports, as of a network drive, is a real failure.
@@ -118,6 +133,16 @@ impl Source {
             }
         }
         Ok(0)
+    }
+
+    /// Reports the part of a record that was there when the input broke off.
+    pub fn leave_out(&self, line: u64) {
+        self.breach.iter().for_each(|breach| breach.leave_out(&self.name, line));
+    }
+
+    /// Whether the input has ended, and not by itself.
+    pub fn broke_off(&self) -> bool {
+        self.breach.is_some()
     }
 
     /// Words a stop that was met on `line`.

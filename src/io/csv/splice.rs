@@ -9,14 +9,15 @@ use super::{Dialect, Head, content};
 use crate::engine::{Account, Shape};
 use crate::fault::Fault;
 use crate::io::encoding::Encoding;
-use crate::io::{self, Ids, Outlet, Sink, Writer};
+use crate::io::{self, Ids, Outlet, SENT, Sink, Stamper, Writer};
 use crate::plan::Plan;
 use crate::table::Column;
 
 #[derive(Clone)]
 pub struct Splicer {
     dialect: Dialect,
-    preamble: Arc<[u8]>,
+    head: Arc<Head>,
+    is_stamped: bool,
     ids: Ids,
     lanes: Arc<[String]>,
     /// Whether an empty cell would take its field or its whole row with it.
@@ -27,30 +28,38 @@ impl Splicer {
     pub fn new(head: &Head, plan: &Plan, ids: Ids) -> Self {
         let delimiter = head.dialect.delimiter;
         let needs_quotes_when_empty = head.names.len() == 1 || delimiter == b' ';
+        Self {
+            dialect: head.dialect.clone(),
+            head: Arc::new(head.clone()),
+            is_stamped: false,
+            ids,
+            lanes: plan.lanes.as_slice().into(),
+            needs_quotes_when_empty,
+        }
+    }
+
+    /// All that stands above the rows, with the columns that are added.
+    fn preamble(&self) -> Vec<u8> {
+        let (head, delimiter) = (&self.head, self.dialect.delimiter);
+        let added = [&[SENT][..self.is_stamped.into()], self.ids.names()].concat();
         let mut preamble = head.preamble.clone();
         let is_short = |header: &Range<usize>| {
             head.names[0].is_empty()
                 && !head.preamble[header.clone()].starts_with(&[delimiter])
                 && !head.preamble[header.clone()].starts_with(b"\"\"")
         };
-        for line in head.header.iter().chain(&head.unit_lines).rev().filter(|_| ids != Ids::None) {
+        for line in head.header.iter().chain(&head.unit_lines).rev().filter(|_| !added.is_empty()) {
             let is_header = head.header.as_ref() == Some(line);
             let unnamed = (is_header && is_short(line)).then_some(&"");
             let mut prefix = Vec::new();
-            for name in ids.names().iter().chain(unnamed) {
+            for name in added.iter().chain(unnamed) {
                 let name = if is_header { name.as_bytes() } else { b"" };
                 write_cell(name, name.is_empty() && delimiter == b' ', delimiter, &mut prefix);
                 prefix.push(delimiter);
             }
             preamble.splice(line.start..line.start, prefix);
         }
-        Self {
-            dialect: head.dialect.clone(),
-            preamble: preamble.into(),
-            ids,
-            lanes: plan.lanes.as_slice().into(),
-            needs_quotes_when_empty,
-        }
+        preamble
     }
 
     #[inline(never)]
@@ -69,7 +78,12 @@ impl Writer<Rows> for Splicer {
     }
 
     fn sink(&self, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
-        Ok(Box::new(DelimitedSink::new(outlet, &self.preamble, &self.dialect)?))
+        Ok(Box::new(DelimitedSink::new(outlet, &self.preamble(), &self.dialect)?))
+    }
+
+    fn stamper(&mut self) -> Option<Stamper> {
+        self.is_stamped = true;
+        Some(Stamper::Cell(self.dialect.delimiter))
     }
 
     fn line_end(&self) -> &'static [u8] {

@@ -9,7 +9,7 @@ use crate::check::{Declarations, match_schema};
 use crate::fault::{Fault, quote};
 use crate::io::{self, Ids, Input, Writer};
 use crate::plan::Plan;
-use crate::table::{self, Column};
+use crate::table::{self, Column, InputSettings};
 
 pub struct Table {
     /// Of the first input, whose style the output takes.
@@ -21,9 +21,12 @@ pub struct Table {
     is_last: bool,
 }
 
-fn open(input: Input, declarations: &Declarations) -> Result<(Reader, Head), Fault> {
+/// `delimiter` is that of the rows before, if the input goes on from them.
+fn open(input: Input, declarations: &Declarations, delimiter: Option<u8>) -> Result<(Reader, Head), Fault> {
     let schema_names: Vec<&str> = declarations.declared().iter().map(|declared| declared.name.as_str()).collect();
-    Reader::open(input.bytes, &input.name, &declarations.settings, &schema_names)
+    let settings =
+        InputSettings { delimiter: declarations.settings.delimiter.or(delimiter), ..declarations.settings.clone() };
+    Reader::open(input.bytes, &input.name, &settings, &schema_names)
 }
 
 impl io::Reader for Table {
@@ -31,7 +34,7 @@ impl io::Reader for Table {
 
     fn open(input: Input, declarations: &Declarations) -> Result<Self, Fault> {
         let (name, is_last) = (input.name.clone(), input.is_last);
-        let (reader, mut head) = open(input, declarations)?;
+        let (reader, mut head) = open(input, declarations, None)?;
         let cells = std::mem::take(&mut head.sample);
         let sample: Vec<Vec<&[u8]>> = cells.iter().map(|column| column.iter().map(Vec::as_slice).collect()).collect();
         let (declared, delimiter) = (match_schema(&head.names, declarations.declared()), Some(head.dialect.delimiter));
@@ -46,8 +49,10 @@ impl io::Reader for Table {
 
     fn append(&mut self, input: Input, declarations: &Declarations) -> Result<(), Fault> {
         (self.name, self.is_last) = (input.name.as_str().into(), input.is_last);
-        let (reader, head) = open(input, declarations)?;
-        let (ours, theirs) = (&self.head.names, &head.names);
+        let resumes = input.resumes;
+        let (reader, head) = open(input, declarations, resumes.then_some(self.head.dialect.delimiter))?;
+        let goes_on_bare = resumes && head.header.is_none() && head.names.len() == self.head.names.len();
+        let (ours, theirs) = (&self.head.names, if goes_on_bare { &self.head.names } else { &head.names });
         let difference = match (0..ours.len().min(theirs.len()))
             .find(|&at| ours[at].to_lowercase() != theirs[at].to_lowercase())
         {

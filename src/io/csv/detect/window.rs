@@ -115,6 +115,7 @@ fn gather(source: &mut Source, settings: &InputSettings) -> Result<usize, Fault>
         }
         match source.look_further(!has_row) {
             Ok(true) => {}
+            Ok(false) if source.broke_off() => return Ok(start),
             Ok(false) => return Ok(source.ahead().len()),
             Err(Stop::Paused) => return Ok(start),
             Err(stop) => return Err(source.fault(stop, count_breaks(source.ahead()) + 1)),
