@@ -1,7 +1,7 @@
 //! Where bytes come from: files, pipes and memory, compressed or not.
 
 use std::fs::File;
-use std::io::{self, Cursor, ErrorKind, Read};
+use std::io::{self, BufReader, Cursor, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -86,23 +86,27 @@ impl Origin {
             }
             Origin::Path(path) => Box::new(Pipe::new(File::open(path).map_err(fault)?, tap.clone())),
         };
-        let (start, mut bytes) = peek(Box::new(tap.on(raw))).map_err(fault)?;
-        let compression = match start.as_slice() {
-            [0x1f, 0x8b, ..] => Some("gzip"),
-            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some("zstd"),
-            _ => None,
-        };
-        let mut start = start;
-        if let Some(format) = compression {
+        let (mut start, mut bytes) = peek(Box::new(tap.on(raw))).map_err(fault)?;
+        if let Some(format) = compression(&start) {
             let inner: Box<dyn Read + Send> = match format {
                 "gzip" => Box::new(flate2::read::MultiGzDecoder::new(bytes)),
                 _ => Box::new(zstd::Decoder::new(bytes).map_err(fault)?),
             };
-            (start, bytes) = peek(Box::new(Decompressed { inner, format, tap: tap.clone() })).map_err(fault)?;
+            // After a small read, a decoder would wait for more input before it gave the rest of its output.
+            let plain = BufReader::with_capacity(1 << 16, Decompressed { inner, format, tap: tap.clone() });
+            (start, bytes) = peek(Box::new(plain)).map_err(fault)?;
             file = None;
         }
         let kind = Kind::of_path(name.as_ref()).unwrap_or_else(|| Kind::of_content(&start));
         Ok(Input { name, kind, bytes, file, is_last: true, resumes: false })
+    }
+}
+
+fn compression(start: &[u8]) -> Option<&'static str> {
+    match start {
+        [0x1f, 0x8b, ..] => Some("gzip"),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some("zstd"),
+        _ => None,
     }
 }
 
@@ -111,7 +115,10 @@ fn peek(mut input: Box<dyn Read + Send>) -> io::Result<(Vec<u8>, Box<dyn Read + 
     const ENOUGH: usize = 64;
     let (mut start, mut filled) = (vec![0; ENOUGH], 0);
     // No format's mark holds a line feed, so a live input is not kept waiting beyond its first line.
-    while filled < ENOUGH && !start[..filled].trim_ascii_start().contains(&b'\n') {
+    while filled < ENOUGH
+        && !start[..filled].trim_ascii_start().contains(&b'\n')
+        && compression(&start[..filled]).is_none()
+    {
         match input.read(&mut start[filled..]) {
             Ok(0) => break,
             Ok(count) => filled += count,

@@ -8,9 +8,9 @@ use std::time::{Duration, Instant, SystemTime};
 
 use crate::sandbox::{Outcome, Sandbox};
 
-const HANG: Duration = Duration::from_secs(60);
+const HANG: Duration = Duration::from_secs(30);
 const DOUBLE: &str = "scale(2) on b";
-const LATE: &str = "schema { t: time(\"unix\") }\nscale(2) on b\ndelay(1h) when b == 4";
+const LATE: &str = "schema { t: time(\"unix\"), b: int }\nscale(2) on b\ndelay(1h) when b == 4";
 
 /// A run that is under way.
 struct Running {
@@ -76,7 +76,7 @@ fn a_lone_row_leaves_with_its_records_while_the_pipe_stays_open() {
         run.send(format!("x,{n}\n"));
         run.expect(&["a,b"][..usize::from(n == 1)]);
         run.expect(&[&format!("x,{}", 2 * n)]);
-        assert_eq!(log.next().unwrap().unwrap(), format!("{n},{n},,scale,scale,b,{n},{}", 2 * n));
+        assert_eq!(log.next().unwrap().unwrap(), format!("{n},{n},,scale_b,scale,b,{n},{}", 2 * n));
     }
 }
 
