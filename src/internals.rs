@@ -8,13 +8,14 @@ pub use crate::runtime::Event;
 pub use crate::runtime::random::gaussian;
 pub use crate::time::{HOUR, wall};
 
-use crate::check::Environment;
+use crate::check::{Declarations, Environment, Modules};
 use crate::engine::Executor;
+use crate::fault::Fault;
 use crate::io::{Chunk, Origin, Reader};
 use crate::plan::{Options, Plan};
 use crate::run::first_pass::plan_with_figures;
-use crate::run::{Failure, Job, Stream, WithReader, survey, with_reader};
-use crate::scenario::Parsed;
+use crate::run::{Failure, Job, OnBadRow, Stream, WithReader, in_memory, survey, with_reader};
+use crate::scenario::{Parsed, STACK};
 
 /// A scenario on the start of an input.
 pub struct Loaded {
@@ -62,4 +63,44 @@ pub fn load(scenario: &Path, input: &Path, executor: Executor, batches: usize) -
     loaded
         .map(|loaded| Loaded { compile_time: parse_time + loaded.compile_time, ..loaded })
         .map_err(|failure| failure.render(false))
+}
+
+/// A run in memory, which passes bad rows through and can import only the standard library.
+pub struct Trial<'a> {
+    pub scenario: &'a str,
+    /// Its extension gives the format.
+    pub name: &'a str,
+    pub input: &'a [u8],
+    pub executor: Executor,
+    pub chunk_bytes: usize,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Written {
+    pub data: Vec<u8>,
+    pub log: Vec<u8>,
+}
+
+impl Trial<'_> {
+    /// What the run wrote, or its message.
+    pub fn run(&self) -> Result<Written, String> {
+        let work = || {
+            let modules = Modules::load(Path::new("trial.pol"), self.scenario, &|_| Err(Fault::new("no files")));
+            let scenario = Parsed { declarations: Declarations::of(modules.main()), modules };
+            let job = Job {
+                executor: self.executor,
+                threads: 1,
+                chunk_bytes: self.chunk_bytes,
+                on_bad_row: OnBadRow::Pass,
+                ..Job::on(vec![Origin::Memory { name: self.name.to_owned(), bytes: self.input.into() }])
+            };
+            let product = in_memory(&scenario, &job).map_err(|failure| failure.render(false))?;
+            assert_eq!(product.summary.executor, self.executor, "one executor gave way to the other");
+            Ok(Written { data: product.data, log: product.log })
+        };
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
+            thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
 }
