@@ -14,6 +14,7 @@ pub mod cli;
 mod diagnostic;
 mod engine;
 mod fault;
+mod init;
 #[cfg(feature = "internals")]
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 #[doc(hidden)]

@@ -3,6 +3,7 @@
 mod check;
 mod console;
 mod doc;
+mod init;
 mod live;
 mod run;
 mod score;
@@ -33,6 +34,8 @@ enum Command {
     Run(Box<run::Arguments>),
     /// Report every fault of a scenario without running it
     Check(check::Arguments),
+    /// Read an input and print a first scenario for it
+    Init(init::Arguments),
     /// Run the `test` blocks of scenarios
     Test(test::Arguments),
     /// Describe a built-in, a library or a diagnostic, with an example
@@ -72,6 +75,7 @@ impl Command {
         match self {
             Command::Run(arguments) => run::run(&arguments),
             Command::Check(arguments) => check::run(&arguments),
+            Command::Init(arguments) => init::run(&arguments),
             Command::Test(arguments) => test::run(&arguments),
             Command::Doc(arguments) => doc::run(&arguments),
             Command::Score(arguments) => score::run(&arguments),

@@ -49,6 +49,11 @@ impl Encoding {
         self.0 == UTF_16LE || self.0 == UTF_16BE
     }
 
+    /// As `input { }` holds it.
+    pub fn setting(self) -> &'static encoding_rs::Encoding {
+        self.0
+    }
+
     pub fn name(self) -> &'static str {
         self.0.name()
     }

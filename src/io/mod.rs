@@ -32,7 +32,7 @@ use crate::check::Declarations;
 use crate::engine::{Account, BadRow, Batch, CleanCells};
 use crate::fault::Fault;
 use crate::plan::Plan;
-use crate::table::Column;
+use crate::table::{Column, InputSettings};
 
 pub trait Reader: Sized + Send {
     type Chunk: Chunk;
@@ -41,6 +41,11 @@ pub trait Reader: Sized + Send {
     fn open(input: Input, declarations: &Declarations) -> Result<Self, Fault>;
 
     fn columns(&self) -> &[Column];
+
+    /// The settings that would pin down what was detected about the first input.
+    fn layout(&self) -> InputSettings {
+        InputSettings::default()
+    }
 
     /// Goes on with a further input, which must have the same columns.
     fn append(&mut self, input: Input, declarations: &Declarations) -> Result<(), Fault>;

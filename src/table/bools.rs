@@ -18,7 +18,7 @@ pub(super) fn read(cell: &[u8]) -> Option<(bool, &'static Pair)> {
     find(&EVIDENT, cell).or_else(|| find(&DECLARED, cell))
 }
 
-pub(super) fn is_evident(cell: &[u8]) -> bool {
+pub fn is_evident(cell: &[u8]) -> bool {
     find(&EVIDENT, cell).is_some()
 }
 

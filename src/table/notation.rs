@@ -6,10 +6,12 @@ use crate::number::{self, LARGEST_EXACT, split_sign};
 pub(super) struct Notation {
     pub decimal: u8,
     pub thousands: Option<u8>,
+    /// Whether the scenario declares the decimal mark.
+    pub is_declared: bool,
 }
 
 impl Notation {
-    pub const PLAIN: Self = Self { decimal: b'.', thousands: None };
+    pub const PLAIN: Self = Self { decimal: b'.', thousands: None, is_declared: false };
 
     #[inline]
     pub fn read_float(self, cell: &[u8]) -> Option<f64> {
@@ -30,16 +32,20 @@ impl Notation {
         self.numeral(cell)?.to_int()
     }
 
-    /// Thousands marks that the sample lacked are taken only beside a decimal mark: `1,234` alone could be either.
+    /// Thousands marks that the sample lacked need a decimal mark, in the cell or declared: `1,234` could be either.
     fn numeral(self, cell: &[u8]) -> Option<Numeral<'_>> {
-        Numeral::split(cell, self.decimal)
-            .filter(|found| found.thousands.is_none() || found.thousands == self.thousands || found.fraction.is_some())
+        Numeral::split(cell, self.decimal).filter(|found| {
+            found.thousands.is_none()
+                || found.thousands == self.thousands
+                || found.fraction.is_some()
+                || self.is_declared
+        })
     }
 
     /// Puts the marks into the plain number that fills `out` from `start`.
     #[inline]
     pub fn restyle(self, out: &mut Vec<u8>, start: usize) {
-        if self == Self::PLAIN {
+        if self.decimal == b'.' && self.thousands.is_none() {
             return;
         }
         let first = start + usize::from(out.get(start) == Some(&b'-'));
@@ -64,6 +70,26 @@ fn short_int(cell: &[u8]) -> Option<i64> {
     let magnitude =
         digits.iter().try_fold(0, |n, byte| byte.is_ascii_digit().then(|| n * 10 + i64::from(byte - b'0')))?;
     Some(if negative { -magnitude } else { magnitude })
+}
+
+/// A number, and how it is written.
+pub struct Spelled {
+    pub value: f64,
+    /// None if it has an exponent.
+    pub decimals: Option<usize>,
+    /// Whether a float would spoil it.
+    pub is_code: bool,
+}
+
+impl Spelled {
+    pub fn read(cell: &[u8], decimal: u8) -> Option<Self> {
+        let numeral = Numeral::split(cell, decimal)?;
+        Some(Self {
+            value: number::parse_short(cell, decimal).or_else(|| numeral.to_float())?,
+            decimals: numeral.exponent.is_empty().then(|| numeral.fraction.map_or(0, <[u8]>::len)),
+            is_code: numeral.is_code(),
+        })
+    }
 }
 
 /// A well-formed number in its parts.

@@ -7,6 +7,13 @@ use crate::number;
 
 pub const USUAL: [&str; 9] = ["NA", "N/A", "NaN", "null", "None", "?", "-", "---", "#N/A"];
 
+#[inline]
+pub fn is_usual(cell: &[u8]) -> bool {
+    // No marker starts with a digit, and most cells do.
+    matches!(cell, [b'N' | b'n' | b'?' | b'-' | b'#', ..])
+        && USUAL.iter().any(|marker| cell.eq_ignore_ascii_case(marker.as_bytes()))
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Nulls {
     /// Whether the usual markers count, which they do if none are listed.
@@ -35,10 +42,7 @@ impl Nulls {
 
     #[inline]
     pub fn is_usual(&self, cell: &[u8]) -> bool {
-        // No marker starts with a digit, and most cells do.
-        self.usual
-            && matches!(cell, [b'N' | b'n' | b'?' | b'-' | b'#', ..])
-            && USUAL.iter().any(|marker| cell.eq_ignore_ascii_case(marker.as_bytes()))
+        self.usual && is_usual(cell)
     }
 
     #[inline]

@@ -5,6 +5,7 @@ mod basics;
 mod doc;
 mod examples;
 mod faults;
+mod init;
 mod library;
 #[cfg(unix)]
 mod live;

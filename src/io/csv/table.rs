@@ -9,7 +9,7 @@ use crate::check::{Declarations, match_schema};
 use crate::fault::{Fault, quote};
 use crate::io::{self, Ids, Input, Writer};
 use crate::plan::Plan;
-use crate::table::{self, Column, InputSettings};
+use crate::table::{self, Column, Header, InputSettings};
 
 pub struct Table {
     /// Of the first input, whose style the output takes.
@@ -45,6 +45,20 @@ impl io::Reader for Table {
 
     fn columns(&self) -> &[Column] {
         &self.columns
+    }
+
+    fn layout(&self) -> InputSettings {
+        let Head { dialect, names, preamble, header, header_line, data_line, .. } = &self.head;
+        // A declared header is taken as it stands, with the `# ` that detection drops.
+        let is_comment = header.clone().is_some_and(|header| preamble[header].starts_with(b"# "));
+        let has_lines = !names.is_empty() && !is_comment;
+        InputSettings {
+            delimiter: (names.len() > 1).then_some(dialect.delimiter),
+            header: has_lines.then_some(header_line.map_or(Header::Absent, Header::Line)),
+            data_line: Some(*data_line).filter(|&line| has_lines && line != header_line.unwrap_or(0) + 1),
+            encoding: (!dialect.encoding.is_utf8()).then_some(dialect.encoding.setting()),
+            ..InputSettings::default()
+        }
     }
 
     fn append(&mut self, input: Input, declarations: &Declarations) -> Result<(), Fault> {

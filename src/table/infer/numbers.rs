@@ -66,7 +66,7 @@ impl Census {
 
     pub fn first_misfit<'a>(&self, cells: &[&'a [u8]]) -> Option<&'a [u8]> {
         let decimal = self.mark().unwrap_or(b'.');
-        let notation = Notation { decimal, thousands: self.tally(decimal).thousands };
+        let notation = Notation { decimal, thousands: self.tally(decimal).thousands, is_declared: false };
         cells.iter().copied().find(|cell| notation.read_float(cell).is_none())
     }
 }
@@ -103,7 +103,8 @@ impl FileMarks {
                 b'.'
             }),
         });
-        column.notation = Notation { decimal, thousands: census.tally(decimal).thousands };
+        column.notation =
+            Notation { decimal, thousands: census.tally(decimal).thousands, is_declared: self.declared.is_some() };
     }
 
     fn agreed(&self) -> Option<u8> {

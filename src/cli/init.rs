@@ -1,0 +1,36 @@
+//! `pol init`.
+
+use std::path::{Path, PathBuf};
+
+use super::console::{self, Console};
+use super::{Verdict, source};
+use crate::init;
+use crate::io::Kind;
+use crate::run::{Failure, Job};
+use crate::scenario::Parsed;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  pol init weather.csv > faults.pol
+  pol init -e 'input { header 3 }' export.txt")]
+pub struct Arguments {
+    /// One or more inputs with the same columns. `-` is standard input
+    #[arg(value_name = "INPUT", required = true)]
+    inputs: Vec<PathBuf>,
+    /// An `input { }` block, for what cannot be detected
+    #[arg(short = 'e', value_name = "INPUT_BLOCK")]
+    declared: Option<String>,
+    /// The input's format [default: by extension, else by content]
+    #[arg(long, value_name = "FORMAT")]
+    from: Option<Kind>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
+    let given = Parsed::new(Path::new("-e"), arguments.declared.as_deref().unwrap_or_default());
+    let inputs = arguments.inputs.iter().map(|path| source::origin(path)).collect();
+    let scenario =
+        init::scenario(&given, &Job { from: arguments.from, ..Job::on(inputs) }, &Console::new(false, true))?;
+    console::print(&scenario)?;
+    Ok(Verdict::Passed)
+}

@@ -1,0 +1,29 @@
+//! A first scenario for an input: what all of its rows show, written as declarations.
+
+mod entry;
+mod event_time;
+mod key;
+mod nulls;
+mod numbers;
+mod page;
+mod rules;
+mod survey;
+mod tally;
+mod times;
+
+use crate::io::Reader;
+use crate::run::{Failure, Job, Observer, Stream, WithReader, with_reader};
+use crate::scenario::Parsed;
+
+/// Reads the job's inputs once, as `given` declares them, and gives the text of a scenario.
+pub fn scenario(given: &Parsed, job: &Job, observer: &dyn Observer) -> Result<String, Failure> {
+    struct Init<'a>(&'a dyn Observer);
+    impl WithReader for Init<'_> {
+        type Output = String;
+
+        fn with<R: Reader>(self, stream: Stream<'_, R>) -> Result<String, Failure> {
+            Ok(page::write(&survey::Survey::of(stream, self.0)?))
+        }
+    }
+    with_reader(given, job, Init(observer))
+}
