@@ -57,18 +57,23 @@ impl Parsed {
     }
 }
 
-fn read(path: &Path) -> Result<(PathBuf, String), Fault> {
-    let (name, mut bytes) = (path.display().to_string(), Vec::new());
-    let file = File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes));
-    file.map_err(|cause| Fault::io("read", &name, &cause))?;
+/// A file's true name, and its text.
+pub fn read(path: &Path) -> Result<(PathBuf, String), Fault> {
+    let name = path.display().to_string();
+    let text = read_text(&name, File::open(path).map_err(|cause| Fault::io("read", &name, &cause))?)?;
+    Ok((path.canonicalize().unwrap_or_else(|_| path.to_owned()), text))
+}
+
+pub fn read_text(name: &str, source: impl Read) -> Result<String, Fault> {
+    let mut bytes = Vec::new();
+    source.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|cause| Fault::io("read", name, &cause))?;
     if bytes.len() > MAX_BYTES {
         let message = format!("{name} is over the limit of {} MiB for a scenario", MAX_BYTES >> 20);
         return Err(Fault::new(message).help("check that this is the scenario and not the data"));
     }
-    let text = String::from_utf8(bytes).map_err(|fault| {
+    String::from_utf8(bytes).map_err(|fault| {
         let line =
             1 + fault.as_bytes()[..fault.utf8_error().valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
         Fault::new(format!("{name}:{line}: this is not UTF-8")).help("save the scenario as UTF-8")
-    })?;
-    Ok((path.canonicalize().unwrap_or_else(|_| path.to_owned()), text))
+    })
 }

@@ -1,8 +1,10 @@
 //! The `pol` program: a thin shell over the library.
 
 mod check;
+mod completions;
 mod console;
 mod doc;
+mod fmt;
 mod init;
 mod live;
 mod run;
@@ -38,10 +40,14 @@ enum Command {
     Init(init::Arguments),
     /// Run the `test` blocks of scenarios
     Test(test::Arguments),
+    /// Put scenarios into the one layout
+    Fmt(fmt::Arguments),
     /// Describe a built-in, a library or a diagnostic, with an example
     Doc(doc::Arguments),
     /// Grade a detector's findings against a log
     Score(score::Arguments),
+    /// Print a script that lets a shell complete commands and flags
+    Completions(completions::Arguments),
 }
 
 /// What a command that ran to its end has to say through its exit status.
@@ -77,8 +83,10 @@ impl Command {
             Command::Check(arguments) => check::run(&arguments),
             Command::Init(arguments) => init::run(&arguments),
             Command::Test(arguments) => test::run(&arguments),
+            Command::Fmt(arguments) => fmt::run(&arguments),
             Command::Doc(arguments) => doc::run(&arguments),
             Command::Score(arguments) => score::run(&arguments),
+            Command::Completions(arguments) => completions::run(&arguments),
         }
     }
 }

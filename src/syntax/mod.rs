@@ -8,6 +8,7 @@ mod build;
 mod codes;
 mod depth;
 mod explain;
+mod format;
 mod grammar;
 mod literal;
 mod outline;
@@ -19,6 +20,7 @@ mod tests;
 pub mod tokens;
 
 pub use codes::CODES;
+pub use format::format;
 pub use quote::{column_source, text_source};
 pub use tokens::{RESERVED, Token, TokenKind, tokens};
 

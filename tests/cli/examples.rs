@@ -101,6 +101,7 @@ fn each_library_def_has_a_test() {
     for path in files_in("src/std", "pol") {
         let library = fs::read_to_string(&path).unwrap();
         let tests = fs::read_to_string(format!("{ROOT}/tests/std/{}.pol", stem(&path))).unwrap();
+        let tests = tests.split_whitespace().collect::<Vec<_>>().join(" ");
         let defs: Vec<_> =
             library.lines().filter_map(|line| line.strip_prefix("def ")?.split(['(', ' ']).next()).collect();
         assert!(!defs.is_empty(), "{} is empty", path.display());

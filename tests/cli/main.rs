@@ -5,6 +5,7 @@ mod basics;
 mod doc;
 mod examples;
 mod faults;
+mod fmt;
 mod init;
 mod library;
 #[cfg(unix)]
