@@ -2,6 +2,8 @@
 
 use encoding_rs::{DecoderResult, EncoderResult, ISO_2022_JP, REPLACEMENT, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
+use crate::fault::Fault;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Encoding(&'static encoding_rs::Encoding);
 
@@ -15,6 +17,32 @@ impl Encoding {
     /// Refuses the encodings that switch modes, as their text cannot be written back in pieces.
     pub fn new(encoding: &'static encoding_rs::Encoding) -> Option<Self> {
         (encoding != ISO_2022_JP && encoding != REPLACEMENT).then_some(Self(encoding))
+    }
+
+    /// The encoding that is declared for an input, or that its first bytes give away.
+    pub fn known(
+        name: &str,
+        declared: Option<&'static encoding_rs::Encoding>,
+        start: &[u8],
+    ) -> Result<Option<Self>, Fault> {
+        let declared = declared.map(|declared| {
+            Self::new(declared).ok_or_else(|| {
+                Fault::new(format!("{name}: text in {} cannot be written back unchanged", declared.name()))
+                    .help("convert the file to UTF-8")
+            })
+        });
+        Ok(match (declared.transpose()?, Self::from_mark(start)) {
+            // The label `utf-16` leaves the byte order to the mark.
+            (Some(declared), Some(marked)) if declared.is_utf16() && marked.is_utf16() => Some(marked),
+            (Some(declared), Some(marked)) if declared != marked => {
+                let (declared, marked) = (declared.name(), marked.name());
+                return Err(Fault::new(format!(
+                    "{name}:1: the file is marked as {marked}, but declared as {declared}"
+                ))
+                .help("remove `encoding` from `input { }`"));
+            }
+            (declared, marked) => declared.or(marked).or_else(|| Self::guess_utf16(start)),
+        })
     }
 
     /// The encoding that a byte order mark at the start announces.

@@ -27,14 +27,10 @@ impl Kind {
 
     /// By the first bytes.
     pub fn of_content(start: &[u8]) -> Kind {
-        let text = start.strip_prefix("\u{feff}".as_bytes()).unwrap_or(start).trim_ascii_start();
-        let opens_object = text
-            .strip_prefix(b"{")
-            .is_some_and(|rest| matches!(rest.trim_ascii_start().first(), None | Some(b'"' | b'}')));
         match start {
             [b'P', b'A', b'R', b'1', 0x15 | 0x19, ..] => Kind::Parquet,
             [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] | [0xff, 0xff, 0xff, 0xff, ..] => Kind::Arrow,
-            _ if opens_object => Kind::Jsonl,
+            _ if opens_json(start) => Kind::Jsonl,
             _ => Kind::Csv,
         }
     }
@@ -42,6 +38,17 @@ impl Kind {
     pub fn is_lines(self) -> bool {
         matches!(self, Kind::Csv | Kind::Jsonl)
     }
+}
+
+/// An array counts too: the JSON reader says what to do about it, where its commas would pass for CSV.
+fn opens_json(start: &[u8]) -> bool {
+    let mark = encoding_rs::Encoding::for_bom(start).map_or(0, |(_, length)| length);
+    // Without its zeros, UTF-16 starts as ASCII does.
+    let mut signs = start[mark..].iter().filter(|&&byte| byte != 0 && !byte.is_ascii_whitespace());
+    matches!(
+        (signs.next(), signs.next()),
+        (Some(b'{'), None | Some(b'"' | b'}')) | (Some(b'['), None | Some(b'"' | b'{' | b'['))
+    )
 }
 
 impl fmt::Display for Kind {

@@ -3,15 +3,18 @@
 //! A format is a [`Reader`] that gives [`Chunk`]s, one after another, and a [`Writer`] and a [`Sink`] for the way back.
 //! Chunks are decoded and written on any thread; only the reader and the sink see them in order.
 
+pub mod convert;
 pub mod csv;
 pub mod encoding;
 mod follow;
 mod input;
+pub mod jsonl;
 mod kind;
 mod lines;
 mod outlet;
 mod patience;
 mod pipe;
+mod source;
 pub mod spill;
 mod staged;
 mod stamp;
@@ -33,6 +36,11 @@ use crate::engine::{Account, BadRow, Batch, CleanCells};
 use crate::fault::Fault;
 use crate::plan::Plan;
 use crate::table::{Column, InputSettings};
+
+const LONGEST_RECORD: usize = 64 << 20;
+const MOST_COLUMNS: usize = 100_000;
+const SAMPLE_ROWS: usize = 1_000;
+const SAMPLE_BYTES: usize = 16 << 20;
 
 pub trait Reader: Sized + Send {
     type Chunk: Chunk;
@@ -60,14 +68,19 @@ pub trait Reader: Sized + Send {
 pub trait Chunk: CleanCells + Default + Send + 'static {
     fn rows(&self) -> usize;
 
-    /// Fills in the inputs, bad rows and fillers of a batch that has begun.
-    fn decode(&self, plan: &Plan, batch: &mut Batch);
+    /// Fills in the inputs, bad rows and fillers of a batch that has begun. Cells can be asked for only afterwards.
+    fn decode(&mut self, plan: &Plan, batch: &mut Batch);
 
     /// Where a row stands, such as `in.csv:12`.
     fn place(&self, row: usize) -> String;
 
     /// Why a row is bad as a whole, as a clause.
     fn malformation(&self, bad: BadRow) -> String;
+
+    /// Fails if a row holds more than its cells do, so that a conversion would lose something.
+    fn check_cells(&self, _row: usize) -> Result<(), Fault> {
+        Ok(())
+    }
 
     /// Whether the cell whose text is `cell` is null. Conversions ask this of columns that were never decoded.
     fn is_null(&self, _row: usize, _index: usize, column: &Column, cell: &[u8]) -> bool {

@@ -52,7 +52,6 @@ impl Example {
         page.code("pol", &self.source);
         match self.run(Executor::Interp) {
             Ok(product) => page.code("text", &self.changes(&product)),
-            Err(Failure::Fault(_)) if self.on_json => {}
             Err(failure) => page.code("text", &failure.render(false)),
         }
     }

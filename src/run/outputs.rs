@@ -4,9 +4,10 @@ use super::episodes::{Episodes, Sighting};
 use super::log::Log;
 use super::{Outlets, Stream};
 use crate::fault::{Fault, quote};
+use crate::io::convert::{ToCsv, ToJsonl};
 use crate::io::csv::write_line;
 use crate::io::spill::Sorter;
-use crate::io::{Ids, Kind, LineSink, Portion, Reader, SENT, Sink, Stamper, Writer};
+use crate::io::{Chunk, Ids, Kind, LineSink, Portion, Reader, SENT, Sink, Stamper, Writer};
 use crate::plan::Plan;
 use crate::table::Word;
 use crate::time::Zone;
@@ -23,7 +24,7 @@ pub struct Writers<C> {
     pub stamper: Option<Stamper>,
 }
 
-impl<C> Writers<C> {
+impl<C: Chunk> Writers<C> {
     pub fn new<R: Reader<Chunk = C>>(
         stream: &Stream<'_, R>,
         plan: &Plan,
@@ -36,10 +37,11 @@ impl<C> Writers<C> {
                     format!("the input already has a column {}, which --ids and --clean would add", quote(&taken.name));
                 return Err(Fault::new(message).help("rename that column, or go without them"));
             }
-            if kind == stream.kind {
-                stream.reader.writer(plan, ids)
-            } else {
-                Err(Fault::new(format!("{kind} cannot be written yet")))
+            match kind {
+                _ if kind == stream.kind => stream.reader.writer(plan, ids),
+                Kind::Csv => Ok(Box::new(ToCsv::new(plan, ids)) as _),
+                Kind::Jsonl => Ok(Box::new(ToJsonl::new(plan, ids)) as _),
+                _ => Err(Fault::new(format!("{kind} cannot be written yet"))),
             }
         };
         let mut data = writer(to, if stream.job.ids { Ids::IdAndStream } else { Ids::None })?;

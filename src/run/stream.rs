@@ -3,7 +3,7 @@
 use super::{Failure, Job};
 use crate::check::Environment;
 use crate::fault::Fault;
-use crate::io::{Chunk, Input, Kind, Origin, Reader, Tap, csv, is_interrupted};
+use crate::io::{Chunk, Input, Kind, Origin, Reader, Tap, csv, is_interrupted, jsonl};
 use crate::scenario::Parsed;
 use crate::table::Word;
 
@@ -43,6 +43,7 @@ pub fn with_reader<W: WithReader>(scenario: &Parsed, job: &Job, work: W) -> Resu
         job.inputs.iter().try_for_each(Origin::find).and_then(|()| open(job, 0, &tap)).map_err(Failure::from).and_then(
             |input| match input.kind {
                 Kind::Csv => work.with(Stream::<csv::Table>::new(scenario, job, input, tap)?),
+                Kind::Jsonl => work.with(Stream::<jsonl::Table>::new(scenario, job, input, tap)?),
                 kind => Err(Fault::new(format!("{}: {kind} cannot be read yet", input.name)).into()),
             },
         );

@@ -59,6 +59,12 @@ impl Column {
         Self { ty, empty: false, ..self.clone() }
     }
 
+    /// For a format with a null of its own, which is written in place of any marker.
+    pub fn with_own_null(mut self) -> Self {
+        self.nulls.is_own = true;
+        self
+    }
+
     /// The text of `time("…")`; nothing for ISO stamps.
     pub fn time_pattern(&self) -> Option<&str> {
         self.format.pattern()

@@ -21,23 +21,25 @@ pub(super) struct Nulls {
     listed: Arc<[String]>,
     /// The values of the listed markers that are numbers.
     values: Box<[f64]>,
+    /// Whether the format has a null of its own, so that no marker is ever written.
+    pub is_own: bool,
 }
 
 impl Nulls {
     pub fn new(listed: Option<&[String]>) -> Self {
-        let nulls = Self { usual: listed.is_none(), listed: listed.unwrap_or_default().into(), values: [].into() };
+        let nulls = Self { usual: listed.is_none(), listed: listed.unwrap_or_default().into(), ..Self::default() };
         nulls.in_notation(Notation::PLAIN)
     }
 
     /// A numeric marker may be written as the file writes numbers or as a scenario does.
     pub fn in_notation(&self, notation: Notation) -> Self {
         let value = |marker: &String| notation.read_float(marker.as_bytes()).or(number::parse(marker.as_bytes()));
-        Self { usual: self.usual, listed: self.listed.clone(), values: self.listed.iter().filter_map(value).collect() }
+        Self { values: self.listed.iter().filter_map(value).collect(), ..self.clone() }
     }
 
     /// What a null is written as.
     pub fn text(&self) -> &[u8] {
-        self.listed.first().map_or(b"", |marker| marker.as_bytes())
+        self.listed.first().filter(|_| !self.is_own).map_or(b"", |marker| marker.as_bytes())
     }
 
     #[inline]

@@ -92,6 +92,16 @@ fn a_steady_trickle_is_not_kept_waiting_for_a_full_sample() {
 }
 
 #[test]
+fn an_interrupt_leaves_out_half_a_line_of_json() {
+    let mut run = Running::new(&Sandbox::with(&[]), &["-e", DOUBLE]);
+    run.send("{\"b\":1}\n{\"b\":2");
+    run.expect(&["{\"b\":2}"]);
+    let outcome = run.interrupt("INT");
+    assert!(outcome.stderr.contains("standard input:2: the input broke off"), "{outcome:?}");
+    assert_eq!(outcome.ok(), "");
+}
+
+#[test]
 fn a_compressed_pipe_may_pause() {
     let mut run = Running::new(&Sandbox::with(&[]), &["-e", DOUBLE]);
     let mut gzip = flate2::write::GzEncoder::new(run.child.stdin.take().unwrap(), Default::default());

@@ -7,6 +7,7 @@ mod examples;
 mod faults;
 mod fmt;
 mod init;
+mod jsonl;
 mod library;
 #[cfg(unix)]
 mod live;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Chunk, Content, content, unescape};
 use crate::engine::{BadRow, Batch, CleanCells, stretches_between};
+use crate::fault::Fault;
 use crate::io;
 use crate::plan::{Form, Plan};
 use crate::runtime::Texts;
@@ -105,7 +106,7 @@ impl io::Chunk for Rows {
         self.chunk.rows()
     }
 
-    fn decode(&self, plan: &Plan, batch: &mut Batch) {
+    fn decode(&mut self, plan: &Plan, batch: &mut Batch) {
         let malformed = self.chunk.malformed();
         batch.bad.extend(malformed.iter().map(|&(row, _)| BadRow { row, column: None }));
         if self.chunk.has_gaps() {
@@ -187,6 +188,12 @@ impl io::Chunk for Rows {
 
     fn place(&self, row: usize) -> String {
         format!("{}:{}", self.name, self.chunk.line(row))
+    }
+
+    fn check_cells(&self, row: usize) -> Result<(), Fault> {
+        let malformed = self.chunk.malformed();
+        let Ok(index) = malformed.binary_search_by_key(&(row as u32), |(row, _)| *row) else { return Ok(()) };
+        Err(io::convert::malformed(&self.place(row), &malformed[index].1.to_string()))
     }
 
     fn malformation(&self, bad: BadRow) -> String {

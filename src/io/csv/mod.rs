@@ -10,7 +10,6 @@ mod field;
 mod reader;
 #[allow(unsafe_code)]
 mod scan;
-mod source;
 mod splice;
 mod table;
 #[cfg(test)]
@@ -23,12 +22,10 @@ pub use chunk::Chunk;
 pub use field::{Content, content, unescape};
 pub use reader::Reader;
 pub use table::Table;
-pub use write::{write_cell, write_line};
+pub use write::{DelimitedSink, cut, write_cell, write_line};
 
 use super::encoding::Encoding;
-
-const LONGEST_RECORD: usize = 64 << 20;
-const MOST_COLUMNS: usize = 100_000;
+use super::{LONGEST_RECORD, MOST_COLUMNS};
 
 /// How a file is written.
 #[derive(Clone, Debug)]

@@ -6,13 +6,12 @@ use std::ops::Range;
 use super::chunk::{Chunk, Shape};
 use super::field::cell;
 use super::scan::{BLANKS, count_breaks, is_blank};
-use super::source::{Source, Stop};
 use super::{Head, LONGEST_RECORD, detect};
 use crate::fault::Fault;
+use crate::io::source::{Source, Stop};
+use crate::io::{SAMPLE_BYTES, SAMPLE_ROWS};
 use crate::table::InputSettings;
 
-const SAMPLE_ROWS: usize = 1_000;
-const SAMPLE_BYTES: usize = 16 << 20;
 /// The longest record, and enough more to tell where its line end stops.
 const LONGEST_CHUNK: usize = LONGEST_RECORD + 2;
 

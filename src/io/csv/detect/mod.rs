@@ -15,9 +15,9 @@ use super::chunk::Shape;
 use super::field::cell;
 use super::reader::unclosed_quote;
 use super::scan::{UNSPLIT, after_break, count_breaks, is_break};
-use super::source::Source;
 use super::{Dialect, Head, MOST_COLUMNS};
 use crate::fault::{Fault, quote};
+use crate::io::source::Source;
 use crate::table::{Header, InputSettings};
 
 /// What is known before a delimiter is tried.

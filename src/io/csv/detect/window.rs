@@ -8,8 +8,8 @@ use crate::fault::Fault;
 use crate::io::csv::LONGEST_RECORD;
 use crate::io::csv::reader::record_too_long;
 use crate::io::csv::scan::{after_break, count_breaks};
-use crate::io::csv::source::{Source, Stop};
 use crate::io::encoding::Encoding;
+use crate::io::source::{Source, Stop};
 use crate::table::{Header, InputSettings};
 
 /// A thousand rows, and room for what stands above them.
@@ -40,23 +40,7 @@ pub fn open(source: &mut Source, settings: &InputSettings) -> Result<(Encoding, 
     if let Some((_, (kind, help))) = SIGNATURES.iter().find(|(signature, _)| start.starts_with(signature)) {
         return Err(Fault::new(format!("{name}:1: this file is {kind}, not delimited text")).help(*help));
     }
-    let declared = settings.encoding.map(|declared| {
-        Encoding::new(declared).ok_or_else(|| {
-            Fault::new(format!("{name}: text in {} cannot be written back unchanged", declared.name()))
-                .help("convert the file to UTF-8")
-        })
-    });
-    let known = match (declared.transpose()?, Encoding::from_mark(&start)) {
-        // The label `utf-16` leaves the byte order to the mark.
-        (Some(declared), Some(marked)) if declared.is_utf16() && marked.is_utf16() => Some(marked),
-        (Some(declared), Some(marked)) if declared != marked => {
-            let (declared, marked) = (declared.name(), marked.name());
-            return Err(Fault::new(format!("{name}:1: the file is marked as {marked}, but declared as {declared}"))
-                .help("remove `encoding` from `input { }`"));
-        }
-        (declared, marked) => declared.or(marked).or_else(|| Encoding::guess_utf16(&start)),
-    };
-    let encoding = match known {
+    let encoding = match Encoding::known(&name, settings.encoding, &start)? {
         Some(encoding) => encoding,
         None => gather(source, settings).map(|len| Encoding::guess_narrow(&source.ahead()[..len]))?,
     };

@@ -1,0 +1,24 @@
+//! JSON Lines.
+//!
+//! The reader only finds line ends. Each thread then finds the values in its own chunk, and changed ones are spliced
+//! in where they stand. No result depends on where chunk borders or short reads fall.
+
+mod columns;
+mod decode;
+mod keys;
+mod lines;
+mod parse;
+mod rewrite;
+mod rows;
+mod sample;
+mod skeletons;
+mod splice;
+mod syntax;
+mod table;
+#[cfg(test)]
+mod tests;
+mod value;
+
+pub use splice::cut;
+pub use table::Table;
+pub use value::{Sort, is_number, write_string, write_value};

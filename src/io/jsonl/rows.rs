@@ -1,0 +1,102 @@
+//! A run of lines, with the position of every cell.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::keys::Keys;
+use super::lines::Lines;
+use super::parse::Parser;
+use super::skeletons::Skeletons;
+
+/// Where a value is, with its quotes. That of an absent key is empty.
+#[derive(Clone, Copy, Default)]
+pub struct Span(u32, u32);
+
+impl From<Range<usize>> for Span {
+    #[inline(always)]
+    fn from(range: Range<usize>) -> Self {
+        Self(range.start as u32, range.end as u32)
+    }
+}
+
+#[derive(Default)]
+pub struct Rows {
+    pub(super) lines: Lines,
+    pub(super) name: Arc<str>,
+    pub(super) keys: Arc<Keys>,
+    /// Each with its cause, in ascending order.
+    pub(super) malformed: Vec<(usize, String)>,
+    /// The rows with a value that is in no column, in ascending order.
+    strays: Vec<usize>,
+    /// Row after row.
+    cells: Vec<Span>,
+    width: usize,
+    parser: Parser,
+    skeletons: Skeletons,
+}
+
+impl Rows {
+    pub(super) fn belong_to(&mut self, name: &Arc<str>, keys: &Arc<Keys>) {
+        if !Arc::ptr_eq(keys, &self.keys) {
+            (self.keys, self.width, self.skeletons) = (keys.clone(), keys.columns.len(), Skeletons::default());
+        }
+        self.name = name.clone();
+    }
+
+    /// Finds the cells. A malformed row has none.
+    #[inline(never)]
+    pub(super) fn scan(&mut self) {
+        let bytes = self.lines.padded();
+        self.malformed.clear();
+        self.strays.clear();
+        self.cells.clear();
+        self.cells.resize(self.lines.rows() * self.width, Span::default());
+        for row in 0..self.lines.rows() {
+            let (line, cells) = (self.lines.row(row), &mut self.cells[row * self.width..][..self.width]);
+            let has_stray = self.skeletons.follow(bytes, line.clone(), cells).unwrap_or_else(|| {
+                cells.fill(Span::default());
+                if let Err(cause) = self.parser.parse(&self.keys, bytes, line.clone()) {
+                    self.malformed.push((row, cause.describe(bytes, line)));
+                    return false;
+                }
+                for (value, role) in &self.parser.values {
+                    role.column.iter().for_each(|&column| cells[column as usize] = value.clone().into());
+                }
+                self.skeletons.learn(bytes, line, &self.parser.values);
+                self.parser.stray.is_some()
+            });
+            if has_stray {
+                self.strays.push(row);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn span(&self, row: usize, column: usize) -> Range<usize> {
+        let Span(start, end) = self.cells[row * self.width + column];
+        start as usize..end as usize
+    }
+
+    #[inline(always)]
+    pub(super) fn token(&self, row: usize, column: usize) -> &[u8] {
+        &self.lines.padded()[self.span(row, column)]
+    }
+
+    #[inline]
+    pub(super) fn has_key(&self, row: usize, column: usize) -> bool {
+        !self.span(row, column).is_empty()
+    }
+
+    pub(super) fn cause(&self, row: usize) -> Option<&str> {
+        let index = self.malformed.binary_search_by_key(&row, |(row, _)| *row).ok()?;
+        Some(&self.malformed[index].1)
+    }
+
+    /// The path of a value in this row that is in no column.
+    pub(super) fn stray(&self, row: usize) -> Option<String> {
+        self.strays.binary_search(&row).ok()?;
+        let mut parser = Parser::default();
+        parser.parse(&self.keys, self.lines.padded(), self.lines.row(row)).ok()?;
+        Some(String::from_utf8_lossy(&parser.stray?).into_owned())
+    }
+}

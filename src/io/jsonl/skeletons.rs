@@ -1,0 +1,110 @@
+//! The quick way to find a line's values.
+//!
+//! A line's skeleton is what is left without its values, such as `{"a":`, `,"m":{"v":` and `}}`. Most files have just a
+//! few. They are kept in a trie once the parser has accepted them, and a line that has one of them needs only a
+//! comparison before each value. Anything else goes back to the parser, so the trie never changes a result.
+
+use std::ops::Range;
+
+use super::parse::Role;
+use super::rows::Span;
+use super::syntax;
+
+/// With more than this, the file is too irregular for its past to help, and the trie starts afresh.
+const MOST_ALTERNATIVES: usize = 12;
+const MOST_BYTES: usize = 1 << 20;
+const NONE: u32 = u32::MAX;
+const HEAD: usize = size_of::<u128>();
+
+/// What stands between two values.
+struct Bone {
+    /// Its first bytes, and the mask that selects as many.
+    head: u128,
+    mask: u128,
+    text: Range<usize>,
+    /// Of the value after it; nothing at the end of a line.
+    role: Option<Role>,
+    next: u32,
+    alternative: u32,
+}
+
+#[derive(Default)]
+pub struct Skeletons {
+    bones: Vec<Bone>,
+    text: Vec<u8>,
+}
+
+impl Skeletons {
+    /// If the line has a known skeleton, fills in `cells` and tells whether it has a value outside them.
+    #[inline]
+    pub fn follow(&self, bytes: &[u8], line: Range<usize>, cells: &mut [Span]) -> Option<bool> {
+        let (mut bone, mut at, mut has_stray) = (self.bones.first()?, line.start, false);
+        loop {
+            let start = at + bone.text.len();
+            let head = u128::from_le_bytes(*bytes[at..].first_chunk()?);
+            let fits = head & bone.mask == bone.head
+                && (bone.text.len() <= HEAD || bytes.get(at..start) == Some(&self.text[bone.text.clone()]));
+            if fits {
+                match bone.role {
+                    None if start == line.end => return Some(has_stray),
+                    // The line may have more blanks here, or an object with columns in it, as another bone has.
+                    Some(role) if bytes[start] > b' ' && (bytes[start] != b'{' || role.takes_objects) => {
+                        at = syntax::value(bytes, start, role.depth.into()).ok()?;
+                        match role.column {
+                            Some(column) => cells[column as usize] = Span::from(start..at),
+                            None => has_stray |= bytes[start] != b'n',
+                        }
+                        bone = self.bones.get(bone.next as usize)?;
+                        continue;
+                    }
+                    _ => {}
+                }
+            }
+            bone = self.bones.get(bone.alternative as usize)?;
+        }
+    }
+
+    /// Adds the skeleton of a well-formed line with these values.
+    pub fn learn(&mut self, bytes: &[u8], line: Range<usize>, values: &[(Range<usize>, Role)]) {
+        if self.text.len() + size_of_val(&self.bones[..]) > MOST_BYTES {
+            self.forget();
+        }
+        let values = values.iter().map(|(value, role)| (value.clone(), Some(*role)));
+        let (mut at, mut previous) = (line.start, None::<usize>);
+        for (value, role) in values.chain([(line.end..line.end, None)]) {
+            let text = &bytes[std::mem::replace(&mut at, value.end)..value.start];
+            let first = previous.map_or(0, |previous| self.bones[previous].next) as usize;
+            let (mut index, mut last, mut tried) = (first, None, 0);
+            while let Some(bone) = self.bones.get(index).filter(|bone| self.text[bone.text.clone()] != *text) {
+                (last, index, tried) = (Some(index), bone.alternative as usize, tried + 1);
+            }
+            if tried > MOST_ALTERNATIVES {
+                return self.forget();
+            }
+            if index >= self.bones.len() {
+                index = self.push(text, role);
+                match (last, previous) {
+                    (Some(last), _) => self.bones[last].alternative = index as u32,
+                    (None, Some(previous)) => self.bones[previous].next = index as u32,
+                    (None, None) => {}
+                }
+            }
+            previous = Some(index);
+        }
+    }
+
+    fn push(&mut self, text: &[u8], role: Option<Role>) -> usize {
+        let (mut head, mut mask, length) = ([0; HEAD], [0; HEAD], text.len().min(HEAD));
+        head[..length].copy_from_slice(&text[..length]);
+        mask[..length].fill(0xff);
+        let (head, mask, start) = (u128::from_le_bytes(head), u128::from_le_bytes(mask), self.text.len());
+        self.text.extend_from_slice(text);
+        self.bones.push(Bone { head, mask, text: start..self.text.len(), role, next: NONE, alternative: NONE });
+        self.bones.len() - 1
+    }
+
+    fn forget(&mut self) {
+        self.bones.clear();
+        self.text.clear();
+    }
+}
