@@ -54,6 +54,13 @@ def peers(runs: int) -> None:
         against(["polars-streaming", "polars-in-memory", "duckdb"], job, INPUT, runs)
 
 
+def formats(runs: int) -> None:
+    for source in [Path("in.jsonl"), Path("in.parquet")]:
+        subprocess.run([PYTHON, HERE / "convert.py", INPUT, source], check=True)
+        against(["polars-streaming", "polars-in-memory"], "three_rules", source, runs)
+        source.unlink()
+
+
 def keyed(runs: int) -> None:
     medians = race({job: pol(job) for job in ["three_rules", "keyed"]}, runs)
     per_row = medians["keyed"].wall / lines(Path("out.csv")) / (medians["three_rules"].wall / lines(INPUT))
@@ -113,7 +120,7 @@ def kernel(_: int) -> None:
     subprocess.run(["cargo", "bench", *options, "--", INPUT.resolve()], cwd=ROOT, check=True)
 
 
-SECTIONS: list[Callable[[int], None]] = [peers, keyed, empty, pipes, engines, memory, keys, kernel]
+SECTIONS: list[Callable[[int], None]] = [peers, formats, keyed, empty, pipes, engines, memory, keys, kernel]
 
 
 def main() -> None:

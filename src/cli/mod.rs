@@ -67,6 +67,9 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         }
     };
     std::panic::set_hook(Box::new(|panic| {
+        if crate::io::arrow::expects_panic() {
+            return;
+        }
         let place = panic.location().map(|place| format!(" at {}:{}", place.file(), place.line())).unwrap_or_default();
         console::say(&format!(
             "error: pol has a bug{place}\n help: please report it, with the scenario and a few rows of the input\n"

@@ -116,6 +116,7 @@ impl<'a> Ledger<'a> {
     fn edit<C: CleanCells>(&mut self, input: &C, batch: &Batch, event: &Event, index: usize) {
         let (place, clean) = self.touch(input, batch, event.row as usize, index);
         let (column, was) = (&self.plan.columns[index], self.account.cells[place]);
+        let event = &if C::HAS_SPELLINGS { *event } else { narrowed(column, event) };
         let (value, spelling) = (event.value, event.extra);
         let same = |other: Word| same(column, &batch.texts, value, other);
         let (is_null, is_verbatim) = (column.ty.is_null(value), spelling & Texts::VERBATIM != 0);
@@ -187,6 +188,14 @@ impl<'a> Ledger<'a> {
             Touched { shape: Shape::Absent, value: event.value, text: Piece::default(), renamed, ..was };
         account.entries.push(Entry { action: event.action, before: was.text, after: name });
     }
+}
+
+/// The event with the value that a typed column holds, so that the log tells what was stored.
+#[inline]
+fn narrowed(column: &Column, event: &Event) -> Event {
+    let value = column.held(event.value);
+    let keeps_spelling = value == event.value || event.extra & Texts::VERBATIM != 0;
+    Event { value, extra: if keeps_spelling { event.extra } else { NULL }, ..*event }
 }
 
 #[inline]

@@ -90,7 +90,7 @@ impl<P> Router<P> {
     pub fn new(plan: &Plan, passes_bad_rows: bool) -> Self {
         Self {
             passes_bad_rows,
-            moves_tuples: plan.has(moves) || plan.paced,
+            moves_tuples: plan.has(Effect::moves) || plan.paced,
             paced: plan.paced && !plan.sorts,
             waiting: Waiting::default(),
             filler: Vec::new(),
@@ -179,7 +179,7 @@ impl<P> Router<P> {
         flushed.into_iter().for_each(|waiter| self.leave(waiter, out));
         self.leave_filler(out);
 
-        if !own.iter().any(|event| moves(action(event).effect)) {
+        if !own.iter().any(|event| action(event).effect.moves()) {
             self.leave_as_they_came(row..row + 1, events, out);
             return Ok(());
         }
@@ -279,8 +279,4 @@ impl<P> Router<P> {
         self.latest_to_leave = self.arrivals;
         self.rows_out += rows;
     }
-}
-
-fn moves(effect: Effect) -> bool {
-    matches!(effect, Effect::Drop | Effect::Duplicate | Effect::Delay | Effect::Hold | Effect::Enter)
 }

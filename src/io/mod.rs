@@ -3,6 +3,7 @@
 //! A format is a [`Reader`] that gives [`Chunk`]s, one after another, and a [`Writer`] and a [`Sink`] for the way back.
 //! Chunks are decoded and written on any thread; only the reader and the sink see them in order.
 
+pub mod arrow;
 pub mod convert;
 pub mod csv;
 pub mod encoding;
@@ -58,11 +59,29 @@ pub trait Reader: Sized + Send {
     /// Goes on with a further input, which must have the same columns.
     fn append(&mut self, input: Input, declarations: &Declarations) -> Result<(), Fault>;
 
+    /// Hears, before the first read, what the run will ask of its chunks and how many threads it has.
+    fn prepare(&mut self, _plan: &Plan, _demand: Demand, _threads: usize) {}
+
     /// Refills `chunk` with about `target` bytes, or with what a live input has at hand. False at the end of an input.
     fn read(&mut self, chunk: &mut Self::Chunk, target: usize) -> Result<bool, Fault>;
 
     /// Writes this format again, leaving all that is untouched as it is.
     fn writer(&self, plan: &Plan, ids: Ids) -> Result<Box<dyn Writer<Self::Chunk>>, Fault>;
+
+    /// Writes Parquet or Arrow.
+    fn columnar_writer(&self, plan: &Plan, ids: Ids, target: arrow::Target) -> Box<dyn Writer<Self::Chunk>> {
+        Box::new(arrow::Converter::new(plan, ids, target))
+    }
+}
+
+/// How much of the input a run needs, besides the columns that its plan uses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Demand {
+    /// Nothing, as in a first pass.
+    UsedColumns,
+    /// The only output with cells has the input's format, and each of its rows once and in order.
+    SameRows,
+    Everything,
 }
 
 pub trait Chunk: CleanCells + Default + Send + 'static {
@@ -126,6 +145,8 @@ impl Ids {
 #[derive(Default)]
 pub struct Portion {
     pub bytes: Vec<u8>,
+    /// What a columnar writer has made of the bytes.
+    pub batch: Option<arrow_array::RecordBatch>,
 }
 
 /// Appends rows to a portion's bytes. Each thread has its own.

@@ -4,6 +4,7 @@
 //! So 2.675 is a tie although the nearest float is a little less, and 0.1 + 0.2 is 0.3.
 
 mod decimal;
+mod narrow;
 mod read;
 mod round;
 mod short;
@@ -12,6 +13,7 @@ mod tests;
 mod write;
 
 pub use decimal::same;
+pub use narrow::{of_half, of_single};
 pub use read::{parse, parse_short, split_sign};
 pub use round::{quantize, round, to_int, truncate};
 pub use short::{Short, eight_digits, float_in_word, int_in_word};

@@ -12,6 +12,7 @@ mod statement;
 mod survey;
 mod text;
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 pub use lower::Lower;
@@ -78,7 +79,7 @@ pub enum Form {
     Value,
     /// The cell's value, or null if it does not fit.
     ValueOrNull,
-    /// The cell's text as written; null in a typed source.
+    /// The cell's text as written; a typed source may give null.
     Spelling,
     Unused,
 }
@@ -115,6 +116,13 @@ pub enum Effect {
     /// The position at which the episode began.
     Episode,
     Probe,
+}
+
+impl Effect {
+    /// Whether it bears on when and how often its tuple leaves.
+    pub fn moves(self) -> bool {
+        matches!(self, Effect::Drop | Effect::Duplicate | Effect::Delay | Effect::Hold | Effect::Enter)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -166,6 +174,18 @@ impl Plan {
         };
         let rule = &self.rules[action.subject];
         Some([&self.lanes[action.lane], &rule.name, rule.error, column])
+    }
+
+    /// The columns that rules may change, in order.
+    pub fn edited(&self) -> Vec<usize> {
+        let column =
+            |action: &Action| if let Effect::Edit { column, .. } = action.effect { Some(column) } else { None };
+        self.actions.iter().filter_map(column).collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// Whether every tuple leaves once, at once and in the order in which it came.
+    pub fn keeps_rows(&self) -> bool {
+        !self.sorts && !self.paced && !self.has(Effect::moves)
     }
 
     pub fn has_state(&self) -> bool {

@@ -2,8 +2,11 @@
 
 use std::ops::Range;
 
+use arrow_schema::{DataType, Field};
+
 use crate::engine::{Account, Entry, Piece};
 use crate::fault::Fault;
+use crate::io::arrow::{RecordSink, Target, Value};
 use crate::io::csv::{write_cell, write_line};
 use crate::io::{self, Kind, LineSink, Outlet, Sink};
 use crate::plan::Plan;
@@ -12,6 +15,9 @@ pub const HEADER: [&str; 8] = ["id", "row", "stream", "rule", "error", "column",
 
 pub struct Log {
     kind: Kind,
+    /// These two concern Parquet and Arrow.
+    id_type: DataType,
+    threads: usize,
     /// For each action, the part of its records between `row` and `before`, which never varies.
     middles: Vec<Range<usize>>,
     /// Holds the middles, and room after them for copies of a fixed width.
@@ -26,15 +32,14 @@ fn write_json(text: &[u8], out: &mut Vec<u8>) {
 }
 
 impl Log {
-    pub fn new(plan: &Plan, kind: Kind, may_need_quotes: bool) -> Result<Self, Fault> {
-        if !kind.is_lines() {
-            return Err(Fault::new(format!("{kind} cannot be written yet")));
-        }
+    pub fn new(plan: &Plan, kind: Kind, may_need_quotes: bool, threads: usize) -> Self {
         let mut text = Vec::new();
         let middle = |action| {
             let (start, middle) = (text.len(), &mut text);
             for (name, label) in HEADER[2..].iter().zip(plan.labels(action).unwrap_or_default()) {
-                if kind == Kind::Jsonl {
+                if !kind.is_lines() {
+                    Value::Bytes(label.as_bytes()).put(middle);
+                } else if kind == Kind::Jsonl {
                     middle.extend(format!(",\"{name}\":").bytes());
                     write_json(label.as_bytes(), middle);
                 } else {
@@ -42,16 +47,21 @@ impl Log {
                     write_cell(label.as_bytes(), false, b',', middle);
                 }
             }
-            middle.push(b',');
+            middle.extend(kind.is_lines().then_some(b','));
             start..middle.len()
         };
         let middles: Vec<_> = plan.actions.iter().map(middle).collect();
         let longest_middle = middles.iter().map(Range::len).max().unwrap_or(0);
         text.extend([0; 128]);
-        Ok(Self { kind, middles, text, may_need_quotes, longest_middle })
+        Self { kind, id_type: Value::id_type(plan), threads, middles, text, may_need_quotes, longest_middle }
     }
 
     pub fn sink(&self, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
+        if !self.kind.is_lines() {
+            let types = [self.id_type.clone(), DataType::Int64].into_iter().chain(std::iter::repeat(DataType::Utf8));
+            let fields = HEADER.into_iter().zip(types).map(|(name, ty)| Field::new(name, ty, name == "row")).collect();
+            return Ok(Box::new(RecordSink::new(outlet, fields, Target { kind: self.kind, threads: self.threads })?));
+        }
         let mut header = Vec::new();
         if self.kind == Kind::Csv {
             write_line(HEADER, &mut header);
@@ -66,6 +76,9 @@ impl Log {
         let entries = account.entries.iter().chain(&copy);
         if self.kind == Kind::Jsonl {
             return entries.for_each(|entry| self.write_object(account, row, entry, out));
+        }
+        if self.kind != Kind::Csv {
+            return entries.for_each(|entry| self.write_values(account, row, entry, out));
         }
         let start = out.len();
         match account.id {
@@ -96,6 +109,15 @@ impl Log {
     #[inline(always)]
     pub fn middle(&self, action: u32) -> (&[u8], Range<usize>) {
         (&self.text, self.middles[action as usize].clone())
+    }
+
+    #[inline(never)]
+    fn write_values(&self, account: &Account, row: Option<u64>, entry: &Entry, out: &mut Vec<u8>) {
+        Value::of_id(account).put(out);
+        row.map_or(Value::Null, |row| Value::Word(row as i64)).put(out);
+        out.extend_from_slice(&self.text[self.middles[entry.action as usize].clone()]);
+        Value::Bytes(account.get(entry.before)).put(out);
+        Value::Bytes(account.get(entry.after)).put(out);
     }
 
     #[inline(never)]

@@ -4,6 +4,7 @@ use super::episodes::{Episodes, Sighting};
 use super::log::Log;
 use super::{Outlets, Stream};
 use crate::fault::{Fault, quote};
+use crate::io::arrow::Target;
 use crate::io::convert::{ToCsv, ToJsonl};
 use crate::io::csv::write_line;
 use crate::io::spill::Sorter;
@@ -31,6 +32,7 @@ impl<C: Chunk> Writers<C> {
         outlets: &Outlets,
         to: Kind,
     ) -> Result<Self, Fault> {
+        let threads = stream.job.threads;
         let writer = |kind: Kind, ids: Ids| {
             if let Some(taken) = plan.columns.iter().find(|column| ids.names().contains(&column.name.as_str())) {
                 let message =
@@ -41,7 +43,7 @@ impl<C: Chunk> Writers<C> {
                 _ if kind == stream.kind => stream.reader.writer(plan, ids),
                 Kind::Csv => Ok(Box::new(ToCsv::new(plan, ids)) as _),
                 Kind::Jsonl => Ok(Box::new(ToJsonl::new(plan, ids)) as _),
-                _ => Err(Fault::new(format!("{kind} cannot be written yet"))),
+                Kind::Parquet | Kind::Arrow => Ok(stream.reader.columnar_writer(plan, ids, Target { kind, threads })),
             }
         };
         let mut data = writer(to, if stream.job.ids { Ids::IdAndStream } else { Ids::None })?;
@@ -50,8 +52,7 @@ impl<C: Chunk> Writers<C> {
         let log = outlets
             .log
             .as_ref()
-            .map(|log| Log::new(plan, log.kind().unwrap_or(Kind::Csv), !data.separates_by_commas()))
-            .transpose()?;
+            .map(|log| Log::new(plan, log.kind().unwrap_or(Kind::Csv), !data.separates_by_commas(), threads));
         let encoding = data.encoding();
         let adapt = (!encoding.is_utf8())
             .then(|| Box::new(move |text: &mut Vec<u8>, from| encoding.replace_missing(text, from)) as _);

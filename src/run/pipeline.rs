@@ -14,7 +14,7 @@ use super::turns::{Cancelled, Turns, lock};
 use super::{Observer, OnBadRow, Outlets, Stream, bad_row};
 use crate::engine::{Batch, Departure, Machine, Router, State, Stop};
 use crate::fault::Fault;
-use crate::io::{Chunk, Kind, Reader, Tap};
+use crate::io::{Chunk, Demand, Kind, Reader, Tap};
 use crate::time::Zone;
 
 /// Leaves room for the interpreter on the deepest scenario.
@@ -133,11 +133,12 @@ impl<'a, R: Reader> Feed<'a, R> {
 
 /// Runs the plan of a first pass.
 pub fn survey<R: Reader>(
-    stream: Stream<'_, R>,
+    mut stream: Stream<'_, R>,
     machine: &Machine,
     tallies: &mut Tallies,
     observer: &dyn Observer,
 ) -> Result<(), Fault> {
+    stream.reader.prepare(&machine.plan, Demand::UsedColumns, stream.job.threads);
     let (feed, tallies) = (Feed::new(stream, machine, observer), Turns::new(tallies));
     let work = || {
         let mut load = Load::default();
@@ -159,7 +160,7 @@ struct Order {
 }
 
 pub fn pollute<R: Reader>(
-    stream: Stream<'_, R>,
+    mut stream: Stream<'_, R>,
     machine: &Machine,
     zone: &Zone,
     outlets: Outlets,
@@ -167,6 +168,9 @@ pub fn pollute<R: Reader>(
     observer: &dyn Observer,
 ) -> Result<Outcome, Fault> {
     let (plan, passes_bad_rows) = (&machine.plan, stream.job.on_bad_row == OnBadRow::Pass);
+    let has_same_rows = plan.keeps_rows() && stream.job.on_bad_row != OnBadRow::Skip;
+    let is_alike = has_same_rows && to == stream.kind && outlets.clean.is_none();
+    stream.reader.prepare(plan, if is_alike { Demand::SameRows } else { Demand::Everything }, stream.job.threads);
     let writers = Writers::new(&stream, plan, &outlets, to)?;
     let outputs = Turns::new(Outputs::new(&writers, plan, zone, outlets)?);
     let order = Turns::new(Order { state: State::default(), router: Router::new(plan, passes_bad_rows), bad_rows: 0 });

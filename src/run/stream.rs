@@ -3,7 +3,7 @@
 use super::{Failure, Job};
 use crate::check::Environment;
 use crate::fault::Fault;
-use crate::io::{Chunk, Input, Kind, Origin, Reader, Tap, csv, is_interrupted, jsonl};
+use crate::io::{Chunk, Input, Kind, Origin, Reader, Tap, arrow, csv, is_interrupted, jsonl};
 use crate::scenario::Parsed;
 use crate::table::Word;
 
@@ -44,7 +44,7 @@ pub fn with_reader<W: WithReader>(scenario: &Parsed, job: &Job, work: W) -> Resu
             |input| match input.kind {
                 Kind::Csv => work.with(Stream::<csv::Table>::new(scenario, job, input, tap)?),
                 Kind::Jsonl => work.with(Stream::<jsonl::Table>::new(scenario, job, input, tap)?),
-                kind => Err(Fault::new(format!("{}: {kind} cannot be read yet", input.name)).into()),
+                Kind::Parquet | Kind::Arrow => work.with(Stream::<arrow::Table>::new(scenario, job, input, tap)?),
             },
         );
     match outcome {

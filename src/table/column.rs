@@ -3,7 +3,7 @@
 use super::bools::{self, Pair};
 use super::notation::Notation;
 use super::nulls::Nulls;
-use super::{NULL, Type, Word, bits, float};
+use super::{NULL, Narrow, Type, Word, bits, float};
 use crate::number::{self, Short};
 use crate::time::{Format, Zone};
 
@@ -20,6 +20,8 @@ pub struct Column {
     pub doubt: Option<Doubt>,
     /// One of the few words that made text of a column of numbers or times.
     pub stray_word: Option<String>,
+    /// The limits of its type in a typed input.
+    pub narrow: Option<Narrow>,
     pub(super) nulls: Nulls,
     pub(super) notation: Notation,
     pub(super) format: Format,
@@ -46,6 +48,7 @@ impl Column {
             empty: false,
             doubt: None,
             stray_word: None,
+            narrow: None,
             nulls: Nulls::default(),
             notation: Notation::PLAIN,
             format: Format::iso(),
@@ -68,6 +71,25 @@ impl Column {
     /// The text of `time("…")`; nothing for ISO stamps.
     pub fn time_pattern(&self) -> Option<&str> {
         self.format.pattern()
+    }
+
+    pub fn set_format(&mut self, format: Format) {
+        self.format = format;
+    }
+
+    /// Whether its stamps mean the same in every zone.
+    pub fn has_instants(&self) -> bool {
+        self.format.is_absolute()
+    }
+
+    pub fn zone(&self) -> &Zone {
+        &self.zone
+    }
+
+    /// Whether `nulls` lists this number.
+    #[inline]
+    pub fn is_marker(&self, x: f64) -> bool {
+        self.nulls.has_value(x)
     }
 
     pub fn decimal_mark(&self) -> u8 {

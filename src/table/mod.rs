@@ -3,6 +3,7 @@
 mod bools;
 mod column;
 mod infer;
+mod narrow;
 mod notation;
 mod nulls;
 mod settings;
@@ -13,6 +14,7 @@ mod word;
 pub use bools::is_evident as is_evident_bool;
 pub use column::{Column, Doubt};
 pub use infer::{infer, looks_typed};
+pub use narrow::Narrow;
 pub use notation::Spelled;
 pub use nulls::{USUAL as USUAL_NULLS, is_usual as is_usual_null};
 pub use settings::{Declared, Header, InputSettings};

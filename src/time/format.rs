@@ -26,6 +26,12 @@ impl Format {
         Self { kind: Kind::Iso, usual: Spelling::default() }
     }
 
+    /// ISO stamps that end in `Z`, with as much of a fraction as each needs.
+    pub fn iso_in_utc() -> Self {
+        let usual = Self::iso().spelling_of(b"2000-01-01T00:00:00Z");
+        Self { kind: Kind::Iso, usual: Spelling { fraction: None, ..usual } }
+    }
+
     /// A strftime pattern, or one of `iso`, `unix`, `unix_ms`, `unix_us` and `unix_ns`.
     pub fn new(pattern: &str) -> Result<Self, String> {
         let kind = match UNITS.iter().find(|unit| unit.name == pattern) {
@@ -59,6 +65,11 @@ impl Format {
     #[inline]
     pub fn is_numeric(&self) -> bool {
         matches!(self.kind, Kind::Epoch(_))
+    }
+
+    /// Whether the usual stamp is a count or has an offset.
+    pub fn is_absolute(&self) -> bool {
+        self.is_numeric() || self.usual.offset.is_some()
     }
 
     /// Takes on the spelling of some stamps, the first counting most. One stamp alone may not show it all.

@@ -2,6 +2,7 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod basics;
+mod columnar;
 mod doc;
 mod examples;
 mod faults;

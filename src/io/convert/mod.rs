@@ -17,17 +17,17 @@ pub fn malformed(place: &str, cause: &str) -> Fault {
 }
 
 /// A cell as it leaves.
-struct Cell<'a> {
-    index: usize,
-    column: &'a Column,
-    text: &'a [u8],
+pub(super) struct Cell<'a> {
+    pub index: usize,
+    pub column: &'a Column,
+    pub text: &'a [u8],
     /// Never `Absent`, and `Null` for a clean null too.
-    shape: Shape,
+    pub shape: Shape,
 }
 
 /// Visits a row's cells from left to right, unless the row has more to it than they can carry.
 #[inline]
-fn each_cell<C: Chunk>(
+pub(super) fn each_cell<C: Chunk>(
     (chunk, row): (&C, usize),
     account: &Account,
     columns: &[Column],

@@ -1,0 +1,82 @@
+//! The Arrow and Parquet crates panic on some damaged files, which is no bug of ours.
+
+use std::cell::Cell;
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Seek};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::fault::Fault;
+use crate::io::Kind;
+
+thread_local!(static GUARDED: Cell<bool> = const { Cell::new(false) });
+
+/// Whether a panic on this thread will be reported as a fault of the input.
+pub fn expects_panic() -> bool {
+    GUARDED.get()
+}
+
+/// Runs a step of decoding the input `name`.
+pub fn decoding<T, E: Display>(name: &str, kind: Kind, step: impl FnOnce() -> Result<T, E>) -> Result<T, Fault> {
+    GUARDED.set(true);
+    let outcome = catch_unwind(AssertUnwindSafe(step));
+    GUARDED.set(false);
+    let cause = match outcome {
+        Ok(Ok(value)) => return Ok(value),
+        Ok(Err(cause)) => plain(&cause),
+        Err(_) => "its parts contradict each other".to_owned(),
+    };
+    Err(Fault::new(format!("cannot read {name}: it is cut off, damaged or not {kind} ({cause})"))
+        .help("copy or download the file again, or name its format with --from"))
+}
+
+/// A library's message without the labels of its layers, and harmless to a terminal.
+pub fn plain(cause: &dyn Display) -> String {
+    let message = cause.to_string();
+    let cause = message.rsplit("rror: ").next().unwrap_or_default();
+    cause.chars().take_while(|character| !character.is_control()).take(160).collect()
+}
+
+/// Waits through the pauses of a pipe, and notes whether its end was reached.
+pub struct Patient {
+    bytes: Box<dyn Read + Send>,
+    pub has_ended: bool,
+}
+
+impl Patient {
+    pub fn new(bytes: Box<dyn Read + Send>) -> Self {
+        Self { bytes, has_ended: false }
+    }
+}
+
+impl Read for Patient {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            match self.bytes.read(buffer) {
+                Err(pause) if pause.kind() == ErrorKind::TimedOut => {}
+                outcome => {
+                    self.has_ended |= matches!(outcome, Ok(0)) && !buffer.is_empty();
+                    return outcome;
+                }
+            }
+        }
+    }
+}
+
+pub fn temporary_fault(cause: &io::Error) -> Fault {
+    Fault::io("write in", &std::env::temp_dir().display().to_string(), cause)
+        .help("set TMPDIR to a folder with more room")
+}
+
+/// The input as a file, since these formats have their index at the end. A temporary one has no name to clean up.
+pub fn seekable(name: &str, file: Option<File>, bytes: Box<dyn Read + Send>) -> Result<File, Fault> {
+    if let Some(file) = file {
+        return Ok(file);
+    }
+    let mut file = tempfile::tempfile().map_err(|cause| temporary_fault(&cause))?;
+    match io::copy(&mut Patient::new(bytes), &mut file).and_then(|_| file.rewind()) {
+        Ok(()) => Ok(file),
+        Err(cause) if cause.kind() == ErrorKind::StorageFull => Err(temporary_fault(&cause)),
+        Err(cause) => Err(Fault::io("read", name, &cause)),
+    }
+}

@@ -1,0 +1,144 @@
+//! Arrow's own two formats: the stream, and the file, which is a stream with an index at its end.
+
+use std::io::{BufReader, BufWriter, Cursor, Read};
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchReader, StructArray};
+use arrow_ipc::reader::{FileReader, StreamReader};
+use arrow_ipc::writer::{FileWriter, StreamWriter};
+use arrow_schema::{ArrowError, DataType, SchemaRef};
+
+use super::dictionaries::Spool;
+use super::guard::{Patient, decoding, seekable};
+use super::output::{Style, write_fault};
+use super::{Arrays, Source};
+use crate::fault::Fault;
+use crate::io::{Input, Kind, Outlet, Portion, Sink};
+
+const FILE_MARK: &[u8] = b"ARROW1";
+
+enum Batches {
+    File(FileReader<BufReader<std::fs::File>>),
+    Stream(StreamReader<Patient>),
+}
+
+struct IpcSource {
+    name: String,
+    batches: Batches,
+}
+
+pub fn open(Input { name, bytes, file, .. }: Input) -> Result<(Box<dyn Source>, Style), Fault> {
+    let (mut bytes, mut start) = (Patient::new(bytes), Vec::new());
+    (&mut bytes)
+        .take(FILE_MARK.len() as u64)
+        .read_to_end(&mut start)
+        .map_err(|cause| Fault::io("read", &name, &cause))?;
+    let has_footer = start == FILE_MARK;
+    let bytes = Box::new(Cursor::new(start).chain(bytes));
+    let batches = if has_footer {
+        let file = seekable(&name, file, bytes)?;
+        Batches::File(decoding(&name, Kind::Arrow, || FileReader::try_new_buffered(file, None))?)
+    } else {
+        Batches::Stream(decoding(&name, Kind::Arrow, || StreamReader::try_new(Patient::new(bytes), None))?)
+    };
+    Ok((Box::new(IpcSource { name, batches }), Style { has_footer, ..Style::default() }))
+}
+
+impl Source for IpcSource {
+    fn schema(&self) -> SchemaRef {
+        match &self.batches {
+            Batches::File(file) => RecordBatchReader::schema(file),
+            Batches::Stream(stream) => stream.schema(),
+        }
+    }
+
+    fn next(&mut self) -> Result<Option<Arrays>, Fault> {
+        let batch = decoding(&self.name, Kind::Arrow, || match &mut self.batches {
+            Batches::File(file) => file.next().transpose(),
+            Batches::Stream(stream) => match stream.next() {
+                None if stream.get_ref().has_ended => {
+                    Err(ArrowError::IpcError("the mark of its end is missing".into()))
+                }
+                batch => batch.transpose(),
+            },
+        })?;
+        Ok(batch.map(|batch| Arrays {
+            fields: batch.columns().iter().cloned().map(Some).collect(),
+            rows: batch.num_rows(),
+        }))
+    }
+}
+
+enum Encoder {
+    File(FileWriter<BufWriter<Outlet>>, Option<Box<Spool>>),
+    Stream(StreamWriter<BufWriter<Outlet>>),
+}
+
+struct IpcSink {
+    name: String,
+    encoder: Encoder,
+}
+
+/// The name decides between file and stream, and otherwise the input does.
+pub fn sink(outlet: Outlet, schema: &SchemaRef, style: &Style) -> Result<Box<dyn Sink>, Fault> {
+    let name = outlet.name.clone();
+    let names_a_stream = name.to_lowercase().trim_end_matches(".gz").trim_end_matches(".zst").ends_with(".arrows");
+    let has_footer = if outlet.kind() == Some(Kind::Arrow) { !names_a_stream } else { style.has_footer };
+    let encoder = if has_footer {
+        let spool = Spool::for_schema(schema)?.map(Box::new);
+        FileWriter::try_new_buffered(outlet, schema).map(|file| Encoder::File(file, spool))
+    } else {
+        StreamWriter::try_new_buffered(outlet, schema).map(Encoder::Stream)
+    };
+    Ok(Box::new(IpcSink { encoder: encoder.map_err(|cause| write_fault(&name, &cause))?, name }))
+}
+
+impl Encoder {
+    fn write(&mut self, batch: &RecordBatch) -> Result<(), ArrowError> {
+        match self {
+            Encoder::File(_, Some(spool)) => spool.add(batch),
+            Encoder::File(file, None) => file.write(batch),
+            // Whoever reads a stream may be waiting for this batch.
+            Encoder::Stream(stream) => stream.write(batch).and_then(|()| stream.flush()),
+        }
+    }
+
+    fn finish(self) -> Result<Outlet, ArrowError> {
+        let buffered = match self {
+            Encoder::File(mut file, spool) => {
+                spool.into_iter().try_for_each(|spool| spool.drain(|batch| file.write(batch)))?;
+                file.into_inner()?
+            }
+            Encoder::Stream(stream) => stream.into_inner()?,
+        };
+        Ok(buffered.into_inner().map_err(|failure| failure.into_error())?)
+    }
+}
+
+impl Sink for IpcSink {
+    fn write(&mut self, portion: &mut Portion) -> Result<(), Fault> {
+        let Some(batch) = portion.batch.take() else { return Ok(()) };
+        self.encoder.write(&compacted(batch)).map_err(|cause| write_fault(&self.name, &cause))
+    }
+
+    fn finish(self: Box<Self>, _: &[u8]) -> Result<(), Fault> {
+        self.encoder.finish().map_err(|cause| write_fault(&self.name, &cause))?.finish()
+    }
+}
+
+/// A slice of an array of views still has all the texts of the whole, and each slice would write them again.
+fn compacted(batch: RecordBatch) -> RecordBatch {
+    fn compact(array: &ArrayRef) -> ArrayRef {
+        match array.data_type() {
+            DataType::Utf8View => Arc::new(array.as_string_view().gc()),
+            DataType::BinaryView => Arc::new(array.as_binary_view().gc()),
+            DataType::Struct(fields) if !fields.is_empty() => {
+                let members = array.as_struct().columns().iter().map(compact).collect();
+                Arc::new(StructArray::new(fields.clone(), members, array.nulls().cloned()))
+            }
+            _ => array.clone(),
+        }
+    }
+    RecordBatch::try_new(batch.schema(), batch.columns().iter().map(compact).collect()).unwrap_or(batch)
+}

@@ -1,0 +1,161 @@
+//! A slice of a record batch as a chunk.
+
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use super::Arrays;
+use super::cells::{Cells, Values};
+use super::columns::Leaf;
+use super::reshape::descend;
+use crate::engine::{BadRow, Batch, CleanCells};
+use crate::io::Chunk;
+use crate::plan::{Form, Plan};
+use crate::runtime::Texts;
+use crate::table::{Column, NULL, Type, Word, bits};
+use crate::time::{EARLIEST, LATEST};
+
+#[derive(Default)]
+pub struct Rows {
+    pub(super) arrays: Arrays,
+    /// All rows in a form that can outlive the arrays, once one has been asked for.
+    pub(super) packed: OnceCell<arrow_row::Rows>,
+    leaves: Arc<[Leaf]>,
+    /// Made when a column is first read.
+    cells: Vec<OnceCell<Option<Cells>>>,
+    name: Arc<str>,
+    rows_before: u64,
+}
+
+impl Rows {
+    pub(super) fn new(arrays: Arrays, leaves: &Arc<[Leaf]>, name: &Arc<str>, rows_before: u64) -> Self {
+        let cells = leaves.iter().map(|_| OnceCell::new()).collect();
+        Self { arrays, packed: OnceCell::new(), leaves: leaves.clone(), cells, name: name.clone(), rows_before }
+    }
+
+    /// Nothing if the column was not read, or Arrow cannot show its type.
+    #[inline]
+    pub(super) fn cells(&self, column: usize) -> Option<&Cells> {
+        let make = || {
+            let (field, path) = self.leaves[column].path.split_first()?;
+            Cells::of(&descend(self.arrays.fields[*field].as_ref()?, path)).ok()
+        };
+        self.cells[column].get_or_init(make).as_ref()
+    }
+}
+
+/// Fills in the words of a column, and lists the rows whose cells do not fit it.
+#[inline]
+fn each(cells: &Cells, null: Word, words: &mut [Word], mut read: impl FnMut(usize) -> Option<Word>) -> Vec<u32> {
+    let mut misfits = Vec::new();
+    for (row, word) in words.iter_mut().enumerate() {
+        *word = if cells.is_absent(row) { Some(null) } else { read(row) }.unwrap_or_else(|| {
+            misfits.push(row as u32);
+            null
+        });
+    }
+    misfits
+}
+
+fn decode(cells: &Cells, column: &Column, words: &mut [Word]) -> Vec<u32> {
+    let null = column.ty.null();
+    let number = |x: f64, word: Word| if x.is_nan() || column.is_marker(x) { null } else { word };
+    match (&cells.values, column.ty) {
+        (Values::Int(ints), Type::Int) => {
+            each(cells, null, words, |row| (ints[row] != NULL).then(|| number(ints[row] as f64, ints[row])))
+        }
+        (Values::Int(ints), Type::Float) => {
+            each(cells, null, words, |row| Some(number(ints[row] as f64, bits(ints[row] as f64))))
+        }
+        (Values::Float(floats), Type::Float) => {
+            each(cells, null, words, |row| (!floats[row].is_infinite()).then(|| number(floats[row], bits(floats[row]))))
+        }
+        (Values::Time(ticks, clock, _), Type::Time) => each(cells, null, words, |row| {
+            let time = Some(clock.micros(ticks[row])).filter(|time| (EARLIEST..=LATEST).contains(time))?;
+            Some(if clock.is_utc { time } else { column.zone().instant(time) })
+        }),
+        _ => {
+            let mut text = Vec::new();
+            each(cells, null, words, |row| {
+                text.clear();
+                cells.write(row, &mut text);
+                column.read(&text)
+            })
+        }
+    }
+}
+
+fn decode_texts(cells: &Cells, column: &Column, words: &mut [Word], texts: &mut Texts) -> Vec<u32> {
+    let (mut text, mut last) = (Vec::new(), (Vec::new(), NULL));
+    each(cells, NULL, words, |row| {
+        text.clear();
+        cells.write(row, &mut text);
+        if is_null(cells, row, column, &text) {
+            return Some(NULL);
+        }
+        // Keys and labels come in runs, and a repeat needs no room of its own.
+        if last.1 == NULL || last.0 != text {
+            last.1 = texts.add_bytes(&text);
+            std::mem::swap(&mut last.0, &mut text);
+        }
+        Some(last.1)
+    })
+}
+
+/// Unlike in delimited text, an empty text is a value.
+fn is_null(cells: &Cells, row: usize, column: &Column, text: &[u8]) -> bool {
+    cells.is_null(row) || ((column.ty != Type::Text || !text.is_empty()) && column.is_null(text))
+}
+
+impl CleanCells for Rows {
+    const HAS_NULL: bool = true;
+    const HAS_SPELLINGS: bool = false;
+
+    #[inline]
+    fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>) {
+        self.cells(column).into_iter().for_each(|cells| cells.write(row, out));
+    }
+}
+
+impl Chunk for Rows {
+    fn rows(&self) -> usize {
+        self.arrays.rows
+    }
+
+    fn decode(&mut self, plan: &Plan, batch: &mut Batch) {
+        for (input, words) in plan.inputs.iter().zip(&mut batch.inputs) {
+            let column = &plan.columns[input.column];
+            // A float that is copied keeps all its digits by way of its spelling.
+            let is_spelling = input.form == Form::Spelling && column.ty == Type::Float;
+            let is_value = matches!(input.form, Form::Value | Form::ValueOrNull);
+            let cells = (is_value || is_spelling).then(|| self.cells(input.column));
+            let Some(cells) = cells.flatten() else {
+                words.fill(NULL);
+                continue;
+            };
+            let misfits = if is_spelling || column.ty == Type::Text {
+                decode_texts(cells, column, words, &mut batch.texts)
+            } else {
+                decode(cells, column, words)
+            };
+            if input.form == Form::Value {
+                batch.bad.extend(misfits.into_iter().map(|row| BadRow { row, column: Some(input.column) }));
+            }
+        }
+    }
+
+    fn place(&self, row: usize) -> String {
+        format!("{}, row {}", self.name, self.rows_before + row as u64 + 1)
+    }
+
+    fn malformation(&self, _bad: BadRow) -> String {
+        String::new()
+    }
+
+    fn is_null(&self, row: usize, index: usize, column: &Column, cell: &[u8]) -> bool {
+        self.cells(index).is_none_or(|cells| is_null(cells, row, column, cell))
+    }
+
+    fn is_json(&self, _row: usize, index: usize) -> bool {
+        self.cells(index).is_some_and(|cells| matches!(cells.values, Values::Json(_)))
+    }
+}

@@ -1,0 +1,169 @@
+//! Record batches as an input of a run.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use arrow_schema::SchemaRef;
+
+use super::columns::{self, Leaf};
+use super::output::Style;
+use super::patch::Patcher;
+use super::rows::Rows;
+use super::{Arrays, Source, Target, ipc, parquet};
+use crate::check::Declarations;
+use crate::engine::CleanCells;
+use crate::fault::{Fault, quote};
+use crate::io::{self, Ids, Input, Kind, SAMPLE_ROWS, Writer};
+use crate::plan::Plan;
+use crate::table::Column;
+
+/// About what a row takes in the few columns that rules use. The others never enter the processor's cache.
+const ROW_BYTES: usize = 24;
+
+pub struct Table {
+    source: Box<dyn Source>,
+    /// Of the first input, like the style that the output takes.
+    schema: SchemaRef,
+    style: Style,
+    leaves: Arc<[Leaf]>,
+    columns: Vec<Column>,
+    first_name: String,
+    name: Arc<str>,
+    /// What is left of the source's latest batch.
+    pending: Arrays,
+    rows_read: u64,
+    is_only_input: bool,
+    /// The fields that are read, if not all.
+    wanted: Option<Vec<usize>>,
+    threads: usize,
+}
+
+fn open(input: Input) -> Result<(Box<dyn Source>, Style), Fault> {
+    if input.kind == Kind::Parquet { parquet::open(input) } else { ipc::open(input) }
+}
+
+impl Table {
+    pub fn new(name: &str, source: Box<dyn Source>, declarations: &Declarations) -> Result<Self, Fault> {
+        let schema = source.schema();
+        let mut table = Self {
+            leaves: columns::leaves(schema.fields()).into(),
+            source,
+            schema,
+            style: Style::default(),
+            columns: Vec::new(),
+            first_name: name.to_owned(),
+            name: name.into(),
+            pending: Arrays::default(),
+            rows_read: 0,
+            is_only_input: true,
+            wanted: None,
+            threads: 1,
+        };
+        let redeclared = columns::redeclared(&table.leaves, declarations);
+        if redeclared.iter().any(Option::is_some) {
+            table.refill()?;
+        }
+        let count = table.pending.rows.min(SAMPLE_ROWS);
+        let rows = Rows::new(table.pending.slice(0, count), &table.leaves, &table.name, 0);
+        let cell = |row, column| {
+            let mut text = Vec::new();
+            rows.cell(row, column, &mut text);
+            text
+        };
+        let sample =
+            |column: usize| (0..redeclared[column].map_or(0, |_| count)).map(|row| cell(row, column)).collect();
+        let samples: Vec<_> = (0..redeclared.len()).map(sample).collect();
+        table.columns = columns::columns(&table.leaves, &samples, declarations);
+        Ok(table)
+    }
+
+    /// False if no row is left.
+    fn refill(&mut self) -> Result<bool, Fault> {
+        while self.pending.rows == 0 {
+            let Some(arrays) = self.source.next()? else { return Ok(false) };
+            self.pending = arrays;
+        }
+        Ok(true)
+    }
+
+    fn difference(&self, other: &SchemaRef) -> Option<String> {
+        let (ours, theirs) = (self.schema.fields(), other.fields());
+        let in_a_field = ours.iter().zip(theirs).enumerate().find_map(|(at, (ours, theirs))| {
+            let name = quote(theirs.name());
+            if ours.name().to_lowercase() != theirs.name().to_lowercase() {
+                Some(format!("its column {} is {name}, not {}", at + 1, quote(ours.name())))
+            } else if ours.data_type() != theirs.data_type() {
+                let [theirs, ours] = [theirs, ours].map(|field| quote(&field.data_type().to_string()));
+                Some(format!("its column {name} has the type {theirs}, not {ours}"))
+            } else {
+                (theirs.is_nullable() && !ours.is_nullable()).then(|| format!("only its column {name} may hold nulls"))
+            }
+        });
+        in_a_field.or_else(|| {
+            (ours.len() != theirs.len()).then(|| format!("it has {} columns, not {}", theirs.len(), ours.len()))
+        })
+    }
+}
+
+impl io::Reader for Table {
+    type Chunk = Rows;
+
+    fn open(input: Input, declarations: &Declarations) -> Result<Self, Fault> {
+        let (name, is_only_input) = (input.name.clone(), input.is_last);
+        let (source, style) = open(input)?;
+        Ok(Self { style, is_only_input, ..Self::new(&name, source, declarations)? })
+    }
+
+    fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    fn append(&mut self, input: Input, _: &Declarations) -> Result<(), Fault> {
+        (self.name, self.rows_read) = (input.name.as_str().into(), 0);
+        self.source = open(input)?.0;
+        if let Some(difference) = self.difference(&self.source.schema()) {
+            return Err(Fault::new(format!(
+                "{}: this input cannot follow {}: {difference}",
+                self.name, self.first_name
+            ))
+            .help("several inputs are one stream, so they need the same schema; run them one by one"));
+        }
+        self.source.restrict(self.wanted.as_deref(), self.threads);
+        Ok(())
+    }
+
+    fn prepare(&mut self, plan: &Plan, demand: io::Demand, threads: usize) {
+        let leaves_the_rest = match demand {
+            io::Demand::UsedColumns => true,
+            io::Demand::SameRows => self.is_only_input && self.style.stored.is_some(),
+            io::Demand::Everything => false,
+        };
+        let used = plan.inputs.iter().map(|input| input.column).chain(plan.key.iter().copied()).chain(plan.id);
+        let fields: BTreeSet<usize> = used.chain(plan.edited()).map(|column| self.leaves[column].path[0]).collect();
+        (self.wanted, self.threads) = (leaves_the_rest.then(|| fields.into_iter().collect()), threads);
+        if self.source.restrict(self.wanted.as_deref(), threads) {
+            self.pending = Arrays::default();
+        }
+    }
+
+    fn read(&mut self, rows: &mut Rows, target: usize) -> Result<bool, Fault> {
+        if !self.refill()? {
+            return Ok(false);
+        }
+        let count = self.pending.rows.min((target / ROW_BYTES).max(1));
+        *rows = Rows::new(self.pending.slice(0, count), &self.leaves, &self.name, self.rows_read);
+        self.pending = self.pending.slice(count, self.pending.rows - count);
+        self.rows_read += count as u64;
+        Ok(true)
+    }
+
+    fn writer(&self, plan: &Plan, ids: Ids) -> Result<Box<dyn Writer<Rows>>, Fault> {
+        let kind = if self.style.stored.is_some() { Kind::Parquet } else { Kind::Arrow };
+        Ok(self.columnar_writer(plan, ids, Target { kind, threads: self.threads }))
+    }
+
+    fn columnar_writer(&self, plan: &Plan, ids: Ids, target: Target) -> Box<dyn Writer<Rows>> {
+        let style = Style { stored: self.style.stored.clone().filter(|_| self.wanted.is_some()), ..self.style };
+        Box::new(Patcher::new(&self.schema, &self.leaves, plan, ids, target, style))
+    }
+}
