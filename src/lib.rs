@@ -13,6 +13,7 @@ mod check;
 pub mod cli;
 mod diagnostic;
 mod engine;
+mod explain;
 mod fault;
 mod init;
 #[cfg(feature = "internals")]

@@ -64,6 +64,7 @@ impl Checker<'_> {
             after_split,
             rules: std::mem::take(&mut self.rules),
             rules_within: std::mem::take(&mut self.names.rules_within),
+            written_at: std::mem::take(&mut self.names.written_at),
             watched: needs.watched,
             latest: needs.latest,
             traits: needs.traits,

@@ -21,6 +21,7 @@ pub(super) struct Names {
     pub written: HashMap<String, String>,
     /// The statements and streams met so far, with the rules within each.
     pub rules_within: HashMap<String, Range<usize>>,
+    pub written_at: HashMap<String, Span>,
     /// Names that `fired` uses for statements that may come later.
     awaited: Vec<(String, Span)>,
 }

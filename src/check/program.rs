@@ -29,6 +29,8 @@ pub struct Program {
     pub rules: Vec<Rule>,
     /// For each statement's or stream's name, the rules that it is or holds.
     pub rules_within: HashMap<String, Range<usize>>,
+    /// For each statement's name, its source.
+    pub written_at: HashMap<String, Span>,
     /// The statements that `fired` asks about and, if it asks about earlier tuples, the greatest `min_age`.
     pub watched: HashMap<String, Option<Word>>,
     /// The columns that `latest` asks about.
@@ -222,6 +224,20 @@ pub enum Context {
     End,
     Progress,
     Elapsed,
+}
+
+impl Context {
+    pub fn name(self) -> &'static str {
+        match self {
+            Context::Time => "@time",
+            Context::Id => "@id",
+            Context::Stream => "@stream",
+            Context::Start => "@start",
+            Context::End => "@end",
+            Context::Progress => "@progress",
+            Context::Elapsed => "@elapsed",
+        }
+    }
 }
 
 impl ExprKind {

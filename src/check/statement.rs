@@ -50,6 +50,7 @@ impl Checker<'_> {
         self.size.depth -= 1;
         self.here = outer;
         self.names.rules_within.insert(checked.name.clone(), first_rule..self.rules.len());
+        self.names.written_at.insert(checked.name.clone(), statement.span);
         checked
     }
 

@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod console;
 mod doc;
+mod explain;
 mod fmt;
 mod init;
 mod live;
@@ -12,6 +13,8 @@ mod score;
 mod source;
 mod sweep;
 mod test;
+#[cfg(test)]
+mod tests;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -25,6 +28,13 @@ use crate::run::Failure;
 /// Pollutes data streams with errors that are repeatable and exactly known.
 #[derive(Parser)]
 #[command(name = "pol", bin_name = "pol", version)]
+#[command(after_help = "\
+Examples:
+  pol run -e 'missing on temp when chance(10%)' weather.csv -o dirty.csv --log log.csv
+  pol check gaps.pol weather.csv
+  pol doc noise
+
+`pol help COMMAND` shows a command's flags and more examples.")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -42,12 +52,20 @@ enum Command {
     Test(test::Arguments),
     /// Put scenarios into the one layout
     Fmt(fmt::Arguments),
+    /// Show a scenario's rules, the state they keep, and how the work can be divided
+    Explain(explain::Arguments),
     /// Describe a built-in, a library or a diagnostic, with an example
     Doc(doc::Arguments),
     /// Grade a detector's findings against a log
     Score(score::Arguments),
     /// Print a script that lets a shell complete commands and flags
     Completions(completions::Arguments),
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
 }
 
 /// What a command that ran to its end has to say through its exit status.
@@ -87,6 +105,7 @@ impl Command {
             Command::Init(arguments) => init::run(&arguments),
             Command::Test(arguments) => test::run(&arguments),
             Command::Fmt(arguments) => fmt::run(&arguments),
+            Command::Explain(arguments) => explain::run(&arguments),
             Command::Doc(arguments) => doc::run(&arguments),
             Command::Score(arguments) => score::run(&arguments),
             Command::Completions(arguments) => completions::run(&arguments),
@@ -102,9 +121,12 @@ fn status(outcome: Result<Verdict, Failure>) -> u8 {
         Err(failure) => failure,
     };
     console::say(&failure.render(console::has_colour()));
+    if is_in_usage(&failure) { 2 } else { 1 }
+}
+
+fn is_in_usage(failure: &Failure) -> bool {
     match failure {
-        Failure::Fault(fault) if fault.blame == Blame::Usage => 2,
-        Failure::Scenario(findings) if findings.diagnostics.iter().all(|fault| fault.code == &codes::BAD_OVERRIDE) => 2,
-        _ => 1,
+        Failure::Fault(fault) => fault.blame == Blame::Usage,
+        Failure::Scenario(findings) => findings.diagnostics.iter().all(|fault| fault.code == &codes::BAD_OVERRIDE),
     }
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::source::origin;
-use super::{Verdict, console};
+use super::{Format, Verdict, console};
 use crate::fault::Fault;
 use crate::io::Origin;
 use crate::run::Failure;
@@ -14,7 +14,7 @@ use crate::score;
 A row is dirty if it has a log record, and a cell if it ended up unlike the clean one. Dropped tuples have
 no row and are not graded. Whole-tuple errors count among the rows only.
 
-Example:
+Examples:
   pol run gaps.pol weather.csv -o dirty.csv --log log.csv
   my-detector dirty.csv | pol score --log log.csv --found -")]
 pub struct Arguments {
@@ -27,12 +27,6 @@ pub struct Arguments {
     /// How to print the score
     #[arg(long, default_value = "text")]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {

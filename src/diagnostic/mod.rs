@@ -1,8 +1,10 @@
 //! What is wrong with a scenario: a code, a place, one sentence and, where one is known, a fix.
 
+mod json;
 mod render;
 mod source;
 
+pub use json::{fault_json, json};
 pub use render::render;
 pub use source::{FileId, Sources, Span};
 

@@ -64,6 +64,10 @@ impl Machine {
         Self { plan, compiled, fallback, stride }
     }
 
+    pub fn clif(&self) -> Result<String, String> {
+        crate::jit::clif(&self.plan.kernel, self.stride)
+    }
+
     /// Fills in the batch's events and times. Unless the plan has state, batches may come in any order.
     pub fn run(&self, batch: &mut Batch, state: &mut State) -> Result<(), Stop> {
         if self.plan.kernel.steps.is_empty() {

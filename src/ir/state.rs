@@ -16,11 +16,6 @@ impl Builder {
         !self.kernel.blank_state.is_empty()
     }
 
-    /// A memo that starts as null.
-    pub fn memo(&mut self, ty: Type) -> Memo {
-        self.memo_from(ty, ty.null())
-    }
-
     pub fn memo_from(&mut self, ty: Type, initial: Word) -> Memo {
         self.kernel.blank_state.push(initial);
         Memo { offset: self.kernel.blank_state.len() as u32 - 1, ty }

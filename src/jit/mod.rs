@@ -128,6 +128,14 @@ impl Drop for Compiled {
     }
 }
 
+/// The function as cranelift is given it, before it is optimised.
+pub fn clif(kernel: &Kernel, stride: usize) -> Result<String, String> {
+    let module = host_module()?;
+    let mut function = module.make_context().func;
+    translate::function(&mut function, module.target_config(), kernel, stride);
+    Ok(function.display().to_string())
+}
+
 fn host_module() -> Result<JITModule, String> {
     let mut flags = settings::builder();
     let verify = if cfg!(debug_assertions) { "true" } else { "false" };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Lower;
+use super::{Lower, Part};
 use crate::builtins::{Args, Kind, Traits};
 use crate::check::{Call, Expr, ExprKind};
 use crate::ir::{Builder, Val};
@@ -15,7 +15,7 @@ impl<'a> Lower<'a> {
             ExprKind::Constant(constant) => Val::constant(expr.ty, constant.word(&mut self.texts)),
             ExprKind::Column(column) => self.value(*column),
             ExprKind::Local(local) => self.local(*local),
-            ExprKind::Context(context) => self.context(*context),
+            ExprKind::Context(context) => self.as_part(Part::Named(context.name()), |b| b.context(*context)),
             ExprKind::Call(call) => self.function(call, expr.ty),
             ExprKind::Convert(operand) => self.on(operand, |b, value| b.convert(value, expr.ty)),
             ExprKind::Negate(operand) => self.on(operand, Builder::negate),
@@ -108,7 +108,12 @@ impl<'a> Lower<'a> {
             unreachable!("the checker allows only functions here")
         };
         let (args, null) = self.args(call);
-        Builder::choose(self, null, |_| Val::null(ty), |b| lower(b, &args))
+        Builder::choose(
+            self,
+            null,
+            |_| Val::null(ty),
+            |b| b.as_part(Part::Named(call.builtin.name), |b| lower(b, &args)),
+        )
     }
 
     /// A call's arguments for use where none is null, and whether one is.

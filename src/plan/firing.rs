@@ -1,6 +1,6 @@
 //! Guards, episodes and runs: when a statement fires, and since when.
 
-use super::{Effect, Lower};
+use super::{Effect, Lower, Part};
 use crate::check::{Episode, Guard};
 use crate::ir::{Builder, Depth, Memo, Primitive, Val};
 use crate::table::Type;
@@ -45,8 +45,11 @@ impl<'a> Lower<'a> {
     pub(super) fn gate(&mut self, guard: Option<&'a Guard>) -> Gate {
         let Some(guard) = guard else { return Gate { open: Val::TRUE, episode: None } };
         let Some(episode) = &guard.episode else { return Gate { open: self.holds(&guard.condition), episode: None } };
-        let memos =
-            Memos { start: self.memo(Type::Int), start_time: self.memo(Type::Time), limit: self.memo(Type::Int) };
+        let memos = self.as_part(Part::Episode, |b| Memos {
+            start: b.memo(Type::Int),
+            start_time: b.memo(Type::Time),
+            limit: b.memo(Type::Int),
+        });
         let now = self.time_if_needed();
         let takes_part = if matches!(episode, Episode::For(_)) { self.is_present(now) } else { Val::TRUE };
         let (open, starts) = (self.variable(Val::FALSE), self.variable(Val::FALSE));

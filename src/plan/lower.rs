@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::cells::Cells;
 use super::firing::Firing;
-use super::{Action, Effect, Figures, Form, Options, Plan, TimeOrder};
+use super::{Action, Effect, Figures, Form, Need, Options, Part, Plan, TimeOrder};
 use crate::builtins::Traits;
 use crate::check::{Expr, Program};
 use crate::ir::{self, Builder, Depth, Memo, Source, Step, Val, Variable};
@@ -52,6 +52,7 @@ pub(super) struct Place<'a> {
     /// The start of the top-level statement.
     pub top_depth: Depth,
     pub statement: &'a str,
+    pub part: Part,
     /// The `by` of each `shared` around it.
     pub sharing: Vec<&'a Expr>,
 }
@@ -101,7 +102,14 @@ impl<'a> Lower<'a> {
             cells: Cells::default(),
             locals: HashMap::new(),
             is_ahead: false,
-            place: Place { lane: 0, lane_depth: Depth::ROW, top_depth: Depth::ROW, statement: "", sharing: Vec::new() },
+            place: Place {
+                lane: 0,
+                lane_depth: Depth::ROW,
+                top_depth: Depth::ROW,
+                statement: "",
+                part: Part::Episode,
+                sharing: Vec::new(),
+            },
             firings: Vec::new(),
             computed: HashMap::new(),
             missing_in: HashSet::new(),
@@ -179,6 +187,9 @@ impl<'a> Lower<'a> {
 
     /// Tells the engine what a rule, or whatever else `subject` indexes, did.
     pub fn report(&mut self, effect: Effect, subject: usize, [value, extra]: [Val; 2]) {
+        if matches!(effect, Effect::Delay | Effect::Hold) || effect == Effect::Duplicate && extra.known() != Some(0) {
+            self.need(Need::Holding);
+        }
         let action = self.plan.actions.len() as u32;
         self.plan.actions.push(Action { effect, subject, lane: self.place.lane });
         self.emit(action, value, extra);

@@ -1,6 +1,6 @@
 //! What statements remember of a key's earlier tuples, and of each other.
 
-use super::Lower;
+use super::{Lower, Need, Part};
 use crate::check::Expr;
 use crate::ir::{Builder, Depth, Memo, Primitive, Val};
 use crate::runtime::Heap;
@@ -90,6 +90,7 @@ impl<'a> Lower<'a> {
 
     /// The slot of the key with these values.
     pub fn slot_of(&mut self, key: &'a [Expr]) -> Val {
+        self.need(Need::OtherKey);
         let types: Vec<Type> = key.iter().map(|part| part.ty).collect();
         let values: Vec<Val> = key.iter().map(|part| self.expr(part)).collect();
         self.native("slot", Type::Int, &values, move |run, words| {
@@ -114,7 +115,7 @@ impl<'a> Lower<'a> {
         self.assign(flag, Val::TRUE);
 
         let Some(min_age) = looks_back else { return };
-        let (memo, now) = (self.firings_memo(name), self.time());
+        let (memo, now) = (self.as_part(Part::Firings, |b| b.firings_memo(name)), self.time());
         let timed = self.is_present(now);
         self.when(timed, |b| {
             let queue = b.heap_object(memo, Heap::new_queue);

@@ -2,11 +2,14 @@
 
 mod cells;
 mod clock;
+mod division;
 mod draws;
 mod expression;
 mod firing;
+mod listing;
 mod lower;
 mod memory;
+mod needs;
 mod rule;
 mod statement;
 mod survey;
@@ -15,7 +18,9 @@ mod text;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+pub use division::Division;
 pub use lower::Lower;
+pub use needs::{Need, Needs, Part};
 pub use survey::{Amount, Figure, Figures, Probe, Summary};
 
 use crate::check::{Program, Rule};
@@ -63,6 +68,7 @@ pub struct Plan {
     /// The columns in which a rule writes text, whatever their type.
     pub respelled: Vec<usize>,
     pub quotas: Vec<Quota>,
+    pub needs: Needs,
     /// If there are any, this is the plan of a first pass, which does nothing but feed them.
     pub probes: Vec<Probe>,
 }

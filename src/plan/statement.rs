@@ -1,7 +1,7 @@
 //! The way of a row through the statements, the split and its streams.
 
 use super::lower::Local;
-use super::{Effect, Lower};
+use super::{Effect, Lower, Part};
 use crate::check::{Expr, Statement, StatementKind, Stream, Takes};
 use crate::ir::{Builder, Val};
 use crate::table::Type;
@@ -105,10 +105,13 @@ impl<'a> Lower<'a> {
     fn statement(&mut self, statement: &'a Statement) {
         let outer = std::mem::replace(&mut self.place.statement, &statement.name);
         let gate = self.gate(statement.guard.as_ref());
-        let is_rule = matches!(
-            statement.kind,
-            StatementKind::Tuple { .. } | StatementKind::Joint { .. } | StatementKind::Cells { .. }
-        );
+        let error = match statement.kind {
+            StatementKind::Tuple { rule, .. }
+            | StatementKind::Joint { rule, .. }
+            | StatementKind::Cells { rule, .. } => Some(self.program.rules[rule].error),
+            _ => None,
+        };
+        self.place.part = error.map_or(self.place.part, Part::Named);
         let fire = |b: &mut Self| {
             if !statement.guards_each_column() {
                 b.note_firing();
@@ -126,7 +129,7 @@ impl<'a> Lower<'a> {
                 StatementKind::Calls { parts, pick } => b.calls(parts, pick.as_ref()),
             }
         };
-        self.through(gate, is_rule, fire, |b| {
+        self.through(gate, error.is_some(), fire, |b| {
             if let StatementKind::Block { otherwise: Some(otherwise), .. } = &statement.kind {
                 b.statement(otherwise);
             }
@@ -143,7 +146,7 @@ impl<'a> Lower<'a> {
         let chosen = match starts {
             None => choose(self),
             Some(starts) => {
-                let memo = self.memo(Type::Int);
+                let memo = self.as_part(Part::Choice, |b| b.memo(Type::Int));
                 self.when(starts, |b| {
                     let chosen = choose(b);
                     b.remember(memo, chosen);

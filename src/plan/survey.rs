@@ -5,7 +5,7 @@
 
 use std::collections::HashMap;
 
-use super::{Effect, Lower, Quota};
+use super::{Effect, Lower, Need, Quota};
 use crate::check::Constant;
 use crate::diagnostic::Span;
 use crate::ir::Val;
@@ -64,6 +64,7 @@ impl<'a> Lower<'a> {
         summary: Summary,
         observe: impl FnOnce(&mut Self) -> [Val; 2],
     ) -> Option<&'a Figure> {
+        self.need(Need::FirstPass);
         let figure = self.figures.get(&name);
         if figure.is_none() && self.plan.probes.iter().any(|probe| probe.name == name) {
             self.missing_figures += 1;

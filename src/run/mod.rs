@@ -140,7 +140,7 @@ pub fn check(scenario: &Parsed, job: &Job) -> Result<Findings, Failure> {
     with_reader(scenario, job, Check)
 }
 
-fn checked<R: Reader>(stream: &Stream<'_, R>, to: Kind) -> Result<(Program, Findings), Findings> {
+pub fn checked<R: Reader>(stream: &Stream<'_, R>, to: Kind) -> Result<(Program, Findings), Findings> {
     stream.scenario.check(Environment {
         columns: Some(stream.reader.columns()),
         overrides: &stream.job.overrides,

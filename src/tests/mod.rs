@@ -2,6 +2,7 @@
 
 mod agreement;
 mod distributions;
+mod division;
 mod formatting;
 mod frozen;
 mod generate;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, finish, pol_in};
 
 fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
@@ -59,4 +59,15 @@ fn every_scenario_in_the_manual_passes_the_checker() {
         }
     }
     assert!(checked > 10);
+}
+
+#[test]
+fn the_page_on_tools_shows_what_they_do() {
+    let sandbox = Sandbox::with(&[]);
+    for scenario in [&blocks("docs/tools.md", "pol")[0], &blocks("README.md", "pol")[0]] {
+        assert_eq!(&sandbox.piped(&["fmt", "-"], scenario.as_bytes()).ok(), scenario);
+    }
+    let command = &blocks("docs/tools.md", "sh")[0];
+    let arguments: Vec<_> = command.split_whitespace().skip(1).collect();
+    assert_eq!(finish(pol_in(root(), &arguments), b"").ok(), blocks("docs/tools.md", "text")[0]);
 }

@@ -1,0 +1,58 @@
+//! Work that is divided as [`Division`] allows gives the values that one machine gives.
+
+use std::path::Path;
+
+use super::generate::{COLUMNS, Case};
+use super::{attempt, job_on, rows};
+use crate::check::Environment;
+use crate::engine::Executor;
+use crate::explain;
+use crate::plan::{Division, Needs};
+use crate::run::{Job, OnBadRow};
+use crate::scenario::Parsed;
+
+/// The log's records without their `row`, sorted, if the rows are dealt to two workers.
+fn records(scenario: &str, input: &[Vec<String>], goes_left: impl Fn(&[String]) -> bool) -> Option<Vec<Vec<String>>> {
+    let mut records = Vec::new();
+    for side in [true, false] {
+        let mut share = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+        share.write_record(COLUMNS.map(|(name, _)| name)).unwrap();
+        input.iter().filter(|row| goes_left(row) == side).for_each(|row| share.write_record(row).unwrap());
+        let job = job_on("in.csv", &String::from_utf8(share.into_inner().unwrap()).unwrap());
+        let job = Job { executor: Executor::Interp, threads: 1, on_bad_row: OnBadRow::Skip, ..job };
+        records.extend(rows(&attempt(scenario, &job).ok()?.log));
+    }
+    records.iter_mut().for_each(|record| record[1].clear());
+    records.sort();
+    Some(records)
+}
+
+#[test]
+fn generated_scenarios_are_explained_and_divide_as_they_are_said_to() {
+    let (mut by_tuple, mut by_key, mut rightly_refused) = (0, 0, 0);
+    for seed in 0..200 {
+        let Case { mut scenario, input, .. } = Case::new(seed);
+        if !scenario.contains("\nid n\n") {
+            scenario += "\nid n";
+        }
+        let (program, findings) = Parsed::new(Path::new("test.pol"), &scenario).check(Environment::default()).unwrap();
+        let explanation = explain::all(&program, &findings.sources);
+        assert!(program.rules.iter().all(|rule| explanation.contains(&rule.name)), "{scenario}\n{explanation}");
+
+        let Some(whole) = records(&scenario, &input.rows, |_| true) else { continue };
+        let split_by_key = || records(&scenario, &input.rows, |row| row[2] == "north");
+        match Division::of(&program, &Needs::of(&program)) {
+            Division::ByTuple => {
+                let dealt = records(&scenario, &input.rows, |row| row[0].ends_with(['1', '4', '7']));
+                assert!(dealt == Some(whole), "case {seed}:\n{scenario}");
+                by_tuple += 1;
+            }
+            Division::ByKey => {
+                assert!(split_by_key() == Some(whole), "case {seed}:\n{scenario}");
+                by_key += 1;
+            }
+            Division::Whole(_) => rightly_refused += usize::from(rightly_refused < 5 && split_by_key() != Some(whole)),
+        }
+    }
+    assert!(by_tuple >= 5 && by_key >= 5 && rightly_refused == 5, "{by_tuple}, {by_key}, {rightly_refused}");
+}
