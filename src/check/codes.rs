@@ -118,6 +118,9 @@ codes! {
     COMPARED_WITH_NULL = "W0202", "never true",
         "A comparison with null gives null, and a guard fires only on true. Test with `is null`.",
         "set(0) on temp when temp == null";
+    DATE_ALONE = "W0203", "event time without its time of day",
+        "Without a `time` declaration the event time is the only column of times. Here that holds dates, and another column holds the time of day. The message gives the declaration that joins them.",
+        "";
 }
 
 /// These are not reported beside a syntax error, which may have hidden what they miss.

@@ -10,7 +10,7 @@ use crate::diagnostic::{Diagnostic, Span};
 use crate::fault::quote;
 use crate::syntax::ast::SchemaEntry;
 use crate::syntax::{column_source, text_source};
-use crate::table::{Column, Declared, Type};
+use crate::table::{Column, Declared, Stray, Type, goes_with_date, joined_time, labels_totals};
 
 /// A name matches exactly, or else by a unique match that ignores case.
 #[derive(Default)]
@@ -83,6 +83,15 @@ impl Columns {
         (0..self.all.len()).filter(|&index| self.all[index].declared || !self.has_schema)
     }
 
+    /// The expression that gives a column of dates the time of day that another column holds.
+    pub fn with_time_of_day(&self, date: usize) -> Option<String> {
+        let dates = Some(&self.all[date]).filter(|column| column.has_only_dates)?;
+        self.all.iter().enumerate().find_map(|(index, Column { name, clock, .. })| {
+            let clock = clock.filter(|_| goes_with_date(name, index, date))?;
+            Some(joined_time(&dates.name, dates.time_pattern(), name, clock))
+        })
+    }
+
     /// A column of unknown type, in place of one that is at fault.
     pub fn stand_in(&mut self) -> usize {
         let known = self.finder.exact.get(STAND_IN).copied();
@@ -133,6 +142,10 @@ impl Checker<'_> {
             .suggest(span, if is_variable { Some(format!("${name}")) } else { meant.map(column_source) })
             .or_help(|| match names().next() {
                 None => "the input has no columns".to_owned(),
+                Some(only) if self.columns.all.len() == 1 && only.contains(name) => format!(
+                    "the only column is {}; if that is several, declare their delimiter, as in `input {{ delimiter \":\" }}`",
+                    quote(only)
+                ),
                 Some(_) => format!(
                     "the columns are {}; a text goes in quotes, as in {}",
                     listing(names().map(quote), "and"),
@@ -168,18 +181,29 @@ impl Checker<'_> {
 
     /// Explains a column's type where it is not the one wanted. One whose sample is all nulls gets that type instead.
     pub fn with_reason_for_type(&mut self, fault: Diagnostic, column: usize, wanted: Type) -> Diagnostic {
-        let Column { name, empty, stray_word, .. } = &self.columns[column];
-        if *empty && matches!(wanted, Type::Int | Type::Float | Type::Bool | Type::Time) {
+        if self.columns[column].empty && matches!(wanted, Type::Int | Type::Float | Type::Bool | Type::Time) {
             self.wanted_types.entry(column).or_insert(if wanted == Type::Int { Type::Float } else { wanted });
         }
-        match stray_word {
-            Some(word) => fault.help(format!(
-                "{} is text because it holds {}; if that stands for a missing value, declare `input {{ nulls {} }}`",
-                quote(name),
-                quote(word),
-                text_source(word)
-            )),
-            None => fault,
+        match self.columns[column].clock {
+            Some(_) if wanted == Type::Time => {
+                let joined = (0..self.columns.all.len()).find_map(|date| self.columns.with_time_of_day(date));
+                Diagnostic { help: joined.map(|joined| format!("join date and time with `{joined}`")), ..fault }
+            }
+            _ => Diagnostic { help: reason_for_text(&self.columns[column]).or(fault.help), ..fault },
         }
     }
+}
+
+/// What made text of a column of numbers or times, and the way out.
+pub(super) fn reason_for_text(Column { name, stray, .. }: &Column) -> Option<String> {
+    let Stray { word, ty, place } = stray.as_ref()?;
+    let way_out = if labels_totals(word) || word == name {
+        let row = if word == name { "a second header" } else { "totals" };
+        let schema = format!("schema {{ {}: {ty} }}", column_source(name));
+        format!("if that row is {row}, remove it, or declare `{schema}` and run with --on-bad-row pass")
+    } else {
+        format!("if that stands for a missing value, declare `input {{ nulls {} }}`", text_source(word))
+    };
+    let place = place.as_ref().map_or_else(String::new, |place| format!(" at {place}"));
+    Some(format!("{} is text because it holds {}{place}; {way_out}", quote(name), quote(word)))
 }

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 
 use super::checker::Checker;
+use super::columns::reason_for_text;
 use super::suggest::listing;
 use super::{Expr, codes};
 use crate::builtins::Traits;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::fault::quote;
 use crate::syntax::column_source;
-use crate::table::Word;
+use crate::table::{Column, Type, Word};
 
 #[derive(Default)]
 pub(super) struct Needs {
@@ -84,10 +85,15 @@ impl Checker<'_> {
             EventTime::Assumed | EventTime::Declared(_) => return,
             EventTime::Denied(declaration) => fault("the scenario has none").related(*declaration, "declared here"),
             EventTime::Candidates(columns) => match columns.as_slice() {
-                &[column] => return self.settle_doubt(column, span),
-                [] => fault("no column is a time").help(
-                    "declare a column's format, as in `schema { t: time(\"unix\") }`, or compute the time, as in `time datetime(year, month, day)`",
-                ),
+                &[column] => return self.assume_time(column, span),
+                [] => {
+                    let is_nearly_time =
+                        |column: &&Column| column.stray.as_ref().is_some_and(|stray| stray.ty == Type::Time);
+                    let reason = self.columns.all.iter().find(is_nearly_time).and_then(reason_for_text);
+                    fault("no column is a time").help(reason.as_deref().unwrap_or(
+                        "declare a column's format, as in `schema { t: time(\"unix\") }`, or compute the time, as in `time datetime(year, month, day)`",
+                    ))
+                }
                 [first, ..] => {
                     let names = listing(columns.iter().map(|&column| quote(&self.columns[column].name)), "and");
                     fault(&format!("{names} are all times"))
@@ -96,5 +102,17 @@ impl Checker<'_> {
             },
         };
         self.report(fault);
+    }
+
+    /// Takes the only column of times for the event time.
+    fn assume_time(&mut self, column: usize, span: Span) {
+        if let (None, Some(joined)) = (&self.columns[column].doubt, self.columns.with_time_of_day(column)) {
+            let name = &self.columns[column].name;
+            let message =
+                format!("the event time is {}, which has no time of day, so every row is at midnight", quote(name));
+            let help = format!("declare `time {joined}`, or `time {}` to keep the date alone", column_source(name));
+            self.report(Diagnostic::new(&codes::DATE_ALONE, span, message).help(help));
+        }
+        self.settle_doubt(column, span);
     }
 }

@@ -101,6 +101,9 @@ impl Checker<'_> {
         let source = self.sources.text(expr.span).to_owned();
         match (&expr.kind, expr.ty, wanted) {
             (ExprKind::Column(column), Type::Text, _) => self.with_reason_for_type(fault, *column, wanted),
+            (ExprKind::Column(_), Type::Int | Type::Float, Type::Time) => {
+                fault.help(format!("if it counts from 1970 or is like 20240301, declare `schema {{ {source}: time }}`"))
+            }
             (ExprKind::Constant(Constant::Text(text)), _, _)
                 if source.starts_with('"') && self.reads_as(text, wanted) =>
             {
@@ -163,13 +166,9 @@ impl Checker<'_> {
             )
             .related(first.span, format!("this is {}", a(first.ty)));
             let fault = self.with_way_to(fault, value, ty);
-            let has_stray_word =
-                matches!(first.kind, ExprKind::Column(column) if self.columns[column].stray_word.is_some());
-            let fault = if has_stray_word {
-                self.with_way_to(Diagnostic { fix: None, ..fault }, &first, value.ty)
-            } else {
-                fault
-            };
+            let has_stray = matches!(first.kind, ExprKind::Column(column) if self.columns[column].stray.is_some());
+            let fault =
+                if has_stray { self.with_way_to(Diagnostic { fix: None, ..fault }, &first, value.ty) } else { fault };
             self.report(fault);
             **value = Expr::null(ty, value.span);
         }

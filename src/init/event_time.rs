@@ -1,8 +1,8 @@
 //! The likely event time: one column, a date and a time of day, or a column for each part.
 
 use super::entry::{Content, Entry};
-use super::times::{Reading, is_named_like_time};
-use crate::syntax::text_source;
+use super::times::Reading;
+use crate::table::{goes_with_date, is_named_like_time, joined_time};
 use crate::time::{DAY, HOUR, MINUTE, SECOND};
 
 /// The arguments of `datetime`: their usual names, their least and greatest values, and how long they last.
@@ -33,7 +33,7 @@ impl EventTime {
         });
         let best = stamps.min_by_key(|&(index, readings)| {
             let is_gappy = entries[index].tally.nulls * 10 > entries[index].tally.values;
-            (is_gappy, readings[0].step == 0, readings[0].is_date, !is_named_like_time(entries[index].name()))
+            (is_gappy, readings[0].steps.usual == 0, readings[0].is_date, !is_named_like_time(entries[index].name()))
         });
         best.map(|(index, readings)| Self::of_stamps(entries, index, readings)).or_else(|| Self::of_parts(entries))
     }
@@ -44,21 +44,18 @@ impl EventTime {
             expressions: vec![stamp.clone()],
             is_ambiguous: readings.len() > 1,
             columns: vec![index],
-            step: readings[0].step,
+            step: readings[0].steps.usual,
         };
         let clocks = entries.iter().enumerate().filter(|(_, entry)| is_date && matches!(entry.content, Content::Text));
         let clocks = clocks.filter_map(|(at, entry)| Some((at, entry.tally.times.clock.as_ref()?)));
-        // Sunrise is a time of day too, but is neither named like one nor next to the date.
-        let mut clocks = clocks.filter(|&(at, _)| is_named_like_time(entries[at].name()) || at == index + 1);
-        let is_plain = !readings[0].format.is_numeric()
-            && (entries[index].tally.example.len() <= 10 || readings[0].format.pattern().is_some());
-        if let Some((at, (clock, reading))) = clocks.next().filter(|_| is_plain) {
-            let both = format!("concat({stamp}, \" \", {})", entries[at].source());
-            let pattern = |date: &Reading| format!("{} {clock}", date.format.pattern().unwrap_or("%Y-%m-%d"));
-            time.expressions =
-                readings.iter().map(|date| format!("parse_time({both}, {})", text_source(&pattern(date)))).collect();
+        let mut clocks = clocks.filter(|&(at, _)| goes_with_date(entries[at].name(), at, index));
+        let is_bare = readings[0].format.is_date(entries[index].tally.example.as_bytes());
+        if let Some((at, (clock, steps))) = clocks.next().filter(|_| is_bare) {
+            let joined =
+                |date: &Reading| joined_time(entries[index].name(), date.format.pattern(), entries[at].name(), clock);
+            time.expressions = readings.iter().map(joined).collect();
             time.columns.push(at);
-            time.step = reading.step;
+            time.step = steps.usual;
         } else if let Some(at) = part(entries, 3, &[]).filter(|_| is_date) {
             time.expressions = vec![format!("{stamp} + {} * 1h", entries[at].source())];
             time.columns.push(at);

@@ -52,7 +52,7 @@ pub struct Stray {
 
 impl Tally {
     pub fn new(column: Column, kind: Kind, remembered_rows: usize) -> Self {
-        let is_open = column.empty || column.stray_word.is_some();
+        let is_open = column.empty || column.stray.is_some();
         let may_be_number = is_open || column.ty.is_number();
         let numbers = |possible: bool| possible.then(Box::default);
         Self {

@@ -103,6 +103,12 @@ fn set_up(id: &str) -> String {
                 testing::run(scenario, path, scenario.modules.tests().next().unwrap(), false).failures[0].render(false)
             })
         }
+        "W0203" => {
+            transcript(&[("a.pol", "delay(1h)"), ("in.csv", "Date,Time\n15.03.2024,10:00")], |scenario, path| {
+                let job = Job::on(vec![Origin::Path(path.with_file_name("in.csv"))]);
+                run::check(scenario, &job).unwrap().render(false)
+            })
+        }
         _ => panic!("{id} needs an example, or a set-up here"),
     }
 }

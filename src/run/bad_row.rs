@@ -5,7 +5,7 @@ use crate::fault::{Fault, quote};
 use crate::io::Chunk;
 use crate::plan::Plan;
 use crate::syntax::{column_source, text_source};
-use crate::table::{Column, Type};
+use crate::table::{Column, Type, labels_totals};
 
 const GO_ON: &str = "to go on past such rows, use --on-bad-row pass or --on-bad-row skip";
 
@@ -56,6 +56,8 @@ fn way_out(column: &Column, text: &str) -> String {
         Type::Time if text.contains(|c: char| c.is_ascii_digit()) => {
             format!("declare the format, as in {}", declare("time(\"%d/%m/%Y %H:%M\")"))
         }
+        _ if labels_totals(text) => "if this row is totals, remove it".to_owned(),
+        _ if text == column.name => "if this row is a second header, remove it".to_owned(),
         _ if text.len() > 40 => format!("declare {}", declare("text")),
         _ => format!(
             "if it stands for a missing value, add it to `input {{ nulls {} }}`, or else declare {}",

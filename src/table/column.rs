@@ -3,9 +3,9 @@
 use super::bools::{self, Pair};
 use super::notation::Notation;
 use super::nulls::Nulls;
-use super::{NULL, Narrow, Type, Word, bits, float};
+use super::{NULL, Narrow, Stray, Type, Word, bits, float};
 use crate::number::{self, Short};
-use crate::time::{Format, Zone};
+use crate::time::{Clock, Format, Zone};
 
 #[derive(Clone, Debug)]
 pub struct Column {
@@ -18,10 +18,13 @@ pub struct Column {
     /// Whether its type is text only because the sample held nothing but nulls.
     pub empty: bool,
     pub doubt: Option<Doubt>,
-    /// One of the few words that made text of a column of numbers or times.
-    pub stray_word: Option<String>,
     /// The limits of its type in a typed input.
     pub narrow: Option<Narrow>,
+    pub stray: Option<Stray>,
+    /// Whether it is a time whose sampled stamps are all dates.
+    pub has_only_dates: bool,
+    /// How it is written, if it is text whose sampled cells are all times of day.
+    pub clock: Option<&'static Clock>,
     pub(super) nulls: Nulls,
     pub(super) notation: Notation,
     pub(super) format: Format,
@@ -47,8 +50,10 @@ impl Column {
             declared: false,
             empty: false,
             doubt: None,
-            stray_word: None,
             narrow: None,
+            stray: None,
+            has_only_dates: false,
+            clock: None,
             nulls: Nulls::default(),
             notation: Notation::PLAIN,
             format: Format::iso(),
@@ -149,7 +154,7 @@ impl Column {
     #[inline(always)]
     pub fn short(&self, value: Word) -> Option<Short> {
         match (self.ty, self.decimals) {
-            _ if self.notation.thousands.is_some() || self.ty.is_null(value) => None,
+            _ if self.notation.is_ornate() || self.ty.is_null(value) => None,
             (Type::Int, _) => Short::int(value),
             (Type::Float, Some(decimals)) => Short::fixed(float(value), decimals, self.notation.decimal),
             _ => None,
@@ -158,7 +163,7 @@ impl Column {
 
     /// The bytes other than digits that its numbers may hold.
     pub fn number_marks(&self) -> impl Iterator<Item = u8> {
-        [b'-', b'e', b'.', self.notation.decimal].into_iter().chain(self.notation.thousands)
+        [b'-', b'e', b'.', self.notation.decimal].into_iter().chain(self.notation.thousands.unwrap_or_default().bytes())
     }
 
     #[inline]

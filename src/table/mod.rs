@@ -7,15 +7,19 @@ mod narrow;
 mod notation;
 mod nulls;
 mod settings;
+mod stray;
 #[cfg(test)]
 mod tests;
+mod two_part_time;
 mod word;
 
 pub use bools::is_evident as is_evident_bool;
 pub use column::{Column, Doubt};
 pub use infer::{infer, looks_typed};
 pub use narrow::Narrow;
-pub use notation::Spelled;
+pub use notation::{LONG_MINUS, Spelled};
 pub use nulls::{USUAL as USUAL_NULLS, is_usual as is_usual_null};
 pub use settings::{Declared, Header, InputSettings};
+pub use stray::{Stray, labels_totals};
+pub use two_part_time::{goes_with_date, is_named_like_time, joined_time};
 pub use word::{NULL, Type, Word, bits, float};

@@ -2,16 +2,27 @@
 
 use crate::number::{self, LARGEST_EXACT, split_sign};
 
+const THOUSANDS_MARKS: [&str; 7] = [",", ".", "'", " ", "\u{a0}", "\u{202f}", "’"];
+/// As Nordic locales write it.
+pub const LONG_MINUS: &[u8] = "\u{2212}".as_bytes();
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Notation {
     pub decimal: u8,
-    pub thousands: Option<u8>,
+    pub thousands: Option<&'static str>,
+    pub has_long_minus: bool,
     /// Whether the scenario declares the decimal mark.
     pub is_declared: bool,
 }
 
 impl Notation {
-    pub const PLAIN: Self = Self { decimal: b'.', thousands: None, is_declared: false };
+    pub const PLAIN: Self = Self { decimal: b'.', thousands: None, has_long_minus: false, is_declared: false };
+
+    /// Whether a number takes more than a swap of its decimal mark.
+    #[inline]
+    pub fn is_ornate(self) -> bool {
+        self.thousands.is_some() || self.has_long_minus
+    }
 
     #[inline]
     pub fn read_float(self, cell: &[u8]) -> Option<f64> {
@@ -45,7 +56,7 @@ impl Notation {
     /// Puts the marks into the plain number that fills `out` from `start`.
     #[inline]
     pub fn restyle(self, out: &mut Vec<u8>, start: usize) {
-        if self.decimal == b'.' && self.thousands.is_none() {
+        if self.decimal == b'.' && !self.is_ornate() {
             return;
         }
         let first = start + usize::from(out.get(start) == Some(&b'-'));
@@ -55,7 +66,10 @@ impl Notation {
         }
         while let Some(mark) = self.thousands.filter(|_| end > first + 3) {
             end -= 3;
-            out.insert(end, mark);
+            out.splice(end..end, mark.bytes());
+        }
+        if self.has_long_minus && first > start {
+            out.splice(start..first, LONG_MINUS.iter().copied());
         }
     }
 }
@@ -97,7 +111,7 @@ pub(super) struct Numeral<'a> {
     negative: bool,
     /// With its thousands marks.
     whole: &'a [u8],
-    pub thousands: Option<u8>,
+    pub thousands: Option<&'static str>,
     pub fraction: Option<&'a [u8]>,
     /// With its `e`, or empty.
     exponent: &'a [u8],
@@ -106,11 +120,11 @@ pub(super) struct Numeral<'a> {
 impl<'a> Numeral<'a> {
     #[inline]
     pub fn split(cell: &'a [u8], decimal: u8) -> Option<Self> {
-        let (negative, unsigned) = split_sign(cell);
+        let (negative, unsigned) = cell.strip_prefix(LONG_MINUS).map_or_else(|| split_sign(cell), |rest| (true, rest));
         let (lead, mut rest) = split_digits(unsigned);
-        let may_group = matches!(lead, [b'1'..=b'9', ..]) && lead.len() <= 3;
-        let thousands = rest.first().copied().filter(|&mark| may_group && mark != decimal && b",.' ".contains(&mark));
-        while let Some(after_mark) = thousands.and_then(|mark| rest.strip_prefix(&[mark])) {
+        let may_group = matches!(lead, [b'1'..=b'9', ..]) && lead.len() <= 3 && rest.len() > 3 && rest[0] != decimal;
+        let thousands = THOUSANDS_MARKS.into_iter().find(|mark| may_group && rest.starts_with(mark.as_bytes()));
+        while let Some(after_mark) = thousands.and_then(|mark| rest.strip_prefix(mark.as_bytes())) {
             rest = Some(split_digits(after_mark)).filter(|(group, _)| group.len() == 3)?.1;
         }
         let whole = &unsigned[..unsigned.len() - rest.len()];

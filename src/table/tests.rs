@@ -40,16 +40,16 @@ fn types_are_inferred() {
         ["00691|12", "9007199254740993", "18.00.00|19.00.00", "17:24:00", "1.2.10", "10.100.200.123", "12e4567"]
     {
         let column = inferred(cells);
-        assert_eq!((column.ty, column.empty, column.stray_word), (Type::Text, false, None), "{cells}");
+        assert_eq!((column.ty, column.empty, column.stray), (Type::Text, false, None), "{cells}");
     }
 }
 
 #[test]
 fn a_stray_word_is_named() {
-    assert_eq!(inferred("1,5|ERR|3").stray_word.as_deref(), Some("ERR"));
-    assert_eq!(inferred("never|2024-01-01|2024-01-02").stray_word.as_deref(), Some("never"));
-    assert_eq!(inferred("1.5|2,5|3.5").stray_word.as_deref(), Some("2,5"));
-    assert_eq!(inferred("a|b|3").stray_word, None);
+    assert_eq!(inferred("1,5|ERR|3").stray.map(|stray| stray.word).as_deref(), Some("ERR"));
+    assert_eq!(inferred("never|2024-01-01|2024-01-02").stray.map(|stray| stray.word).as_deref(), Some("never"));
+    assert_eq!(inferred("1.5|2,5|3.5").stray.map(|stray| stray.word).as_deref(), Some("2,5"));
+    assert_eq!(inferred("a|b|3").stray, None);
 }
 
 #[test]

@@ -56,6 +56,9 @@ struct Shape {
 }
 
 const HOLE: char = '\0';
+const DAY_SIGN: &str = "日";
+/// Spaces that do not break, which browsers and Java put before AM and PM, and the signs of East Asian dates.
+const WIDE_MARKS: [&str; 5] = ["\u{a0}", "\u{202f}", "年", "月", DAY_SIGN];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
@@ -79,12 +82,13 @@ impl Shape {
                     text.take_while(|&byte| byte == b' ');
                     shape.pattern.push(' ');
                 }
+                0x80.. => shape.pattern.push_str(WIDE_MARKS.into_iter().find(|mark| text.word(mark).is_some())?),
                 // A comma without a space after it is a delimiter.
                 b',' if !text.rest.starts_with(b", ") => return None,
                 _ => shape.pattern.push(text.one_of(b"/.-,:_")?.into()),
             }
         }
-        cell.last()?.is_ascii_alphanumeric().then_some(shape)
+        (cell.last()?.is_ascii_alphanumeric() || shape.pattern.ends_with(DAY_SIGN)).then_some(shape)
     }
 
     fn take_offset(&mut self, text: &mut Cursor) -> bool {
@@ -134,6 +138,10 @@ impl Shape {
             self.pattern.extend([mark.into(), '%', 'S']);
             // A pattern's seconds take a fraction without saying so.
             Fraction::scan(text);
+            if let [b':', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] = text.rest {
+                self.pattern.push_str(":%3f");
+                text.rest = &[];
+            }
         }
         Some(())
     }
@@ -141,13 +149,14 @@ impl Shape {
     fn take_word(&mut self, text: &mut Cursor) -> Option<()> {
         let word = text.take_while(u8::is_ascii_alphabetic);
         let is_among = |names: &[&str]| name(&mut Cursor::new(word), names).is_some_and(|(_, found)| found == word);
+        let precedes_offset = matches!(word, b"GMT" | b"UTC") && matches!(text.rest, [b'+' | b'-', ..]);
         if is_among(&MONTHS) {
             self.push(Part::Month(if word.len() > 3 { "%B" } else { "%b" }));
         } else if is_among(&WEEKDAYS) {
             self.pattern.push_str(if word.len() > 3 { "%A" } else { "%a" });
         } else if self.has_clock && (word.eq_ignore_ascii_case(b"am") || word.eq_ignore_ascii_case(b"pm")) {
             self.pattern = self.pattern.replace("%H", "%I") + "%p";
-        } else if self.parts.len() == 3 && matches!(word, b"T" | b"at") {
+        } else if self.parts.len() == 3 && (matches!(word, b"T" | b"at") || (self.has_clock && precedes_offset)) {
             self.pattern.extend(word.iter().copied().map(char::from));
         } else {
             return None;
@@ -167,7 +176,9 @@ impl Shape {
             (&[Number(4), Month(month), Number(1 | 2)], _) => vec![vec![["%Y", month, "%d"]]],
             (&[Number(1 | 2), Month(month), Number(n @ (2 | 4))], _) => vec![vec![["%d", month, year(n)]]],
             (&[Month(month), Number(1 | 2), Number(n @ (2 | 4))], _) => vec![vec![[month, "%d", year(n)]]],
-            (&[Number(4), Number(1 | 2), Number(1 | 2)], Some(_)) => vec![vec![["%Y", "%m", "%d"]]],
+            (&[Number(4), Number(1 | 2), Number(1 | 2)], mark) if mark.is_some() || self.pattern.contains(DAY_SIGN) => {
+                vec![vec![["%Y", "%m", "%d"]]]
+            }
             // `1.2.10` is a version.
             (&[Number(1), _, Number(2)] | &[_, Number(1), Number(2)], Some(".")) if !self.has_clock => vec![],
             (&[Number(1 | 2), Number(1 | 2), Number(n @ (2 | 4))], Some(mark)) => {

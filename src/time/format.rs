@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::epoch::{UNITS, Unit};
 use super::pattern::Pattern;
-use super::spelling::Spelling;
+use super::spelling::{Precision, Spelling};
 use super::{EARLIEST, LATEST, Zone, iso};
 
 #[derive(Clone, Debug)]
@@ -84,6 +84,12 @@ impl Format {
     #[inline]
     pub fn read(&self, text: &[u8], zone: &Zone) -> Option<i64> {
         self.scan(text, zone, &mut Spelling::default()).filter(|instant| (EARLIEST..=LATEST).contains(instant))
+    }
+
+    /// Whether this is a stamp that shows no time of day.
+    pub fn is_date(&self, text: &[u8]) -> bool {
+        let mut spelling = Spelling::default();
+        self.scan(text, &Zone::default(), &mut spelling).is_some() && spelling.precision == Precision::Day
     }
 
     /// Writes an instant as the stamp `like` is written, flooring what that does not show.

@@ -7,6 +7,7 @@ mod detect;
 mod epoch;
 mod format;
 mod iso;
+mod of_day;
 mod offset;
 mod pattern;
 mod spelling;
@@ -18,6 +19,7 @@ mod zone;
 pub use calendar::{date, wall};
 pub use detect::{Readings, bare_readings, readings};
 pub use format::Format;
+pub use of_day::Clock;
 pub use zone::{Zone, database_version, zone_names};
 
 pub const SECOND: i64 = 1_000_000;

@@ -10,9 +10,9 @@ use super::text::{Cursor, padded, value};
 pub(super) struct Spelling {
     pub fraction: Option<Fraction>,
     pub offset: Option<Offset>,
+    pub precision: Precision,
 
     // These concern ISO stamps.
-    pub precision: Precision,
     /// What stands between the date and the clock.
     pub separator: Option<u8>,
     pub space_before_offset: bool,
@@ -26,7 +26,7 @@ pub(super) struct Spelling {
     pub meridiem: Option<Case>,
 }
 
-/// The last part that an ISO stamp shows.
+/// The last part that a stamp shows. Patterns tell only dates from other stamps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub(super) enum Precision {
     Day,

@@ -73,7 +73,12 @@ fn a_sentinel_that_is_real_elsewhere_is_only_pointed_out() {
 #[test]
 fn the_event_time_is_found_in_its_usual_forms() {
     type Cells = fn(usize) -> String;
-    let cases: [(&str, Cells, &[&str]); 6] = [
+    let cases: [(&str, Cells, &[&str]); 7] = [
+        (
+            "at",
+            |n| if n == 0 { "3/15/2024".to_owned() } else { format!("3/15/2024 {n}:00") },
+            &["at: time(\"%m/%d/%Y %H:%M\")", "time at"],
+        ),
         ("born,seen", |n| format!("1990-01-01,2024-01-01T{n:02}:00"), &["time seen"]),
         ("ts", |n| format!("{}", 1_700_000_000_000 + n * 500), &["ts: time(\"unix_ms\")", "time ts"]),
         ("date", |n| format!("202403{:02}", n + 1), &["date: time(\"%Y%m%d\")", "time date"]),
@@ -121,6 +126,21 @@ fn odd_names_and_cells_stay_text() {
 }
 
 #[test]
+fn json_lines_and_parquet_are_surveyed_too() {
+    let row = |n: usize| {
+        let v = if n == 9 { "-999".to_owned() } else { format!("{}.25", n % 11) };
+        format!("{{\"ts\":{},\"m\":{{\"probe\":\"p{}\",\"v\":{v}}},\"tags\":[{n}]}}\n", 1_700_000_000 + n / 2, n % 2)
+    };
+    let input: String = (0..40).map(row).collect();
+    let lines = ["nulls \"-999\"", "`m.v`: float(2)", "time ts", "key `m.probe`"];
+    assert_declares(&init("in.jsonl", &input), &lines);
+
+    let sandbox = Sandbox::with(&[("in.jsonl", &input)]);
+    sandbox.pol(&["run", "-e", "schema { ts: time }", "in.jsonl", "-o", "in.parquet"]).ok();
+    assert_declares(&init("in.parquet", std::fs::read(sandbox.path("in.parquet")).unwrap()), &lines);
+}
+
+#[test]
 fn inputs_without_rows_give_a_scenario_too() {
     assert!(init("in.csv", "a,b\n").contains("0 rows, 2 columns"));
     assert!(init("in.csv", "").contains("0 rows, 0 columns"));
@@ -153,6 +173,8 @@ fn wild_files_get_scenarios_that_run() {
         ("hobo_tidbit.csv", &["header 2", "`#`: int"]),
         ("dwd_klima_tag_00691.txt", &["nulls \"-999\"", "time MESS_DATUM"]),
         ("influxdb_annotated.csv", &["header 4", "time _time"]),
+        ("lorawan_ems_nested.ndjson", &["`decoded.payload.temperature`: float(1)"]),
+        ("ch_lae_rh.parquet", &["RH_T1_47_1: float"]),
     ];
     for (name, lines) in files {
         assert_declares(&init(name, std::fs::read(data.join("wild").join(name)).unwrap()), lines);

@@ -3,6 +3,7 @@
 
 mod basics;
 mod columnar;
+mod dialects;
 mod doc;
 mod examples;
 mod explain;

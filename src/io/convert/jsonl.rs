@@ -9,7 +9,7 @@ use crate::fault::Fault;
 use crate::io::jsonl::{Sort, cut, is_number, write_string, write_value};
 use crate::io::{Chunk, Ids, LineSink, Outlet, Portion, Sink, Stamper, Writer};
 use crate::plan::Plan;
-use crate::table::{Column, Type};
+use crate::table::{Column, LONG_MINUS, Type};
 
 #[derive(Clone)]
 pub struct ToJsonl {
@@ -91,7 +91,7 @@ fn write_number(text: &[u8], decimal_mark: u8, out: &mut Vec<u8>) {
     let (mantissa, exponent) = text.split_at(text.iter().position(|byte| b"eE".contains(byte)).unwrap_or(text.len()));
     let mut parts = mantissa.splitn(2, |&byte| byte == decimal_mark);
     let (whole, fraction) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
-    out.extend(whole.first().filter(|&&sign| sign == b'-'));
+    out.extend((whole.starts_with(b"-") || whole.starts_with(LONG_MINUS)).then_some(b'-'));
     let start = out.len();
     out.extend(whole.iter().filter(|byte| byte.is_ascii_digit()).skip_while(|&&digit| digit == b'0'));
     out.extend((out.len() == start).then_some(b'0'));

@@ -55,4 +55,6 @@ pub struct Head {
     pub data_line: u64,
     /// For each column, the unquoted, unpadded cells of the first 1,000 well-formed rows within 16 MiB.
     pub sample: Vec<Vec<Vec<u8>>>,
+    /// The lines of those rows.
+    pub sample_lines: Vec<u64>,
 }

@@ -44,7 +44,7 @@ impl Reader {
         let mut source = Source::new(input, name);
         let (mut head, shape) = detect::head(&mut source, settings, schema_names)?;
         let mut reader = Reader { source, shape, line: head.data_line };
-        head.sample = reader.sample()?;
+        reader.sample(&mut head)?;
         Ok((reader, head))
     }
 
@@ -55,27 +55,27 @@ impl Reader {
     }
 
     /// Reads the first rows and puts them back.
-    fn sample(&mut self) -> Result<Vec<Vec<Vec<u8>>>, Fault> {
-        let (mut columns, mut rows) = (vec![Vec::new(); self.shape.width], 0);
+    fn sample(&mut self, Head { sample: columns, sample_lines: lines, .. }: &mut Head) -> Result<(), Fault> {
+        columns.resize(self.shape.width, Vec::new());
         let (mut chunk, mut taken, first_line) = (Chunk::default(), Vec::new(), self.line);
-        while rows < SAMPLE_ROWS && taken.len() < SAMPLE_BYTES {
+        while lines.len() < SAMPLE_ROWS && taken.len() < SAMPLE_BYTES {
             if self.fill(&mut chunk, 64 << 10, false)? != Filled::Records {
                 break;
             }
             let wanted = (0..chunk.rows())
                 .take_while(|&row| taken.len() + chunk.row(row).start < SAMPLE_BYTES)
                 .filter(|&row| chunk.malformed().binary_search_by_key(&row, |&(bad, _)| bad as usize).is_err());
-            for row in wanted.take(SAMPLE_ROWS - rows) {
+            for row in wanted.take(SAMPLE_ROWS - lines.len()) {
                 for (column, cells) in columns.iter_mut().enumerate() {
                     cells.push(cell(chunk.bytes(), chunk.field(row, column)));
                 }
-                rows += 1;
+                lines.push(chunk.line(row));
             }
             taken.extend_from_slice(chunk.bytes());
         }
         self.source.unread(&taken);
         self.line = first_line;
-        Ok(columns)
+        Ok(())
     }
 
     fn fill(&mut self, chunk: &mut Chunk, target: usize, patient: bool) -> Result<Filled, Fault> {

@@ -38,8 +38,14 @@ impl io::Reader for Table {
         let cells = std::mem::take(&mut head.sample);
         let sample: Vec<Vec<&[u8]>> = cells.iter().map(|column| column.iter().map(Vec::as_slice).collect()).collect();
         let (declared, delimiter) = (match_schema(&head.names, declarations.declared()), Some(head.dialect.delimiter));
-        let columns =
+        let mut columns =
             table::infer(&head.names, &sample, delimiter, &declarations.settings, &declared, &declarations.zone);
+        for (stray, cells) in
+            columns.iter_mut().zip(&sample).filter_map(|(column, cells)| Some((column.stray.as_mut()?, cells)))
+        {
+            let row = cells.iter().position(|cell| *cell == stray.word.as_bytes());
+            stray.place = row.map(|row| format!("{name}:{}", head.sample_lines[row]));
+        }
         Ok(Self { head, columns, name: name.as_str().into(), first_name: name, reader, is_last })
     }
 

@@ -9,7 +9,7 @@ use numbers::{Census, FileMarks};
 
 use super::notation::{Notation, Numeral};
 use super::nulls::Nulls;
-use super::{Column, Declared, InputSettings, Type, bools};
+use super::{Column, Declared, InputSettings, Stray, Type, bools};
 use crate::time::{self, Zone};
 
 /// Whether a cell is a number or a time in any spelling that is inferred.
@@ -43,6 +43,7 @@ pub fn infer(
             Some(declared) => learn_style(&mut column, declared, &cells, settings.decimal),
             None => learn_type(&mut column, &cells, settings.decimal),
         };
+        times::learn_parts(&mut column, &cells);
         marks.note(&census);
         drafts.push((column, census));
     }
@@ -84,7 +85,9 @@ fn learn_type(column: &mut Column, cells: &[&[u8]], decimal: Option<u8>) -> Cens
                 column.ty = Type::Float;
                 return census;
             }
-            misfits if are_few(misfits, cells) => column.stray_word = census.first_misfit(cells).map(quoted),
+            misfits if are_few(misfits, cells) => {
+                column.stray = census.first_misfit(cells).map(|cell| Stray::new(cell, Type::Float))
+            }
             _ => times::learn_undeclared(column, cells),
         }
     }

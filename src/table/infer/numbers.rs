@@ -1,7 +1,7 @@
 //! Which cells are numbers, and what their marks mean.
 
 use super::quoted;
-use crate::table::notation::{Notation, Numeral};
+use crate::table::notation::{LONG_MINUS, Notation, Numeral};
 use crate::table::{Column, Doubt};
 
 /// How a column's cells read with a decimal point and with a decimal comma.
@@ -13,13 +13,14 @@ pub(super) struct Census {
     declared: Option<u8>,
     /// A cell such as `1,234` or `1.234`; one with a comma if there is any.
     ambiguous: Option<String>,
+    has_long_minus: bool,
     pub has_codes: bool,
 }
 
 #[derive(Default)]
 struct Tally {
     misfits: usize,
-    thousands: Option<u8>,
+    thousands: Option<&'static str>,
 }
 
 impl Tally {
@@ -37,6 +38,7 @@ impl Census {
         let mut census = Self { declared, ..Self::default() };
         for cell in cells {
             let (point, comma) = (numeral(cell, b'.'), numeral(cell, b','));
+            census.has_long_minus |= cell.starts_with(LONG_MINUS);
             census.point.count(point.as_ref());
             census.comma.count(comma.as_ref());
             let (Some(point), Some(comma)) = (point, comma) else { continue };
@@ -65,9 +67,13 @@ impl Census {
     }
 
     pub fn first_misfit<'a>(&self, cells: &[&'a [u8]]) -> Option<&'a [u8]> {
-        let decimal = self.mark().unwrap_or(b'.');
-        let notation = Notation { decimal, thousands: self.tally(decimal).thousands, is_declared: false };
+        let notation = Notation { is_declared: false, ..self.notation(self.mark().unwrap_or(b'.')) };
         cells.iter().copied().find(|cell| notation.read_float(cell).is_none())
+    }
+
+    fn notation(&self, decimal: u8) -> Notation {
+        let (thousands, is_declared) = (self.tally(decimal).thousands, self.declared.is_some());
+        Notation { decimal, thousands, has_long_minus: self.has_long_minus, is_declared }
     }
 }
 
@@ -103,8 +109,7 @@ impl FileMarks {
                 b'.'
             }),
         });
-        column.notation =
-            Notation { decimal, thousands: census.tally(decimal).thousands, is_declared: self.declared.is_some() };
+        column.notation = census.notation(decimal);
     }
 
     fn agreed(&self) -> Option<u8> {

@@ -2,8 +2,8 @@
 
 use super::{are_few, quoted};
 use crate::syntax::column_source;
-use crate::table::{Column, Doubt, Type};
-use crate::time::{self, Format, Readings, Zone};
+use crate::table::{Column, Doubt, Stray, Type};
+use crate::time::{self, Clock, Format, Readings, Zone};
 
 /// A few cells suggest formats, in case the first is a stray word.
 const SUGGESTING_CELLS: usize = 5;
@@ -14,7 +14,7 @@ pub(super) fn learn_undeclared(column: &mut Column, cells: &[&[u8]]) {
         column.ty = Type::Time;
         best.apply(column, cells);
     } else if are_few(best.misfits, cells) {
-        column.stray_word = cells.iter().find(|cell| !fits(&best.formats[0], cell)).map(|cell| quoted(cell));
+        column.stray = cells.iter().find(|cell| !fits(&best.formats[0], cell)).map(|cell| Stray::new(cell, Type::Time));
     }
 }
 
@@ -35,6 +35,18 @@ pub(super) fn learn_declared(column: &mut Column, pattern: Option<&str>, cells: 
                 best.apply(column, cells);
             }
         }
+    }
+}
+
+/// Notes whether the column is half of a stamp: dates, or times of day.
+pub(super) fn learn_parts(column: &mut Column, cells: &[&[u8]]) {
+    let Some(first) = cells.first() else { return };
+    match column.ty {
+        Type::Time => column.has_only_dates = cells.iter().all(|cell| column.format.is_date(cell)),
+        Type::Text => {
+            column.clock = Clock::of(first).filter(|clock| cells.iter().all(|cell| clock.read(cell).is_some()))
+        }
+        _ => {}
     }
 }
 

@@ -14,6 +14,8 @@ use super::spelling::{Case, Spelling};
 pub(super) struct Pattern {
     pub source: String,
     pieces: Vec<Piece>,
+    /// How many of the pieces are the date, if only a time of day without an offset, or nothing, follows it.
+    date_pieces: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -47,9 +49,10 @@ enum Piece {
 
 impl Pattern {
     pub fn new(source: &str) -> Result<Self, String> {
-        let mut pattern = Self { source: source.into(), pieces: Vec::new() };
+        let mut pattern = Self { source: source.into(), pieces: Vec::new(), date_pieces: None };
         pattern.append(source).ok_or_else(|| unknown_field(source))?;
         pattern.allow_fractions();
+        pattern.date_pieces = pattern.count_date_pieces();
         if pattern.pieces.iter().all(|piece| matches!(piece, Piece::Literal(_) | Piece::Space(_))) {
             return Err(format!(
                 "the time format \"{source}\" has no fields; write it like \"%d/%m/%Y %H:%M\", \
@@ -76,10 +79,24 @@ impl Pattern {
     /// Loggers drop a fraction of zero, so seconds may always have one unless the pattern says what follows them.
     fn allow_fractions(&mut self) {
         let Some(at) = self.pieces.iter().position(|piece| matches!(piece, Piece::Second(_))) else { return };
-        let next = self.pieces.get(at + 1);
-        if !matches!(next, Some(Piece::Literal(b'.' | b',') | Piece::Fraction(_) | Piece::FractionDigits(_))) {
+        let has_fraction =
+            self.pieces.iter().any(|piece| matches!(piece, Piece::Fraction(_) | Piece::FractionDigits(_)));
+        if !has_fraction && !matches!(self.pieces.get(at + 1), Some(Piece::Literal(b'.' | b','))) {
             self.pieces.insert(at + 1, Piece::Fraction(Some(0)));
         }
+    }
+
+    fn count_date_pieces(&self) -> Option<usize> {
+        use Piece::{Day, Hour, Hour12, Month, MonthName, Offset, Rare, ShortYear, Weekday, Year};
+        let is_of_date =
+            |piece: &_| matches!(piece, Year | ShortYear | Month(_) | Day(_) | MonthName { .. } | Weekday { .. });
+        let Some(hour) = self.pieces.iter().position(|piece| matches!(piece, Hour(_) | Hour12(_))) else {
+            return (!self.pieces.iter().any(|piece| matches!(piece, Rare(_)))).then_some(self.pieces.len());
+        };
+        let count = self.pieces.iter().rposition(is_of_date)? + 1;
+        // Without a gap after the date, a stamp that ends there is more likely cut off.
+        let is_apart = count < hour && matches!(self.pieces[hour - 1], Piece::Space(_));
+        (is_apart && !self.pieces[count..].iter().any(|piece| matches!(piece, Offset(_) | Rare(_)))).then_some(count)
     }
 
     /// Refuses a pattern that could read no stamp, or would misread them.

@@ -6,7 +6,7 @@ use chrono::format::{Item, Pad, Parsed, parse_and_remainder};
 use super::{Pattern, Piece};
 use crate::time::calendar::time_of_day;
 use crate::time::offset::Offset;
-use crate::time::spelling::{Case, Fraction, Spelling};
+use crate::time::spelling::{Case, Fraction, Precision, Spelling};
 use crate::time::text::{Cursor, MONTHS, WEEKDAYS, name};
 use crate::time::{SECOND, Zone, wall};
 
@@ -30,8 +30,14 @@ impl Pattern {
     pub fn scan(&self, text: &[u8], zone: &Zone, spelling: &mut Spelling) -> Option<i64> {
         let mut text = Cursor::new(text);
         let mut fields = Fields::default();
-        for piece in &self.pieces {
-            fields.scan(piece, &mut text, spelling)?;
+        let (date, clock) = self.pieces.split_at(self.date_pieces.unwrap_or(0));
+        date.iter().try_for_each(|piece| fields.scan(piece, &mut text, spelling))?;
+        // Spreadsheets and databases write midnight as a bare date.
+        if text.is_done() && !date.is_empty() {
+            spelling.precision = Precision::Day;
+        } else {
+            spelling.precision = Precision::Second;
+            clock.iter().try_for_each(|piece| fields.scan(piece, &mut text, spelling))?;
         }
         spelling.offset = fields.offset;
         if text.is_done() { fields.instant(zone) } else { None }

@@ -8,7 +8,7 @@ use chrono::{DateTime, FixedOffset};
 use super::{Pattern, Piece};
 use crate::time::calendar::Parts;
 use crate::time::offset::Offset;
-use crate::time::spelling::{Fraction, Spelling};
+use crate::time::spelling::{Fraction, Precision, Spelling};
 use crate::time::text::{MONTHS, WEEKDAYS, padded};
 use crate::time::{DAY, EARLIEST, LATEST, SECOND, Zone};
 
@@ -18,7 +18,8 @@ impl Pattern {
         let offset = shown.map_or_else(|| zone.offset_at(instant), Offset::micros);
         let wall = instant.saturating_add(offset).clamp(EARLIEST, LATEST);
         let parts = Parts::of(wall);
-        for piece in &self.pieces {
+        let is_bare_date = spelling.precision == Precision::Day && wall % DAY == 0;
+        for piece in &self.pieces[..self.date_pieces.filter(|_| is_bare_date).unwrap_or(self.pieces.len())] {
             match *piece {
                 Piece::Literal(byte) => out.push(byte),
                 Piece::Space(ref space) => out.extend_from_slice(space.as_bytes()),

@@ -67,7 +67,7 @@ fn score(layout: &Layout, clues: &Clues) -> Score {
     let header = layout.header_line();
     let rows = layout.rows().count();
     let ragged = layout.lines[layout.data..].iter().filter(|line| !line.open).count().saturating_sub(rows);
-    let has_full_header = header.is_some_and(|header| header.width() == layout.width);
+    let has_full_header = header.is_some_and(|header| header.width() >= layout.width);
     let is_rival = |byte: &u8| *byte != layout.delimiter && CHARACTERS.contains(byte);
     let muddled = |line: &Line| words(line).filter(|word| word.iter().any(is_rival)).count();
     Score {

@@ -95,6 +95,8 @@ pub fn split<'a>(window: &'a [u8], part: Range<usize>, delimiter: u8, nulls: &'a
         let ends = &scan.separators[first..=last as usize];
         let end = scan.separators[last as usize] as usize;
         let blank = ends.len() == 1 && text[start..end].iter().all(|&byte| is_blank(byte));
+        // That is how a spreadsheet saves a blank line.
+        let is_bare = text[start..end].iter().all(|&byte| byte == delimiter);
         if !blank {
             let stray = scan.strays.get(scan.strays.partition_point(|&stray| (stray as usize) < start));
             lines.push(Line {
@@ -108,7 +110,7 @@ pub fn split<'a>(window: &'a [u8], part: Range<usize>, delimiter: u8, nulls: &'a
                 open: end == text.len() && scan.in_quotes(),
             });
         }
-        (start, first, after_blank) = (after_break(text, end), last as usize + 1, blank);
+        (start, first, after_blank) = (after_break(text, end), last as usize + 1, blank || is_bare);
     }
     lines
 }

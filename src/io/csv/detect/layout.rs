@@ -58,12 +58,16 @@ impl<'a> Layout<'a> {
         self.lines.iter().enumerate().skip(start).filter(|(_, line)| line.width() == self.width && !line.broken)
     }
 
-    /// The header sets the width, unless most rows, and more than one, have one field more.
+    /// The header sets the width, unless most rows, and more than one, have one field more, or it alone ends in a delimiter.
     fn take_header(&mut self, header: usize) {
         let names = self.lines[header].width();
         let count = |width| self.lines[header + 1..].iter().filter(|line| line.width() == width).count();
         let one_short = self.width == names + 1 && count(names + 1) > 2 * count(names) + 1;
-        self.width = names + usize::from(one_short);
+        let only_header_ends_empty = self.width + 1 == names
+            && self.lines[header].kinds()[names - 1] == Kind::Empty
+            && count(names) == 0
+            && count(self.width) > 0;
+        self.width = names + usize::from(one_short) - usize::from(only_header_ends_empty);
         self.header = Some(header);
     }
 
@@ -75,7 +79,7 @@ impl<'a> Layout<'a> {
             return self.take_header(header);
         }
         let typed = self.typed_columns();
-        let plain = self.plain_header(&typed, above);
+        let plain = self.header_below_gaps(&typed, above).or_else(|| self.plain_header(&typed, above));
         if let Some(line) = self.commented_header(clues, &typed, plain.is_some()) {
             self.lines.insert(0, line);
             self.data += 1;
@@ -97,6 +101,29 @@ impl<'a> Layout<'a> {
             }
         }
         (0..self.width).filter(|&column| tallies[column].0 >= tallies[column].1.max(1)).collect()
+    }
+
+    /// Spreadsheets fill up titles, facts and group names with delimiters. Below such lines, the header is the
+    /// first to name more columns than any of them.
+    fn header_below_gaps(&self, typed: &[usize], above: usize) -> Option<usize> {
+        let (mut most_filled, mut header) = (0, None);
+        for (index, line) in self.full_from(0).take_while(|&(index, _)| index < above.min(DEEPEST_HEADER)) {
+            // A header may well leave the first column unnamed, above units that do not.
+            let filled = line.kinds().iter().skip(1).filter(|&&kind| kind != Kind::Empty).count();
+            let is_row = !line.has(Kind::Word) || self.is_row(line, typed);
+            if line.has(Kind::Typed) && is_row && typed.iter().all(|&column| line.kinds()[column] != Kind::Empty) {
+                break;
+            }
+            if filled > most_filled && !is_row && !line.has(Kind::Typed) && !line.has(Kind::Null) {
+                let names: foldhash::HashSet<_> = (0..self.width).map(|column| line.cell(column)).collect();
+                let are_distinct = names.len() == line.count(Kind::Word) + usize::from(line.has(Kind::Empty));
+                header = if index > 0 && are_distinct && !self.recurs(index) { Some(index) } else { header };
+            }
+            most_filled = most_filled.max(filled);
+        }
+        header.filter(|&header| {
+            self.full_from(0).next().is_some_and(|(first, line)| first < header && line.has(Kind::Empty))
+        })
     }
 
     /// The first full-width line without a number or time that is neither a title nor below the first row.
@@ -174,8 +201,9 @@ impl<'a> Layout<'a> {
             let names = line.width();
             let is_short = names + 1 == self.width
                 && (names > 1 || !self.lines.get(index + 1).is_some_and(|line| line.after_blank));
+            let ends_empty = names == self.width + 1 && line.kinds()[self.width] == Kind::Empty;
             let has_rows = names > 1 && self.lines[index + 1..].iter().any(|line| line.width() == names);
-            if is_short || has_rows {
+            if is_short || ends_empty || has_rows {
                 return self.take_header(index);
             }
             self.doubt = Some(index).filter(|_| names > 1 && declared_data.is_none());
@@ -208,12 +236,33 @@ impl<'a> Layout<'a> {
         let typed = self.typed_columns();
         let is_units = |(index, line): &(usize, &Line)| {
             let is_whole = line.width() == self.width && !line.broken && !line.open;
-            is_whole && !line.has(Kind::Typed) && !self.is_row(line, &typed) && !self.recurs(*index)
+            is_whole && !line.has(Kind::Typed) && (self.names_units(*index, &typed) || self.is_dashes(*index))
         };
         let units = self.lines.iter().enumerate().skip(first).take(MOST_UNIT_LINES + 1).take_while(is_units).count();
         // One stray number at the foot of a column of words does not make the words units.
         let typed_cells: usize = self.full_from(first + units).map(|(_, line)| line.count(Kind::Typed)).sum();
         if units > MOST_UNIT_LINES || units > typed_cells { first } else { skip_comments(first + units) }
+    }
+
+    /// Whether it has words above numbers, other than odd values such as `<0.5` and `inf`.
+    fn names_units(&self, index: usize, typed: &[usize]) -> bool {
+        let is_odd_value = |cell: &[u8]| {
+            let is_infinite = fast_float2::parse::<f64, _>(cell).is_ok();
+            let has_letters = String::from_utf8_lossy(cell).contains(char::is_alphabetic);
+            is_infinite || (cell.iter().any(u8::is_ascii_digit) && !has_letters && !cell.starts_with(b"["))
+        };
+        let line = &self.lines[index];
+        typed.iter().any(|&column| line.kinds()[column] == Kind::Word && !is_odd_value(line.cell(column)))
+            && !self.recurs(index)
+    }
+
+    /// Whether it has just dashes, for want of units, in a table that does not use them for nulls.
+    fn is_dashes(&self, index: usize) -> bool {
+        let cells = |line: &Line<'a>| (0..self.width).map(|column| line.cell(column)).collect::<Vec<_>>();
+        let own = cells(&self.lines[index]);
+        own.contains(&&b"-"[..])
+            && own.iter().all(|cell| matches!(*cell, b"" | b"-"))
+            && !self.full_from(index + 1).any(|(_, row)| cells(row).contains(&&b"-"[..]))
     }
 
     /// Whether a word of this line comes again in its column, in a line with numbers: then it is a value.

@@ -67,6 +67,7 @@ pub fn head(source: &mut Source, settings: &InputSettings, names: &[&str]) -> Re
         header_line,
         data_line: clues.line_at(data) + u64::from(header_line.is_some() && !is_break(text[data - 1])),
         sample: Vec::new(),
+        sample_lines: Vec::new(),
     };
     source.skip(data);
     Ok((head, shape))
@@ -164,8 +165,11 @@ fn column_names(layout: &Layout, clues: &Clues) -> Result<Vec<String>, Fault> {
         let width = if layout.lines.is_empty() { 0 } else { layout.width };
         return Ok((1..=width).map(|column| format!("c{column}")).collect());
     };
-    let name = |column| String::from_utf8_lossy(&cell(header.text, header.field(column))).trim().to_owned();
-    let mut names: Vec<String> = (0..header.width()).map(name).collect();
+    // A file that is saved twice may get a second byte order mark.
+    let is_padding = |c: char| c.is_whitespace() || c == '\u{feff}';
+    let name =
+        |column| String::from_utf8_lossy(&cell(header.text, header.field(column))).trim_matches(is_padding).to_owned();
+    let mut names: Vec<String> = (0..header.width().min(layout.width)).map(name).collect();
     if names.len() < layout.width {
         // Rows that merely end in a delimiter must not shift the names.
         let ends_empty = layout.rows().all(|row| row.kinds().last() == Some(&Kind::Empty));

@@ -21,13 +21,20 @@ const MANY_BYTES: usize = 4 << 20;
 const FIRST_BYTES: usize = 256;
 
 /// How a file starts, what it then is, and what to do about it.
-const SIGNATURES: [(&[u8], (&str, &str)); 9] = [
+const SIGNATURES: [(&[u8], (&str, &str)); 16] = [
     (b"PK\x03\x04", ("a workbook or a zip archive", "save the sheet as CSV, or unpack the archive")),
     (b"\xd0\xcf\x11\xe0", ("a workbook", "save the sheet as CSV")),
     (b"PAR1\x15", ("Parquet", "read it with `--from parquet`")),
     (b"ARROW1\0", ("Arrow", "read it with `--from arrow`")),
     (b"\x1f\x8b", ("compressed with gzip", "unpack it first")),
     (b"\x28\xb5\x2f\xfd", ("compressed with zstd", "unpack it first")),
+    (b"\xfd7zXZ\0", ("compressed with xz", "unpack it first")),
+    (b"BZh91AY&SY", ("compressed with bzip2", "unpack it first")),
+    (b"SQLite format 3\0", ("an SQLite database", "export its table as CSV")),
+    (b"\x89HDF", ("HDF5 or NetCDF", "export its table as CSV")),
+    (b"<?xml ", ("XML", "export its table as CSV")),
+    (b"<!DOCTYPE ", ("a web page", "if it came from a link, download the data itself")),
+    (b"<html", ("a web page", "open it in a spreadsheet, and save the sheet as CSV")),
     (b"%PDF-", ("a PDF document", "export its table as CSV")),
     (b"\xff\xfe\0\0", ("UTF-32", "convert it to UTF-8")),
     (b"\0\0\xfe\xff", ("UTF-32", "convert it to UTF-8")),

@@ -97,6 +97,24 @@ fn lines_around_the_header() {
 }
 
 #[test]
+fn lines_that_a_spreadsheet_filled_up() {
+    check(&[
+        (",Title,\n,,\n,t,v\n,1,2\n", "|t|v / |1|2"),
+        ("Report,,\nCreated,2024-01-01,\n,,\nt,k,v\n1,a,2\n", "t|k|v / 1|a|2"),
+        ("Report;;\nStation;Berlin;\nt;k;v\n1;a;2\n", "t|k|v / 1|a|2"),
+        ("Station;Berlin\n;\nt;v\n1;2\n", "t|v / 1|2"),
+        ("Where,,What,\nt,k,v,w\n1,a,2,3\n", "t|k|v|w / 1|a|2|3"),
+        ("t,a,,b,\ns,mean,flag,mean,flag\n1,2,3,4,5\n", "t|a||b| / 1|2|3|4|5"),
+        (",v\ns,m\n1,2\n", "|v / 1|2"),
+        ("t,v,\n1,2\n3,4\n", "t|v / 1|2 / 3|4"),
+        ("t,v,w\n,-,-\n1,2,3\n", "t|v|w / 1|2|3"),
+        ("t,v\n-,-\n1,-\n", "t|v / -|- / 1|-"),
+        ("t,v\n[1],0-1 V\n1,2\n", "t|v / 1|2"),
+        ("\u{feff}\u{feff}t,v\n1,2\n", "t|v / 1|2"),
+    ]);
+}
+
+#[test]
 fn ragged_rows_do_not_derail_detection() {
     check(&[
         ("a,b,c\n1,2\n", "a|b|c / !"),

@@ -1,0 +1,121 @@
+//! Delimited text as loggers and spreadsheets save it: read right, and changed in its own style.
+
+use std::io::Write;
+
+use crate::sandbox::{Outcome, Sandbox};
+
+fn run(scenario: &str, input: &str) -> Outcome {
+    Sandbox::with(&[("in.csv", input)]).pol(&["run", "-q", "-e", scenario, "in.csv"])
+}
+
+/// Runs a scenario on a column `v`, whose cells are given with `|` between them.
+#[track_caller]
+fn assert_cells(scenario: &str, cases: &[(&str, &str)]) {
+    let table =
+        |cells: &str| format!("k;v\n{}", cells.split('|').map(|cell| format!("a;{cell}\n")).collect::<String>());
+    for (before, after) in cases {
+        assert_eq!(run(scenario, &table(before)).ok(), table(after));
+    }
+}
+
+#[test]
+fn a_changed_stamp_keeps_its_spelling() {
+    let cases = [
+        ("2024-03-15 10:00:00,5+0530", "2024-03-16 11:00:00,5+0530"),
+        ("2024-03-15 10:00:00 UTC", "2024-03-16 11:00:00 UTC"),
+        ("2024-03-15 10:00:00:123", "2024-03-16 11:00:00:123"),
+        ("20240315T100000Z", "20240316T110000Z"),
+        ("2024/3/15 7:05", "2024/3/16 8:05"),
+        ("15.3.24 7:05", "16.3.24 8:05"),
+        ("3/15/24 11:05 AM", "3/16/24 12:05 PM"),
+        ("3/15/2024, 9:05:00\u{202f}PM", "3/16/2024, 10:05:00\u{202f}PM"),
+        ("15MAR2024:10:00:00", "16MAR2024:11:00:00"),
+        ("Friday, March 15, 2024 at 9:05 AM", "Saturday, March 16, 2024 at 10:05 AM"),
+        ("Fri Mar 15 2024 10:00:00 GMT+0100", "Sat Mar 16 2024 11:00:00 GMT+0100"),
+        ("2024年3月15日 10:00", "2024年3月16日 11:00"),
+        ("2024年3月15日", "2024年3月16日"),
+    ];
+    assert_cells("offset(25h) on v", &cases);
+    let counts = [("1710496800.25", "1710586800.25"), ("1710496800123", "1710586800123"), ("2024031510", "2024031611")];
+    assert_cells("schema { v: time }; offset(25h) on v", &counts);
+}
+
+#[test]
+fn midnight_may_be_a_bare_date() {
+    let before = "3/15/2024|3/15/2024 1:00:00 AM|3/15/2024 2:00:00 PM";
+    assert_cells("offset(1d) on v", &[(before, &before.replace("/15/", "/16/"))]);
+    assert_cells("offset(1h) on v", &[("15.03.2024|15.03.2024 01:00", "15.03.2024 01:00|15.03.2024 02:00")]);
+    run("schema { t: time(\"%Y%m%d%H\") }; offset(1h) on t", "t\n20240315\n").fails(1, &["in.csv:2"]);
+}
+
+#[test]
+fn a_changed_number_keeps_its_marks() {
+    let cases = [
+        ("1.234,5|7", "2.469|14"),
+        ("1'234.25|700", "2'468.5|1'400"),
+        ("1’234.25|700", "2’468.5|1’400"),
+        ("1 234,25|700", "2 468,5|1 400"),
+        ("1\u{a0}234,25|700", "2\u{a0}468,5|1\u{a0}400"),
+        ("1\u{202f}234\u{202f}567|700", "2\u{202f}469\u{202f}134|1\u{202f}400"),
+        ("−1,25|3", "−2,5|6"),
+        ("1,5E+03|,25|+4", "3000|0,5|8"),
+    ];
+    assert_cells("scale(2) on v", &cases);
+    assert_cells("schema { v: float(1) }; scale(-1) on v", &[("−1,5|3,0", "1,5|−3,0")]);
+    let converted = Sandbox::with(&[]).piped(&["run", "-e", "", "--to", "jsonl"], "k;v\na;−1\u{a0}234,5\n".as_bytes());
+    assert_eq!(converted.ok(), "{\"k\":\"a\",\"v\":-1234.5}\n");
+}
+
+#[test]
+fn a_date_beside_a_time_of_day_is_not_silently_midnight() {
+    let (input, rule) = ("Date;Time;v\n15/03/2024;10.00.00;1\n", "missing on v when hour(@time) == 10");
+    let joined = "parse_time(concat(Date, \" \", Time), \"%d/%m/%Y %H.%M.%S\")";
+    run(rule, input).fails(0, &["W0203", &format!("`time {joined}`")]);
+    run("time Date + Time", input).fails(1, &[joined]);
+    assert_eq!(run(&format!("time {joined}; {rule}"), input).ok(), input.replace(";1\n", ";\n"));
+    assert_eq!(run(&format!("time Date; {rule}"), input).stderr, "");
+    assert_eq!(run(rule, "Date;v;sunrise\n15/03/2024;1;06:30\n").stderr, "");
+}
+
+#[test]
+fn an_odd_value_in_the_first_row_is_no_unit() {
+    for odd in ["<0.5", "12 %", "inf"] {
+        run("scale(2) on v", &format!("k;v\na;{odd}\nb;7\nc;8\n")).fails(1, &[&format!("`{odd}` at in.csv:2")]);
+    }
+}
+
+#[test]
+fn a_totals_row_is_named_with_a_way_out_that_works() {
+    let rule = "scale(2) on v when day(@time) == 1";
+    let input = |rows| format!("t,v\n{}Total,3\n", "2024-01-01,1\n".repeat(rows));
+    run(rule, &input(3)).fails(1, &["`Total` at in.csv:5", "totals", "schema { t: time }", "--on-bad-row pass"]);
+    run(rule, &input(1200)).fails(1, &["in.csv:1202", "if this row is totals, remove it"]);
+
+    let scenario = format!("schema {{ t: time, v: int }}; {rule}");
+    let outcome = Sandbox::with(&[]).piped(&["run", "-e", &scenario, "--on-bad-row", "pass"], input(1).as_bytes());
+    assert_eq!(outcome.ok(), "t,v\n2024-01-01,2\nTotal,3\n");
+}
+
+#[test]
+fn a_broken_file_is_named_and_nothing_is_written() {
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    (0..5000).for_each(|n| writeln!(gzip, "{n},2").unwrap());
+    let gzip = gzip.finish().unwrap();
+    let cases: [(&[u8], &[&str]); 8] = [
+        (b"t,v\n1,2\n2,\"3\n", &["in.csv:3", "quote", "close"]),
+        (b"v,w,v\n1,2,3\n", &["in.csv:1", "both named `v`", "rename"]),
+        (b"t,v\n1,2\n2,3\nt,v\n3,4\n", &["in.csv:4", "a second header"]),
+        (b"t:v\n1:2\n", &["the only column is `t:v`", "delimiter"]),
+        (b"PK\x03\x04\x14\0", &["in.csv:1", "workbook", "save the sheet as CSV"]),
+        (b"<!DOCTYPE html>\n<title>Sign in</title>\n", &["in.csv:1", "a web page"]),
+        (b"\xfd7zXZ\0\0\x04", &["in.csv:1", "xz", "unpack"]),
+        (&gzip[..gzip.len() / 2], &["in.csv", "gzip data is cut off", "again"]),
+    ];
+    for (input, parts) in cases {
+        let sandbox = Sandbox::with(&[]);
+        sandbox.write("in.csv", input);
+        let scenario = if input.starts_with(b"\x1f") { "" } else { "scale(2) on v" };
+        sandbox.pol(&["run", "-e", scenario, "in.csv", "-o", "out.csv", "--log", "log.csv"]).fails(1, parts);
+        assert_eq!(sandbox.files(), ["in.csv"]);
+    }
+}
