@@ -87,6 +87,10 @@ impl Breach {
     pub fn leave_out(&self, name: &str, line: u64) {
         self.0.notice(format!("{name}:{line}: the input broke off inside this row, which is left out"));
     }
+
+    pub fn leave_out_batch(&self, name: &str) {
+        self.0.notice(format!("{name}: the input broke off inside a record batch, which is left out"));
+    }
 }
 
 impl std::fmt::Display for Breach {

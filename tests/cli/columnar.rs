@@ -370,6 +370,27 @@ fn pipes_and_compressed_files_are_read() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn an_interrupt_is_the_end_of_a_live_stream() {
+    use std::io::{BufRead, BufReader, Write};
+
+    let sandbox = Sandbox::with(&[]);
+    store(&sandbox, "in.arrows", &table([("x", array(DataType::Int32, "1 2 3"))]), 2);
+    let bytes = fs::read(sandbox.path("in.arrows")).unwrap();
+    let mut child =
+        sandbox.command(&["run", "-q", "-e", "scale(2) on x", "--to", "csv", "--log", "log.arrow"]).spawn().unwrap();
+    let (mut stdin, mut lines) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
+    stdin.write_all(&bytes[..bytes.len() - 12]).unwrap();
+    assert_eq!(lines.by_ref().take(3).map(Result::unwrap).collect::<Vec<_>>(), ["x", "2", "4"]);
+    let kill = format!("kill {}", child.id());
+    assert!(std::process::Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    let output = child.wait_with_output().unwrap();
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success() && stderr.contains("broke off inside a record batch"), "{stderr}");
+    assert_eq!(shown(&load(&sandbox, "log.arrow"), "after"), "2 4");
+}
+
 #[test]
 fn a_cut_off_file_is_refused_and_nothing_is_written() {
     for name in FORMATS.map(|format| format!("in.{format}")) {

@@ -37,15 +37,16 @@ pub fn plain(cause: &dyn Display) -> String {
     cause.chars().take_while(|character| !character.is_control()).take(160).collect()
 }
 
-/// Waits through the pauses of a pipe, and notes whether its end was reached.
+/// Waits through the pauses of a pipe, and notes how far it was read.
 pub struct Patient {
     bytes: Box<dyn Read + Send>,
+    pub position: usize,
     pub has_ended: bool,
 }
 
 impl Patient {
     pub fn new(bytes: Box<dyn Read + Send>) -> Self {
-        Self { bytes, has_ended: false }
+        Self { bytes, position: 0, has_ended: false }
     }
 }
 
@@ -55,6 +56,7 @@ impl Read for Patient {
             match self.bytes.read(buffer) {
                 Err(pause) if pause.kind() == ErrorKind::TimedOut => {}
                 outcome => {
+                    self.position += outcome.as_ref().unwrap_or(&0);
                     self.has_ended |= matches!(outcome, Ok(0)) && !buffer.is_empty();
                     return outcome;
                 }

@@ -14,6 +14,7 @@ use super::guard::{Patient, decoding, seekable};
 use super::output::{Style, write_fault};
 use super::{Arrays, Source};
 use crate::fault::Fault;
+use crate::io::tap::Breach;
 use crate::io::{Input, Kind, Outlet, Portion, Sink};
 
 const FILE_MARK: &[u8] = b"ARROW1";
@@ -56,17 +57,28 @@ impl Source for IpcSource {
     fn next(&mut self) -> Result<Option<Arrays>, Fault> {
         let batch = decoding(&self.name, Kind::Arrow, || match &mut self.batches {
             Batches::File(file) => file.next().transpose(),
-            Batches::Stream(stream) => match stream.next() {
-                None if stream.get_ref().has_ended => {
-                    Err(ArrowError::IpcError("the mark of its end is missing".into()))
-                }
-                batch => batch.transpose(),
-            },
+            Batches::Stream(stream) => next_of_stream(stream, &self.name),
         })?;
         Ok(batch.map(|batch| Arrays {
             fields: batch.columns().iter().cloned().map(Some).collect(),
             rows: batch.num_rows(),
         }))
+    }
+}
+
+fn next_of_stream(stream: &mut StreamReader<Patient>, name: &str) -> Result<Option<RecordBatch>, ArrowError> {
+    let start = stream.get_ref().position;
+    let batch = stream.next().transpose();
+    let Patient { position, has_ended, .. } = *stream.get_ref();
+    match &batch {
+        Ok(None) if has_ended => Err(ArrowError::IpcError("the mark of its end is missing".into())),
+        Err(ArrowError::IoError(_, cause)) if let Some(breach) = Breach::of(cause) => {
+            if position > start {
+                breach.leave_out_batch(name);
+            }
+            Ok(None)
+        }
+        _ => batch,
     }
 }
 
