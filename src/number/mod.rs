@@ -16,7 +16,7 @@ pub use decimal::same;
 pub use narrow::{of_half, of_single};
 pub use read::{parse, parse_short, split_sign};
 pub use round::{quantize, round, to_int, truncate};
-pub use short::{Short, eight_digits, float_in_word, int_in_word};
+pub use short::{Digits, Short, eight_digits, float_in_word, int_in_word};
 pub use write::{write_fixed, write_shortest};
 
 /// The powers of ten that a float holds exactly, so that one product or quotient is correctly rounded.

@@ -3,85 +3,94 @@
 //! Most cells are this short, and their lengths vary at random. A loop over their bytes would mispredict its end
 //! about once a cell, which costs more than all the arithmetic here.
 
-use super::round::rounded;
+use std::num::NonZeroU64;
+
+use super::EXACT_TENS;
 
 const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 const HIGH_BITS: u64 = u64::from_le_bytes([0x80; 8]);
 
-/// A text of up to 16 bytes that fits in registers.
-#[derive(Clone, Copy, Debug, Default)]
+/// How the short numbers of a column are written. Finding the digits and placing them are two steps, so that a caller
+/// can give each a loop of its own, in which the processor works on many numbers at once.
+#[derive(Clone, Copy, Debug)]
 pub struct Short {
-    bytes: u128,
-    length: usize,
+    /// NaN if no number is short.
+    scale: f64,
+    places: u8,
+    mark: u8,
 }
 
+/// The digits of a short number, from [`Short::digits`].
+#[derive(Clone, Copy, Debug)]
+pub struct Digits(NonZeroU64);
+
 impl Short {
-    /// The text, and then any bytes.
-    #[inline(always)]
-    pub fn bytes(self) -> [u8; 16] {
-        self.bytes.to_le_bytes()
+    /// The room that [`Short::write`] needs. It may write past the number's end.
+    pub const ROOM: usize = 24;
+    pub const NEVER: Self = Self { scale: f64::NAN, places: 0, mark: 0 };
+
+    /// Writes what [`write_fixed`](super::write_fixed) writes, with another decimal mark.
+    #[inline]
+    pub fn fixed(places: u8, mark: u8) -> Self {
+        if places > 7 { Self::NEVER } else { Self { scale: EXACT_TENS[usize::from(places)], places, mark } }
     }
 
+    /// Nothing for a number that is long, null, or so near a tie that only its decimal value can tell.
     #[inline(always)]
-    pub fn length(self) -> usize {
-        self.length
+    pub fn digits(self, x: f64) -> Option<Digits> {
+        // In a sum with this, a float has no bits left for a fraction, and its lowest are the nearest whole number.
+        const NO_FRACTION: f64 = (1_u64 << 52) as f64;
+        let scaled = x.abs() * self.scale;
+        let sum = scaled + NO_FRACTION;
+        let is_short = (scaled < 99_999_999.5) & ((scaled - (sum - NO_FRACTION)).abs() < 0.499_99);
+        NonZeroU64::new(spread(sum.to_bits() as u32) | ZEROS).filter(|_| is_short).map(Digits)
     }
 
+    /// Gives the length.
     #[inline(always)]
-    pub fn append_to(self, out: &mut Vec<u8>) {
-        let end = out.len() + self.length;
-        out.extend_from_slice(&self.bytes.to_le_bytes());
-        out.truncate(end);
-    }
-
-    /// A whole number, if it is short.
-    #[inline(always)]
-    pub fn int(value: i64) -> Option<Self> {
-        let digits = spread_digits(value.unsigned_abs())?;
-        let zeros = ((digits | 1 << 56).trailing_zeros() / 8) as usize;
-        Some(Self::signed(value < 0, ((digits | ZEROS) >> (8 * zeros)).into(), 8 - zeros))
-    }
-
-    /// What [`write_fixed`](super::write_fixed) writes, with another decimal mark, if it is short.
-    #[inline(always)]
-    pub fn fixed(x: f64, decimals: u8, mark: u8) -> Option<Self> {
-        let (places, value) = (usize::from(decimals), rounded(x, decimals.into()));
-        if places > 7 || value.exponent != -i32::from(decimals) {
-            return None;
-        }
-        let (digits, whole) = (spread_digits(value.digits)?, 8 - places);
+    pub fn write(self, Digits(text): Digits, negative: bool, out: &mut [u8; Self::ROOM]) -> usize {
+        let (text, places) = (text.get(), usize::from(self.places & 7));
+        let whole = 8 - places;
         // The digit before the mark stays, even if it is a zero.
-        let zeros = ((digits | 1 << (8 * (whole - 1))).trailing_zeros() / 8) as usize;
-        let (text, in_whole) = (digits | ZEROS, u64::MAX >> (8 * places));
-        let marked = u128::from(text & in_whole) | u128::from(mark) << (8 * whole) | u128::from(text & !in_whole) << 8;
-        Some(Self::signed(x < 0.0 && digits != 0, marked >> (8 * zeros), 8 - zeros + usize::from(places > 0)))
+        let zeros = ((text ^ ZEROS | 1 << (8 * (whole - 1))).trailing_zeros() / 8) as usize & 7;
+        let start = usize::from(negative & (text != ZEROS));
+        let mark = start + (whole.wrapping_sub(zeros + 1) & 7) + 1;
+        out[0] = b'-';
+        out[start..start + 8].copy_from_slice(&(text >> (8 * zeros)).to_le_bytes());
+        out[mark] = self.mark;
+        out[mark + 1..mark + 9].copy_from_slice(&text.wrapping_shr(8 * whole as u32).to_le_bytes());
+        mark + places + usize::from(places > 0)
     }
 
-    #[inline(always)]
-    fn signed(negative: bool, bytes: u128, length: usize) -> Self {
-        let bytes = std::hint::select_unpredictable(negative, bytes << 8 | u128::from(b'-'), bytes);
-        Self { bytes, length: length + usize::from(negative) }
+    /// Appends the number, if it is short.
+    #[inline]
+    pub fn append(self, x: f64, out: &mut Vec<u8>) -> Option<()> {
+        let (digits, start) = (self.digits(x)?, out.len());
+        out.extend_from_slice(&[0; Self::ROOM]);
+        let length = self.write(digits, x < 0.0, out.last_chunk_mut()?);
+        out.truncate(start + length);
+        Some(())
     }
 }
 
 /// A number with leading zeros as a little-endian word, if it has at most eight digits.
 #[inline(always)]
 pub fn eight_digits(number: u64) -> Option<u64> {
-    Some(spread_digits(number)? | ZEROS)
+    (number < 100_000_000).then(|| spread(number as u32) | ZEROS)
 }
 
 /// Eight decimal digits, a byte each and the first lowest, by halving the number three times in parallel.
+/// A longer number gives nonsense.
 #[inline(always)]
-fn spread_digits(number: u64) -> Option<u64> {
-    let number = u32::try_from(number).ok().filter(|&number| number < 100_000_000)?;
+fn spread(number: u32) -> u64 {
     let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
     let upper = (fours * 10_486) >> 20 & 0x7f_0000_007f;
-    let twos = upper | (fours - 100 * upper) << 16;
-    let upper = (twos * 103) >> 10 & 0x000f_000f_000f_000f;
-    Some(upper | (twos - 10 * upper) << 8)
+    let twos = upper | fours.wrapping_sub(100 * upper) << 16;
+    let upper = twos.wrapping_mul(103) >> 10 & 0x000f_000f_000f_000f;
+    upper | twos.wrapping_sub(10 * upper) << 8
 }
 
-/// The inverse of [`spread_digits`].
+/// The inverse of [`spread`].
 #[inline(always)]
 fn gather_digits(digits: u64) -> u64 {
     let twos = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
@@ -133,10 +142,9 @@ mod tests {
 
     use super::*;
 
-    fn text(short: Short) -> String {
+    fn text(x: f64, places: u8, mark: u8) -> Option<String> {
         let mut out = Vec::new();
-        short.append_to(&mut out);
-        String::from_utf8(out).unwrap()
+        Short::fixed(places, mark).append(x, &mut out).map(|()| String::from_utf8(out).unwrap())
     }
 
     proptest! {
@@ -154,15 +162,18 @@ mod tests {
         #[test]
         fn short_numbers_are_written_like_long_ones(digits in -99_999_999..99_999_999_i64, shift in 0..28_u32, decimals in 0..8_u8) {
             let digits = digits >> shift;
-            prop_assert_eq!(Short::int(digits).map(text), Some(digits.to_string()));
             let x = digits as f64 / 10_f64.powi(decimals.into());
-            prop_assert_eq!(Short::fixed(x, decimals, b'.').map(text), Some(format!("{x:.*}", decimals.into())));
+            prop_assert_eq!(text(x, decimals, b'.'), Some(format!("{x:.*}", decimals.into())));
         }
     }
 
     #[test]
     fn what_is_not_short_is_refused() {
-        assert!(Short::int(100_000_000).is_none() && Short::fixed(1e6, 2, b'.').is_none());
-        assert_eq!(Short::fixed(-0.004, 2, b',').map(text).as_deref(), Some("0,00"));
+        for (x, places) in
+            [(1e8, 0), (1e6, 2), (999_999.996, 2), (1e300, 1), (f64::NAN, 1), (2.675, 2), (0.5, 0), (1.0, 8)]
+        {
+            assert_eq!(text(x, places, b'.'), None, "{x}");
+        }
+        assert_eq!(text(-0.004, 2, b',').as_deref(), Some("0,00"));
     }
 }

@@ -150,14 +150,14 @@ impl Column {
         number::float_in_word(word, length, self.notation.decimal).filter(|&x| !self.nulls.has_value(x)).map(bits)
     }
 
-    /// What [`Column::write`] writes, if it is a short number.
-    #[inline(always)]
-    pub fn short(&self, value: Word) -> Option<Short> {
+    /// How [`Column::write`] writes short numbers.
+    #[inline]
+    pub fn short(&self) -> Short {
         match (self.ty, self.decimals) {
-            _ if self.notation.is_ornate() || self.ty.is_null(value) => None,
-            (Type::Int, _) => Short::int(value),
-            (Type::Float, Some(decimals)) => Short::fixed(float(value), decimals, self.notation.decimal),
-            _ => None,
+            _ if self.notation.is_ornate() => Short::NEVER,
+            (Type::Int, _) => Short::fixed(0, 0),
+            (Type::Float, Some(decimals)) => Short::fixed(decimals, self.notation.decimal),
+            _ => Short::NEVER,
         }
     }
 
@@ -191,8 +191,8 @@ impl Column {
 
     /// Writes a value that is neither null nor text, in the style of the column and of `like`, the cell it replaces.
     pub fn write(&self, value: Word, like: &[u8], out: &mut Vec<u8>) {
-        if let Some(short) = self.short(value) {
-            return short.append_to(out);
+        if self.short().append(if self.ty == Type::Int { value as f64 } else { float(value) }, out).is_some() {
+            return;
         }
         let start = out.len();
         match self.ty {

@@ -4,23 +4,27 @@ use std::ops::Range;
 
 use crate::engine::Batch;
 use crate::io::{Chunk, Writer};
+use crate::number::{Digits, Short};
 use crate::plan::{self, Action, Effect, Plan};
 use crate::runtime::{Event, Texts};
-use crate::table::{Column, NULL, Word};
+use crate::table::{Column, NULL, Type, Word, float};
 
 /// The longest cell that goes the short way. Any float's 15 digits fit.
-pub const WIDTH: usize = 24;
+pub const WIDTH: usize = Short::ROOM;
 
 pub struct Edits<'a> {
     /// For each action, what it takes to write its edits, if they can go this way.
     actions: Vec<Option<Plain<'a>>>,
     /// One for each of the batch's events.
     pub all: Vec<Edit>,
+    digits: Vec<Option<Digits>>,
     scratch: Vec<u8>,
 }
 
 struct Plain<'a> {
     column: &'a Column,
+    short: Short,
+    is_int: bool,
     index: usize,
     input: usize,
     rule: u32,
@@ -71,18 +75,38 @@ impl<'a> Edits<'a> {
             let (written, mut null) = (writer.bare_null(column)?, Edit::default());
             null.set_text(written).filter(|()| written.starts_with(column.null_text()) && written.is_ascii())?;
             null.logged_length = column.null_text().len() as u8;
-            Some(Plain { column, index, input: plan.value_input[index]?, rule: action.subject as u32, null })
+            let (short, is_int) = (column.short(), column.ty == Type::Int);
+            Some(Plain {
+                column,
+                short,
+                is_int,
+                index,
+                input: plan.value_input[index]?,
+                rule: action.subject as u32,
+                null,
+            })
         };
-        Self { actions: plan.actions.iter().map(plain).collect(), all: Vec::new(), scratch: Vec::new() }
+        Self {
+            actions: plan.actions.iter().map(plain).collect(),
+            all: Vec::new(),
+            digits: Vec::new(),
+            scratch: Vec::new(),
+        }
     }
 
     #[inline(never)]
     pub fn prepare(&mut self, chunk: &impl Chunk, batch: &Batch) {
         self.all.resize(batch.events.len(), Edit::default());
+        let actions = self.actions.as_slice();
+        self.digits.clear();
+        self.digits.extend(batch.events.iter().map(|event| {
+            let plain = actions[event.action as usize].as_ref()?;
+            plain.short.digits(plain.number(event.value))
+        }));
         let mut rightmost = 0;
-        for (edit, event) in self.all.iter_mut().zip(&batch.events) {
-            let plain = self.actions[event.action as usize].as_ref();
-            let verdict = plain.and_then(|plain| plain.fill(edit, event, chunk, batch, &mut self.scratch));
+        for ((edit, event), &digits) in self.all.iter_mut().zip(&batch.events).zip(&self.digits) {
+            let plain = actions[event.action as usize].as_ref();
+            let verdict = plain.and_then(|plain| plain.fill(edit, (event, digits), chunk, batch, &mut self.scratch));
             edit.verdict = verdict.unwrap_or(Verdict::Refused);
             edit.is_regular = verdict.is_some() && edit.before.start >= rightmost;
             rightmost = if verdict.is_some() { edit.before.end } else { 0 };
@@ -91,30 +115,39 @@ impl<'a> Edits<'a> {
 }
 
 impl Plain<'_> {
+    /// A null is NaN, or too large to be short.
+    #[inline(always)]
+    fn number(&self, value: Word) -> f64 {
+        if self.is_int { value as f64 } else { float(value) }
+    }
+
     #[inline(always)]
     fn fill(
         &self,
         edit: &mut Edit,
-        event: &Event,
+        (event, digits): (&Event, Option<Digits>),
         chunk: &impl Chunk,
         batch: &Batch,
         scratch: &mut Vec<u8>,
     ) -> Option<Verdict> {
         let (column, row) = (self.column, event.row as usize);
         let (clean, before) = (batch.inputs[self.input][row], chunk.bare_cell(row, self.index)?);
+        (edit.before, edit.rule) = (before.start as u32..before.end as u32, self.rule);
+        let (old, new) = (self.number(clean), self.number(event.value));
+        let clearly_differs = ((old - new).abs() > old.abs() * 1e-12) & (clean != NULL);
         // The text of a null says nothing about how another value would compare with it.
-        if column.ty.is_null(clean) || before.len() > WIDTH || event.extra & Texts::VERBATIM != 0 {
+        if before.len() > WIDTH || event.extra & Texts::VERBATIM != 0 || (!clearly_differs && column.ty.is_null(clean))
+        {
             return None;
         }
-        (edit.before, edit.rule) = (before.start as u32..before.end as u32, self.rule);
-        if column.same(clean, event.value) {
+        if !clearly_differs && column.same(clean, event.value) {
             return Some(Verdict::Same);
         }
-        match column.short(event.value) {
+        match digits {
             _ if event.extra != NULL => edit.set_text(&plain_spelling(event.extra, &batch.texts)?)?,
-            Some(short) => {
-                edit.text[..16].copy_from_slice(&short.bytes());
-                (edit.length, edit.logged_length) = (short.length() as u8, short.length() as u8);
+            Some(digits) => {
+                let length = self.short.write(digits, new < 0.0, &mut edit.text) as u8;
+                (edit.length, edit.logged_length) = (length, length);
             }
             None if column.ty.is_null(event.value) => {
                 (edit.text, edit.length, edit.logged_length) =
