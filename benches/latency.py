@@ -5,6 +5,7 @@ import subprocess
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import IO
 
 from measure import Command
 
@@ -13,9 +14,9 @@ def through(command: Command, header: bytes, rows: Sequence[bytes], log: Path | 
     """Sends each row once the one before has come back, with a line in the named pipe `log` if there is one."""
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         assert process.stdin and process.stdout
-        outputs = [process.stdout, *([log.open("rb")] if log else [])]
+        outputs: list[IO[bytes]] = [process.stdout, *([log.open("rb")] if log else [])]
         process.stdin.write(header)
-        times = []
+        times: list[float] = []
         for row in rows:
             time.sleep(0.005)
             start = time.perf_counter()

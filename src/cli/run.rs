@@ -10,7 +10,7 @@ use super::source::{Source, assignment};
 use super::sweep::{Point, Sweep};
 use crate::engine::Executor;
 use crate::fault::Fault;
-use crate::io::{Origin, Staged, is_same_file};
+use crate::io::{Origin, is_same_file};
 use crate::run::{self, Failure, Job, OnBadRow, Outlets};
 use crate::scenario::Parsed;
 

@@ -126,6 +126,22 @@ fn an_interrupt_is_the_end_of_a_pipe() {
 }
 
 #[test]
+fn an_interrupt_is_the_end_in_every_streamed_format() {
+    let sandbox = Sandbox::with(&[("in.csv", "t,b\n1700000000,2\n1700000001,3\n")]);
+    for (name, end_mark, part) in [("in.jsonl", 0, &b"{\"t\":17"[..]), ("in.arrows", 8, b"\xff\xff\xff\xff\x80")] {
+        sandbox.pol(&["run", "-e", LATE.lines().next().unwrap(), "in.csv", "-o", name]).ok();
+        let bytes = fs::read(sandbox.path(name)).unwrap();
+        let mut run = Running::new(&sandbox, &["-e", LATE, "--to", "csv"]);
+        run.send([&bytes[..bytes.len() - end_mark], part].concat());
+        run.expect(&["t,b"]);
+        assert!(run.lines.recv_timeout(HANG).unwrap().ends_with(",6"));
+        let outcome = run.interrupt("INT");
+        assert!(outcome.stderr.contains("which is left out"), "{outcome:?}");
+        assert!(outcome.ok().ends_with(",4\n"));
+    }
+}
+
+#[test]
 fn an_interrupt_of_a_file_removes_unfinished_outputs() {
     let sandbox = Sandbox::with(&[("in.csv", &format!("a,b\n{}", "1,2\n".repeat(2_000_000)))]);
     let mut child = sandbox.command(&["run", "-e", DOUBLE, "in.csv", "--log", "log.csv"]).spawn().unwrap();
