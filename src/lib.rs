@@ -29,6 +29,7 @@ mod jit;
 mod manual;
 mod number;
 mod plan;
+mod report;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod run;
 mod runtime;

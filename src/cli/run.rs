@@ -80,6 +80,9 @@ struct Outputs {
     /// The seed, params and counts, as JSON
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
+    /// One HTML page that plots the clean stream against the polluted one
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
 }
 
 impl Outputs {
@@ -90,6 +93,7 @@ impl Outputs {
             ("--episodes", &self.episodes),
             ("--clean", &self.clean),
             ("--summary", &self.summary),
+            ("--report", &self.report),
         ];
         [("-o", &self.output)]
             .into_iter()
@@ -148,6 +152,7 @@ fn run_once(arguments: &Arguments, scenario: &Parsed, job: &Job, point: &Point, 
         mask: create(&outputs.mask)?,
         episodes: create(&outputs.episodes)?,
         clean: create(&outputs.clean)?,
+        report: create(&outputs.report)?,
     };
     let summary_outlet = create(&outputs.summary)?;
 

@@ -13,6 +13,6 @@ mod waiting;
 
 pub use account::{Account, Entry, Piece, Shape, Touched};
 pub use batch::{BadRow, Batch, stretches_between};
-pub use ledger::{CleanCells, Ledger};
+pub use ledger::{Adapt, CleanCells, Ledger};
 pub use machine::{Executor, Machine, State, Stop};
 pub use router::{Departure, Router, Tuple, Whereabouts};

@@ -135,13 +135,18 @@ impl<'a> Lower<'a> {
         otherwise: impl FnOnce(&mut Self),
     ) {
         let fire = |b: &mut Self| {
-            if let Some(episode) = gate.episode.filter(|_| b.options.label_episodes) {
+            let (labelled, index) = (gate.episode.filter(|_| b.options.label_episodes), b.plan.episodes.len());
+            if let Some(episode) = labelled {
                 b.plan.episodes.push(b.place.statement.to_owned());
-                b.report(Effect::Episode, b.plan.episodes.len() - 1, [episode.start, Val::ZERO]);
+                b.plan.episode_actions.push(b.plan.actions.len()..b.plan.actions.len());
+                b.report(Effect::Episode, index, [episode.start, Val::ZERO]);
             }
             b.firings.push(Firing { depth: b.depth(), episode: gate.episode, is_rule, run: None });
             fire(b);
             b.firings.pop();
+            if labelled.is_some() {
+                b.plan.episode_actions[index].end = b.plan.actions.len();
+            }
         };
         Builder::branch(self, gate.open, fire, otherwise);
     }

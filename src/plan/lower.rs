@@ -139,6 +139,12 @@ impl<'a> Lower<'a> {
         {
             self.time();
         }
+        if self.options.locate_tuples {
+            self.time();
+            // Which rows are bad must not depend on who is looking.
+            self.cells.lenient = true;
+            program.key.iter().for_each(|&column| _ = self.clean(column));
+        }
 
         let mut plan = self.plan;
         (plan.kernel, plan.constants) = self.code.finish();

@@ -40,6 +40,8 @@ pub struct Options {
     pub label_episodes: bool,
     /// Whether the rows are to leave by their event time.
     pub paced: bool,
+    /// Whether to read each tuple's event time and key, even if no rule needs them.
+    pub locate_tuples: bool,
 }
 
 #[derive(Default)]
@@ -60,6 +62,8 @@ pub struct Plan {
     pub lanes: Vec<String>,
     /// The statement of each [`Effect::Episode`].
     pub episodes: Vec<String>,
+    /// For each of them, the actions that happen within it.
+    pub episode_actions: Vec<Range<usize>>,
     pub key: Vec<usize>,
     pub id: Option<usize>,
     pub time_order: TimeOrder,

@@ -23,6 +23,7 @@ use crate::engine::{Executor, Machine};
 use crate::fault::{Fault, quote};
 use crate::io::{Kind, Origin, Outlet, Reader};
 use crate::plan;
+use crate::report::Recorder;
 use crate::scenario::{Findings, Parsed};
 
 #[derive(Clone, Debug)]
@@ -81,6 +82,7 @@ pub struct Outlets {
     pub mask: Option<Outlet>,
     pub episodes: Option<Outlet>,
     pub clean: Option<Outlet>,
+    pub report: Option<Outlet>,
 }
 
 #[derive(Debug)]
@@ -158,8 +160,8 @@ struct Run<'a> {
 impl WithReader for Run<'_> {
     type Output = Summary;
 
-    fn with<R: Reader>(self, stream: Stream<'_, R>) -> Result<Summary, Failure> {
-        let job = stream.job;
+    fn with<R: Reader>(mut self, stream: Stream<'_, R>) -> Result<Summary, Failure> {
+        let (scenario, job, report) = (stream.scenario, stream.job, self.outlets.report.take());
         let to = job.to.or(self.outlets.data.kind()).unwrap_or(stream.kind);
         let (program, findings) = checked(&stream, to)?;
         check_only(&program, job)?;
@@ -173,15 +175,23 @@ impl WithReader for Run<'_> {
         let options = plan::Options {
             seed: job.seed.unwrap_or(stream.scenario.declarations.seed),
             only: job.only.clone(),
-            label_episodes: self.outlets.episodes.is_some(),
             paced: job.pace.is_some(),
+            label_episodes: self.outlets.episodes.is_some() || report.is_some(),
+            locate_tuples: report.is_some(),
         };
         let plan = first_pass::plan_with_figures(&program, &options, &findings.sources, |plan, tallies| {
             survey(stream.again()?, &Machine::new(plan, job.executor), tallies, self.observer)
         })?;
         let machine = Machine::new(plan, job.executor);
-        let outcome = pipeline::pollute(stream, &machine, &program.zone, self.outlets, to, self.observer)?;
-        Ok(Summary::new(program, options.seed, job.executor, &machine, outcome))
+        let mut recorder = report.is_some().then(|| Recorder::new(&machine.plan, &program));
+        let outcome =
+            pipeline::pollute(stream, &machine, &program.zone, self.outlets, to, self.observer, recorder.as_mut())?;
+        let summary = Summary::new(program, options.seed, job.executor, &machine, outcome);
+        if let Some((mut outlet, recorder)) = report.zip(recorder) {
+            outlet.put(recorder.page(scenario, job, &summary).as_bytes())?;
+            outlet.finish()?;
+        }
+        Ok(summary)
     }
 }
 
@@ -216,6 +226,11 @@ pub struct Product {
 /// Runs a job whose output and log are small enough to keep in memory.
 pub fn in_memory(scenario: &Parsed, job: &Job) -> Result<Product, Failure> {
     let ((data, captured_data), (log, captured_log)) = (Outlet::memory("the output"), Outlet::memory("the log"));
-    let summary = run(scenario, job, Outlets { data, log: Some(log), mask: None, episodes: None, clean: None }, &())?;
+    let summary = run(
+        scenario,
+        job,
+        Outlets { data, log: Some(log), mask: None, episodes: None, clean: None, report: None },
+        &(),
+    )?;
     Ok(Product { data: captured_data.take(), log: captured_log.take(), summary })
 }

@@ -126,6 +126,7 @@ impl Outputs {
         if let Some(episodes) = &mut self.episodes {
             sightings.drain(..).try_for_each(|sighting| episodes.add(sighting))?;
         }
+        sightings.clear();
         let mut start = 0;
         for (key, end) in sort_keys.drain(..) {
             self.sorter.push(key, &unsorted[std::mem::replace(&mut start, end)..end])?;

@@ -15,6 +15,7 @@ use super::{Observer, OnBadRow, Outlets, Stream, bad_row};
 use crate::engine::{Batch, Departure, Machine, Router, State, Stop};
 use crate::fault::Fault;
 use crate::io::{Chunk, Demand, Kind, Reader, Tap};
+use crate::report::Recorder;
 use crate::time::Zone;
 
 /// Leaves room for the interpreter on the deepest scenario.
@@ -166,6 +167,7 @@ pub fn pollute<R: Reader>(
     outlets: Outlets,
     to: Kind,
     observer: &dyn Observer,
+    recorder: Option<&mut Recorder<'_>>,
 ) -> Result<Outcome, Fault> {
     let (plan, passes_bad_rows) = (&machine.plan, stream.job.on_bad_row == OnBadRow::Pass);
     let has_same_rows = plan.keeps_rows() && stream.job.on_bad_row != OnBadRow::Skip;
@@ -175,7 +177,7 @@ pub fn pollute<R: Reader>(
     let outputs = Turns::new(Outputs::new(&writers, plan, zone, outlets)?);
     let order = Turns::new(Order { state: State::default(), router: Router::new(plan, passes_bad_rows), bad_rows: 0 });
     let pacer = Mutex::new(stream.job.pace.map(|pace| Pacer::new(pace, stream.tap.clone())));
-    let feed = Feed::new(stream, machine, observer);
+    let (feed, recorder) = (Feed::new(stream, machine, observer), recorder.map(Mutex::new));
 
     let work = || {
         let (mut load, mut departures, mut renderer) = (Load::default(), Vec::new(), Renderer::new(plan, &writers));
@@ -202,6 +204,9 @@ pub fn pollute<R: Reader>(
             });
             let turn = outputs.wait(ticket)?;
             outcome?;
+            if let Some(recorder) = &recorder {
+                lock(recorder).add(chunk, batch, writers.adapt.as_deref().map(|adapt| adapt as _));
+            }
             outputs.pass(turn);
         }
         *lock(&pacer) = renderer.pacer;

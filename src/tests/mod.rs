@@ -33,8 +33,14 @@ fn job_on(name: &str, input: &str) -> Job {
 /// Runs a job once, and makes sure that its executor did not give way to the other.
 fn attempt(scenario: &str, job: &Job) -> Result<Written, Failure> {
     let [data, log, mask, episodes] = ["the output", "the log", "the mask", "the episodes"].map(Outlet::memory);
-    let outlets =
-        Outlets { data: data.0, log: Some(log.0), mask: Some(mask.0), episodes: Some(episodes.0), clean: None };
+    let outlets = Outlets {
+        data: data.0,
+        log: Some(log.0),
+        mask: Some(mask.0),
+        episodes: Some(episodes.0),
+        clean: None,
+        report: None,
+    };
     let summary = run::run(&Parsed::new(Path::new("test.pol"), scenario), job, outlets, &())?;
     assert_eq!(summary.executor, job.executor, "{:?}", summary.warnings);
     let [data, log, mask, episodes] =

@@ -16,6 +16,7 @@ mod library;
 mod live;
 mod manual;
 mod outputs;
+mod report;
 mod sandbox;
 mod score;
 mod sweeps;

@@ -48,6 +48,15 @@ fn the_readme_command_prints_the_table_shown() {
 }
 
 #[test]
+fn the_readme_shows_a_real_diagnostic() {
+    let misspelt = blocks("README.md", "pol")[0].replace("on humidity", "on humdity");
+    let sandbox = Sandbox::with(&[("faults.pol", &misspelt), ("clean.csv", &blocks("README.md", "csv")[0])]);
+    let outcome = sandbox.pol(&["run", "faults.pol", "clean.csv"]);
+    assert_eq!((outcome.status, outcome.stdout.as_str()), (1, ""));
+    assert!(blocks("README.md", "text").contains(&outcome.stderr), "{}", outcome.stderr);
+}
+
+#[test]
 fn every_scenario_in_the_manual_passes_the_checker() {
     let (sandbox, mut checked) = (Sandbox::with(&[]), 0);
     // The examples of diagnostics are wrong on purpose.

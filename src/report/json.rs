@@ -1,0 +1,29 @@
+//! Numbers and users' text as a page's data holds them.
+
+use serde_json::Value;
+
+use crate::number;
+
+/// A float at its 15 digits, without a needless `.0`; null if it is not finite.
+pub fn number(value: f64) -> Value {
+    if value.fract() == 0.0 && value.abs() < 1e15 {
+        return Value::from(value as i64);
+    }
+    if !value.is_finite() {
+        return Value::Null;
+    }
+    let mut text = Vec::new();
+    number::write_shortest(value, &mut text);
+    // The greatest floats round up to a number that no float holds.
+    serde_json::from_slice(&text).unwrap_or(Value::from(value))
+}
+
+/// As much of a cell or a name as a page has room for.
+pub fn excerpt(text: &[u8]) -> String {
+    const MOST_CHARACTERS: usize = 120;
+    let text = String::from_utf8_lossy(&text[..text.len().min(4 * (MOST_CHARACTERS + 1))]);
+    match text.char_indices().nth(MOST_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into_owned(),
+    }
+}
