@@ -26,6 +26,8 @@ mod io;
 mod ir;
 #[allow(unsafe_code)]
 mod jit;
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
+mod lsp;
 mod manual;
 mod number;
 mod plan;

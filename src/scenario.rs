@@ -48,7 +48,8 @@ impl Parsed {
 
     /// The program and its warnings, or else its errors.
     pub fn check(&self, environment: Environment<'_>) -> Result<(Program, Findings), Findings> {
-        let Checked { program, diagnostics, sources } = check::check(&self.modules, &self.declarations, environment);
+        let Checked { program, diagnostics, sources, .. } =
+            check::check(&self.modules, &self.declarations, environment);
         let findings = Findings { diagnostics, sources };
         match program {
             Some(program) => Ok((program, findings)),

@@ -30,6 +30,7 @@ pub(super) struct Checker<'a> {
     pub params: HashMap<FileId, Scope>,
     /// The innermost is last.
     pub scopes: Vec<Scope>,
+    pub variables: HashMap<Span, String>,
     pub locals: usize,
     pub here: Here,
     /// The defs that are being expanded, by the span of their name, each with the span of its call.
@@ -92,6 +93,7 @@ impl<'a> Checker<'a> {
             rules: Vec::new(),
             params: HashMap::new(),
             scopes: Vec::new(),
+            variables: HashMap::new(),
             locals: 0,
             here: Here::default(),
             calls: Vec::new(),
@@ -141,6 +143,14 @@ impl<'a> Checker<'a> {
         let result = check(self);
         self.scopes.pop();
         result
+    }
+
+    /// Keeps a variable's type for editors. In a def, the first call decides.
+    pub fn note_type(&mut self, name: Span, value: &Expr) {
+        if value.ty != Type::Unknown {
+            let list = if value.items().is_some() { "list of " } else { "" };
+            self.variables.entry(name).or_insert_with(|| format!("{list}{}", value.ty));
+        }
     }
 
     pub fn bind(&mut self, name: &str, binding: Binding) {

@@ -23,7 +23,8 @@ pub struct Declarations {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-const SETTINGS: [(&str, &str); 6] = [
+/// What `input` may hold, and what each entry takes.
+pub const SETTINGS: [(&str, &str); 6] = [
     ("delimiter", "one ASCII character in quotes, such as \";\" or \"\\t\""),
     ("decimal", "\".\" or \",\""),
     ("nulls", "texts in quotes, such as \"NA\", \"-200\""),

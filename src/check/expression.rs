@@ -11,7 +11,7 @@ use crate::syntax::ast::{self, Literal, Operator};
 use crate::table::{Type, bits};
 use crate::time::SECOND;
 
-const CONTEXT: [&str; 8] = ["time", "id", "stream", "value", "start", "end", "progress", "elapsed"];
+pub const CONTEXT: [&str; 8] = ["time", "id", "stream", "value", "start", "end", "progress", "elapsed"];
 
 impl Checker<'_> {
     pub fn value(&mut self, expr: &ast::Expr) -> Expr {

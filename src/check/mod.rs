@@ -20,15 +20,18 @@ mod test_blocks;
 mod types;
 
 pub use columns::match_schema;
-pub use declarations::Declarations;
-pub use modules::{LIBRARIES, Modules};
+pub use declarations::{Declarations, SETTINGS};
+pub use expression::CONTEXT;
+pub use modules::{LIBRARIES, Modules, ReadFile};
 pub use params::Override;
 pub use program::*;
 pub use suggest::{listing, nearest};
 pub use test_blocks::{Counts, Expectation, expectation};
 
+use std::collections::HashMap;
+
 use self::checker::Checker;
-use crate::diagnostic::{Diagnostic, Sources};
+use crate::diagnostic::{Diagnostic, Sources, Span};
 use crate::table::Column;
 
 /// What a scenario is checked against.
@@ -58,6 +61,8 @@ pub struct Checked {
     pub diagnostics: Vec<Diagnostic>,
     /// The scenario's files and the text of the overrides.
     pub sources: Sources,
+    /// The type of each param and `let` in words, by the place of its name.
+    pub variables: HashMap<Span, String>,
 }
 
 pub fn check(modules: &Modules, declarations: &Declarations, environment: Environment<'_>) -> Checked {
@@ -97,5 +102,5 @@ pub fn check(modules: &Modules, declarations: &Declarations, environment: Enviro
     diagnostics.sort_by_key(|diagnostic| (diagnostic.span, diagnostic.code.id));
     diagnostics.dedup();
     let program = (!diagnostics.iter().any(Diagnostic::is_error)).then_some(program);
-    Checked { program, diagnostics, sources: checker.sources }
+    Checked { program, diagnostics, sources: checker.sources, variables: checker.variables }
 }

@@ -46,6 +46,7 @@ impl Checker<'_> {
             if let Some(given) = overrides.iter().rfind(|given| given.name() == name.value) {
                 value = self.overridden(value, given, name);
             }
+            self.note_type(name.span, &value);
             self.bind(&name.value, Binding::Value(value));
         }
         for given in overrides.iter().filter(|given| !seen.contains_key(given.name())) {

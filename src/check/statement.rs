@@ -42,6 +42,7 @@ impl Checker<'_> {
                 self.begin(None, &format!("${}", name.value));
                 self.enter("value");
                 let value = self.value_or_list(value);
+                self.note_type(name.span, &value);
                 let (binding, statement) = self.local(value);
                 self.bind(&name.value, binding);
                 statement

@@ -8,6 +8,7 @@ mod explain;
 mod fmt;
 mod init;
 mod live;
+mod lsp;
 mod run;
 mod score;
 mod source;
@@ -60,6 +61,8 @@ enum Command {
     Score(score::Arguments),
     /// Print a script that lets a shell complete commands and flags
     Completions(completions::Arguments),
+    /// Serve an editor as its language server
+    Lsp(lsp::Arguments),
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -109,6 +112,7 @@ impl Command {
             Command::Doc(arguments) => doc::run(&arguments),
             Command::Score(arguments) => score::run(&arguments),
             Command::Completions(arguments) => completions::run(&arguments),
+            Command::Lsp(_) => lsp::run(),
         }
     }
 }

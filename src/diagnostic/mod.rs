@@ -5,7 +5,7 @@ mod render;
 mod source;
 
 pub use json::{fault_json, json};
-pub use render::render;
+pub use render::{advice, render};
 pub use source::{FileId, Sources, Span};
 
 /// A kind of diagnostic. Its `id` is never reused: `E` for an error, `W` for a warning.

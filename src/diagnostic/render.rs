@@ -84,7 +84,8 @@ fn with_locations(report: &str, excerpts: &[Excerpt]) -> String {
     shown
 }
 
-pub(super) fn advice(fix: &Fix, sources: &Sources) -> String {
+/// A fix in words.
+pub fn advice(fix: &Fix, sources: &Sources) -> String {
     match (sources.text(fix.span), fix.replacement.trim()) {
         (old, "") => format!("remove `{}`", old.trim()),
         (_, new) if new.contains('`') => format!("write {new}, with the backticks"),

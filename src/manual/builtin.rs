@@ -16,11 +16,16 @@ const NOTES: [(Traits, &str); 5] = [
 
 pub fn describe(builtin: &Builtin, page: &mut Page) {
     page.heading(3, format!("`{}`", builtin.signature()));
+    summarise(builtin, page);
+    example(builtin).show(page);
+}
+
+/// What it does, and what it takes.
+pub fn summarise(builtin: &Builtin, page: &mut Page) {
     page.paragraph(builtin.doc);
     let notes = NOTES.iter().filter(|(traits, _)| builtin.traits.has(*traits)).map(|(_, note)| format!(" {note}"));
     page.paragraph(&(kind(builtin.kind) + &notes.collect::<String>()));
     page.list(builtin.parameters.iter().map(parameter));
-    example(builtin).show(page);
 }
 
 pub fn example(builtin: &Builtin) -> Example {
@@ -41,7 +46,7 @@ fn kind(kind: Kind) -> String {
     }
 }
 
-fn parameter(parameter: &Parameter) -> String {
+pub fn parameter(parameter: &Parameter) -> String {
     let mut facts = vec![takes(parameter.takes)];
     facts.extend((parameter.limits != Limits::None).then(|| parameter.limits.to_string()));
     facts.extend(parameter.evaluation.constant.then(|| "constant".to_owned()));

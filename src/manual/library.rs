@@ -58,7 +58,7 @@ impl Library {
 }
 
 impl Def {
-    fn new(def: &ast::Def, text_before: &str, library: &str, sources: &Sources) -> Self {
+    pub fn new(def: &ast::Def, text_before: &str, library: &str, sources: &Sources) -> Self {
         let mut lines: Vec<&str> = text_before.lines().rev().map_while(comment).collect();
         lines.reverse();
         let rules: Vec<&str> = lines.iter().filter_map(|line| line.strip_prefix("Example:")).map(str::trim).collect();

@@ -1,9 +1,9 @@
 //! The reference: built-ins, libraries and diagnostics, each with an example that is really run.
 
-mod builtin;
+pub mod builtin;
 mod diagnostics;
 mod example;
-mod library;
+pub mod library;
 mod page;
 #[cfg(test)]
 mod tests;

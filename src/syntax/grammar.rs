@@ -48,6 +48,11 @@ pub fn parse_entry(place: Place, text: &str) -> Result<Pair<'_>, Refusal> {
     parse(rule, text)
 }
 
+/// Whether an entry in `place` can start with `text`, which ends after a whole token.
+pub fn can_begin(place: Place, text: &str) -> bool {
+    parse_entry(place, text).err().is_none_or(|refusal| refusal.offset >= text.len())
+}
+
 fn parse(rule: Rule, text: &str) -> Result<Pair<'_>, Refusal> {
     match Grammar::parse(rule, text) {
         Ok(mut pairs) => Ok(pairs.next().expect("each starting rule gives a pair")),

@@ -10,8 +10,9 @@ mod depth;
 mod explain;
 mod format;
 mod grammar;
+pub mod keywords;
 mod literal;
-mod outline;
+pub mod outline;
 mod piece;
 mod quote;
 mod recover;
@@ -21,6 +22,7 @@ pub mod tokens;
 
 pub use codes::CODES;
 pub use format::format;
+pub use grammar::{Place, can_begin};
 pub use quote::{column_source, text_source};
 pub use tokens::{RESERVED, Token, TokenKind, tokens};
 

@@ -14,6 +14,7 @@ mod jsonl;
 mod library;
 #[cfg(unix)]
 mod live;
+mod lsp;
 mod manual;
 mod outputs;
 mod report;

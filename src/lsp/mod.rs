@@ -1,0 +1,30 @@
+//! The language server.
+//!
+//! A file that is being typed seldom parses, and the tree lacks just the entry under the cursor. So what a word is
+//! comes from the tokens ([`reading`]), and what it means from the checker ([`analysis`]).
+
+mod analysis;
+mod callable;
+mod completion;
+mod cursor;
+mod definition;
+mod diagnostics;
+mod formatting;
+mod hover;
+mod markdown;
+mod reading;
+mod sample;
+mod semantic;
+mod server;
+mod signature;
+mod symbols;
+#[cfg(test)]
+mod tests;
+mod text;
+mod uri;
+mod variables;
+mod vocabulary;
+mod wire;
+mod workspace;
+
+pub use server::{Ending, serve};
