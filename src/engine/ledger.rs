@@ -171,18 +171,22 @@ impl<'a> Ledger<'a> {
             NULL => event.value,
             spelling => spelling,
         };
-        account.add(|out| {
+        self.add_adapted(&texts.bytes(text))
+    }
+
+    #[inline]
+    fn add_adapted(&mut self, text: &[u8]) -> Piece {
+        self.account.add(|out| {
             let start = out.len();
-            out.extend_from_slice(&texts.bytes(text));
+            out.extend_from_slice(text);
             self.adapt.iter().for_each(|adapt| adapt(out, start));
         })
     }
 
     fn remove_key<C: CleanCells>(&mut self, input: &C, batch: &Batch, event: &Event, column: usize, edit: Edit) {
         let (place, _) = self.touch(input, batch, event.row as usize, column);
-        let account = &mut self.account;
-        let (was, name) =
-            (account.cells[place], account.add(|text| text.extend_from_slice(&batch.texts.bytes(event.extra))));
+        let name = self.add_adapted(&batch.texts.bytes(event.extra));
+        let (was, account) = (self.account.cells[place], &mut self.account);
         let renamed = if edit == Edit::Rename { Some((name, was.shape, was.text)) } else { was.renamed };
         account.cells[place] =
             Touched { shape: Shape::Absent, value: event.value, text: Piece::default(), renamed, ..was };

@@ -86,27 +86,34 @@ impl Encoding {
         self.0.name()
     }
 
-    /// Appends whole characters in this encoding, with `?` for those it lacks.
-    pub fn encode(self, utf8: &[u8], out: &mut Vec<u8>) {
+    /// Appends whole characters in this encoding, with `?` for those it lacks. Gives the first that is lost.
+    pub fn encode(self, utf8: &[u8], out: &mut Vec<u8>) -> Option<char> {
         if self.is_utf8() {
-            return out.extend_from_slice(utf8);
+            out.extend_from_slice(utf8);
+            return None;
         }
-        let text = str::from_utf8(utf8).map_or_else(|_| String::from_utf8_lossy(utf8), Into::into);
+        let (text, mut lost) = match str::from_utf8(utf8) {
+            Ok(text) => (text.into(), None),
+            Err(_) => (String::from_utf8_lossy(utf8), Some(char::REPLACEMENT_CHARACTER)),
+        };
         if self.is_utf16() {
             let big_endian = self.0 == UTF_16BE;
             out.reserve(2 * text.len());
             let bytes = |unit: u16| if big_endian { unit.to_be_bytes() } else { unit.to_le_bytes() };
-            return text.encode_utf16().for_each(|unit| out.extend_from_slice(&bytes(unit)));
+            text.encode_utf16().for_each(|unit| out.extend_from_slice(&bytes(unit)));
+            return lost;
         }
         let (mut encoder, mut rest) = (self.0.new_encoder(), &*text);
         while !rest.is_empty() {
             out.reserve(rest.len() + LONGEST_CHARACTER);
             let (result, read) = encoder.encode_from_utf8_to_vec_without_replacement(rest, out, false);
-            if let EncoderResult::Unmappable(_) = result {
+            if let EncoderResult::Unmappable(character) = result {
                 out.push(b'?');
+                lost = lost.or(Some(character));
             }
             rest = &rest[read..];
         }
+        lost
     }
 
     /// Replaces the characters of `text[from..]` that this encoding lacks with `?`.

@@ -2,7 +2,7 @@
 
 use super::encoding::Encoding;
 use super::{Outlet, Portion, Sink};
-use crate::fault::Fault;
+use crate::fault::{Fault, quote};
 use crate::runtime::random::Dice;
 use crate::table::Word;
 
@@ -62,7 +62,14 @@ impl LineSink {
             return self.outlet.put(lines);
         }
         self.encoded.clear();
-        self.encoding.encode(lines, &mut self.encoded);
+        // Changed cells have been adapted already, so this loss would have no record.
+        if let Some(lost) = self.encoding.encode(lines, &mut self.encoded) {
+            let (name, encoding, lost) = (&self.outlet.name, self.encoding.name(), quote(&lost.to_string()));
+            return Err(Fault::new(format!(
+                "cannot write {name}: it is in {encoding}, like the first input, and cannot hold {lost}"
+            ))
+            .help("convert the inputs to UTF-8, or run them one by one"));
+        }
         self.outlet.put(&self.encoded)
     }
 }

@@ -58,6 +58,20 @@ fn other_encodings_are_written_back() {
 }
 
 #[test]
+fn a_character_that_the_encoding_lacks_is_never_lost_in_silence() {
+    let (outcome, sandbox) = run_on("a.jsonl", b"{\"\xe9\":1}\n", "rename(\"Ω\") on `é`", &["--log", "log.csv"]);
+    assert_eq!(outcome.ok(), "{\"?\":1}\n");
+    assert!(sandbox.read("log.csv").ends_with(",1,?\n"));
+    sandbox.write("b.jsonl", "{\"é\":\"Ω\"}\n");
+    sandbox.write("a.csv", b"k,v\n\xe9,1\n");
+    sandbox.write("b.csv", "k,v\nΩ,2\n");
+    for [first, second] in [["a.jsonl", "b.jsonl"], ["a.csv", "b.csv"]] {
+        sandbox.pol(&["run", "-e", "", first, second, "-o", "out"]).fails(1, &["windows-1252", "`Ω`"]);
+        assert!(!sandbox.path("out").exists());
+    }
+}
+
+#[test]
 fn changed_values_keep_their_json_type() {
     let input = r#"{"n":1.5,"q":"1.5","c":"1,5","b":true,"y":"yes","s":"a","big":12345678901234567890}"#;
     let scenario = "scale(3) on n, q, c\nset(false) on b, y\nset(\"7\") on s, big";
