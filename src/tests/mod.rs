@@ -4,6 +4,7 @@ mod agreement;
 mod distributions;
 mod division;
 mod formatting;
+mod forms;
 mod frozen;
 mod generate;
 mod promises;
