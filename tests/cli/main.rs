@@ -12,6 +12,7 @@ mod fmt;
 mod init;
 mod jsonl;
 mod library;
+mod limits;
 #[cfg(unix)]
 mod live;
 mod lsp;
