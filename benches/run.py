@@ -16,6 +16,7 @@ from pathlib import Path
 
 from latency import through
 from measure import Command, lines, race
+from scaling import scaling
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
@@ -120,7 +121,7 @@ def kernel(_: int) -> None:
     subprocess.run(["cargo", "bench", *options, "--", INPUT.resolve()], cwd=ROOT, check=True)
 
 
-SECTIONS: list[Callable[[int], None]] = [peers, formats, keyed, empty, pipes, engines, memory, keys, kernel]
+SECTIONS: list[Callable[[int], None]] = [peers, formats, keyed, empty, pipes, engines, memory, keys, scaling, kernel]
 
 
 def main() -> None:
