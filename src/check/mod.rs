@@ -18,6 +18,7 @@ mod statement;
 mod suggest;
 mod test_blocks;
 mod types;
+mod wording;
 
 pub use columns::match_schema;
 pub use declarations::{Declarations, SETTINGS};

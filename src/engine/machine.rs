@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::Batch;
 use crate::interp;
 use crate::ir::Step;
@@ -31,7 +33,7 @@ pub struct Machine {
 }
 
 /// All that the rules remember from one batch to the next.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct State {
     keys: Keys,
     /// The state of each key's slot, one after another.

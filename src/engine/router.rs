@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::waiting::{Outage, Waiter, Waiting};
 use super::{Batch, Stop};
 use crate::plan::{Effect, MOST_COPIES, Plan};
@@ -9,7 +11,7 @@ use crate::runtime::Event;
 use crate::table::{NULL, Word};
 
 /// A row in one lane, and its stretches of the batch's events.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Tuple {
     pub row: u32,
     pub lane: u32,
@@ -45,6 +47,7 @@ impl Tuple {
 }
 
 /// `P` is whatever the caller packs a tuple into, so that it can outlive its batch.
+#[derive(Serialize, Deserialize)]
 pub enum Whereabouts<P> {
     InBatch(Tuple),
     Packed(Box<P>),
@@ -86,6 +89,29 @@ pub struct Router<P> {
     pub moved: u64,
 }
 
+/// What a router carries from one batch to the next.
+#[derive(Deserialize)]
+pub struct Backlog<P> {
+    waiting: Waiting<P>,
+    filler: Vec<u8>,
+    arrivals: u64,
+    latest_to_leave: u64,
+    rows_out: u64,
+}
+
+/// It is saved as its [`Backlog`].
+impl<P: Serialize> Serialize for Router<P> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.waiting, &self.filler, self.arrivals, self.latest_to_leave, self.rows_out).serialize(serializer)
+    }
+}
+
+impl<P> Default for Backlog<P> {
+    fn default() -> Self {
+        Self { waiting: Waiting::default(), filler: Vec::new(), arrivals: 0, latest_to_leave: 0, rows_out: 0 }
+    }
+}
+
 impl<P> Router<P> {
     pub fn new(plan: &Plan, passes_bad_rows: bool) -> Self {
         Self {
@@ -100,6 +126,17 @@ impl<P> Router<P> {
             delayed: 0,
             moved: 0,
         }
+    }
+
+    /// Goes on where a router of the same plan was saved.
+    pub fn resume(self, backlog: Backlog<P>) -> Self {
+        let Backlog { waiting, filler, arrivals, latest_to_leave, rows_out } = backlog;
+        Self { waiting, filler, arrivals, latest_to_leave, rows_out, ..self }
+    }
+
+    /// Between batches: the tuples that have not left yet.
+    pub fn waiting(&self) -> impl Iterator<Item = &P> {
+        self.waiting.packed()
     }
 
     /// Appends what leaves during a batch on which the machine has run. Batches must come in order.

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::router::{Tuple, Whereabouts};
 use crate::table::Word;
@@ -11,6 +12,7 @@ use crate::table::Word;
 /// One run of a `hold` rule: its action, and the position at which the run began.
 pub type Outage = (u32, Word);
 
+#[derive(Serialize, Deserialize)]
 pub struct Waiter<P> {
     pub whereabouts: Whereabouts<P>,
     /// The action of the `duplicate` that made it, if it is a copy.
@@ -24,18 +26,22 @@ pub struct Waiter<P> {
     pub outages: Vec<Outage>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Held {
     outages: Vec<Outage>,
     queue: Vec<usize>,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Waiting<P> {
     waiters: Vec<Option<Waiter<P>>>,
     free: Vec<usize>,
     /// The places that were filled during this batch.
+    #[serde(skip)]
     fresh: Vec<usize>,
     delayed: BinaryHeap<Reverse<(Word, u64, usize)>>,
     /// By the key's slot.
+    #[serde(with = "crate::runtime::sorted")]
     held: HashMap<u32, Held>,
 }
 
@@ -120,6 +126,13 @@ impl<P> Waiting<P> {
             }
         }
         released
+    }
+
+    pub fn packed(&self) -> impl Iterator<Item = &P> {
+        self.waiters.iter().flatten().filter_map(|waiter| match &waiter.whereabouts {
+            Whereabouts::Packed(packed) => Some(&**packed),
+            Whereabouts::InBatch(_) => None,
+        })
     }
 
     /// At the end of a batch, packs the tuples that still point into it.

@@ -2,11 +2,13 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+
 use super::Texts;
 use super::window::Window;
 use crate::table::Word;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Heap {
     texts: Vec<Vec<u8>>,
     free_texts: Vec<usize>,

@@ -1,14 +1,17 @@
 //! Gives each key a slot in the state, in the order in which keys first come.
 
 use hashbrown::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::Texts;
 use crate::table::{NULL, Type, Word, bits, float};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Keys {
     /// Keys of one column whose word says it all, which are most keys.
+    #[serde(with = "crate::runtime::sorted")]
     words: HashMap<Word, u32>,
+    #[serde(with = "crate::runtime::sorted")]
     others: HashMap<Vec<u8>, u32>,
 }
 

@@ -3,6 +3,7 @@
 mod heap;
 mod keys;
 pub mod random;
+pub mod sorted;
 mod texts;
 mod window;
 

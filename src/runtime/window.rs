@@ -6,9 +6,11 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+
 use crate::table::Word;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Moments {
     count: f64,
     mean: f64,
@@ -42,7 +44,7 @@ impl Moments {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Window {
     /// A stamp and moments for each entry, oldest first.
     entries: VecDeque<(Word, Moments)>,
