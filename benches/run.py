@@ -6,6 +6,7 @@ It builds `pol`, installs the peers under `target/`, and works in a temporary fo
 import argparse
 import contextlib
 import filecmp
+import json
 import os
 import shlex
 import subprocess
@@ -116,12 +117,62 @@ def keys(runs: int) -> None:
         print(f"{sensors} keys: {', '.join(f'{1e9 * m.wall / rows:.0f}' for m in medians.values())} ns a row")
 
 
+def kafka(runs: int) -> None:
+    """Every message is a JSON object with a key, and each run copies a whole topic of three partitions."""
+    build = ["cargo", "build", "--quiet", "--release", "--locked", "--bench", "plain_loop", "--message-format", "json"]
+    artifacts = [json.loads(line) for line in subprocess.check_output(build, cwd=ROOT).splitlines()]
+    loop = next(one["executable"] for one in artifacts if one.get("target", {}).get("name") == "plain_loop")
+    os.environ.setdefault("KAFKA_PORT", "19092")
+    os.environ["KAFKA_DATA"] = "broker"
+    tool, broker, small = ROOT / "tools/kafka", f"127.0.0.1:{os.environ['KAFKA_PORT']}", Path("small.csv")
+
+    def relay(topic: str, *more: str) -> Command:
+        scenario, source = HERE / "scenarios/three_rules.pol", f"kafka://{broker}/{topic}"
+        return [POL, "run", "-q", scenario, source, "-o", f"kafka://{broker}/out", "--until-end", *more]
+
+    subprocess.run([tool, "start", "log.retention.check.interval.ms=1000"], check=True)
+    try:
+        generate("air_quality", small, 1)
+        for topic, source in [("in", INPUT), ("small", small)]:
+            subprocess.run([tool, "topic", topic, "3"], check=True)
+            target = ["-o", f"kafka://{broker}/{topic}", "--to", "jsonl", "--key", "station"]
+            subprocess.run([POL, "run", "-q", "-e", 'input { nulls "NA" }', source, *target], check=True)
+        for topic in ["out", "log"]:
+            short_lived = ["retention.bytes=1", "segment.bytes=100000000", "file.delete.delay.ms=0"]
+            subprocess.run([tool, "topic", topic, "3", *short_lived], check=True)
+        commands: dict[str, Command] = {
+            "plain loop": [loop, broker, "in", "out"],
+            "pol": relay("in"),
+            "pol, --log": relay("in", "--log", f"kafka://{broker}/log"),
+            "pol, --state": ["sh", "-c", 'rm -rf state && exec "$@"', "sh", *relay("in", "--state", "state")],
+        }
+        medians, messages = race(commands, runs), lines(INPUT) - 1
+        for name, figures in medians.items():
+            share = medians["plain loop"].wall / figures.wall
+            print(f"{name}: {messages / figures.wall:,.0f} messages a second, {share:.0%} of the plain loop")
+        race({"pol, a tenth as many": relay("small")}, 1)
+    finally:
+        subprocess.run([tool, "stop"], check=True)
+
+
 def kernel(_: int) -> None:
     options = ["--quiet", "--locked", "--features", "internals", "--bench", "kernel"]
     subprocess.run(["cargo", "bench", *options, "--", INPUT.resolve()], cwd=ROOT, check=True)
 
 
-SECTIONS: list[Callable[[int], None]] = [peers, formats, keyed, empty, pipes, engines, memory, keys, scaling, kernel]
+SECTIONS: list[Callable[[int], None]] = [
+    peers,
+    formats,
+    keyed,
+    empty,
+    pipes,
+    engines,
+    memory,
+    keys,
+    scaling,
+    kafka,
+    kernel,
+]
 
 
 def main() -> None:

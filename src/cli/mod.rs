@@ -7,6 +7,7 @@ mod doc;
 mod explain;
 mod fmt;
 mod init;
+mod kafka;
 mod live;
 mod lsp;
 mod run;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Verdict;
 use super::console::{self, Console};
+use super::kafka::Kafka;
 use super::live::Live;
 use super::source::{Source, assignment};
 use super::sweep::{Point, Sweep};
@@ -54,6 +55,8 @@ pub struct Arguments {
     outputs: Outputs,
     #[command(flatten)]
     live: Live,
+    #[command(flatten)]
+    kafka: Kafka,
 }
 
 #[derive(clap::Args)]
@@ -122,6 +125,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
         &arguments.source.set,
     )?;
     let points = sweep.points()?;
+    arguments.kafka.apply(&mut job, &arguments.outputs.by_flag().collect::<Vec<_>>(), points.len() > 1)?;
     if points.len() > 1 {
         job.inputs.iter().try_for_each(Origin::find)?;
         if let Some(pipe) = job.inputs.iter().find(|input| input.size().is_none()) {
@@ -143,26 +147,30 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
 }
 
 fn run_once(arguments: &Arguments, scenario: &Parsed, job: &Job, point: &Point, is_first: bool) -> Result<(), Failure> {
-    let (outputs, mut staged) = (&arguments.outputs, arguments.live.staging());
-    let data = staged.create(&point.fill(&outputs.output))?;
-    let mut create = |path: &Option<PathBuf>| path.as_ref().map(|path| staged.create(&point.fill(path))).transpose();
+    let outputs = &arguments.outputs;
+    let mut link =
+        arguments.kafka.link(scenario, job, &outputs.by_flag().collect::<Vec<_>>(), arguments.live.staging())?;
+    let data = link.create("-o", &point.fill(&outputs.output))?;
+    let mut create =
+        |flag, path: &Option<PathBuf>| path.as_ref().map(|path| link.create(flag, &point.fill(path))).transpose();
     let outlets = Outlets {
         data,
-        log: create(&outputs.log)?,
-        mask: create(&outputs.mask)?,
-        episodes: create(&outputs.episodes)?,
-        clean: create(&outputs.clean)?,
-        report: create(&outputs.report)?,
+        log: create("--log", &outputs.log)?,
+        mask: create("--mask", &outputs.mask)?,
+        episodes: create("--episodes", &outputs.episodes)?,
+        clean: create("--clean", &outputs.clean)?,
+        report: create("--report", &outputs.report)?,
     };
-    let summary_outlet = create(&outputs.summary)?;
+    let summary_outlet = create("--summary", &outputs.summary)?;
 
     let rows_fill_the_screen = outputs.output == Path::new("-") && std::io::stdout().is_terminal();
-    let summary = run::run(scenario, job, outlets, &Console::new(is_first, !arguments.quiet && !rows_fill_the_screen))?;
+    let summary =
+        link.run(scenario, job, outlets, &Console::new(is_first, !arguments.quiet && !rows_fill_the_screen))?;
     if let Some(mut outlet) = summary_outlet {
         outlet.put(summary.json().as_bytes())?;
         outlet.finish()?;
     }
-    staged.commit()?;
+    link.staged.commit()?;
     if !arguments.quiet {
         console::say(&format!("{}{}", point.label(), summary.table()));
     }

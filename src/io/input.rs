@@ -66,6 +66,10 @@ impl Origin {
     /// Fails for a file that is not there, which is better known before the inputs ahead of it are read.
     pub fn find(&self) -> Result<(), Fault> {
         let (Origin::Path(path) | Origin::Followed(path)) = self else { return Ok(()) };
+        if super::kafka::Address::of(path)?.is_some() {
+            let fault = Fault::new("only `pol run` reads a topic").in_usage();
+            return Err(fault.help("copy it to a file with `pol run -e '' kafka://… --until-end -o FILE`"));
+        }
         let metadata = path.metadata().map_err(|cause| Fault::io("read", &self.name(), &cause))?;
         if metadata.is_dir() { Err(Fault::new(format!("cannot read {}: it is a folder", self.name()))) } else { Ok(()) }
     }

@@ -7,9 +7,11 @@ pub mod arrow;
 pub mod convert;
 pub mod csv;
 pub mod encoding;
+mod folder;
 mod follow;
 mod input;
 pub mod jsonl;
+pub mod kafka;
 mod kind;
 mod lines;
 mod outlet;
@@ -21,6 +23,7 @@ mod staged;
 mod stamp;
 mod tap;
 
+pub use folder::Folder;
 pub use input::{Input, Origin};
 pub use kind::Kind;
 pub use lines::{LineSink, copy, cut_point, end_line};
@@ -38,7 +41,7 @@ use crate::fault::Fault;
 use crate::plan::Plan;
 use crate::table::{Column, InputSettings};
 
-const LONGEST_RECORD: usize = 64 << 20;
+pub const LONGEST_RECORD: usize = 64 << 20;
 const MOST_COLUMNS: usize = 100_000;
 const SAMPLE_ROWS: usize = 1_000;
 const SAMPLE_BYTES: usize = 16 << 20;
@@ -92,6 +95,11 @@ pub trait Chunk: CleanCells + Default + Send + 'static {
 
     /// Where a row stands, such as `in.csv:12`.
     fn place(&self, row: usize) -> String;
+
+    /// The [envelope](kafka::Envelope) of a row that came as a message.
+    fn envelope(&self, _row: usize) -> Option<&[u8]> {
+        None
+    }
 
     /// Why a row is bad as a whole, as a clause.
     fn malformation(&self, bad: BadRow) -> String;
@@ -205,6 +213,11 @@ pub trait Writer<C>: Send + Sync {
 
 pub trait Sink: Send {
     fn write(&mut self, portion: &mut Portion) -> Result<(), Fault>;
+
+    /// Hands on whatever it holds back, and waits until that has arrived, as the run may be cut off here.
+    fn settle(&mut self) -> Result<(), Fault> {
+        Ok(())
+    }
 
     /// `trailer` is the filler after the last row.
     fn finish(self: Box<Self>, trailer: &[u8]) -> Result<(), Fault>;

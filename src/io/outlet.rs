@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use flate2::write::GzEncoder;
 
 use super::Kind;
+use super::kafka::Outbox;
 use crate::fault::Fault;
 
 type Destination = Box<dyn Write + Send>;
@@ -16,6 +17,8 @@ pub struct Outlet {
     stream: Stream,
     /// Whether someone may be reading along, so that nothing is to wait in a buffer.
     is_live: bool,
+    /// A topic takes messages in place of bytes.
+    outbox: Option<Arc<Outbox>>,
 }
 
 enum Stream {
@@ -36,7 +39,7 @@ impl Outlet {
             }
             _ => Stream::Plain(destination),
         };
-        Ok(Self { name: name.to_owned(), stream, is_live: false })
+        Ok(Self { name: name.to_owned(), stream, is_live: false, outbox: None })
     }
 
     pub fn live(self) -> Self {
@@ -46,12 +49,22 @@ impl Outlet {
     /// An outlet into memory, and the way to its bytes.
     pub fn memory(name: &str) -> (Self, Captured) {
         let captured = Captured::default();
-        (Self { name: name.to_owned(), stream: Stream::Plain(Box::new(captured.clone())), is_live: false }, captured)
+        let stream = Stream::Plain(Box::new(captured.clone()));
+        (Self { name: name.to_owned(), stream, is_live: false, outbox: None }, captured)
+    }
+
+    pub fn topic(outbox: Arc<Outbox>) -> Self {
+        let stream = Stream::Plain(Box::new(io::sink()));
+        Self { name: outbox.address().to_string(), stream, is_live: false, outbox: Some(outbox) }
+    }
+
+    pub fn outbox(&self) -> Option<&Arc<Outbox>> {
+        self.outbox.as_ref()
     }
 
     /// The format that its name stands for.
     pub fn kind(&self) -> Option<Kind> {
-        Kind::of_path(Path::new(&self.name))
+        Kind::of_path(Path::new(&self.name)).filter(|_| self.outbox.is_none())
     }
 
     pub fn put(&mut self, bytes: &[u8]) -> Result<(), Fault> {

@@ -7,7 +7,7 @@ use crate::plan::Plan;
 use crate::syntax::{column_source, text_source};
 use crate::table::{Column, Type, labels_totals};
 
-const GO_ON: &str = "to go on past such rows, use --on-bad-row pass or --on-bad-row skip";
+pub const GO_ON: &str = "to go on past such rows, use --on-bad-row pass or --on-bad-row skip";
 
 pub fn fault(chunk: &impl Chunk, plan: &Plan, bad: BadRow) -> Fault {
     let place = chunk.place(bad.row as usize);

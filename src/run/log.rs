@@ -57,6 +57,9 @@ impl Log {
     }
 
     pub fn sink(&self, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
+        if let Some(outbox) = outlet.outbox() {
+            return Ok(Box::new(io::kafka::RecordSink(outbox.clone())));
+        }
         if !self.kind.is_lines() {
             let types = [self.id_type.clone(), DataType::Int64].into_iter().chain(std::iter::repeat(DataType::Utf8));
             let fields = HEADER.into_iter().zip(types).map(|(name, ty)| Field::new(name, ty, name == "row")).collect();

@@ -11,6 +11,7 @@ mod render;
 mod shortcut;
 mod stream;
 mod summary;
+pub mod topic;
 mod turns;
 
 pub use pace::Pace;
@@ -37,6 +38,8 @@ pub struct Job {
     pub ids: bool,
     pub pace: Option<Pace>,
     pub stamp: bool,
+    /// The column that keys the messages of an output topic.
+    pub key: Option<String>,
     pub on_bad_row: OnBadRow,
     /// The last three never change the output.
     pub executor: Executor,
@@ -56,6 +59,7 @@ impl Job {
             ids: false,
             pace: None,
             stamp: false,
+            key: None,
             on_bad_row: OnBadRow::Stop,
             executor: Executor::Jit,
             threads: std::thread::available_parallelism().map_or(1, usize::from),
@@ -83,6 +87,14 @@ pub struct Outlets {
     pub episodes: Option<Outlet>,
     pub clean: Option<Outlet>,
     pub report: Option<Outlet>,
+}
+
+impl Outlets {
+    /// That of the output, for an input in the format `from`.
+    fn format(&self, job: &Job, from: Kind) -> Kind {
+        let alike = if self.data.outbox().is_some() && !from.is_lines() { Kind::Jsonl } else { from };
+        job.to.or(self.data.kind()).unwrap_or(alike)
+    }
 }
 
 #[derive(Debug)]
@@ -162,7 +174,7 @@ impl WithReader for Run<'_> {
 
     fn with<R: Reader>(mut self, stream: Stream<'_, R>) -> Result<Summary, Failure> {
         let (scenario, job, report) = (stream.scenario, stream.job, self.outlets.report.take());
-        let to = job.to.or(self.outlets.data.kind()).unwrap_or(stream.kind);
+        let to = self.outlets.format(job, stream.kind);
         let (program, findings) = checked(&stream, to)?;
         check_only(&program, job)?;
         if job.pace.is_some() && program.time.is_none() {

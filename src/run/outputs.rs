@@ -7,8 +7,9 @@ use crate::fault::{Fault, quote};
 use crate::io::arrow::Target;
 use crate::io::convert::{ToCsv, ToJsonl};
 use crate::io::csv::write_line;
+use crate::io::kafka::Packer;
 use crate::io::spill::Sorter;
-use crate::io::{Chunk, Ids, Kind, LineSink, Portion, Reader, SENT, Sink, Stamper, Writer};
+use crate::io::{Chunk, Ids, Kind, LineSink, Outlet, Portion, Reader, SENT, Sink, Stamper, Writer};
 use crate::plan::Plan;
 use crate::table::Word;
 use crate::time::Zone;
@@ -47,12 +48,13 @@ impl<C: Chunk> Writers<C> {
             }
         };
         let mut data = writer(to, if stream.job.ids { Ids::IdAndStream } else { Ids::None })?;
-        let stamper = stream.job.stamp.then(|| stamper(&mut *data, plan, to)).transpose()?;
+        let mut stamper = stream.job.stamp.then(|| stamper(&mut *data, plan, to)).transpose()?;
+        if let Some(outbox) = outlets.data.outbox() {
+            data = Box::new(Packer::new((data, to), outbox, plan, stream.job.key.as_deref(), stamper.take())?);
+        }
+        let log_kind = |log: &Outlet| log.outbox().map(|_| Kind::Jsonl).or(log.kind()).unwrap_or(Kind::Csv);
         let clean = outlets.clean.as_ref().map(|clean| writer(clean.kind().unwrap_or(to), Ids::Id)).transpose()?;
-        let log = outlets
-            .log
-            .as_ref()
-            .map(|log| Log::new(plan, log.kind().unwrap_or(Kind::Csv), !data.separates_by_commas(), threads));
+        let log = outlets.log.as_ref().map(|log| Log::new(plan, log_kind(log), !data.separates_by_commas(), threads));
         let encoding = data.encoding();
         let adapt = (!encoding.is_utf8())
             .then(|| Box::new(move |text: &mut Vec<u8>, from| encoding.replace_missing(text, from)) as _);
@@ -134,6 +136,12 @@ impl Outputs {
         unsorted.clear();
         self.fillers.append(fillers);
         Ok(())
+    }
+
+    /// Waits until all that was written has arrived.
+    pub fn settle(&mut self) -> Result<(), Fault> {
+        let others = [&mut self.log, &mut self.mask, &mut self.clean].into_iter().flatten();
+        others.chain([&mut self.data]).try_for_each(|sink| sink.settle())
     }
 
     /// The rows that wait to be sorted, and what stood between them.

@@ -58,7 +58,7 @@ struct Load<C> {
     no_state: State,
 }
 
-fn stopped(chunk: &impl Chunk, stop: Stop) -> Fault {
+pub(super) fn stopped(chunk: &impl Chunk, stop: Stop) -> Fault {
     Fault::new(format!("{}: {}", chunk.place(stop.row), stop.problem)).help(stop.help)
 }
 

@@ -27,6 +27,12 @@ pub struct Parcel {
     row: Vec<u8>,
 }
 
+impl Parcel {
+    pub fn position(&self) -> Word {
+        self.account.position
+    }
+}
+
 /// What waits to be sorted.
 #[derive(Serialize, Deserialize)]
 struct Sorted {

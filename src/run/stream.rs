@@ -65,6 +65,11 @@ impl<'a, R: Reader> Stream<'a, R> {
         Ok(Self { scenario, job, kind, reader: R::open(input, &scenario.declarations)?, tap, size, opened: 1, rows: 0 })
     }
 
+    /// For a reader that is handed its rows, and so is never read from here.
+    pub(super) fn of_messages(scenario: &'a Parsed, job: &'a Job, kind: Kind, reader: R) -> Self {
+        Self { scenario, job, kind, reader, tap: Tap::default(), size: None, opened: 1, rows: 0 }
+    }
+
     /// The same stream from its start.
     pub fn again(&self) -> Result<Self, Fault> {
         let tap = Tap::default();

@@ -12,6 +12,7 @@ use crate::fault::quote;
 use crate::table::{Column, Type, float};
 use crate::time::{self, DAY, HOUR, MINUTE, SECOND, Zone};
 
+#[derive(Default)]
 pub struct Outcome {
     pub rows_in: u64,
     pub rows_out: u64,

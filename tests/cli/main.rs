@@ -11,6 +11,7 @@ mod faults;
 mod fmt;
 mod init;
 mod jsonl;
+mod kafka;
 mod library;
 mod limits;
 #[cfg(unix)]

@@ -7,6 +7,7 @@ use super::{Chunk, Content, content, unescape};
 use crate::engine::{BadRow, Batch, CleanCells, stretches_between};
 use crate::fault::Fault;
 use crate::io;
+use crate::io::kafka::Envelopes;
 use crate::plan::{Form, Plan};
 use crate::runtime::Texts;
 use crate::table::{NULL, Type, Word};
@@ -17,6 +18,7 @@ pub struct Rows {
     pub(super) chunk: Chunk,
     pub(super) name: Arc<str>,
     pub(super) is_of_last_input: bool,
+    pub(super) envelopes: Envelopes,
 }
 
 impl Rows {
@@ -187,13 +189,17 @@ impl io::Chunk for Rows {
     }
 
     fn place(&self, row: usize) -> String {
-        format!("{}:{}", self.name, self.chunk.line(row))
+        self.envelopes.place(row).unwrap_or_else(|| format!("{}:{}", self.name, self.chunk.line(row)))
     }
 
     fn check_cells(&self, row: usize) -> Result<(), Fault> {
         let malformed = self.chunk.malformed();
         let Ok(index) = malformed.binary_search_by_key(&(row as u32), |(row, _)| *row) else { return Ok(()) };
         Err(io::convert::malformed(&self.place(row), &malformed[index].1.to_string()))
+    }
+
+    fn envelope(&self, row: usize) -> Option<&[u8]> {
+        self.envelopes.get(row)
     }
 
     fn malformation(&self, bad: BadRow) -> String {

@@ -7,6 +7,7 @@ mod chunk;
 mod decode;
 mod detect;
 mod field;
+mod messages;
 mod reader;
 #[allow(unsafe_code)]
 mod scan;

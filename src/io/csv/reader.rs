@@ -17,7 +17,7 @@ const LONGEST_CHUNK: usize = LONGEST_RECORD + 2;
 
 pub struct Reader {
     source: Source,
-    shape: Shape,
+    pub(super) shape: Shape,
     /// The line on which the next chunk starts.
     line: u64,
 }

@@ -17,7 +17,7 @@ pub struct Table {
     columns: Vec<Column>,
     first_name: String,
     name: Arc<str>,
-    reader: Reader,
+    pub(super) reader: Reader,
     is_last: bool,
 }
 

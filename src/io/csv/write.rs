@@ -92,10 +92,13 @@ impl Sink for DelimitedSink {
         self.lines.put(rows)
     }
 
+    fn settle(&mut self) -> Result<(), Fault> {
+        let bare_row = std::mem::take(&mut self.bare_row);
+        if bare_row.is_empty() { Ok(()) } else { self.lines.put(&[b"\"\"", bare_row.as_slice()].concat()) }
+    }
+
     fn finish(mut self: Box<Self>, trailer: &[u8]) -> Result<(), Fault> {
-        if !self.bare_row.is_empty() {
-            self.lines.put(&[b"\"\"", self.bare_row.as_slice()].concat())?;
-        }
+        self.settle()?;
         self.lines.finish(trailer)
     }
 }

@@ -124,7 +124,11 @@ impl Chunk for Rows {
     }
 
     fn place(&self, row: usize) -> String {
-        format!("{}:{}", self.name, self.lines.line(row))
+        self.envelopes.place(row).unwrap_or_else(|| format!("{}:{}", self.name, self.lines.line(row)))
+    }
+
+    fn envelope(&self, row: usize) -> Option<&[u8]> {
+        self.envelopes.get(row)
     }
 
     fn malformation(&self, bad: BadRow) -> String {

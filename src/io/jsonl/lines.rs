@@ -59,6 +59,14 @@ impl Lines {
         self.first_line + u64::from(self.rows[row].line)
     }
 
+    /// Takes whole lines that come from no file.
+    pub fn load(&mut self, text: &[u8]) {
+        self.buffer.clear();
+        self.buffer.extend_from_slice(text);
+        self.buffer.extend([b'\n'; PADDING]);
+        self.index(text.len(), usize::MAX);
+    }
+
     /// Finds up to `most_rows` rows in the first `len` bytes, and gives the count of lines taken.
     fn index(&mut self, len: usize, most_rows: usize) -> u32 {
         let (bytes, mut start, mut line) = (&self.buffer[..], 0, 0);

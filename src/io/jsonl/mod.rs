@@ -7,6 +7,7 @@ mod columns;
 mod decode;
 mod keys;
 mod lines;
+mod messages;
 mod parse;
 mod rewrite;
 mod rows;

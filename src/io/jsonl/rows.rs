@@ -7,6 +7,7 @@ use super::keys::Keys;
 use super::lines::Lines;
 use super::parse::Parser;
 use super::skeletons::Skeletons;
+use crate::io::kafka::Envelopes;
 
 /// Where a value is, with its quotes. That of an absent key is empty.
 #[derive(Clone, Copy, Default)]
@@ -24,6 +25,7 @@ pub struct Rows {
     pub(super) lines: Lines,
     pub(super) name: Arc<str>,
     pub(super) keys: Arc<Keys>,
+    pub(super) envelopes: Envelopes,
     /// Each with its cause, in ascending order.
     pub(super) malformed: Vec<(usize, String)>,
     /// The rows with a value that is in no column, in ascending order.

@@ -21,7 +21,7 @@ pub struct Table {
     /// Of the first input, whose style the output takes.
     style: Style,
     first_name: String,
-    keys: Arc<Keys>,
+    pub(super) keys: Arc<Keys>,
     columns: Vec<Column>,
     name: Arc<str>,
     cutter: Cutter,

@@ -1,0 +1,168 @@
+//! A run whose input is a Kafka topic.
+//!
+//! One thread does the work, as the client's own threads take most of a message's time. Each partition has an engine
+//! state and a router of its own, and its messages go through the same readers, renderer and sinks as a file's rows.
+
+mod progress;
+mod relay;
+mod session;
+
+use self::progress::{Partition, Progress};
+use self::relay::Relay;
+use self::session::Session;
+use super::outputs::{Outputs, Writers};
+use super::render::Parcel;
+use super::{Failure, Job, Observer, OnBadRow, Outlets, Stream, Summary, check_only, checked};
+use crate::engine::{self, Backlog, Identity, Machine, Router};
+use crate::fault::Fault;
+use crate::io::kafka::{Address, Inbox, MessageReader, Settings};
+use crate::io::{Folder, Kind, Outlet, csv, jsonl};
+use crate::plan::{Figures, Options, Plan};
+use crate::scenario::Parsed;
+
+pub struct Source<'a> {
+    pub address: &'a Address,
+    pub settings: &'a Settings,
+    pub until_end: bool,
+    pub folder: Option<&'a Folder>,
+}
+
+/// What is known before the format is.
+struct Opening<'a> {
+    source: Source<'a>,
+    inbox: Inbox,
+    saved: Option<Identity>,
+    progress: Progress<Backlog<Parcel>>,
+    kind: Kind,
+}
+
+pub fn run(
+    scenario: &Parsed,
+    job: &Job,
+    source: Source<'_>,
+    outlets: Outlets,
+    observer: &dyn Observer,
+) -> Result<Summary, Failure> {
+    let restore = |folder: &Folder| {
+        folder.read()?.map(|bytes| engine::restore(&bytes).map_err(|reason| folder.refusal(&reason))).transpose()
+    };
+    let (saved, progress) = source.folder.map(restore).transpose()?.flatten().unzip();
+    let inbox = Inbox::open(source.address, source.settings, !source.until_end && source.folder.is_none())?;
+    check_topics(&inbox, source.address, &outlets)?;
+    let progress = progress.map_or_else(|| first_progress(&inbox, &source), Ok)?;
+    let objects = progress.sample.iter().filter(|message| Kind::of_content(message) == Kind::Jsonl).count();
+    let kind = job.from.unwrap_or(if 2 * objects >= progress.sample.len() { Kind::Jsonl } else { Kind::Csv });
+    let opening = Opening { source, inbox, saved, progress, kind };
+    match kind {
+        Kind::Csv => opening.run::<csv::Table>(scenario, job, outlets, observer),
+        _ => opening.run::<jsonl::Table>(scenario, job, outlets, observer),
+    }
+}
+
+fn check_topics(inbox: &Inbox, address: &Address, outlets: &Outlets) -> Result<(), Fault> {
+    let [data, log] = [Some(&outlets.data), outlets.log.as_ref()].map(|outlet| outlet.and_then(Outlet::outbox));
+    if let Some(same) = data.iter().chain(&log).find(|outbox| outbox.topic.identity == inbox.topic.identity) {
+        return Err(Fault::new(format!("{} is the topic that this run reads", same.address())).help("write to another"));
+    }
+    let needed = inbox.topic.partitions;
+    let Some(data) = data.filter(|data| data.topic.partitions < needed) else { return Ok(()) };
+    let message =
+        format!("{} has too few partitions: {}, and {address} has {needed}", data.address(), data.topic.partitions);
+    Err(Fault::new(message)
+        .help(format!("each partition goes to the one with its number, so give it {needed} or more")))
+}
+
+/// Finds where to start, and takes the sample.
+fn first_progress(inbox: &Inbox, source: &Source<'_>) -> Result<Progress<Backlog<Parcel>>, Fault> {
+    let extents: Vec<_> =
+        (0..inbox.topic.partitions).map(|partition| inbox.extent(partition)).collect::<Result<_, _>>()?;
+    let start = |((partition, extent), committed)| inbox.start(partition, extent, committed);
+    let starts: Vec<_> = (0..).zip(&extents).zip(inbox.committed()?).map(start).collect::<Result<_, _>>()?;
+    let mut sample = inbox.sample(&extents, &starts, false)?;
+    if sample.is_empty() {
+        // The last messages may all be tombstones.
+        let earliest: Vec<_> = extents.iter().map(|extent| extent.start).collect();
+        sample = inbox.sample(&extents, &earliest, !source.until_end)?;
+    }
+    if sample.is_empty() {
+        return Err(Fault::new(format!("{} has no rows, so its columns are not known", source.address)));
+    }
+    // A group tells its members where to start.
+    let partitions = (0..).zip(starts).filter(|_| !inbox.is_member);
+    let partitions =
+        partitions.map(|(number, start)| (number, Partition::at(Some(start), Backlog::default()))).collect();
+    Ok(Progress { sample, partitions, file_rows: 0, file_lengths: Vec::new(), is_ending: false })
+}
+
+impl Opening<'_> {
+    fn run<R: MessageReader>(
+        self,
+        scenario: &Parsed,
+        job: &Job,
+        outlets: Outlets,
+        observer: &dyn Observer,
+    ) -> Result<Summary, Failure> {
+        let Self { source, inbox, saved, progress, kind } = self;
+        let name = source.address.to_string();
+        let sample: Vec<_> = progress.sample.iter().map(Vec::as_slice).collect();
+        let stream = Stream::of_messages(scenario, job, kind, R::from_sample(&name, &sample, &scenario.declarations)?);
+        let to = outlets.format(job, kind);
+        let (program, findings) = checked(&stream, to)?;
+        check_only(&program, job)?;
+        if !findings.diagnostics.is_empty() {
+            observer.warnings(&findings);
+        }
+        let seed = job.seed.unwrap_or(scenario.declarations.seed);
+        let options = Options { seed, only: job.only.clone(), ..Options::default() };
+        let machine = Machine::new(Plan::new(&program, &options, &Figures::new()), job.executor);
+        let plan = &machine.plan;
+        if plan.sorts {
+            let fault = Fault::new("`order by time` needs the whole input at once, and a topic is read as it comes");
+            return Err(fault.help("remove it, or copy the topic to a file first").into());
+        }
+
+        let identity = Identity::new(&scenario.modules, &program, &options, plan)
+            .with("the input topic", source.address.topic.clone())
+            .with("the format", format!("{kind} to {to}"))
+            .with("--ids", if job.ids { "on" } else { "" }.to_owned())
+            .with("--stamp", if job.stamp { "on" } else { "" }.to_owned());
+        let identity = with_outlets(identity, &outlets);
+        if let Some((folder, reason)) = source.folder.zip(saved.as_ref().and_then(|saved| identity.objection(saved))) {
+            return Err(folder.refusal(&reason).into());
+        }
+        let passes_bad_rows = job.on_bad_row == OnBadRow::Pass;
+        let mut progress = progress.map(|backlog| Router::new(plan, passes_bad_rows).resume(backlog));
+        let ends = progress.find_places(&inbox, source.address)?;
+
+        let writers = Writers::new(&stream, plan, &outlets, to)?;
+        let topics = [Some(&outlets.data), outlets.log.as_ref()].map(|outlet| outlet?.outbox().cloned());
+        // Parquet and Arrow hold rows back, and a file of them is of no use before it is complete.
+        let commits_early =
+            to.is_lines() && by_flag(&outlets).all(|(_, outlet)| outlet.kind().is_none_or(Kind::is_lines));
+        // Files that go on have their headers already, and so are opened once those have been dropped.
+        let open_files = |wanted: bool| {
+            source.folder.filter(|_| wanted).map_or(Ok(()), |folder| folder.open_files(&progress.file_lengths))
+        };
+        open_files(saved.is_none())?;
+        let outputs = Outputs::new(&writers, plan, &program.zone, outlets)?;
+        open_files(saved.is_some())?;
+
+        let relay = Relay::new(&stream, &machine, (&writers, outputs, topics), progress, &name, observer);
+        let session = Session { inbox: &inbox, folder: source.folder, identity, commits_early };
+        let outcome = session.run(relay, source.until_end.then_some(ends))?;
+        Ok(Summary::new(program, seed, job.executor, &machine, outcome))
+    }
+}
+
+fn by_flag(outlets: &Outlets) -> impl Iterator<Item = (&'static str, &Outlet)> {
+    let optional = [("--log", &outlets.log), ("--mask", &outlets.mask), ("--clean", &outlets.clean)];
+    optional.into_iter().filter_map(|(flag, outlet)| Some((flag, outlet.as_ref()?))).chain([("-o", &outlets.data)])
+}
+
+/// Brokers and folders may move, so only the last part of each name counts.
+fn with_outlets(identity: Identity, outlets: &Outlets) -> Identity {
+    by_flag(outlets).fold(identity, |identity, (flag, outlet)| {
+        let name = outlet.name.rsplit(['/', std::path::MAIN_SEPARATOR]).next().unwrap_or_default();
+        identity.with(flag, if outlet.outbox().is_some() { format!("topic {name}") } else { name.to_owned() })
+    })
+}

@@ -1,0 +1,78 @@
+//! How far a run has come. This is the body of its saved state, so the order of the fields is frozen.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::engine::{Router, State};
+use crate::fault::Fault;
+use crate::io::kafka::{Address, Inbox};
+use crate::run::render::Parcel;
+
+/// `R` is a router, or what was saved of one.
+#[derive(Serialize, Deserialize)]
+pub struct Progress<R> {
+    /// The columns are learnt from these same messages at each start, whatever the topic has by then.
+    pub sample: Vec<Vec<u8>>,
+    pub partitions: BTreeMap<i32, Partition<R>>,
+    /// The count of rows, if the output is a file.
+    pub file_rows: u64,
+    pub file_lengths: Vec<u64>,
+    /// Whether all that waits is about to leave. A run that is killed then must do that again before it reads on.
+    pub is_ending: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Partition<R> {
+    /// The offset after the last message that was worked on; none while another member of the group has it.
+    pub next: Option<i64>,
+    pub state: State,
+    pub router: R,
+    /// The counts of its messages in the output topic, and in the log's.
+    pub rows: u64,
+    pub records: u64,
+}
+
+impl<R> Partition<R> {
+    pub fn at(next: Option<i64>, router: R) -> Self {
+        Self { next, state: State::default(), router, rows: 0, records: 0 }
+    }
+}
+
+impl<R> Progress<R> {
+    pub fn map<T>(self, change: impl Fn(R) -> T) -> Progress<T> {
+        let Self { sample, partitions, file_rows, file_lengths, is_ending } = self;
+        let partitions = partitions.into_iter().map(|(number, Partition { next, state, router, rows, records })| {
+            (number, Partition { next, state, router: change(router), rows, records })
+        });
+        Progress { sample, partitions: partitions.collect(), file_rows, file_lengths, is_ending }
+    }
+}
+
+impl Progress<Router<Parcel>> {
+    /// Makes sure that each partition can be read on from its place, and gives the offsets at which all now end.
+    pub fn find_places(&mut self, inbox: &Inbox, address: &Address) -> Result<Vec<i64>, Fault> {
+        let count = inbox.topic.partitions;
+        if self.partitions.len() > count as usize {
+            let message = format!("{address} had {} partitions, and now has {count}", self.partitions.len());
+            return Err(Fault::new(message).help("it is a new topic, so start anew with another folder for --state"));
+        }
+        let end = |number| {
+            let extent = inbox.extent(number)?;
+            if let Some(partition) = self.partitions.get_mut(&number) {
+                partition.next = Some(inbox.start(number, &extent, partition.next)?);
+            }
+            Ok(extent.end)
+        };
+        (0..count).map(end).collect()
+    }
+
+    /// For each partition, the first message of which some output is still to come.
+    pub fn offsets_to_commit(&self) -> Vec<(i32, i64)> {
+        let first_unfinished = |(&number, partition): (&i32, &Partition<Router<Parcel>>)| {
+            let waiting = partition.router.waiting().map(|parcel| super::relay::offset_of(parcel.position()));
+            Some((number, waiting.fold(partition.next?, i64::min)))
+        };
+        self.partitions.iter().filter_map(first_unfinished).collect()
+    }
+}
