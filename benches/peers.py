@@ -6,23 +6,21 @@ Like `pol`, they parse only the columns that they use, and take their draws from
 import math
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import polars as pl
 
 CHANGED = {"three_rules": ["NO2", "TEMP", "PRES"], "all_noise": ["TEMP", "PRES", "DEWP", "WSPM"]}
 PARSED = {"three_rules": ["year", "hour", "TEMP", "PRES"], "all_noise": CHANGED["all_noise"]}
 
 
-def polars(job: str, source: Path, target: Path, log: Path | None, streaming: bool) -> None:
+def polars_rules(job: str, rows: "pl.LazyFrame") -> "pl.LazyFrame":
+    """Adds `id`, and `new NAME` for each changed column."""
     import polars as pl
 
     def uniform(site: int) -> pl.Expr:
         return (pl.col("id").hash(site) // 2048 + 0.5) / 2**53
-
-    if source.suffix == ".csv":
-        types = {name: pl.Int32() if name.islower() else pl.Float64() for name in PARSED[job]}
-        rows = pl.scan_csv(source, infer_schema=False, schema_overrides=types, null_values="NA")
-    else:
-        rows = pl.scan_parquet(source) if source.suffix == ".parquet" else pl.scan_ndjson(source)
-    columns = rows.collect_schema().names()
 
     if job == "three_rules":
         gap = uniform(0) < (pl.col("hour") * (math.pi / 12)).cos() / 4 + 0.25
@@ -36,7 +34,31 @@ def polars(job: str, source: Path, target: Path, log: Path | None, streaming: bo
         # One draw gives both the size and the sign, as in `pol`.
         signed = [uniform(site) * 0.4 - 0.2 for site in range(4)]
         new = [(pl.col(n) * (1 + s + s.sign() * 0.1)).round(2) for n, s in zip(CHANGED[job], signed, strict=True)]
-    rows = rows.with_row_index("id", 1).with_columns(**{f"new {n}": e for n, e in zip(CHANGED[job], new, strict=True)})
+    return rows.with_row_index("id", 1).with_columns(**{f"new {n}": e for n, e in zip(CHANGED[job], new, strict=True)})
+
+
+def polars_log(job: str, rows: "pl.LazyFrame") -> "pl.LazyFrame":
+    import polars as pl
+
+    records = [
+        rows.filter(pl.col(name).ne_missing(pl.col(f"new {name}"))).select(
+            "id", pl.lit(name).alias("column"), before=pl.col(name).cast(str), after=pl.col(f"new {name}").cast(str)
+        )
+        for name in CHANGED[job]
+    ]
+    return pl.concat(records)
+
+
+def polars(job: str, source: Path, target: Path, log: Path | None, streaming: bool) -> None:
+    import polars as pl
+
+    if source.suffix == ".csv":
+        types = {name: pl.Int32() if name.islower() else pl.Float64() for name in PARSED[job]}
+        rows = pl.scan_csv(source, infer_schema=False, schema_overrides=types, null_values="NA")
+    else:
+        rows = pl.scan_parquet(source) if source.suffix == ".parquet" else pl.scan_ndjson(source)
+    columns = rows.collect_schema().names()
+    rows = polars_rules(job, rows)
     if not streaming:
         rows = rows.collect().lazy()
 
@@ -48,13 +70,7 @@ def polars(job: str, source: Path, target: Path, log: Path | None, streaming: bo
     else:
         sinks = [polluted.sink_ndjson(target, lazy=True)]
     if log:
-        records = [
-            rows.filter(pl.col(name).ne_missing(pl.col(f"new {name}"))).select(
-                "id", pl.lit(name).alias("column"), before=pl.col(name).cast(str), after=pl.col(f"new {name}").cast(str)
-            )
-            for name in CHANGED[job]
-        ]
-        sinks.append(pl.concat(records).sink_csv(log, lazy=True))
+        sinks.append(polars_log(job, rows).sink_csv(log, lazy=True))
     pl.collect_all(sinks, engine="streaming" if streaming else "in-memory")
 
 

@@ -63,6 +63,11 @@ def formats(runs: int) -> None:
         source.unlink()
 
 
+def frames(runs: int) -> None:
+    subprocess.run([PYTHON, "-m", "pip", "install", "--quiet", ROOT], check=True)
+    subprocess.run([PYTHON, HERE / "frames.py", INPUT, str(runs)], check=True)
+
+
 def keyed(runs: int) -> None:
     medians = race({job: pol(job) for job in ["three_rules", "keyed"]}, runs)
     per_row = medians["keyed"].wall / lines(Path("out.csv")) / (medians["three_rules"].wall / lines(INPUT))
@@ -163,6 +168,7 @@ def kernel(_: int) -> None:
 SECTIONS: list[Callable[[int], None]] = [
     peers,
     formats,
+    frames,
     keyed,
     empty,
     pipes,

@@ -12,6 +12,9 @@ mod check;
 #[doc(hidden)]
 pub mod cli;
 mod diagnostic;
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
+#[doc(hidden)]
+pub mod embed;
 mod engine;
 mod explain;
 mod fault;

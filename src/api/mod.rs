@@ -1,5 +1,6 @@
 //! The Rust API: compile, run, diagnostics. All of it is promised for good, so it is small and hides every library.
 
+pub(crate) mod driver;
 mod engine;
 mod error;
 mod values;
@@ -10,22 +11,23 @@ pub use engine::{Engine, Output, Record, Row};
 pub use error::{Diagnostic, Error};
 pub use values::{Type, Value};
 
+use self::driver::Driver;
 use self::values::Rows;
 use crate::check::{Environment, Override, match_schema};
 use crate::engine::{Batch, Executor, Machine, State};
 use crate::plan;
 use crate::run::first_pass::plan_with_figures;
-use crate::scenario::Parsed;
+use crate::scenario::{Findings, Parsed};
 use crate::table::Column;
 
 /// The text of a scenario, parsed, with all that it imports.
-pub struct Scenario(Parsed);
+pub struct Scenario(pub(crate) Parsed);
 
 /// How to run a scenario.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    seed: Option<u64>,
-    overrides: Vec<Override>,
+    pub(crate) seed: Option<u64>,
+    pub(crate) overrides: Vec<Override>,
     executor: Executor,
 }
 
@@ -87,10 +89,20 @@ impl Scenario {
         all_rows: Option<&[Vec<Value>]>,
         options: &Options,
     ) -> Result<Engine, Error> {
-        let columns = self.columns(columns);
+        let (machine, findings) = self.machine(&self.columns(columns), all_rows, options)?;
+        Ok(Engine::new(Driver::new(machine), Diagnostic::all(&findings)))
+    }
+
+    /// The compiled rules, and the compiler's warnings.
+    pub(crate) fn machine(
+        &self,
+        columns: &[Column],
+        all_rows: Option<&[Vec<Value>]>,
+        options: &Options,
+    ) -> Result<(Machine, Findings), Error> {
         let rereadable = all_rows.is_some();
         let environment = Environment {
-            columns: Some(&columns),
+            columns: Some(columns),
             overrides: &options.overrides,
             rereadable,
             json: false,
@@ -106,7 +118,7 @@ impl Scenario {
             machine.run(&mut batch, &mut State::default()).map_err(|stop| rows.fault(stop))?;
             tallies.add(&machine.plan, &batch)
         })?;
-        Ok(Engine::new(Machine::new(plan, options.executor), Diagnostic::all(&findings)))
+        Ok((Machine::new(plan, options.executor), findings))
     }
 
     /// A column that the schema names has the type declared there.
@@ -124,7 +136,7 @@ impl Scenario {
 }
 
 /// The compiler recurses as deep as a scenario may nest, which the caller's stack need not allow.
-fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(crate::scenario::STACK).spawn_scoped(scope, work);
         thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

@@ -1,7 +1,8 @@
 //! Rows of values, as an input of the engine.
 
-use crate::engine::{Account, Batch, CleanCells, Shape, Stop};
+use crate::engine::{Account, Batch, CleanCells, Shape, Stop, Touched};
 use crate::fault::{Fault, quote};
+use crate::io::arrow::write_float;
 use crate::plan::{Form, Plan};
 use crate::runtime::Texts;
 use crate::table::{self, Column, NULL, Word, bits, float};
@@ -63,24 +64,40 @@ impl Value {
         }
     }
 
+    /// Whether a column can take it.
+    pub(crate) fn fits(&self, column: &Column) -> bool {
+        matches!((self, column.ty), (Value::Text(_), table::Type::Text)) || self.word_in(column).is_some()
+    }
+
+    /// Like `word`, with the column's null markers. A text is read if the schema gives the column its type.
+    fn word_in(&self, column: &Column) -> Option<Word> {
+        match *self {
+            Value::Int(n) if column.is_marker(n as f64) => Some(column.ty.null()),
+            Value::Float(x) if column.is_marker(x) => Some(column.ty.null()),
+            Value::Text(ref text) if column.declared => column.read(text.as_bytes()),
+            _ => self.word(column.ty),
+        }
+    }
+
     /// A row with the cells that its account has changed.
     pub(super) fn polluted(clean: &[Value], account: &Account, columns: &[Column]) -> Vec<Value> {
         let mut values = clean.to_vec();
         for cell in &account.cells {
-            let (column, text) = (&columns[cell.column], account.get(cell.text));
-            values[cell.column] = match (cell.shape, column.ty) {
-                (Shape::Null | Shape::Absent, _) => Value::Null,
-                // The value that the log and a text file show, not the one with more digits that the rules saw.
-                (Shape::Value, table::Type::Float) => {
-                    Value::Float(float(column.read_float(text).unwrap_or(cell.value)))
-                }
-                (Shape::Value, table::Type::Int) => Value::Int(cell.value),
-                (Shape::Value, table::Type::Bool) => Value::Bool(cell.value != 0),
-                (Shape::Value, table::Type::Time) => Value::Time(cell.value),
-                _ => Value::Text(String::from_utf8_lossy(text).into_owned()),
-            };
+            values[cell.column] = Value::changed(cell, account.get(cell.text), &columns[cell.column]);
         }
         values
+    }
+
+    pub(crate) fn changed(cell: &Touched, text: &[u8], column: &Column) -> Value {
+        match (cell.shape, column.ty) {
+            (Shape::Null | Shape::Absent, _) => Value::Null,
+            // The value that the log and a text file show, not the one with more digits that the rules saw.
+            (Shape::Value, table::Type::Float) => Value::Float(float(column.read_float(text).unwrap_or(cell.value))),
+            (Shape::Value, table::Type::Int) => Value::Int(cell.value),
+            (Shape::Value, table::Type::Bool) => Value::Bool(cell.value != 0),
+            (Shape::Value, table::Type::Time) => Value::Time(cell.value),
+            _ => Value::Text(String::from_utf8_lossy(text).into_owned()),
+        }
     }
 }
 
@@ -136,8 +153,10 @@ impl Rows<'_> {
 
 fn word_in(value: &Value, column: &Column, texts: &mut Texts) -> Option<Word> {
     match value {
-        Value::Text(text) if column.ty == table::Type::Text => Some(texts.add(text)),
-        _ => value.word(column.ty),
+        Value::Text(text) if column.ty == table::Type::Text => {
+            Some(if !text.is_empty() && column.is_null(text.as_bytes()) { NULL } else { texts.add(text) })
+        }
+        _ => value.word_in(column),
     }
 }
 
@@ -149,6 +168,9 @@ impl CleanCells for Rows<'_> {
         let (value, column) = (&self.rows[row][column], &self.columns[column]);
         match (value, value.word(column.ty)) {
             (Value::Text(text), _) => out.extend_from_slice(text.as_bytes()),
+            // With all its digits, whatever `float(n)` says of changed values.
+            (&Value::Float(x), _) if x.is_finite() => write_float(x, out),
+            (&Value::Int(n), _) => out.extend_from_slice(itoa::Buffer::new().format(n).as_bytes()),
             (_, Some(word)) if !column.ty.is_null(word) => column.write(word, b"", out),
             _ => {}
         }

@@ -81,11 +81,16 @@ enum Verdict {
 }
 
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    ExitCode::from(exit_status(arguments))
+}
+
+/// Runs the program, which is also a script of the Python package.
+pub fn exit_status(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let cli = match Cli::try_parse_from(arguments) {
         Ok(cli) => cli,
         Err(usage) => {
             let _ = usage.print();
-            return ExitCode::from(usage.exit_code() as u8);
+            return usage.exit_code() as u8;
         }
     };
     std::panic::set_hook(Box::new(|panic| {
@@ -98,7 +103,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         ));
     }));
     let thread = std::thread::Builder::new().stack_size(crate::scenario::STACK).spawn(|| status(cli.command.run()));
-    ExitCode::from(thread.ok().and_then(|thread| thread.join().ok()).unwrap_or(1))
+    thread.ok().and_then(|thread| thread.join().ok()).unwrap_or(1)
 }
 
 impl Command {

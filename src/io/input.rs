@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::Kind;
+use super::arrow::Batches;
 use super::follow::Follower;
 use super::pipe::Pipe;
 use super::tap::{Breach, Tap};
@@ -21,6 +22,7 @@ pub enum Origin {
         name: String,
         bytes: Arc<[u8]>,
     },
+    Batches(Batches),
 }
 
 /// An opened origin.
@@ -32,6 +34,8 @@ pub struct Input {
     pub bytes: Box<dyn Read + Send>,
     /// The same bytes, if they can be read in any order.
     pub file: Option<File>,
+    /// In place of any bytes.
+    pub batches: Option<Batches>,
     /// Whether no further input follows.
     pub is_last: bool,
     /// Whether it is a followed file again, which need not repeat its header.
@@ -44,6 +48,7 @@ impl Origin {
             Origin::Path(path) | Origin::Followed(path) => path.display().to_string(),
             Origin::Stdin => "standard input".to_owned(),
             Origin::Memory { name, .. } => name.clone(),
+            Origin::Batches(_) => Batches::NAME.to_owned(),
         }
     }
 
@@ -55,6 +60,7 @@ impl Origin {
             }
             Origin::Followed(_) | Origin::Stdin => None,
             Origin::Memory { bytes, .. } => Some(bytes.len() as u64),
+            Origin::Batches(batches) => Some(batches.size()),
         }
     }
 
@@ -80,6 +86,10 @@ impl Origin {
         let mut file = None;
         tap.set_endless(self.is_endless());
         let raw: Box<dyn Read + Send> = match self {
+            Origin::Batches(batches) => {
+                let (bytes, batches) = (Box::new(io::empty()), Some(batches.clone()));
+                return Ok(Input { name, kind: Kind::Arrow, bytes, file, batches, is_last: true, resumes: false });
+            }
             Origin::Memory { bytes, .. } => Box::new(Cursor::new(bytes.clone())),
             Origin::Followed(path) => Box::new(Follower::open(path, tap.clone()).map_err(fault)?),
             Origin::Stdin if !self.is_endless() => Box::new(io::stdin()),
@@ -102,7 +112,7 @@ impl Origin {
             file = None;
         }
         let kind = Kind::of_path(name.as_ref()).unwrap_or_else(|| Kind::of_content(&start));
-        Ok(Input { name, kind, bytes, file, is_last: true, resumes: false })
+        Ok(Input { name, kind, bytes, file, batches: None, is_last: true, resumes: false })
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use flate2::write::GzEncoder;
 
 use super::Kind;
+use super::arrow::Collector;
 use super::kafka::Outbox;
 use crate::fault::Fault;
 
@@ -19,6 +20,8 @@ pub struct Outlet {
     is_live: bool,
     /// A topic takes messages in place of bytes.
     outbox: Option<Arc<Outbox>>,
+    /// Takes record batches in place of bytes.
+    pub collector: Option<Collector>,
 }
 
 enum Stream {
@@ -39,7 +42,7 @@ impl Outlet {
             }
             _ => Stream::Plain(destination),
         };
-        Ok(Self { name: name.to_owned(), stream, is_live: false, outbox: None })
+        Ok(Self { name: name.to_owned(), stream, is_live: false, outbox: None, collector: None })
     }
 
     pub fn live(self) -> Self {
@@ -50,12 +53,16 @@ impl Outlet {
     pub fn memory(name: &str) -> (Self, Captured) {
         let captured = Captured::default();
         let stream = Stream::Plain(Box::new(captured.clone()));
-        (Self { name: name.to_owned(), stream, is_live: false, outbox: None }, captured)
+        (Self { name: name.to_owned(), stream, is_live: false, outbox: None, collector: None }, captured)
     }
 
     pub fn topic(outbox: Arc<Outbox>) -> Self {
         let stream = Stream::Plain(Box::new(io::sink()));
-        Self { name: outbox.address().to_string(), stream, is_live: false, outbox: Some(outbox) }
+        Self { name: outbox.address().to_string(), stream, is_live: false, outbox: Some(outbox), collector: None }
+    }
+
+    pub fn batches(collector: &Collector) -> Self {
+        Self { collector: Some(collector.clone()), ..Self::memory("the result").0 }
     }
 
     pub fn outbox(&self) -> Option<&Arc<Outbox>> {
@@ -64,7 +71,8 @@ impl Outlet {
 
     /// The format that its name stands for.
     pub fn kind(&self) -> Option<Kind> {
-        Kind::of_path(Path::new(&self.name)).filter(|_| self.outbox.is_none())
+        let named = Kind::of_path(Path::new(&self.name)).filter(|_| self.outbox.is_none());
+        self.collector.as_ref().map(|_| Kind::Arrow).or(named)
     }
 
     pub fn put(&mut self, bytes: &[u8]) -> Result<(), Fault> {

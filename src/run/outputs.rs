@@ -71,6 +71,16 @@ fn stamper<C>(writer: &mut dyn Writer<C>, plan: &Plan, to: Kind) -> Result<Stamp
     writer.stamper().ok_or_else(|| fault().help("write CSV or JSON Lines").in_usage())
 }
 
+fn mask_sink(plan: &Plan, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
+    let names = plan.columns.iter().map(|column| column.name.as_str()).chain(["_any"]);
+    if let Some(collector) = &outlet.collector {
+        return Ok(collector.mask_sink(names, plan.edited()));
+    }
+    let mut header = Vec::new();
+    write_line(names, &mut header);
+    Ok(Box::new(LineSink::plain(outlet, &header)?))
+}
+
 /// What a renderer has made since it last wrote.
 #[derive(Default)]
 pub struct Portions {
@@ -97,15 +107,10 @@ pub struct Outputs {
 
 impl Outputs {
     pub fn new<C>(writers: &Writers<C>, plan: &Plan, zone: &Zone, outlets: Outlets) -> Result<Self, Fault> {
-        let mut mask_header = Vec::new();
-        write_line(plan.columns.iter().map(|column| column.name.as_str()).chain(["_any"]), &mut mask_header);
         Ok(Self {
             data: writers.data.sink(outlets.data)?,
             log: writers.log.as_ref().zip(outlets.log).map(|(log, outlet)| log.sink(outlet)).transpose()?,
-            mask: outlets
-                .mask
-                .map(|outlet| Ok::<_, Fault>(Box::new(LineSink::plain(outlet, &mask_header)?) as _))
-                .transpose()?,
+            mask: outlets.mask.map(|outlet| mask_sink(plan, outlet)).transpose()?,
             clean: writers.clean.as_ref().zip(outlets.clean).map(|(clean, outlet)| clean.sink(outlet)).transpose()?,
             episodes: outlets.episodes.map(|outlet| Episodes::new(plan, zone, outlet)),
             sorter: Sorter::default(),

@@ -116,7 +116,7 @@ fn displayed(array: &ArrayRef) -> Result<StringViewArray, ArrowError> {
 }
 
 /// Like a changed float if 15 digits identify it, and otherwise with all that do.
-fn write_float(x: f64, out: &mut Vec<u8>) {
+pub fn write_float(x: f64, out: &mut Vec<u8>) {
     // Most readings have few digits, and need not be parsed again to show that these are all.
     if number::round(x, 4) == x && Short::fixed(4, b'.').append(x, out).is_some() {
         let zeros = out.iter().rev().take_while(|&&digit| digit == b'0').count();

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use arrow_schema::{DataType, Fields, TimeUnit};
+use arrow_schema::{DataType, FieldRef, TimeUnit};
 
 use crate::check::{Declarations, match_schema};
 use crate::fault::quote;
@@ -16,7 +16,7 @@ pub struct Leaf {
     pub data_type: DataType,
 }
 
-pub fn leaves(fields: &Fields) -> Vec<Leaf> {
+pub fn leaves(fields: &[FieldRef]) -> Vec<Leaf> {
     let mut all = Vec::new();
     for (index, field) in fields.iter().enumerate() {
         let name = field.name().trim();
@@ -151,6 +151,15 @@ pub fn columns(leaves: &[Leaf], samples: &[Vec<Vec<u8>>], declarations: &Declara
         column
     };
     leaves.iter().zip(declared(leaves, declarations)).zip(samples).map(column).collect()
+}
+
+/// The columns of an input that is known by one row: a name, a type and a cell for each.
+pub fn described(row: impl Iterator<Item = (String, DataType, Vec<u8>)>, declarations: &Declarations) -> Vec<Column> {
+    let leaf = |(name, data_type, cell)| (Leaf { name, path: Vec::new(), data_type }, vec![cell]);
+    let (leaves, mut samples): (Vec<_>, Vec<_>) = row.map(leaf).unzip();
+    let native = samples.iter_mut().zip(redeclared(&leaves, declarations)).filter(|(_, entry)| entry.is_none());
+    native.for_each(|(sample, _)| sample.clear());
+    columns(&leaves, &samples, declarations)
 }
 
 fn column(leaf: &Leaf, declared: Option<&Declared>, sample: &[Vec<u8>], declarations: &Declarations) -> Column {

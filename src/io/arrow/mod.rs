@@ -10,6 +10,7 @@ mod dictionaries;
 mod guard;
 mod ipc;
 mod json;
+mod memory;
 mod output;
 mod parquet;
 mod patch;
@@ -21,8 +22,11 @@ mod values;
 use arrow_array::ArrayRef;
 use arrow_schema::SchemaRef;
 
+pub use cells::write_float;
+pub use columns::described;
 pub use convert::{Converter, RecordSink};
 pub use guard::expects_panic;
+pub use memory::{Batches, Cancel, Collector};
 pub use output::Target;
 pub use table::Table;
 pub use values::Value;
@@ -32,6 +36,11 @@ use crate::fault::Fault;
 /// Gives record batches, one after another.
 pub trait Source: Send {
     fn schema(&self) -> SchemaRef;
+
+    /// How many fields, from the first, the scenario sees. The others only travel with their rows.
+    fn visible_fields(&self) -> usize {
+        self.schema().fields().len()
+    }
 
     fn next(&mut self) -> Result<Option<Arrays>, Fault>;
 

@@ -37,6 +37,9 @@ impl Target {
         present: &[usize],
         style: &Style,
     ) -> Result<Box<dyn Sink>, Fault> {
+        if let Some(collector) = &outlet.collector {
+            return Ok(collector.sink(schema));
+        }
         match self.kind {
             Kind::Parquet => parquet::sink(outlet, schema, present, style, self.threads),
             _ => ipc::sink(outlet, schema, style),

@@ -39,14 +39,18 @@ pub struct Table {
 }
 
 fn open(input: Input) -> Result<(Box<dyn Source>, Style), Fault> {
-    if input.kind == Kind::Parquet { parquet::open(input) } else { ipc::open(input) }
+    match &input.batches {
+        Some(batches) => Ok((batches.source(), Style::default())),
+        None if input.kind == Kind::Parquet => parquet::open(input),
+        None => ipc::open(input),
+    }
 }
 
 impl Table {
     pub fn new(name: &str, source: Box<dyn Source>, declarations: &Declarations) -> Result<Self, Fault> {
         let schema = source.schema();
         let mut table = Self {
-            leaves: columns::leaves(schema.fields()).into(),
+            leaves: columns::leaves(&schema.fields()[..source.visible_fields()]).into(),
             source,
             schema,
             style: Style::default(),

@@ -51,7 +51,7 @@ pub fn sample_file(
     let settings = InputSettings { header: None, data_line: None, encoding, ..declared.settings.clone() };
     let (schema, zone) = (declared.schema.clone(), declared.zone.clone());
     let bytes = Box::new(std::io::Cursor::new(text));
-    let input = Input { name: name.to_owned(), kind, bytes, file: None, is_last: true, resumes: false };
+    let input = Input { name: name.to_owned(), kind, bytes, file: None, batches: None, is_last: true, resumes: false };
     Ok((input, Declarations { settings, schema, zone, ..Declarations::default() }))
 }
 

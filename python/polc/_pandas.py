@@ -1,0 +1,131 @@
+"""pandas, whose index, labels and objects Arrow cannot hold.
+
+The engine says which input row each output row is. Only the columns in which a cell changed are taken from Arrow; the
+others, and the index, are the frame's own in that order.
+"""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from . import _polc
+from ._errors import ScenarioError
+from ._tables import Adapter
+
+try:
+    import pyarrow as pa
+except ModuleNotFoundError as missing:
+    raise ModuleNotFoundError("polc reads pandas frames through PyArrow: pip install pyarrow") from missing
+
+_NULLABLE = {
+    pa.bool_(): pd.BooleanDtype(),
+    **{pa.type_for_alias(f"int{bits}"): pd.api.types.pandas_dtype(f"Int{bits}") for bits in (8, 16, 32, 64)},
+    **{pa.type_for_alias(f"uint{bits}"): pd.api.types.pandas_dtype(f"UInt{bits}") for bits in (8, 16, 32, 64)},
+}
+
+
+class PandasAdapter(Adapter):
+    numbered = True
+
+    def __init__(self, frame: Any) -> None:
+        self._frame = frame
+        labels = list(frame.columns)
+        # A level of the index is a column if it has a name of its own.
+        self._levels = [at for at, name in enumerate(frame.index.names) if name is not None and name not in labels]
+        self._labels = [frame.index.names[at] for at in self._levels] + labels
+        self._columns = [frame.index.get_level_values(at).to_series() for at in self._levels]
+        self._columns += [column for _, column in frame.items()]
+        self._names = [_name(label) for label in self._labels]
+        self._opaque: dict[str, str] = {}
+        arrays = [self._array(name, column) for name, column in zip(self._names, self._columns, strict=True)]
+        self._types = [array.type for array in arrays]
+        # A table without columns would otherwise lose its count of rows.
+        table = pa.table(arrays, names=self._names) if arrays else pa.table({"": pa.nulls(len(frame))}).select([])
+        super().__init__(table, pa.table)
+
+    def _array(self, name: str, column: Any) -> Any:
+        try:
+            return pa.array(column, from_pandas=True)
+        except (pa.ArrowException, TypeError, ValueError, OverflowError) as cause:
+            self._opaque[name] = f"the column `{name}` has the dtype {column.dtype}, and Arrow cannot hold it: {cause}"
+            return pa.nulls(len(column), pa.binary())
+
+    def explain(self, error: ScenarioError) -> None:
+        for name, reason in self._opaque.items():
+            if any(f"`{name}`" in found.message for found in error.diagnostics):
+                error.add_note(f" note: {reason}\n help: give it one type with astype or pandas.to_numeric")
+
+    def restore(self, data: _polc.Table, log: _polc.Table, mask: _polc.Table) -> tuple[Any, Any, Any]:
+        *arrays, positions = self.convert(data).columns
+        ids, arrays = arrays[: len(arrays) - len(self._columns)], arrays[len(arrays) - len(self._columns) :]
+        rows, truth = positions.to_numpy(), self.convert(mask)
+        flags = [flag.to_numpy() for flag in truth.columns]
+
+        frame = self._frame.take(rows)
+        index = frame.index
+        first = 0
+        for at, (array, clean_type) in enumerate(zip(arrays, self._types, strict=True)):
+            last = first + _count_members(clean_type)
+            changed, first = np.logical_or.reduce(flags[first:last]), last
+            if changed.any():
+                column = _polluted(self._columns[at].take(rows), clean_type, array, changed)
+                if at < len(self._levels):
+                    index = _with_level(index, self._levels[at], column)
+                else:
+                    # Arrow's memory is read-only.
+                    frame.isetitem(at - len(self._levels), column.set_axis(frame.index).copy())
+        frame.index = index
+        for at, (name, array) in enumerate(zip(("_id", "_stream"), ids, strict=False)):
+            frame.insert(at, name, array.to_pandas().array.copy())
+        return frame, self._log(log), self._mask(truth.column_names, flags, index)
+
+    def _log(self, log: _polc.Table) -> Any:
+        records = self.convert(log)
+        # A dropped tuple has no row, which would make floats of the others.
+        return records.to_pandas().assign(row=_NULLABLE[pa.int64()].__from_arrow__(records["row"]))
+
+    def _mask(self, names: list[str], flags: list[Any], index: Any) -> Any:
+        labels = {name: label for name, label in zip(self._names, self._labels, strict=True)}
+        columns = [labels.get(name, name) for name in names]
+        if isinstance(self._frame.columns, pd.MultiIndex):
+            blanks = ("",) * (self._frame.columns.nlevels - 1)
+            columns = [label if isinstance(label, tuple) else (label, *blanks) for label in columns]
+            columns = pd.MultiIndex.from_tuples(columns, names=self._frame.columns.names)
+        return pd.DataFrame(np.stack(flags).T, index=index, columns=columns)
+
+
+def _name(label: object) -> str:
+    return (".".join(str(part) for part in label if part != "") if isinstance(label, tuple) else str(label)).strip()
+
+
+def _count_members(arrow_type: Any) -> int:
+    """How many columns of the mask it has: each member of a struct is one."""
+    members = arrow_type if pa.types.is_struct(arrow_type) else []
+    return sum(_count_members(member.type) for member in members) or 1
+
+
+def _polluted(clean: Any, clean_type: Any, array: Any, changed: Any) -> Any:
+    """A column from Arrow, with the clean one's dtype as far as that can hold it."""
+    dtype = clean.dtype
+    if isinstance(dtype, pd.ArrowDtype):
+        return pd.Series(pd.arrays.ArrowExtensionArray(array))
+    if pa.types.is_dictionary(array.type):
+        values = array.cast(array.type.value_type).to_pandas(types_mapper=_NULLABLE.get)
+        new = [value for value in values[changed].dropna().unique() if value not in dtype.categories]
+        return values.astype(clean.cat.add_categories(new).cat.as_unordered().dtype if new else dtype)
+    if pd.api.types.is_object_dtype(dtype) and array.type == clean_type:
+        objects = clean.to_numpy(copy=True)
+        objects[changed] = pd.Series(array.filter(changed).to_pylist(), dtype=object).to_numpy()
+        return pd.Series(objects, dtype=object)
+    if hasattr(dtype, "__from_arrow__") and array.type == clean_type:
+        return pd.Series(dtype.__from_arrow__(array))
+    # NumPy's integers and bools have no null, and floats would round large ones.
+    return array.to_pandas(types_mapper=_NULLABLE.get if array.null_count else None)
+
+
+def _with_level(index: Any, level: int, values: Any) -> Any:
+    if not isinstance(index, pd.MultiIndex):
+        return pd.Index(values, name=index.name)
+    levels = [values if at == level else index.get_level_values(at) for at in range(index.nlevels)]
+    return pd.MultiIndex.from_arrays(levels, names=index.names)

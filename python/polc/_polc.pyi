@@ -1,0 +1,33 @@
+from typing import Any, Self, TypeAlias, final
+
+__all__ = ["VERSION", "Rows", "Scenario", "Table", "main", "read_scenario"]
+
+_Options: TypeAlias = tuple[int | None, list[tuple[str, str]]]
+_Record: TypeAlias = tuple[int | str, int | None, str, str, str, str, str, str]
+_Output: TypeAlias = tuple[list[dict[Any, Any]], list[_Record]]
+
+VERSION: str
+
+@final
+class Table:
+    @staticmethod
+    def from_ipc(stream: bytes) -> Table: ...
+    def __arrow_c_stream__(self, requested_schema: object | None = None) -> object: ...
+
+@final
+class Scenario:
+    def __new__(cls, name: str, text: str) -> Self: ...
+    def run(
+        self, table: object, options: _Options, *, ids: bool, on_bad_row: str, numbered: bool
+    ) -> tuple[Table, Table, Table, str, list[str]]: ...
+
+@final
+class Rows:
+    def __new__(cls, scenario: Scenario, first: dict[Any, Any], options: _Options) -> Self: ...
+    @property
+    def warnings(self) -> list[str]: ...
+    def push(self, row: dict[Any, Any]) -> _Output: ...
+    def finish(self) -> _Output: ...
+
+def read_scenario(path: str) -> str: ...
+def main(arguments: list[str]) -> int: ...

@@ -1,0 +1,40 @@
+//! The module `polc._polc`. The classes that users see are written in Python, on top of it.
+
+mod cells;
+mod errors;
+mod rows;
+mod scenario;
+mod table;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+mod _polc {
+    use std::ffi::OsString;
+    use std::io::Write;
+    use std::path::PathBuf;
+
+    use pyo3::prelude::*;
+
+    #[pymodule_export]
+    use crate::{rows::Rows, scenario::Scenario, table::Table};
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// The text of a `.pol` file, within the limits of a scenario.
+    #[pyfunction]
+    fn read_scenario(py: Python<'_>, path: PathBuf) -> PyResult<String> {
+        py.detach(|| polc::embed::read_scenario(&path)).map_err(crate::errors::of_scenario)
+    }
+
+    /// Runs the program `pol`, and gives its exit status.
+    #[pyfunction]
+    #[allow(clippy::disallowed_methods)]
+    fn main(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+        let status = py.detach(|| polc::cli::exit_status(arguments));
+        // Rust does this itself only in a program of its own.
+        let _ = std::io::stdout().flush();
+        status
+    }
+}

@@ -1,0 +1,79 @@
+//! A parsed scenario, and its run on a table.
+
+// This is where the engine meets the machine.
+#![allow(clippy::disallowed_methods)]
+
+use std::path::PathBuf;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
+use polc::embed::{Cancel, OnBadRow, STACK, TableJob};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+use crate::errors::{of_scenario, raised};
+use crate::table::{self, Table};
+
+#[pyclass(frozen, module = "polc._polc")]
+pub struct Scenario(pub polc::Scenario);
+
+/// The seed, and the name and text of each param.
+#[derive(FromPyObject)]
+pub struct Options(Option<u64>, Vec<(String, String)>);
+
+impl From<Options> for polc::Options {
+    fn from(Options(seed, params): Options) -> Self {
+        let options = seed.into_iter().fold(Self::default(), Self::seed);
+        params.iter().fold(options, |options, (name, value)| options.param(name, value))
+    }
+}
+
+#[pymethods]
+impl Scenario {
+    #[new]
+    fn new(py: Python<'_>, name: PathBuf, text: &str) -> PyResult<Self> {
+        py.detach(|| polc::Scenario::new(&name.to_string_lossy(), text)).map(Self).map_err(of_scenario)
+    }
+
+    /// The data, the log, the mask, the summary as JSON, and the warnings.
+    #[pyo3(signature = (table, options, *, ids, on_bad_row, numbered))]
+    fn run(
+        &self,
+        table: &Bound<'_, PyAny>,
+        options: Options,
+        ids: bool,
+        on_bad_row: &str,
+        numbered: bool,
+    ) -> PyResult<(Table, Table, Table, String, Vec<String>)> {
+        let on_bad_row = match on_bad_row {
+            "stop" => OnBadRow::Stop,
+            "pass" => OnBadRow::Pass,
+            "skip" => OnBadRow::Skip,
+            other => return Err(PyValueError::new_err(format!("on_bad_row is stop, pass or skip, not {other:?}"))),
+        };
+        let job =
+            TableJob { table: table::import(table)?, options: options.into(), ids, on_bad_row, is_numbered: numbered };
+        let tables = interruptibly(table.py(), |cancel| job.run(&self.0, cancel))?.map_err(raised)?;
+        Ok((Table(tables.data), Table(tables.log), Table(tables.mask), tables.summary, tables.warnings))
+    }
+}
+
+/// Works on another thread without the GIL, while this one lets Python's signal handlers run. If one raises, as that of
+/// Ctrl-C does, the work is cancelled.
+fn interruptibly<T: Send>(py: Python<'_>, work: impl FnOnce(&Cancel) -> T + Send) -> PyResult<T> {
+    const PATIENCE: Duration = Duration::from_millis(50);
+    let cancel = &Cancel::default();
+    py.detach(|| {
+        std::thread::scope(|scope| {
+            let (working, watch) = channel::<()>();
+            let worker = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, move || {
+                let _working = working;
+                work(cancel)
+            })?;
+            while watch.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+                Python::attach(|py| py.check_signals()).inspect_err(|_| cancel.cancel())?;
+            }
+            Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
+    })
+}

@@ -1,0 +1,65 @@
+//! A whole run on record batches in memory. It takes the same way as a run on an Arrow file.
+
+use std::sync::OnceLock;
+
+use arrow_array::RecordBatch;
+use arrow_schema::SchemaRef;
+
+use crate::io::arrow::{Batches, Cancel, Collector};
+use crate::io::{Origin, Outlet};
+use crate::run::{self, Job, Observer, OnBadRow, Outlets};
+use crate::scenario::Findings;
+use crate::{Error, Options, Scenario};
+
+pub type Table = (SchemaRef, Vec<RecordBatch>);
+
+pub struct TableJob {
+    pub table: Table,
+    pub options: Options,
+    pub ids: bool,
+    pub on_bad_row: OnBadRow,
+    /// Adds a last column to the data, with each row's index in the input.
+    pub is_numbered: bool,
+}
+
+pub struct Tables {
+    pub data: Table,
+    pub log: Table,
+    pub mask: Table,
+    /// As JSON.
+    pub summary: String,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Default)]
+struct Warnings(OnceLock<Vec<String>>);
+
+impl Observer for Warnings {
+    fn warnings(&self, findings: &Findings) {
+        self.0.get_or_init(|| super::warnings(findings));
+    }
+}
+
+impl TableJob {
+    /// The thread needs a stack of [`STACK`](super::STACK) bytes.
+    pub fn run(self, scenario: &Scenario, cancel: &Cancel) -> Result<Tables, Error> {
+        let Self { table: (schema, batches), options: Options { seed, overrides, .. }, ids, on_bad_row, is_numbered } =
+            self;
+        let input = Origin::Batches(Batches { schema, batches: batches.into(), is_numbered, cancel: cancel.clone() });
+        let job = Job { seed, overrides, ids, on_bad_row, ..Job::on(vec![input]) };
+        let [data, log, mask] = [(); 3].map(|()| Collector::new(cancel));
+        let outlets = Outlets {
+            data: Outlet::batches(&data),
+            log: Some(Outlet::batches(&log)),
+            mask: Some(Outlet::batches(&mask)),
+            episodes: None,
+            clean: None,
+            report: None,
+        };
+        let observer = Warnings::default();
+        let summary = run::run(&scenario.0, &job, outlets, &observer)?;
+        let mut warnings = observer.0.into_inner().unwrap_or_default();
+        warnings.extend_from_slice(&summary.warnings);
+        Ok(Tables { data: data.take(), log: log.take(), mask: mask.take(), summary: summary.json(), warnings })
+    }
+}
