@@ -12,8 +12,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from broker import PATIENCE, Broker, Message, wait_until
-from confluent_kafka import Producer
+from confluent_kafka import Producer, TopicPartition
 from confluent_kafka.admin import (
+    NewPartitions,
     ScramCredentialInfo,
     ScramMechanism,
     UserScramCredentialUpsertion,
@@ -89,6 +90,22 @@ def transactions(pol: str, broker: Broker) -> None:
     assert with_gaps == [line for offset, line in enumerate(dense) if offset % 10 < 9 and offset // 10 != 2]
 
 
+def changes(pol: str, broker: Broker) -> None:
+    """While pol is stopped, the topic gains a partition and then loses messages."""
+    arguments = [broker.create("changing", 1), "--until-end", "--state", "changing", "--to", "csv"]
+    broker.send("changing", 0, rows(range(2)))
+    assert run(pol, "", *arguments).stdout.split() == ["n", "0", "1"]
+    broker.admin.create_partitions([NewPartitions("changing", 2)])["changing"].result()
+    wait_until(lambda: len(broker.watcher.list_topics("changing", PATIENCE).topics["changing"].partitions) == 2)
+    broker.send("changing", 1, rows(range(2, 4)))
+    assert run(pol, "", *arguments).stdout.split() == ["n", "2", "3"]
+    broker.send("changing", 0, rows(range(4, 6)))
+    for deletion in broker.admin.delete_records([TopicPartition("changing", 0, 3)]).values():
+        deletion.result()
+    refused(pol, "partition 0 was read up to offset 2, and now has 3 to 4", *arguments)
+    assert run(pol, "", *arguments, "--kafka", "auto.offset.reset=earliest").stdout.split() == ["n", "5"]
+
+
 def groups(pol: str, broker: Broker) -> None:
     """Members come and go while tuples are held, and each message leaves once."""
     source, target = broker.create("shared"), broker.create("shared-out")
@@ -128,7 +145,7 @@ def groups(pol: str, broker: Broker) -> None:
     assert broker.committed("team", "shared") == [200] * 3
 
 
-CHECKS: list[Callable[[str, Broker], None]] = [faults, logins, transactions, groups, million]
+CHECKS: list[Callable[[str, Broker], None]] = [faults, logins, transactions, changes, groups, million]
 
 
 def main(pol: str, *names: str) -> None:

@@ -7,6 +7,8 @@ mod inbox;
 mod outbox;
 mod sample;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 pub use address::Address;
@@ -51,7 +53,9 @@ pub fn sample_file(
     let settings = InputSettings { header: None, data_line: None, encoding, ..declared.settings.clone() };
     let (schema, zone) = (declared.schema.clone(), declared.zone.clone());
     let bytes = Box::new(std::io::Cursor::new(text));
-    let input = Input { name: name.to_owned(), kind, bytes, file: None, batches: None, is_last: true, resumes: false };
+    // Its line numbers are no offsets.
+    let name = format!("the sample of {name}");
+    let input = Input { name, kind, bytes, file: None, batches: None, is_last: true, resumes: false };
     Ok((input, Declarations { settings, schema, zone, ..Declarations::default() }))
 }
 
