@@ -1,6 +1,7 @@
 //! The module `polc._polc`. The classes that users see are written in Python, on top of it.
 
 mod cells;
+mod cluster;
 mod errors;
 mod rows;
 mod scenario;
@@ -17,7 +18,7 @@ mod _polc {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::{rows::Rows, scenario::Scenario, table::Table};
+    use crate::{cluster::Part, cluster::Worker, rows::Rows, scenario::Scenario, table::Table};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -33,9 +33,10 @@ impl<T> Default for Left<T> {
     }
 }
 
-struct Finished<T> {
-    account: Account,
-    cargo: T,
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct Finished<T> {
+    pub account: Account,
+    pub cargo: T,
 }
 
 impl<T: Clone> Driver<T> {
@@ -96,9 +97,9 @@ impl<T: Clone> Driver<T> {
 }
 
 /// A tuple, the action that made it a copy, and its count of rows.
-type Leaving<T> = (Finished<T>, Option<u32>, u32);
+pub type Leaving<T> = (Finished<T>, Option<u32>, u32);
 
-fn leaving<T>(
+pub fn leaving<T>(
     departures: Vec<Departure<Finished<T>>>,
     batch: &Batch,
     mut finish: impl FnMut(&Tuple) -> Finished<T>,
@@ -121,7 +122,7 @@ fn leaving<T>(
     leaving
 }
 
-fn output<T: Clone>(plan: &Plan, leaving: Vec<Leaving<T>>, rows_out: &mut u64) -> Left<T> {
+pub fn output<T: Clone>(plan: &Plan, leaving: Vec<Leaving<T>>, rows_out: &mut u64) -> Left<T> {
     let mut output = Left::default();
     for (Finished { account, cargo }, copy, rows) in leaving {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();

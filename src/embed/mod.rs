@@ -3,6 +3,7 @@
 //! It is no cargo feature, so that one build of this crate serves both the program and the wheel.
 
 mod cell;
+pub mod cluster;
 mod rows;
 mod tables;
 

@@ -16,6 +16,7 @@ mod parquet;
 mod patch;
 mod reshape;
 mod rows;
+mod single;
 mod table;
 mod values;
 
@@ -28,6 +29,7 @@ pub use convert::{Converter, RecordSink};
 pub use guard::expects_panic;
 pub use memory::{Batches, Cancel, Collector};
 pub use output::Target;
+pub use single::{Cell, Field, Singles};
 pub use table::Table;
 pub use values::Value;
 

@@ -13,7 +13,7 @@ use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
 use arrow_select::interleave::interleave;
 use arrow_select::take::take;
 
-use self::column::Patch;
+pub(super) use self::column::Patch;
 use super::columns::Leaf;
 use super::output::{Style, build_fault};
 use super::rows::Rows;
