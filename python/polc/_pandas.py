@@ -4,6 +4,7 @@ The engine says which input row each output row is. Only the columns in which a 
 others, and the index, are the frame's own in that order.
 """
 
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ try:
 except ModuleNotFoundError as missing:
     raise ModuleNotFoundError("polc reads pandas frames through PyArrow: pip install pyarrow") from missing
 
+_PLAIN_OBJECTS = {"boolean", "decimal", "empty", "floating", "integer", "integer-na", "mixed-integer-float", "string"}
 _NULLABLE = {
     pa.bool_(): pd.BooleanDtype(),
     **{pa.type_for_alias(f"int{bits}"): pd.api.types.pandas_dtype(f"Int{bits}") for bits in (8, 16, 32, 64)},
@@ -37,7 +39,7 @@ class PandasAdapter(Adapter):
         self._columns = [frame.index.get_level_values(at).to_series() for at in self._levels]
         self._columns += [column for _, column in frame.items()]
         self._names = [_name(label) for label in self._labels]
-        self._opaque: dict[str, str] = {}
+        self._opaque: dict[str, object] = {}
         arrays = [self._array(name, column) for name, column in zip(self._names, self._columns, strict=True)]
         self._types = [array.type for array in arrays]
         # A table without columns would otherwise lose its count of rows.
@@ -45,16 +47,19 @@ class PandasAdapter(Adapter):
         super().__init__(table, pa.table)
 
     def _array(self, name: str, column: Any) -> Any:
-        try:
-            return pa.array(column, from_pandas=True)
-        except (pa.ArrowException, TypeError, ValueError, OverflowError) as cause:
-            self._opaque[name] = f"the column `{name}` has the dtype {column.dtype}, and Arrow cannot hold it: {cause}"
+        array = _to_arrow(column)
+        if array is None:
+            self._opaque[name] = column.dtype
             return pa.nulls(len(column), pa.binary())
+        return array
 
     def explain(self, error: ScenarioError) -> None:
-        for name, reason in self._opaque.items():
+        for name, dtype in self._opaque.items():
             if any(f"`{name}`" in found.message for found in error.diagnostics):
-                error.add_note(f" note: {reason}\n help: give it one type with astype or pandas.to_numeric")
+                error.add_note(
+                    f"In pandas, the column `{name}` has the dtype {dtype}. Rules need only numbers, only bools, "
+                    "only strings or only times: convert it with astype, to_numeric or to_datetime."
+                )
 
     def restore(self, data: _polc.Table, log: _polc.Table, mask: _polc.Table) -> tuple[Any, Any, Any]:
         *arrays, positions = self.convert(data).columns
@@ -93,6 +98,28 @@ class PandasAdapter(Adapter):
             columns = [label if isinstance(label, tuple) else (label, *blanks) for label in columns]
             columns = pd.MultiIndex.from_tuples(columns, names=self._frame.columns.names)
         return pd.DataFrame(np.stack(flags).T, index=index, columns=columns)
+
+
+def _to_arrow(column: Any) -> Any:
+    """Nothing if Arrow cannot hold the column, or would make it mean something else."""
+    if pd.api.types.is_object_dtype(column.dtype) and not _is_of_one_type(column):
+        return None
+    try:
+        array = pa.array(column, from_pandas=True)
+    except (pa.ArrowException, TypeError, ValueError, OverflowError):
+        return None
+    # Periods and intervals would pass for plain numbers.
+    values = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+    return None if isinstance(values, pa.BaseExtensionType) else array
+
+
+def _is_of_one_type(objects: Any) -> bool:
+    """PyArrow would read `True` among floats as 1, and cut a `datetime` among dates short."""
+    kind = pd.api.types.infer_dtype(objects, skipna=True)
+    if kind in ("date", "datetime"):
+        times = objects.dropna()
+        return len({(isinstance(time, datetime), getattr(time, "tzinfo", None) is None) for time in times}) <= 1
+    return kind in _PLAIN_OBJECTS
 
 
 def _name(label: object) -> str:

@@ -1,3 +1,4 @@
+from datetime import date, datetime
 from decimal import Decimal
 
 import numpy as np
@@ -85,9 +86,30 @@ def test_a_changed_column_keeps_its_dtype_if_that_can_hold_it(rule, clean, dtype
     assert_series_equal(data["x"], pd.Series(polluted, dtype=new_dtype, name="x"), check_exact=True)
 
 
-def test_a_column_of_mixed_objects_cannot_be_used():
-    with pytest.raises(polc.ScenarioError, match="the column `x` has the dtype object, and Arrow cannot hold it"):
-        run("missing on x", pd.DataFrame({"x": [1, "a"]}))
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.Series([1, "a"]),
+        pd.Series([1.5, True]),
+        pd.Series([date(2024, 1, 1), datetime.fromisoformat("2024-01-01T05:00")]),
+        pd.Series([datetime.fromisoformat("2024-01-01T05:00Z"), datetime.fromisoformat("2024-01-01T05:00")]),
+        pd.Series([{}, {"a": 1}]),
+        pd.Series([2**70, 1]),
+        pd.Series(pd.period_range("2024-01", periods=2, freq="M")),
+        pd.Series(pd.cut([1, 2], 2)),
+    ],
+)
+def test_a_column_that_arrow_would_misread_is_copied_and_cannot_be_used(column):
+    frame = pd.DataFrame({"at": pd.date_range("2024-01-01", periods=2), "x": column})
+    assert_frame_equal(run("time at\ndelay(2d) when @id == 1", frame).data, frame.take([1, 0]))
+    with pytest.raises(polc.ScenarioError, match="In pandas, the column `x` has the dtype"):
+        run("missing on x", frame)
+
+
+def test_the_members_of_a_struct_are_columns():
+    points = pd.arrays.ArrowExtensionArray(pa.array([{"a": 1, "b": 2}]))
+    data = run("scale(2) on `p.b`, x", pd.DataFrame({"p": points, "kept": [1], "x": [5]})).data
+    assert data.to_dict("records") == [{"p": {"a": 1, "b": 4}, "kept": 1, "x": 10}]
 
 
 def test_columns_with_several_levels_are_named_with_dots():

@@ -64,6 +64,9 @@ def test_every_kind_of_null_is_left_alone():
 
 def test_a_column_that_starts_with_a_null_keeps_its_kind():
     assert polluted("freeze on x when @id == 3", [None, 1.5, 2.5]) == [None, 1.5, 1.5]
+    for times in [["2024-01-01T01:00", "2024-01-02"], ["2024-01-01T01:00+09:00", "2024-01-02T00:00+09:00"]]:
+        first, second = map(datetime.fromisoformat, times)
+        assert polluted('zone "Asia/Tokyo"\nfreeze on x when @id == 3', [None, first, second]) == [None, first, first]
 
 
 def test_other_numbers_are_numbers():

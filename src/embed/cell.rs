@@ -83,8 +83,11 @@ impl Cell {
     /// A changed cell, of the same kind as this clean one where that can hold it.
     pub(super) fn changed(&self, cell: &Touched, text: &[u8], column: &Column) -> Cell {
         let spelled = || String::from_utf8_lossy(text).into_owned();
+        // A column that began with a null may have been taken for text, and a time may be a count.
         let is_through_text = cell.shape == Shape::Value && (column.empty || column.ty == Type::Time);
-        match (Value::changed(cell, text, column), self) {
+        let is_time = matches!(self, Cell::Instant(_) | Cell::Wall(_) | Cell::Date(_));
+        let time = (is_through_text && is_time && column.empty).then(|| Format::iso().read(text, column.zone()));
+        match (time.flatten().map_or_else(|| Value::changed(cell, text, column), Value::Time), self) {
             (Value::Null, _) => Cell::Null,
             (_, Cell::Text(_)) => Cell::Text(spelled()),
             (_, Cell::Int(_)) if is_through_text && let Ok(n) = spelled().parse() => Cell::Int(n),
