@@ -18,7 +18,7 @@ Examples:
   pol run gaps.pol weather.csv -o dirty.csv --log log.csv
   my-detector dirty.csv | pol score --log log.csv --found -")]
 pub struct Arguments {
-    /// The ground truth, in CSV or JSON Lines
+    /// The ground truth, in any format
     #[arg(long, value_name = "FILE")]
     log: PathBuf,
     /// The findings: `row` or `row,column` lines, with rows from 1, or a mask

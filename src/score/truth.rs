@@ -1,7 +1,8 @@
 //! The dirty rows and cells, as a log tells them.
 
 use std::collections::HashMap;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
 
 use serde_json::Value;
 
@@ -9,6 +10,8 @@ use super::Cell;
 use super::records::{self, Patient, Problem, row_number};
 use crate::fault::Fault;
 use crate::io::{Input, Kind, Origin, Tap};
+use crate::run::{self, Failure, Job};
+use crate::scenario::Parsed;
 
 const FIELDS: [&str; 6] = ["row", "rule", "error", "column", "before", "after"];
 
@@ -40,10 +43,7 @@ impl Truth {
         match input.kind {
             Kind::Csv => truth.read_csv(input)?,
             Kind::Jsonl => truth.read_jsonl(input)?,
-            kind => {
-                let fault = Fault::new(format!("{} is {kind}, which cannot be scored", input.name));
-                return Err(fault.help("write the log as CSV or JSON Lines"));
-            }
+            Kind::Parquet | Kind::Arrow => truth.read_csv(as_csv(input)?)?,
         }
         truth.cells.retain(|_, cell| !cell.is_clean_again);
         Ok(truth)
@@ -131,4 +131,17 @@ fn note(rules: &mut Vec<usize>, rule: usize) {
 
 fn lacks(field: &str) -> Problem {
     format!("there is no `{field}`, so this is not a log as `pol run --log` writes it")
+}
+
+fn as_csv(input: Input) -> Result<Input, Fault> {
+    let Input { name, kind, .. } = input;
+    let mut bytes = Vec::new();
+    Patient(input.bytes).read_to_end(&mut bytes).map_err(|cause| Fault::io("read", &name, &cause))?;
+    let source = Origin::Memory { name: name.clone(), bytes: bytes.into() };
+    let job = Job { from: Some(kind), to: Some(Kind::Csv), ..Job::on(vec![source]) };
+    let converted = run::in_memory(&Parsed::new(Path::new(""), ""), &job).map_err(|failure| match failure {
+        Failure::Fault(fault) => fault,
+        Failure::Scenario(_) => Fault::new(format!("{name} is no log")),
+    })?;
+    Origin::Memory { name: format!("{name} as CSV"), bytes: converted.data.into() }.open(&Tap::default())
 }

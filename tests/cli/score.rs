@@ -24,7 +24,7 @@ fn figures(level: &Value) -> Value {
 
 #[test]
 fn rows_and_cells_are_graded_from_any_kind_of_log() {
-    for log in ["log.csv", "log.jsonl", "log.csv.gz", "log.jsonl.gz"] {
+    for log in ["log.csv", "log.jsonl", "log.csv.gz", "log.jsonl.gz", "log.parquet", "log.arrow"] {
         let score = score(&polluted(RULES, log), log, "row,column\r\n1,a\r\n1,a\r\n\r\n3,b\r\n4,a\r\n9\r\n");
         assert_eq!(figures(&score["rows"]), json!([0.5, 2.0 / 3.0, 4.0 / 7.0]), "{log}");
         assert_eq!(figures(&score["cells"]), json!([0.5, 1.0 / 3.0, 0.4]));
