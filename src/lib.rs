@@ -34,6 +34,7 @@ mod lsp;
 mod manual;
 mod number;
 mod plan;
+mod profile;
 mod report;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod run;

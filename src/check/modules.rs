@@ -56,6 +56,32 @@ impl Modules {
         modules
     }
 
+    /// The declarations that say how to read an input, and after them an empty block for each condition.
+    pub fn with_conditions(&self, name: &str, conditions: &[String]) -> Self {
+        use Item::{Input, Key, Param, Schema, Seed, Span, Time, Zone};
+        let is_lent = |item: &&ast::Spanned<Item>| {
+            matches!(
+                item.value,
+                Seed(_) | Param { .. } | Schema(_) | Input(_) | Time(_) | Zone(_) | Key(_) | Span { .. }
+            )
+        };
+        let mut items: Vec<_> = self.main().items.iter().filter(is_lent).cloned().collect();
+        let (mut sources, mut diagnostics) = (self.sources.clone(), self.diagnostics.clone());
+        for text in conditions {
+            match syntax::parse_expression(text, sources.add(name, text)) {
+                Ok(condition) => {
+                    let (span, guard) = (condition.span, Some(ast::Guard { condition, episode: None }));
+                    let kind = ast::StatementKind::Block { guard, body: Vec::new(), otherwise: None };
+                    items
+                        .push(ast::Spanned { value: Item::Statement(ast::Statement { name: None, kind, span }), span });
+                }
+                Err(fault) => diagnostics.push(fault),
+            }
+        }
+        let files = vec![Module { tree: ast::File { items }, ..Module::default() }];
+        Self { sources, files, diagnostics, ..Self::default() }
+    }
+
     pub fn main(&self) -> &ast::File {
         &self.files[0].tree
     }

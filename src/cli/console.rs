@@ -18,6 +18,10 @@ pub fn say(text: &str) {
     let _ = io::stderr().write_all(text.as_bytes());
 }
 
+pub fn warn(text: &str) {
+    say(&format!("warning: {text}\n"));
+}
+
 /// Writes a command's result to standard output.
 pub fn print(text: &str) -> Result<(), Fault> {
     io::stdout().write_all(text.as_bytes()).map_err(|cause| Fault::io("write", "standard output", &cause))
@@ -60,8 +64,11 @@ impl Observer for Console {
     }
 
     fn notice(&self, text: &str) {
-        let warn = || say(&format!("warning: {text}\n"));
-        self.bar.get().map_or_else(warn, |bar| bar.suspend(warn));
+        self.bar.get().map_or_else(|| warn(text), |bar| bar.suspend(|| warn(text)));
+    }
+
+    fn alarm(&self) -> fn(&str) {
+        warn
     }
 
     fn progress(&self, first_pass: bool, rows: u64, share: Option<f64>) {

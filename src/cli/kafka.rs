@@ -107,10 +107,9 @@ impl Kafka {
             // That is not worth waiting on a broker for.
             scenario.check(Environment { overrides: &job.overrides, ..Environment::default() })?;
         }
-        let warn = |text: &str| console::say(&format!("warning: {text}\n"));
         Ok(Link {
             input,
-            settings: has_topic.then(|| Settings::new(&self.settings, warn)).transpose()?,
+            settings: has_topic.then(|| Settings::new(&self.settings, console::warn)).transpose()?,
             until_end: self.until_end,
             folder: self.state.as_deref().map(Folder::open).transpose()?,
             numbers_rows: self.state.is_some() || outputs.iter().any(|(flag, _)| *flag == "--log"),

@@ -21,20 +21,25 @@ pub struct Live {
 impl Live {
     pub fn apply(&self, job: &mut Job) -> Result<(), Fault> {
         (job.pace, job.stamp) = (self.pace, self.stamp);
-        // A pipe is followed anyway.
-        if let Some(last) = job.inputs.last_mut().filter(|last| self.follow && last.size().is_some())
-            && let Origin::Path(path) = last
-        {
-            if let Some(kind) = job.from.or(Kind::of_path(path)).filter(|kind| !kind.is_lines()) {
-                let message = format!("--follow reads lines as they come, and {} is {kind}", path.display());
-                return Err(Fault::new(message).help("run it without --follow once it is complete").in_usage());
-            }
-            *last = Origin::Followed(std::mem::take(path));
-        }
-        Ok(())
+        if self.follow { follow(job) } else { Ok(()) }
     }
 
     pub fn staging(&self) -> Staged {
         if self.follow || self.pace.is_some() { Staged::in_place() } else { Staged::default() }
     }
+}
+
+/// Has a job go on reading its last input as that grows.
+pub fn follow(job: &mut Job) -> Result<(), Fault> {
+    // A pipe is followed anyway.
+    if let Some(last) = job.inputs.last_mut().filter(|last| last.size().is_some())
+        && let Origin::Path(path) = last
+    {
+        if let Some(kind) = job.from.or(Kind::of_path(path)).filter(|kind| !kind.is_lines()) {
+            let message = format!("--follow reads lines as they come, and {} is {kind}", path.display());
+            return Err(Fault::new(message).help("run it without --follow once it is complete").in_usage());
+        }
+        *last = Origin::Followed(std::mem::take(path));
+    }
+    Ok(())
 }

@@ -10,6 +10,7 @@ mod init;
 mod kafka;
 mod live;
 mod lsp;
+mod profile;
 mod run;
 mod score;
 mod source;
@@ -60,6 +61,8 @@ enum Command {
     Doc(doc::Arguments),
     /// Grade a detector's findings against a log
     Score(score::Arguments),
+    /// Measure the columns and the quality of a file or a stream
+    Profile(Box<profile::Arguments>),
     /// Print a script that lets a shell complete commands and flags
     Completions(completions::Arguments),
     /// Serve an editor as its language server
@@ -117,6 +120,7 @@ impl Command {
             Command::Explain(arguments) => explain::run(&arguments),
             Command::Doc(arguments) => doc::run(&arguments),
             Command::Score(arguments) => score::run(&arguments),
+            Command::Profile(arguments) => profile::run(&arguments),
             Command::Completions(arguments) => completions::run(&arguments),
             Command::Lsp(_) => lsp::run(),
         }

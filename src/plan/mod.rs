@@ -175,6 +175,15 @@ impl Plan {
         lower.finish()
     }
 
+    /// A plan that changes nothing. Its first inputs are all columns in order; it finds the event time, and probes the
+    /// condition of each top-level statement wherever that is not null.
+    pub fn of_conditions(program: &Program) -> Plan {
+        let (options, figures) = (Options::default(), Figures::new());
+        let mut lower = Lower::new(program, &options, &figures);
+        lower.conditions();
+        lower.finish()
+    }
+
     /// The `stream`, `rule`, `error` and `column` of an action's records; nothing if it leaves none.
     pub fn labels(&self, action: &Action) -> Option<[&str; 4]> {
         let column = match action.effect {

@@ -20,6 +20,23 @@ impl<'a> Lower<'a> {
         });
     }
 
+    pub(super) fn conditions(&mut self) {
+        let program = self.program;
+        Builder::tuple(self, |b| {
+            (0..program.columns.len()).for_each(|column| _ = b.clean(column));
+            b.time();
+            for (index, statement) in program.before_split.iter().enumerate() {
+                let Some(guard) = &statement.guard else { continue };
+                (b.place.top_depth, b.place.statement) = (b.depth(), &statement.name);
+                Builder::section(b, |b| {
+                    let verdict = b.expr(&guard.condition);
+                    let is_known = b.is_present(verdict);
+                    b.when(is_known, |b| b.report(Effect::Probe, index, [verdict, Val::ZERO]));
+                });
+            }
+        });
+    }
+
     fn is_chosen(&self, name: &str) -> bool {
         self.options.only.as_ref().is_none_or(|only| only.iter().any(|chosen| chosen == name))
     }

@@ -8,4 +8,5 @@ mod listing;
 mod page;
 mod run;
 
+pub use json::excerpt;
 pub use run::Recorder;

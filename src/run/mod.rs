@@ -11,13 +11,16 @@ mod render;
 mod shortcut;
 mod stream;
 mod summary;
+mod threads;
 pub mod topic;
 mod turns;
 
 pub use pace::Pace;
-pub use pipeline::survey;
+pub use pipeline::{stopped, survey};
 pub use stream::{Stream, WithReader, with_reader};
 pub use summary::Summary;
+pub use threads::{Halt, on_threads};
+pub use turns::{Turns, lock};
 
 use crate::check::{Environment, Override, Program};
 use crate::engine::{Executor, Machine};
@@ -130,6 +133,11 @@ pub trait Observer: Sync {
 
     /// Something that happened to the input, which the run has got over.
     fn notice(&self, _text: &str) {}
+
+    /// Takes notices from threads that may outlive this observer, as those of a Kafka client do.
+    fn alarm(&self) -> fn(&str) {
+        |_| {}
+    }
 
     /// `share` is how much of the input has been read, if its size is known.
     fn progress(&self, _first_pass: bool, _rows: u64, _share: Option<f64>) {}

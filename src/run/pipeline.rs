@@ -10,33 +10,14 @@ use super::outputs::{Outputs, Writers};
 use super::pace::Pacer;
 use super::render::{Parcel, Renderer};
 use super::summary::Outcome;
-use super::turns::{Cancelled, Turns, lock};
+use super::threads::{Halt, on_threads};
+use super::turns::{Turns, lock};
 use super::{Observer, OnBadRow, Outlets, Stream, bad_row};
 use crate::engine::{Batch, Departure, Machine, Router, State, Stop};
 use crate::fault::Fault;
 use crate::io::{Chunk, Demand, Kind, Reader, Tap};
 use crate::report::Recorder;
 use crate::time::Zone;
-
-/// Leaves room for the interpreter on the deepest scenario.
-const STACK: usize = 16 << 20;
-
-pub(super) enum Halt {
-    Fault(Fault),
-    Cancelled,
-}
-
-impl From<Fault> for Halt {
-    fn from(fault: Fault) -> Self {
-        Halt::Fault(fault)
-    }
-}
-
-impl From<Cancelled> for Halt {
-    fn from(Cancelled: Cancelled) -> Self {
-        Halt::Cancelled
-    }
-}
 
 /// Hands out decoded chunks, numbered in their order.
 struct Feed<'a, R> {
@@ -58,17 +39,15 @@ struct Load<C> {
     no_state: State,
 }
 
-pub(super) fn stopped(chunk: &impl Chunk, stop: Stop) -> Fault {
+pub fn stopped(chunk: &impl Chunk, stop: Stop) -> Fault {
     Fault::new(format!("{}: {}", chunk.place(stop.row), stop.problem)).help(stop.help)
 }
 
 impl<'a, R: Reader> Feed<'a, R> {
     fn new(stream: Stream<'a, R>, machine: &'a Machine, observer: &'a dyn Observer) -> Self {
         let (job, tap) = (stream.job, stream.tap.clone());
-        // Threads with nothing to do would only cost their start.
-        let chunks = stream.size.map_or(u64::MAX, |size| 1 + 8 * size / job.chunk_bytes as u64);
         // A replay has one clock, and one thread keeps up with it.
-        let threads = if machine.plan.paced { 1 } else { (job.threads as u64).min(chunks).max(1) as usize };
+        let threads = if machine.plan.paced { 1 } else { stream.useful_threads() };
         Self { stream: Mutex::new((stream, Some(0))), machine, observer, on_bad_row: job.on_bad_row, threads, tap }
     }
 
@@ -99,36 +78,15 @@ impl<'a, R: Reader> Feed<'a, R> {
         Some((ticket, outcome))
     }
 
-    /// Runs `work` on each thread. When one fails or panics, `cancel` must free the others from their waits.
     fn on_all_threads<T: Send>(
         &self,
         work: impl Fn() -> Result<T, Halt> + Sync,
         cancel: impl Fn() + Sync,
     ) -> Result<Vec<T>, Fault> {
-        let guarded = || {
-            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(&work));
-            if !matches!(outcome, Ok(Ok(_))) {
-                cancel();
-                self.tap.close();
-            }
-            outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        };
-        let outcomes: Vec<_> = std::thread::scope(|scope| {
-            let spawn = |_| std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, guarded).ok();
-            let others: Vec<_> = (1..self.threads).map_while(spawn).collect();
-            let joined =
-                others.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            [guarded()].into_iter().chain(joined).collect()
-        });
-        let mut results = Vec::new();
-        for outcome in outcomes {
-            match outcome {
-                Ok(result) => results.push(result),
-                Err(Halt::Fault(fault)) => return Err(fault),
-                Err(Halt::Cancelled) => {}
-            }
-        }
-        Ok(results)
+        on_threads(self.threads, work, || {
+            cancel();
+            self.tap.close();
+        })
     }
 }
 

@@ -105,6 +105,12 @@ impl<'a, R: Reader> Stream<'a, R> {
         is_interrupted() && self.tap.check().is_ok()
     }
 
+    /// Threads with nothing to do would only cost their start.
+    pub fn useful_threads(&self) -> usize {
+        let chunks = self.size.map_or(u64::MAX, |size| 1 + 8 * size / self.job.chunk_bytes as u64);
+        (self.job.threads as u64).min(chunks).max(1) as usize
+    }
+
     pub fn share_read(&self) -> Option<f64> {
         let read = Some(self.tap.bytes_read()).filter(|&read| read > 1 << 10)?;
         Some(read as f64 / self.size? as f64)

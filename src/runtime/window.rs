@@ -24,6 +24,10 @@ impl Moments {
         if value.is_nan() { Self::default() } else { Self { count: 1.0, mean: value, squares: 0.0 } }
     }
 
+    pub fn repeated(value: f64, count: u64) -> Self {
+        Self { count: count as f64, mean: value, squares: 0.0 }
+    }
+
     pub fn merged(self, other: Self) -> Self {
         if self.count == 0.0 || other.count == 0.0 {
             return if self.count == 0.0 { other } else { self };

@@ -28,6 +28,8 @@ pub struct Column {
     pub(super) nulls: Nulls,
     pub(super) notation: Notation,
     pub(super) format: Format,
+    /// That of its stamps, if they read in one way only and strays have made text of it.
+    pub(super) likely_format: Option<Format>,
     pub(super) bools: &'static Pair,
     zone: Zone,
 }
@@ -57,6 +59,7 @@ impl Column {
             nulls: Nulls::default(),
             notation: Notation::PLAIN,
             format: Format::iso(),
+            likely_format: None,
             bools: &bools::PLAIN,
             zone: zone.clone(),
         }
@@ -65,6 +68,15 @@ impl Column {
     /// An `empty` column with the type that the scenario's use of it implies.
     pub fn retyped(&self, ty: Type) -> Self {
         Self { ty, empty: false, ..self.clone() }
+    }
+
+    /// With the type of most of its cells, if a few strays have made text of it.
+    pub fn despite_strays(&self) -> Self {
+        match (self.stray.as_ref().map(|stray| stray.ty), self.likely_format.clone()) {
+            (Some(Type::Float), _) => Self { ty: Type::Float, stray: None, ..self.clone() },
+            (Some(Type::Time), Some(format)) => Self { ty: Type::Time, format, stray: None, ..self.clone() },
+            _ => self.clone(),
+        }
     }
 
     /// For a format with a null of its own, which is written in place of any marker.

@@ -6,6 +6,9 @@
 mod progress;
 mod relay;
 mod session;
+mod watch;
+
+pub use watch::{Delivery, Messages, WithMessages, watch};
 
 use self::progress::{Partition, Progress};
 use self::relay::Relay;
@@ -50,13 +53,17 @@ pub fn run(
     let inbox = Inbox::open(source.address, source.settings, !source.until_end && source.folder.is_none())?;
     check_topics(&inbox, source.address, &outlets)?;
     let progress = progress.map_or_else(|| first_progress(&inbox, &source), Ok)?;
-    let objects = progress.sample.iter().filter(|message| Kind::of_content(message) == Kind::Jsonl).count();
-    let kind = job.from.unwrap_or(if 2 * objects >= progress.sample.len() { Kind::Jsonl } else { Kind::Csv });
+    let kind = kind_of(job, &progress.sample);
     let opening = Opening { source, inbox, saved, progress, kind };
     match kind {
         Kind::Csv => opening.run::<csv::Table>(scenario, job, outlets, observer),
         _ => opening.run::<jsonl::Table>(scenario, job, outlets, observer),
     }
+}
+
+fn kind_of(job: &Job, sample: &[Vec<u8>]) -> Kind {
+    let objects = sample.iter().filter(|message| Kind::of_content(message) == Kind::Jsonl).count();
+    job.from.unwrap_or(if 2 * objects >= sample.len() { Kind::Jsonl } else { Kind::Csv })
 }
 
 fn check_topics(inbox: &Inbox, address: &Address, outlets: &Outlets) -> Result<(), Fault> {

@@ -11,10 +11,9 @@ use crate::fault::Fault;
 use crate::io::kafka::{Envelope, Envelopes, MessageReader, Outbox, PER_PARTITION, split_ending};
 use crate::io::{Chunk, LONGEST_RECORD};
 use crate::run::outputs::{Outputs, Writers};
-use crate::run::pipeline::{Halt, stopped};
 use crate::run::render::{Parcel, Renderer};
 use crate::run::summary::Outcome;
-use crate::run::{Observer, OnBadRow, Stream, bad_row};
+use crate::run::{Halt, Observer, OnBadRow, Stream, bad_row, stopped};
 use crate::table::Word;
 
 /// Bounds a batch's table of cells where short rows share many columns.

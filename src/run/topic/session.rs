@@ -26,14 +26,22 @@ pub struct Session<'a> {
 }
 
 /// With `--until-end`: the offset at which each partition ends, until it has.
-struct Ends {
+pub struct Ends {
     offsets: Vec<Option<i64>>,
     left: usize,
 }
 
 impl Ends {
+    pub fn at(offsets: Vec<i64>) -> Self {
+        Self { left: offsets.len(), offsets: offsets.into_iter().map(Some).collect() }
+    }
+
+    pub fn are_reached(&self) -> bool {
+        self.left == 0
+    }
+
     /// Notes that nothing before `next` is still to come, and tells whether the offset before it is wanted.
-    fn reach(&mut self, partition: i32, next: i64) -> bool {
+    pub fn reach(&mut self, partition: i32, next: i64) -> bool {
         let end = &mut self.offsets[partition as usize];
         let is_wanted = end.is_some_and(|end| next <= end);
         self.left -= usize::from(end.take_if(|end| next >= *end).is_some());
@@ -43,7 +51,7 @@ impl Ends {
 
 impl Session<'_> {
     pub fn run<R: MessageReader>(&self, mut relay: Relay<'_, R>, ends: Option<Vec<i64>>) -> Result<Outcome, Fault> {
-        let mut ends = ends.map(|ends| Ends { left: ends.len(), offsets: ends.into_iter().map(Some).collect() });
+        let mut ends = ends.map(Ends::at);
         if relay.progress.is_ending {
             self.flush_all(&mut relay)?;
         }

@@ -15,6 +15,7 @@ pub(super) fn learn_undeclared(column: &mut Column, cells: &[&[u8]]) {
         best.apply(column, cells);
     } else if are_few(best.misfits, cells) {
         column.stray = cells.iter().find(|cell| !fits(&best.formats[0], cell)).map(|cell| Stray::new(cell, Type::Time));
+        column.likely_format = (best.formats.len() == 1).then(|| best.formats[0].clone());
     }
 }
 

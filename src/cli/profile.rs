@@ -1,0 +1,166 @@
+//! `pol profile`.
+
+use std::io::{self, BufWriter, IsTerminal, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::SpooledTempFile;
+
+use super::console::{self, Console};
+use super::{Verdict, live, source};
+use crate::fault::Fault;
+use crate::io::{Kind, Origin};
+use crate::profile::{self, Extent, Listener, Options, Profile, Window};
+use crate::run::{Failure, Job};
+use crate::scenario::Parsed;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  pol profile weather.csv
+  pol profile weather.csv -e 'key sensor' --window 1d --rule 'humidity between 0 and 100'
+  pol profile kafka://localhost:9092/weather --window 1000 --late 5s --format json")]
+pub struct Arguments {
+    /// Inputs with the same columns, or kafka://HOST:PORT/TOPIC [default: standard input]
+    #[arg(value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// A scenario that lends its `input`, `schema`, `zone`, `time` and `key`
+    #[arg(short, long, value_name = "FILE")]
+    scenario: Option<PathBuf>,
+    /// Those declarations, in place of a file
+    #[arg(short = 'e', value_name = "DECLARATIONS", conflicts_with = "scenario")]
+    declared: Option<String>,
+    /// The input's format [default: by extension, else by content]
+    #[arg(long, value_name = "FORMAT")]
+    from: Option<Kind>,
+    /// What to print
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// How many threads to use; the figures are the same [default: all cores]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Measure quality in windows of so many rows, as in 168, or of so much event time, as in 7d
+    #[arg(long, value_name = "SIZE", help_heading = "Windows")]
+    window: Option<Extent>,
+    /// How far each window starts after the one before [default: its size]
+    #[arg(long, value_name = "SIZE", help_heading = "Windows")]
+    slide: Option<Extent>,
+    /// A condition that every tuple should meet; it counts towards consistency
+    #[arg(long = "rule", value_name = "EXPR", allow_hyphen_values = true, help_heading = "Windows")]
+    rules: Vec<String>,
+    /// How far behind a tuple may be and still be timely [default: 1min]
+    #[arg(long, value_name = "DURATION", help_heading = "Windows")]
+    late: Option<Extent>,
+    /// The column that says when each tuple arrived [default: the broker's stamp, else the greatest event time so far]
+    #[arg(long, value_name = "COLUMN", help_heading = "Windows")]
+    arrival: Option<String>,
+    /// Keep reading the last input as it grows, also when it is truncated or rotated
+    #[arg(long, help_heading = "Live streams")]
+    follow: bool,
+    /// A setting of the Kafka client, or a file of such lines
+    #[arg(long, value_name = "NAME=VALUE|@FILE", help_heading = "Live streams")]
+    kafka: Vec<String>,
+    /// Stop at the offsets that the topic has at the start
+    #[arg(long, help_heading = "Live streams")]
+    until_end: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    /// Tables
+    Text,
+    /// One object; on live input, as jsonl
+    Json,
+    /// A line for each window as it closes, and a last one for the columns
+    Jsonl,
+}
+
+impl Arguments {
+    fn job(&self) -> Result<Job, Fault> {
+        if self.inputs.is_empty() && io::stdin().is_terminal() {
+            let fault = Fault::new("there is no input").in_usage();
+            return Err(fault.help("name a file, pipe one in, or write `-` to type rows"));
+        }
+        if let Some(path) = self.inputs.iter().find(|path| path.extension().is_some_and(|end| end == "pol")) {
+            let fault = Fault::new(format!("{} is a scenario, and not an input", path.display())).in_usage();
+            return Err(fault.help("put -s before it"));
+        }
+        let named = self.inputs.iter().map(|path| source::origin(path));
+        let inputs = named.chain(self.inputs.is_empty().then_some(Origin::Stdin)).collect();
+        let mut job = Job { from: self.from, ..Job::on(inputs) };
+        job.threads = self.threads.map_or(job.threads, usize::from);
+        if self.follow {
+            live::follow(&mut job)?;
+        }
+        Ok(job)
+    }
+
+    fn options(&self) -> Options {
+        Options {
+            window: self.window,
+            slide: self.slide,
+            rules: self.rules.clone(),
+            late: self.late,
+            arrival: self.arrival.clone(),
+            kafka: self.kafka.clone(),
+            until_end: self.until_end,
+        }
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
+    let scenario = match &arguments.scenario {
+        Some(path) => Parsed::load(path)?,
+        None => Parsed::new(Path::new("-e"), arguments.declared.as_deref().unwrap_or_default()),
+    };
+    let (job, options) = (arguments.job()?, arguments.options());
+    let is_live = job.inputs.iter().any(Origin::is_endless) && !options.until_end;
+    let format = if is_live && arguments.format == Format::Json { Format::Jsonl } else { arguments.format };
+    let mut printer = Printer { format, held: BufWriter::new(SpooledTempFile::new(4 << 20)) };
+    console::catch_interrupts();
+    let lines_fill_the_screen = options.has_windows() && format != Format::Json && io::stdout().is_terminal();
+    let profile = profile::run(&scenario, &job, &options, &mut printer, &Console::new(true, !lines_fill_the_screen))?;
+    printer.finish(&profile)?;
+    Ok(Verdict::Passed)
+}
+
+struct Printer {
+    format: Format,
+    /// The windows of one JSON object, which follow its columns and may be many.
+    held: BufWriter<SpooledTempFile>,
+}
+
+fn json(figures: &impl serde::Serialize) -> String {
+    serde_json::to_string(figures).expect("all keys are texts")
+}
+
+fn spooling(cause: io::Error) -> Fault {
+    Fault::io("keep the windows in", "a temporary file", &cause)
+}
+
+impl Listener for Printer {
+    fn window(&mut self, window: &Window) -> Result<(), Fault> {
+        let is_first = window.index == 0;
+        match self.format {
+            Format::Text if is_first => console::print(&(window.heading() + &window.line())),
+            Format::Text => console::print(&window.line()),
+            Format::Json => {
+                write!(self.held, "{}\n{}", if is_first { "" } else { "," }, json(window)).map_err(spooling)
+            }
+            Format::Jsonl => console::print(&(json(window) + "\n")),
+        }
+    }
+}
+
+impl Printer {
+    fn finish(mut self, profile: &Profile) -> Result<(), Fault> {
+        if self.format == Format::Text {
+            return console::print(&profile.table());
+        }
+        self.held.rewind().map_err(spooling)?;
+        let object = json(profile);
+        console::print(&format!("{},\"windows\":[", &object[..object.len() - 1]))?;
+        io::copy(self.held.get_mut(), &mut io::stdout().lock())
+            .map_err(|cause| Fault::io("write", "standard output", &cause))?;
+        console::print("]}\n")
+    }
+}

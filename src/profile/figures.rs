@@ -1,0 +1,147 @@
+//! What a profile reports, in the layout of its JSON. A figure that has no meaning is `None`, and never NaN.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Profile {
+    /// Of this layout.
+    pub version: u32,
+    pub inputs: Vec<String>,
+    /// The bad ones among them.
+    pub rows: u64,
+    pub bad_rows: u64,
+    /// The first few bad rows.
+    pub broken: Vec<Broken>,
+    pub columns: Vec<ColumnFigures>,
+    /// Of all windows together.
+    pub quality: Option<Quality>,
+}
+
+impl Profile {
+    pub(super) fn empty(inputs: Vec<String>) -> Self {
+        Self { version: 1, inputs, rows: 0, bad_rows: 0, broken: Vec::new(), columns: Vec::new(), quality: None }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Broken {
+    pub place: String,
+    pub cause: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct ColumnFigures {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub ty: String,
+    /// The cells that are not null, the invalid ones among them.
+    pub count: u64,
+    pub nulls: u64,
+    pub invalid: u64,
+    pub distinct: u64,
+    pub min: Value,
+    pub max: Value,
+    pub mean: Option<f64>,
+    pub std: Option<f64>,
+    pub quantiles: Option<Map<String, Value>>,
+    pub top: Vec<Top>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Top {
+    pub value: Value,
+    pub count: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct Quality {
+    pub completeness: Option<f64>,
+    pub accuracy: Option<f64>,
+    pub consistency: Option<f64>,
+    pub timeliness: Option<f64>,
+    pub uniqueness: Option<f64>,
+    pub orderliness: Option<f64>,
+}
+
+impl Quality {
+    pub const NAMES: [&str; 6] = ["completeness", "accuracy", "consistency", "timeliness", "uniqueness", "orderliness"];
+
+    /// In the order of [`Quality::NAMES`].
+    pub fn shares(&self) -> [Option<f64>; 6] {
+        [self.completeness, self.accuracy, self.consistency, self.timeliness, self.uniqueness, self.orderliness]
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Window {
+    pub index: u64,
+    pub first_row: u64,
+    pub last_row: u64,
+    pub start: Option<String>,
+    pub end: Option<String>,
+    /// Whether the input ended, or its time began anew, inside it.
+    pub partial: bool,
+    pub volume: u64,
+    pub bad_rows: u64,
+    pub gaps: Option<u64>,
+    pub missing_rows: Option<u64>,
+    #[serde(flatten)]
+    pub quality: Quality,
+    pub columns: Vec<WindowColumn>,
+    pub rules: Vec<RuleChecks>,
+    /// Those mined in this window.
+    pub dependencies: Vec<Mined>,
+    /// Those from earlier windows that this one broke.
+    pub violated: Vec<Violated>,
+    pub keys: Vec<KeyFigures>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct WindowColumn {
+    pub name: String,
+    pub completeness: Option<f64>,
+    pub accuracy: Option<f64>,
+    pub mean: Option<f64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct RuleChecks {
+    pub rule: String,
+    pub checks: u64,
+    pub violations: u64,
+}
+
+/// Both sides map columns to values.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Dependency {
+    #[serde(rename = "if")]
+    pub given: Map<String, Value>,
+    pub then: Map<String, Value>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Mined {
+    #[serde(flatten)]
+    pub dependency: Dependency,
+    pub support: f64,
+    pub confidence: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Violated {
+    #[serde(flatten)]
+    pub dependency: Dependency,
+    pub checks: u64,
+    pub violations: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct KeyFigures {
+    pub key: String,
+    pub volume: u64,
+    pub gaps: Option<u64>,
+    pub missing_rows: Option<u64>,
+    #[serde(flatten)]
+    pub quality: Quality,
+}

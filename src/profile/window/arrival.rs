@@ -1,0 +1,96 @@
+//! What can be said of a tuple as it comes: whether it is late, out of order or a repeat, and what is missing before it.
+
+use hashbrown::HashMap;
+
+use super::buffer::Row;
+use crate::profile::options::Cut;
+use crate::table::{NULL, Word};
+
+/// A key's usual interval is the median of so many of its last steps, once it has taken a few.
+const STEPS: usize = 15;
+const FEWEST_STEPS: usize = 3;
+
+pub struct Arrivals {
+    cut: Cut,
+    /// The greatest event time so far.
+    clock: Word,
+    /// By partition and key.
+    histories: HashMap<(i32, u32), History>,
+    /// The last tick of each recent fingerprint.
+    seen: HashMap<u64, Word>,
+    sweep_at: usize,
+}
+
+struct History {
+    previous: Word,
+    greatest: Word,
+    /// A ring.
+    steps: [Word; STEPS],
+    taken: usize,
+}
+
+impl History {
+    /// How many tuples the usual interval would have put into a step, if that is more than 1.5 times as long.
+    fn missing_in(&mut self, step: Word) -> u64 {
+        let (mut steps, mut missing) = (self.steps, 0);
+        let steps = &mut steps[..self.taken.min(STEPS)];
+        let shorter = steps.iter().filter(|&&other| 3 * other < 2 * step).count();
+        if steps.len() >= FEWEST_STEPS && 2 * shorter > steps.len() {
+            let usual = *steps.select_nth_unstable(steps.len() / 2).1;
+            missing = ((step + usual / 2) / usual - 1).max(1) as u64;
+        }
+        self.steps[self.taken % STEPS] = step;
+        self.taken += 1;
+        missing
+    }
+}
+
+impl Arrivals {
+    pub fn new(cut: Cut) -> Self {
+        Self { cut, clock: NULL, histories: HashMap::new(), seen: HashMap::new(), sweep_at: 0 }
+    }
+
+    pub fn is_far_behind(&self, time: Word) -> bool {
+        let far = if self.cut.by_time { self.cut.size } else { self.cut.late };
+        time != NULL && time + far < self.clock
+    }
+
+    pub fn restart(&mut self) {
+        self.clock = NULL;
+        self.histories.values_mut().for_each(|history| history.greatest = NULL);
+        if self.cut.by_time {
+            self.seen.clear();
+        }
+    }
+
+    /// Fills in the rest of a row, and gives its tick.
+    pub fn mark(&mut self, row: &mut Row, position: Word) -> Word {
+        self.clock = self.clock.max(row.time);
+        row.tick = if self.cut.by_time { self.clock } else { position };
+        if !row.is_bad {
+            row.is_repeat = self.is_repeat(row.fingerprint, row.tick);
+        }
+        if row.time != NULL {
+            let (time, arrival) = (row.time, row.arrival.unwrap_or(self.clock));
+            row.is_timely = (arrival != NULL).then(|| arrival - time <= self.cut.late);
+            let first = || History { previous: time, greatest: time, steps: [0; STEPS], taken: 0 };
+            let history = self.histories.entry((row.partition, row.key)).or_insert_with(first);
+            row.is_in_order = Some(time >= history.previous);
+            if time > history.greatest && history.greatest != NULL {
+                row.missing = history.missing_in(time - history.greatest);
+            }
+            (history.previous, history.greatest) = (time, history.greatest.max(time));
+        }
+        row.tick
+    }
+
+    /// Looks back by the length of a window, so that a border does not hide a repeat.
+    fn is_repeat(&mut self, fingerprint: u64, tick: Word) -> bool {
+        let oldest = tick.saturating_sub(self.cut.size);
+        if self.seen.len() >= self.sweep_at {
+            self.seen.retain(|_, seen| *seen >= oldest);
+            self.sweep_at = 2 * self.seen.len() + 1024;
+        }
+        self.seen.insert(fingerprint, tick).is_some_and(|seen| seen >= oldest)
+    }
+}
