@@ -17,6 +17,7 @@ from pathlib import Path
 
 from latency import through
 from measure import Command, lines, race
+from profiling import profile
 from scaling import scaling
 
 HERE = Path(__file__).resolve().parent
@@ -176,6 +177,7 @@ SECTIONS: list[Callable[[int], None]] = [
     memory,
     keys,
     scaling,
+    profile,
     kafka,
     kernel,
 ]

@@ -8,7 +8,9 @@ mod options;
 mod pipeline;
 mod setup;
 mod sketch;
-pub mod table;
+mod table;
+#[cfg(test)]
+mod tests;
 mod window;
 
 pub use figures::{Profile, Window};

@@ -19,6 +19,7 @@ mod live;
 mod lsp;
 mod manual;
 mod outputs;
+mod profile;
 mod report;
 mod sandbox;
 mod score;

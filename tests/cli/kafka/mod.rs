@@ -2,6 +2,7 @@
 
 mod faults;
 mod messages;
+mod profile;
 #[cfg(unix)]
 mod state;
 
