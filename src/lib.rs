@@ -42,6 +42,8 @@ mod runtime;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod scenario;
 mod score;
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
+mod serve;
 mod syntax;
 mod table;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]

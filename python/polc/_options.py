@@ -23,6 +23,11 @@ def options(seed: int | None, params: Params | None) -> Options:
     ]
 
 
+def extent(value: int | str | timedelta | None) -> str | None:
+    """A count of rows or a duration, as after `--window`."""
+    return value if value is None or isinstance(value, str) else _literal(value)
+
+
 def _literal(value: object) -> str:
     match value:
         case bool():

@@ -30,8 +30,9 @@ _NULLABLE = {
 class PandasAdapter(Adapter):
     numbered = True
 
-    def __init__(self, frame: Any) -> None:
+    def __init__(self, frame: Any, mixed_as_text: bool) -> None:
         self._frame = frame
+        self._mixed_as_text = mixed_as_text
         labels = list(frame.columns)
         # A level of the index is a column if it has a name of its own.
         self._levels = [at for at, name in enumerate(frame.index.names) if name is not None and name not in labels]
@@ -48,6 +49,8 @@ class PandasAdapter(Adapter):
 
     def _array(self, name: str, column: Any) -> Any:
         array = _to_arrow(column)
+        if array is None and self._mixed_as_text:
+            return pa.array([str(value) for value in column], pa.string(), mask=column.isna().to_numpy())
         if array is None:
             self._opaque[name] = column.dtype
             return pa.nulls(len(column), pa.binary())

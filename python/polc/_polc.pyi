@@ -5,6 +5,7 @@ from typing import Any, Literal, Self, TypeAlias, final
 __all__ = ["VERSION", "Part", "Rows", "Scenario", "Table", "Worker", "main", "read_scenario"]
 
 _Options: TypeAlias = tuple[int | None, list[tuple[str, str]]]
+_Measures: TypeAlias = tuple[str | None, str | None, list[str], str | None, str | None]
 _Record: TypeAlias = tuple[int | str, int | None, str, str, str, str, str, str]
 _Output: TypeAlias = tuple[list[dict[Any, Any]], list[_Record]]
 _Files: TypeAlias = tuple[str, str, list[tuple[Path, Path, str]]]
@@ -24,6 +25,7 @@ class Scenario:
     def run(
         self, table: object, options: _Options, *, ids: bool, on_bad_row: str, numbered: bool
     ) -> tuple[Table, Table, Table, str, list[str]]: ...
+    def profile(self, table: object, measures: _Measures, *, page: bool) -> tuple[str, str | None, list[str]]: ...
 
 @final
 class Rows:

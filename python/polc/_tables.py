@@ -29,18 +29,18 @@ class Adapter:
         """Adds what the engine cannot know of the table."""
 
 
-def adapter(table: Any) -> Adapter:
+def adapter(table: Any, *, mixed_as_text: bool = False) -> Adapter:
     if _is(table, "pandas", "DataFrame"):
         from ._pandas import PandasAdapter
 
-        return PandasAdapter(table)
+        return PandasAdapter(table, mixed_as_text)
     if _is(table, "polars", "DataFrame"):
         return _polars(table)
     if _is(table, "pyarrow", "Table"):
         return Adapter(table, sys.modules["pyarrow"].table)
     kind = type(table)
     raise TypeError(
-        "run takes a pandas or Polars DataFrame or a PyArrow Table, and stream takes dicts; "
+        "run and profile take a pandas or Polars DataFrame or a PyArrow Table, and stream takes dicts; "
         f"this is a {kind.__module__.partition('.')[0]}.{kind.__name__}"
     )
 

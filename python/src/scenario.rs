@@ -1,4 +1,4 @@
-//! A parsed scenario, and its run on a table.
+//! A parsed scenario, and its run on a table or profile of one.
 
 // This is where the engine meets the machine.
 #![allow(clippy::disallowed_methods)]
@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use polc::embed::{Cancel, OnBadRow, STACK, TableJob};
+use polc::embed::{Cancel, Extent, OnBadRow, ProfileJob, ProfileOptions, STACK, TableJob};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -25,6 +25,25 @@ impl From<Options> for polc::Options {
     fn from(Options(seed, params): Options) -> Self {
         let options = seed.into_iter().fold(Self::default(), Self::seed);
         params.iter().fold(options, |options, (name, value)| options.param(name, value))
+    }
+}
+
+/// The texts of `--window`, `--slide`, `--rule`, `--late` and `--arrival`.
+#[derive(FromPyObject)]
+pub struct Measures(Option<String>, Option<String>, Vec<String>, Option<String>, Option<String>);
+
+impl TryFrom<Measures> for ProfileOptions {
+    type Error = PyErr;
+
+    fn try_from(Measures(window, slide, rules, late, arrival): Measures) -> PyResult<Self> {
+        let extent = |name: &str, text: Option<String>| {
+            let parsed = text.map(|text| text.parse::<Extent>()).transpose();
+            parsed.map_err(|cause| PyValueError::new_err(format!("{name}: {cause}")))
+        };
+        let (window, slide, late) = (extent("window", window)?, extent("slide", slide)?, extent("late", late)?);
+        let options = Self { window, slide, rules, late, arrival, ..Self::default() };
+        options.cut().map_err(|fault| PyValueError::new_err(fault.message))?;
+        Ok(options)
     }
 }
 
@@ -55,6 +74,19 @@ impl Scenario {
             TableJob { table: table::import(table)?, options: options.into(), ids, on_bad_row, is_numbered: numbered };
         let tables = interruptibly(table.py(), |cancel| job.run(&self.0, cancel))?.map_err(raised)?;
         Ok((Table(tables.data), Table(tables.log), Table(tables.mask), tables.summary, tables.warnings))
+    }
+
+    /// The profile as JSON, the page if it is wanted, and the warnings.
+    #[pyo3(signature = (table, measures, *, page))]
+    fn profile(
+        &self,
+        table: &Bound<'_, PyAny>,
+        measures: Measures,
+        page: bool,
+    ) -> PyResult<(String, Option<String>, Vec<String>)> {
+        let job = ProfileJob { options: measures.try_into()?, table: table::import(table)?, wants_page: page };
+        let profiled = interruptibly(table.py(), |cancel| job.run(&self.0, cancel))?.map_err(raised)?;
+        Ok((profiled.json, profiled.page, profiled.warnings))
     }
 }
 

@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod console;
+mod dashboard;
 mod doc;
 mod explain;
 mod fmt;

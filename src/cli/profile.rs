@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use tempfile::SpooledTempFile;
 
 use super::console::{self, Console};
+use super::dashboard::Pages;
 use super::{Verdict, live, source};
 use crate::fault::Fault;
 use crate::io::{Kind, Origin};
@@ -62,6 +63,8 @@ pub struct Arguments {
     /// Stop at the offsets that the topic has at the start
     #[arg(long, help_heading = "Live streams")]
     until_end: bool,
+    #[command(flatten)]
+    pages: Pages,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -96,7 +99,7 @@ impl Arguments {
 
     fn options(&self) -> Options {
         Options {
-            window: self.window,
+            window: self.window.or(self.pages.are_wanted().then_some(Extent::DEFAULT)),
             slide: self.slide,
             rules: self.rules.clone(),
             late: self.late,
@@ -115,11 +118,13 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     let (job, options) = (arguments.job()?, arguments.options());
     let is_live = job.inputs.iter().any(Origin::is_endless) && !options.until_end;
     let format = if is_live && arguments.format == Format::Json { Format::Jsonl } else { arguments.format };
-    let mut printer = Printer { format, held: BufWriter::new(SpooledTempFile::new(4 << 20)) };
+    let printer = Printer { format, held: BufWriter::new(SpooledTempFile::new(4 << 20)) };
     console::catch_interrupts();
+    let sources: Vec<_> = arguments.scenario.iter().chain(&scenario.modules.paths).collect();
+    let mut listener = arguments.pages.open(&sources, &job, printer)?;
     let lines_fill_the_screen = options.has_windows() && format != Format::Json && io::stdout().is_terminal();
-    let profile = profile::run(&scenario, &job, &options, &mut printer, &Console::new(true, !lines_fill_the_screen))?;
-    printer.finish(&profile)?;
+    let profile = profile::run(&scenario, &job, &options, &mut listener, &Console::new(true, !lines_fill_the_screen))?;
+    listener.end(&profile, |printer| printer.finish(&profile))?;
     Ok(Verdict::Passed)
 }
 

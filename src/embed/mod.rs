@@ -4,10 +4,12 @@
 
 mod cell;
 pub mod cluster;
+mod profile;
 mod rows;
 mod tables;
 
 pub use cell::Cell;
+pub use profile::{Extent, ProfileJob, ProfileOptions, Profiled};
 pub use rows::{Polluted, RowEngine};
 pub use tables::{Table, TableJob, Tables};
 

@@ -32,7 +32,7 @@ pub struct Tables {
 }
 
 #[derive(Default)]
-struct Warnings(OnceLock<Vec<String>>);
+pub(super) struct Warnings(pub OnceLock<Vec<String>>);
 
 impl Observer for Warnings {
     fn warnings(&self, findings: &Findings) {

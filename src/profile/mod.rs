@@ -13,7 +13,7 @@ mod table;
 mod tests;
 mod window;
 
-pub use figures::{Profile, Window};
+pub use figures::{Dependency, Mined, Profile, Quality, Window};
 pub use options::{Extent, Options};
 
 use self::setup::Setup;
@@ -29,9 +29,9 @@ use crate::scenario::Parsed;
 pub trait Listener: Send {
     fn window(&mut self, window: &Window) -> Result<(), Fault>;
 
-    /// Is asked after each chunk.
-    fn wants_snapshot(&mut self) -> bool {
-        false
+    /// How often it wants the figures so far. They come by the clock, so that the last rows before a pause show too.
+    fn snapshot_interval(&self) -> Option<std::time::Duration> {
+        None
     }
 
     fn snapshot(&mut self, _profile: Profile) {}

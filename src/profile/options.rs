@@ -67,7 +67,7 @@ impl Options {
     }
 
     /// Nothing if only the columns are asked for.
-    pub(super) fn cut(&self) -> Result<Option<Cut>, Fault> {
+    pub fn cut(&self) -> Result<Option<Cut>, Fault> {
         let refuse = |message: &str| Err(Fault::new(message).in_usage());
         let Some(window) = self.window.or(self.has_windows().then_some(Extent::DEFAULT)) else {
             return if self.slide.is_some() { refuse("--slide needs --window") } else { Ok(None) };

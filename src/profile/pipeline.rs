@@ -5,6 +5,7 @@
 //! one by one and in order: no figure depends on threads or on the borders of chunks.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::Listener;
 use super::column::Tally;
@@ -16,7 +17,7 @@ use crate::engine::State;
 use crate::fault::Fault;
 use crate::io::Chunk;
 use crate::run::topic::Delivery;
-use crate::run::{Halt, Turns, lock, on_threads, stopped};
+use crate::run::{Halt, Turns, lock, on_threads, stopped, with_ticks};
 use crate::table::Word;
 
 const MOST_LANES: usize = 32;
@@ -34,8 +35,8 @@ struct Stages<'a> {
     front: Turns<Front<'a>>,
     /// Each has the tallies of some neighbouring columns.
     lanes: Vec<Turns<Vec<Tally>>>,
-    /// Keeps the snapshots in order.
-    back: Turns<()>,
+    /// Chunks and snapshots draw their places in line from this.
+    next_ticket: AtomicU64,
     listener: Mutex<&'a mut dyn Listener>,
 }
 
@@ -55,19 +56,22 @@ pub fn run<C: Chunk>(
         setup,
         front: Turns::new(Front { profile, state: State::default(), windows }),
         lanes: columns.chunks(columns.len().div_ceil(MOST_LANES).max(1)).map(lane).collect(),
-        back: Turns::new(()),
+        next_ticket: AtomicU64::new(0),
         listener: Mutex::new(listener),
     };
-    // With the next ticket; none once the input has ended.
-    let feed = Mutex::new((read, Some(0)));
+    // With whether the input has ended.
+    let feed = Mutex::new((read, false));
     let work = || {
         let (mut chunk, mut load) = (C::default(), Load::default());
         loop {
             let mut guard = lock(&feed);
-            let (read, next_ticket) = &mut *guard;
-            let Some(ticket) = next_ticket.take() else { return Ok(()) };
+            let (read, has_ended) = &mut *guard;
+            if std::mem::replace(has_ended, true) {
+                return Ok(());
+            }
             let Some(outcome) = read(&mut chunk, &mut load.delivery).transpose() else { return Ok(()) };
-            *next_ticket = outcome.is_ok().then_some(ticket + 1);
+            *has_ended = outcome.is_err();
+            let ticket = stages.next_ticket.fetch_add(1, Relaxed);
             drop(guard);
             let outcome = outcome.map(|first_position| load.decode(setup, &mut chunk, first_position));
             stages.pass(ticket, outcome, &chunk, &mut load)?;
@@ -76,10 +80,11 @@ pub fn run<C: Chunk>(
     let cancel = || {
         stages.front.cancel();
         stages.lanes.iter().for_each(Turns::cancel);
-        stages.back.cancel();
         close();
     };
-    on_threads(threads, work, cancel)?;
+    let interval = lock(&stages.listener).snapshot_interval();
+    let mut seen = 0;
+    with_ticks(interval, || stages.snapshot(&mut seen), cancel, || on_threads(threads, work, cancel))?;
 
     let Front { mut profile, windows, .. } = stages.front.into_inner();
     if let Some(mut windows) = windows {
@@ -105,7 +110,6 @@ impl Stages<'_> {
             windows.add(load, &mut |window| lock(&self.listener).window(window))?;
             profile.quality = Some(windows.quality());
         }
-        let mut snapshot = lock(&self.listener).wants_snapshot().then(|| profile.clone());
         self.front.pass(front);
 
         let (good_rows, mut columns) = (load.batch.good_rows(), load.cells.iter().zip(&load.batch.inputs));
@@ -115,13 +119,28 @@ impl Stages<'_> {
                 for rows in &good_rows {
                     tally.add(&cells[rows.clone()], &words[rows.clone()], &load.batch.texts);
                 }
-                snapshot.iter_mut().for_each(|snapshot| snapshot.columns.push(tally.figures()));
             }
             lane.pass(tallies);
         }
-        let turn = self.back.wait(ticket)?;
-        snapshot.into_iter().for_each(|snapshot| lock(&self.listener).snapshot(snapshot));
-        self.back.pass(turn);
+        Ok(())
+    }
+
+    /// A snapshot passes the stages like a chunk, so all its figures are of the same rows.
+    fn snapshot(&self, seen: &mut u64) -> Result<(), Halt> {
+        if self.next_ticket.load(Relaxed) == *seen {
+            return Ok(());
+        }
+        let ticket = self.next_ticket.fetch_add(1, Relaxed);
+        *seen = ticket + 1;
+        let front = self.front.wait(ticket)?;
+        let mut snapshot = front.profile.clone();
+        self.front.pass(front);
+        for lane in &self.lanes {
+            let tallies = lane.wait(ticket)?;
+            snapshot.columns.extend(tallies.iter().map(Tally::figures));
+            lane.pass(tallies);
+        }
+        lock(&self.listener).snapshot(snapshot);
         Ok(())
     }
 }

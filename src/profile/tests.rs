@@ -1,4 +1,7 @@
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::time::Duration;
 
 use super::sketch::mix;
 use super::*;
@@ -8,6 +11,22 @@ struct Heard {
     windows: Vec<Window>,
     snapshots: Vec<Profile>,
     asks: bool,
+    input: Arc<Halting>,
+}
+
+/// Makes the input pause after each chunk, until a snapshot has shown it.
+#[derive(Default)]
+struct Halting {
+    read: AtomicU64,
+    shown: AtomicU64,
+}
+
+impl Observer for Halting {
+    fn progress(&self, _: bool, rows: u64, _: Option<f64>) {
+        let earlier = self.read.swap(rows, SeqCst);
+        let waits = (0..10_000).take_while(|_| self.shown.load(SeqCst) < earlier);
+        waits.for_each(|_| std::thread::sleep(Duration::from_millis(1)));
+    }
 }
 
 impl Listener for Heard {
@@ -16,11 +35,12 @@ impl Listener for Heard {
         Ok(())
     }
 
-    fn wants_snapshot(&mut self) -> bool {
-        self.asks
+    fn snapshot_interval(&self) -> Option<Duration> {
+        self.asks.then_some(Duration::from_millis(1))
     }
 
     fn snapshot(&mut self, profile: Profile) {
+        self.input.shown.store(profile.rows, SeqCst);
         self.snapshots.push(profile);
     }
 }
@@ -43,7 +63,9 @@ fn dirty() -> Origin {
 fn hear(options: &Options, threads: usize, chunk_bytes: usize, asks: bool) -> (Profile, Heard) {
     let scenario = Parsed::new(Path::new("-e"), "schema { t: time(\"unix\"), sensor: text, x: float }\nkey sensor");
     let (job, mut heard) = (Job { threads, chunk_bytes, ..Job::on(vec![dirty()]) }, Heard { asks, ..Heard::default() });
-    (run(&scenario, &job, options, &mut heard, &()).unwrap(), heard)
+    let input = Arc::clone(&heard.input);
+    let observer: &dyn Observer = if asks { &*input } else { &() };
+    (run(&scenario, &job, options, &mut heard, observer).unwrap(), heard)
 }
 
 #[test]

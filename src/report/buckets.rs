@@ -45,6 +45,7 @@ pub trait Merge: Default {
     fn merge(&mut self, other: &Self);
 }
 
+#[derive(Clone)]
 pub struct Buckets<T> {
     axis: Axis,
     most: usize,
@@ -99,6 +100,12 @@ impl<T: Merge> Buckets<T> {
             }
             joins
         });
+    }
+
+    /// The same buckets, with nothing in them.
+    pub fn emptied<U: Merge>(&self) -> Buckets<U> {
+        let buckets = self.buckets.iter().map(|(start, _)| (*start, U::default())).collect();
+        Buckets { axis: self.axis, most: self.most, width: self.width, buckets }
     }
 
     pub fn width(&self) -> Word {

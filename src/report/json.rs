@@ -27,3 +27,13 @@ pub fn excerpt(text: &[u8]) -> String {
         None => text.into_owned(),
     }
 }
+
+/// With an excerpt in place of each text.
+pub fn shortened(value: Value) -> Value {
+    match value {
+        Value::String(text) => excerpt(text.as_bytes()).into(),
+        Value::Array(items) => items.into_iter().map(shortened).collect(),
+        Value::Object(members) => members.into_iter().map(|(name, member)| (name, shortened(member))).collect(),
+        other => other,
+    }
+}

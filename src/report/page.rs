@@ -28,6 +28,15 @@ pub struct Page {
 impl Page {
     /// The scripts get `data` from `pageData()`.
     pub fn render(&self, data: &Value) -> String {
+        self.render_with(data, "'none'")
+    }
+
+    /// For a page that is served, and may ask its own server for more.
+    pub fn render_live(&self, data: &Value) -> String {
+        self.render_with(data, "'self'")
+    }
+
+    fn render_with(&self, data: &Value, peers: &str) -> String {
         let style = unix_lines(&[STYLES.concat().as_str(), self.style].concat());
         let plotter = unix_lines(&format!("/*\n{PLOTTER_LICENCE}*/\n{PLOTTER}"));
         let modules = SHARED_MODULES.iter().chain(self.modules).map(|module| without_imports(module));
@@ -40,8 +49,9 @@ impl Page {
 <html lang="en">
 <head>
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src {plotter_hash} {script_hash}; style-src {style_hash}; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src {plotter_hash} {script_hash}; style-src {style_hash}; connect-src {peers}; img-src data:; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
 <title>{title}</title>
 <style>{style}</style>
 </head>

@@ -19,7 +19,7 @@ pub use pace::Pace;
 pub use pipeline::{stopped, survey};
 pub use stream::{Stream, WithReader, with_reader};
 pub use summary::Summary;
-pub use threads::{Halt, on_threads};
+pub use threads::{Halt, on_threads, with_ticks};
 pub use turns::{Turns, lock};
 
 use crate::check::{Environment, Override, Program};

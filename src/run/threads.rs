@@ -1,5 +1,9 @@
 //! The same work on several threads, of which the first to fail stops the rest.
 
+use std::sync::Mutex;
+use std::sync::mpsc::{RecvTimeoutError, channel};
+use std::time::Duration;
+
 use super::turns::Cancelled;
 use crate::fault::Fault;
 
@@ -52,4 +56,28 @@ pub fn on_threads<T: Send>(
         }
     }
     Ok(results)
+}
+
+/// While `work` lasts, calls `tick` on another thread after each interval. `cancel` is as for [`on_threads`].
+pub fn with_ticks<T>(
+    interval: Option<Duration>,
+    tick: impl FnMut() -> Result<(), Halt> + Send,
+    cancel: impl Fn() + Sync,
+    work: impl FnOnce() -> T,
+) -> T {
+    let Some(interval) = interval else { return work() };
+    let (working, ended) = channel::<()>();
+    let ticker = Mutex::new((tick, ended));
+    let ticks = || {
+        let (tick, ended) = &mut *super::lock(&ticker);
+        while ended.recv_timeout(interval) == Err(RecvTimeoutError::Timeout) {
+            tick()?;
+        }
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let _working = working;
+        scope.spawn(|| on_threads(1, ticks, &cancel));
+        work()
+    })
 }

@@ -3,6 +3,7 @@
 
 mod basics;
 mod columnar;
+mod dashboard;
 mod dialects;
 mod doc;
 mod examples;

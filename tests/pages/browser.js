@@ -15,7 +15,8 @@ assert(POL && CHROMIUM, "run this through .ci/pages");
 const scratch = mkdtempSync(join(tmpdir(), "pol-pages-"));
 const browser = await chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu", "--disable-quic"] });
 // Far from UTC, so that a time shown in the reader's zone would be noticed.
-const context = await browser.newContext({ offline: true, locale: "en-US", timezoneId: "Asia/Kathmandu" });
+const reader = { locale: "en-US", timezoneId: "Asia/Kathmandu" };
+const [offline, online] = [await browser.newContext({ ...reader, offline: true }), await browser.newContext(reader)];
 
 after(async () => {
   await browser.close();
@@ -35,17 +36,20 @@ export function makePage(files, args) {
 }
 
 /**
- * Opens a file offline and lets `use` work on it. Gives every console message, exception, dialog and request.
- * @param {string} path
+ * Opens a file offline, or a dashboard, and lets `use` work on it. Gives every console message, exception and dialog,
+ * and every request but a dashboard's for its data.
+ * @param {string | URL} path
  * @param {(page: Page) => Promise<void>} use
  */
 export async function complaintsOf(path, use) {
-  const [page, url] = [await context.newPage(), pathToFileURL(path).href];
+  const isServed = path instanceof URL;
+  const [page, url] = [await (isServed ? online : offline).newPage(), (isServed ? path : pathToFileURL(path)).href];
+  const own = isServed ? [url, `${url}data.json`] : [url];
   /** @type {string[]} */
   const complaints = [];
   page.on("console", (message) => complaints.push(`console: ${message.text()}`));
   page.on("pageerror", (error) => complaints.push(`exception: ${error.stack}`));
-  page.on("request", (request) => request.url() === url || complaints.push(`request: ${request.url()}`));
+  page.on("request", (request) => own.includes(request.url()) || complaints.push(`request: ${request.url()}`));
   page.on("dialog", (dialog) => {
     complaints.push(`dialog: ${dialog.message()}`);
     dialog.dismiss();
@@ -63,7 +67,7 @@ export async function complaintsOf(path, use) {
 
 /**
  * Expects a page to load and be used without any complaint.
- * @param {string} path
+ * @param {string | URL} path
  * @param {(page: Page) => Promise<void>} use
  */
 export async function visit(path, use) {
@@ -96,4 +100,13 @@ export function pixels(canvas, name) {
     for (let at = 0; at < bytes.byteLength; at += 4) count += Number(bytes.getUint32(at) >>> 8 === wanted);
     return count;
   }, name);
+}
+
+/**
+ * @param {string} header
+ * @param {number} count
+ * @param {(index: number) => string} row
+ */
+export function csv(header, count, row) {
+  return `${[header, ...Array.from({ length: count }, (_, index) => row(index))].join("\n")}\n`;
 }

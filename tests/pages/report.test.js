@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { test } from "node:test";
-import { complaintsOf, makePage, pixels, settle, visit } from "./browser.js";
+import { complaintsOf, csv, makePage, pixels, settle, visit } from "./browser.js";
 
 /** @import { Page } from "playwright-core" */
 
@@ -19,15 +19,6 @@ function report(scenario, input, ...flags) {
     "page.html",
     ...flags,
   ]);
-}
-
-/**
- * @param {string} header
- * @param {number} count
- * @param {(index: number) => string} row
- */
-function csv(header, count, row) {
-  return `${[header, ...Array.from({ length: count }, (_, index) => row(index))].join("\n")}\n`;
 }
 
 /** @param {string} name */

@@ -12,6 +12,7 @@ import { grouped, tick } from "./format.js";
  * @property {number} step The room that a point takes along the axis.
  * @property {uPlot.Band[]} [bands]
  * @property {boolean} [counts] Whether the values are whole and start at zero.
+ * @property {(least: number) => uPlot.Range.MinMax} [range] In place of one that fits the values.
  * @property {(value: number) => string} [formatValue]
  * @property {string} [group] Charts of one group zoom together.
  * @property {(plot: uPlot) => void} [under] Draws behind the series.
@@ -75,13 +76,45 @@ export function chartElement(chart) {
 }
 
 /**
+ * Gives a chart new points. If the reader has zoomed in, it stays there.
+ * @param {Element} element
+ * @param {Pick<Chart, "data" | "step" | "describe">} points
+ */
+export function updateChart(element, points) {
+  const { chart, plot } = mounted.get(element) ?? {};
+  if (!chart) return;
+  const { min, max } = plot?.scales.x ?? {};
+  const isZoomed = typeof min === "number" && typeof max === "number" && !showsAll(chart, min, max);
+  Object.assign(chart, points);
+  plot?.setData(chart.data, !isZoomed);
+  if (isZoomed) plot?.setScale("x", { min, max });
+}
+
+/**
+ * @param {Chart} chart
+ * @param {number} min
+ * @param {number} max
+ */
+function showsAll({ data: [places] }, min, max) {
+  return min <= (places[0] ?? 0) && max >= (places[places.length - 1] ?? 0);
+}
+
+/**
+ * The outermost points need their room too.
+ * @param {Chart} chart
+ * @returns {uPlot.Range.MinMax}
+ */
+function wholeRange({ data: [places], step }) {
+  return [(places[0] ?? 0) - step / 2, (places[places.length - 1] ?? 0) + step / 2];
+}
+
+/**
  * @param {Chart} chart
  * @param {number} width
  * @returns {uPlot.Options}
  */
 function options(chart, width) {
-  const { data, step, under, over } = chart;
-  const [first, last] = [data[0][0] ?? 0, data[0][data[0].length - 1] ?? 0];
+  const { under, over, range } = chart;
   const tip = make("div", "tip");
   return {
     width,
@@ -93,10 +126,12 @@ function options(chart, width) {
     scales: {
       x: {
         time: chart.axis === "time",
-        // The outermost points need their room too, unless the reader has zoomed in.
-        range: (_, min, max) => (min <= first && max >= last ? [first - step / 2, last + step / 2] : [min, max]),
+        range: (_, min, max) => (showsAll(chart, min, max) ? wholeRange(chart) : [min, max]),
       },
-      y: { range: (_, min, max) => (chart.counts ? [0, Math.max(max ?? 0, 1)] : padded(min ?? 0, max ?? 0)) },
+      y: {
+        range: (_, min, max) =>
+          range?.(min ?? 0) ?? (chart.counts ? [0, Math.max(max ?? 0, 1)] : padded(min ?? 0, max ?? 0)),
+      },
     },
     axes: [xAxis(chart), yAxis(chart)],
     series: [{}, ...chart.series],
@@ -143,7 +178,7 @@ function xAxis({ axis }) {
  */
 function timeTickSpace(_plot, _axis, min, max, width) {
   const years = (max - min) / (365 * 86400);
-  return Math.max(76, years > 2.5 ? (0.9 * width) / years : 0);
+  return years > 2.5 ? Math.max(44, (0.9 * width) / years) : Math.min(76, Math.max(56, width / 5));
 }
 
 /**

@@ -1,0 +1,142 @@
+//! The pages of `pol profile`: a report when the input ends, and a dashboard while it runs.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use super::console;
+use crate::fault::Fault;
+use crate::io::{Origin, Outlet, Staged, is_interrupted, is_same_file};
+use crate::profile::{Listener, Profile, Window};
+use crate::report::Board;
+use crate::run::Job;
+use crate::serve::{Resource, serve};
+
+const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(250);
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Pages")]
+pub struct Pages {
+    /// Write the profile as one HTML page
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// Show a live dashboard on 127.0.0.1, until Ctrl-C. The port is 7650 if left out, and 0 takes any free one
+    #[arg(long, value_name = "PORT", num_args = 0..=1, default_missing_value = "7650", value_parser = port)]
+    serve: Option<u16>,
+}
+
+fn port(text: &str) -> Result<u16, &'static str> {
+    text.parse().map_err(|_| "a port is a number up to 65535; an input goes before --serve")
+}
+
+impl Pages {
+    pub fn are_wanted(&self) -> bool {
+        self.report.is_some() || self.serve.is_some()
+    }
+
+    /// Claims the file and the port before any input is read. `sources` are the scenario's files.
+    pub fn open<P>(&self, sources: &[&PathBuf], job: &Job, printer: P) -> Result<Dashboard<P>, Fault> {
+        let mut staged = Staged::default();
+        let report = self.report.as_deref().map(|path| create(&mut staged, path, sources, job)).transpose()?;
+        let server = self.serve.map(Server::start).transpose()?;
+        Ok(Dashboard { printer, board: self.are_wanted().then(Board::default), report, staged, server })
+    }
+}
+
+fn create(staged: &mut Staged, path: &Path, sources: &[&PathBuf], job: &Job) -> Result<Outlet, Fault> {
+    if path == Path::new("-") {
+        return Err(Fault::new("--report takes a file, as the figures go to standard output").in_usage());
+    }
+    let inputs = job.inputs.iter().map(|input| match input {
+        Origin::Path(path) | Origin::Followed(path) => path,
+        _ => Path::new("/dev/stdin"),
+    });
+    if inputs.chain(sources.iter().map(|source| source.as_path())).any(|read| is_same_file(read, path)) {
+        let fault = Fault::new(format!("--report would overwrite {}, which this run reads", path.display()));
+        return Err(fault.help("write to another file"));
+    }
+    staged.create(path)
+}
+
+/// Listens to a profile, and hands each window on to the printer.
+pub struct Dashboard<P> {
+    printer: P,
+    board: Option<Board>,
+    report: Option<Outlet>,
+    staged: Staged,
+    server: Option<Server>,
+}
+
+impl<P> Dashboard<P> {
+    /// Writes the report, lets the printer finish, and then serves the last figures for as long as they are wanted.
+    pub fn end(self, profile: &Profile, finish: impl FnOnce(P) -> Result<(), Fault>) -> Result<(), Fault> {
+        let Self { printer, board, report, staged, server } = self;
+        let Some(mut board) = board else { return finish(printer) };
+        board.end(profile);
+        if let Some(mut report) = report {
+            report.put(board.saved_page().as_bytes())?;
+            report.finish()?;
+        }
+        staged.commit()?;
+        server.iter().for_each(|server| server.publish(&board));
+        finish(printer)?;
+        server.into_iter().for_each(Server::linger);
+        Ok(())
+    }
+}
+
+impl<P: Listener> Listener for Dashboard<P> {
+    fn window(&mut self, window: &Window) -> Result<(), Fault> {
+        self.board.iter_mut().for_each(|board| board.add(window));
+        self.printer.window(window)
+    }
+
+    fn snapshot_interval(&self) -> Option<Duration> {
+        self.server.is_some().then_some(SNAPSHOT_INTERVAL)
+    }
+
+    fn snapshot(&mut self, profile: Profile) {
+        if let Some((board, server)) = self.board.as_mut().zip(self.server.as_ref()) {
+            board.update(&profile);
+            server.publish(board);
+        }
+    }
+}
+
+struct Server {
+    address: String,
+    /// Locked only to copy or replace the pointer, so the stream never waits for a page to be made or sent.
+    shown: Arc<Mutex<Arc<Board>>>,
+}
+
+impl Server {
+    fn start(port: u16) -> Result<Self, Fault> {
+        let shown = Arc::<Mutex<Arc<Board>>>::default();
+        let source = Arc::clone(&shown);
+        let address = serve(port, move |path| {
+            let board = Arc::clone(&source.lock().unwrap_or_else(PoisonError::into_inner));
+            match path {
+                "/" => Some(Resource { media_type: "text/html", body: board.live_page() }),
+                "/data.json" => Some(Resource { media_type: "application/json", body: board.live_data().to_string() }),
+                _ => None,
+            }
+        })?;
+        console::say(&format!("The dashboard is at {address}\n"));
+        Ok(Self { address, shown })
+    }
+
+    fn publish(&self, board: &Board) {
+        let board = Arc::new(board.clone());
+        *self.shown.lock().unwrap_or_else(PoisonError::into_inner) = board;
+    }
+
+    /// Goes on until an interrupt, unless it was one that ended the input.
+    fn linger(self) {
+        if !is_interrupted() {
+            console::say(&format!("The input has ended. The dashboard stays at {} until Ctrl-C.\n", self.address));
+        }
+        while !is_interrupted() {
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+}

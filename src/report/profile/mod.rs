@@ -1,0 +1,89 @@
+//! The page of `pol profile`, as a file and as a live dashboard.
+
+mod checks;
+mod history;
+mod track;
+
+use serde_json::{Value, json};
+
+use self::checks::Checks;
+use self::history::History;
+use super::json::{excerpt, shortened};
+use super::page::Page;
+use crate::profile::{Profile, Window};
+
+const MOST_INPUTS: usize = 2;
+const MOST_COLUMNS: usize = 200;
+
+const PAGE: Page = Page {
+    title: "Profile",
+    style: include_str!("web/profile.css"),
+    modules: &[
+        include_str!("web/words.js"),
+        include_str!("web/glyphs.js"),
+        include_str!("web/quality.js"),
+        include_str!("web/columns.js"),
+        include_str!("web/checks.js"),
+        include_str!("web/live.js"),
+        include_str!("web/main.js"),
+    ],
+};
+
+/// All that the page shows. Its size does not depend on the length of the stream.
+#[derive(Clone, Default)]
+pub struct Board {
+    profile: Value,
+    history: History,
+    checks: Checks,
+    has_ended: bool,
+}
+
+impl Board {
+    pub fn add(&mut self, window: &Window) {
+        self.history.add(window);
+        self.checks.add(window);
+    }
+
+    /// Takes the figures of the stream so far.
+    pub fn update(&mut self, profile: &Profile) {
+        let Profile { inputs, columns, .. } = profile;
+        let names = inputs.iter().take(MOST_INPUTS).map(|path| path.rsplit(['/', '\\']).next().unwrap_or(path));
+        self.profile = json!({
+            "inputs": names.map(|name| excerpt(name.as_bytes())).collect::<Vec<_>>(),
+            "moreInputs": inputs.len().saturating_sub(MOST_INPUTS),
+            "rows": profile.rows,
+            "badRows": profile.bad_rows,
+            "broken": profile.broken,
+            "columns": shortened(json!(columns[..columns.len().min(MOST_COLUMNS)])),
+            "moreColumns": columns.len().saturating_sub(MOST_COLUMNS),
+            "quality": profile.quality,
+        });
+    }
+
+    pub fn end(&mut self, profile: &Profile) {
+        self.update(profile);
+        self.has_ended = true;
+    }
+
+    pub fn saved_page(&self) -> String {
+        PAGE.render(&self.data("saved"))
+    }
+
+    pub fn live_page(&self) -> String {
+        PAGE.render_live(&self.live_data())
+    }
+
+    pub fn live_data(&self) -> Value {
+        self.data(if self.has_ended { "ended" } else { "live" })
+    }
+
+    fn data(&self, stage: &str) -> Value {
+        json!({
+            "version": env!("CARGO_PKG_VERSION"),
+            "stage": stage,
+            "profile": self.profile,
+            "history": self.history.json(),
+            "checks": self.checks.json(),
+        })
+    }
+}
