@@ -38,7 +38,7 @@ fn report(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> String {
     let excerpts: Vec<_> = places.iter().map(|&(span, ..)| Excerpt::new(sources, span)).collect();
 
     let mut report = Report::build(kind, (0, excerpts[0].marked.clone()))
-        .with_config(Config::new().with_index_type(IndexType::Byte).with_color(colour))
+        .with_config(Config::new().with_index_type(IndexType::Char).with_color(colour))
         .with_code(diagnostic.code.id)
         .with_message(prose(&diagnostic.message));
     for (index, (_, note, tint)) in places.into_iter().enumerate() {
@@ -97,6 +97,7 @@ pub fn advice(fix: &Fix, sources: &Sources) -> String {
 /// The line on which a place starts, cut to a readable width. ariadne sees nothing else of the file.
 struct Excerpt {
     source: Source,
+    /// In characters. Given bytes, ariadne 0.6 can panic on a second place in a line that is not ASCII.
     marked: Range<usize>,
     line: usize,
     /// `file:line:column`.
@@ -117,13 +118,13 @@ impl Excerpt {
         let (marked, after) = (printable(marked, MOST_MARKED), printable(after, MOST_CONTEXT));
         // An empty place marks the character after it, and at a line's end that is the added space.
         let text = format!("{before}{marked}{after} ");
-        let end = text.ceil_char_boundary(before.len() + marked.len().max(1));
+        let start = before.chars().count();
 
         let (line, column) = sources.line_column(span);
         Self {
             source: Source::from(text),
             line,
-            marked: before.len()..end,
+            marked: start..start + marked.chars().count().max(1),
             location: format!("{}:{line}:{column}", prose(&file.name)),
         }
     }

@@ -79,6 +79,14 @@ fn a_pipe_cannot_give_a_first_pass() {
     outcome.fails(1, &["E0221", "can be read only once", "read from a file"]);
 }
 
+#[test]
+fn a_diagnostic_shows_two_places_in_a_line_that_is_not_ascii() {
+    for name in ["温度計温度計", "温度計温度計温"] {
+        let rules = format!("schema {{ `{name}`: int, a: int, a: int }}");
+        sandbox().pol(&["check", "-e", &rules]).fails(1, &[&rules, "[E0"]);
+    }
+}
+
 #[cfg(target_os = "linux")]
 mod linux {
     use std::fs::{self, File, OpenOptions};
