@@ -98,7 +98,7 @@ pub fn exit_status(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     std::panic::set_hook(Box::new(|panic| {
-        if crate::io::arrow::expects_panic() {
+        if crate::io::expects_panic() {
             return;
         }
         let place = panic.location().map(|place| format!(" at {}:{}", place.file(), place.line())).unwrap_or_default();

@@ -1,30 +1,19 @@
 //! The Arrow and Parquet crates panic on some damaged files, which is no bug of ours.
 
-use std::cell::Cell;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::fault::Fault;
 use crate::io::Kind;
-
-thread_local!(static GUARDED: Cell<bool> = const { Cell::new(false) });
-
-/// Whether a panic on this thread will be reported as a fault of the input.
-pub fn expects_panic() -> bool {
-    GUARDED.get()
-}
+use crate::io::panics::unless_panicking;
 
 /// Runs a step of decoding the input `name`.
 pub fn decoding<T, E: Display>(name: &str, kind: Kind, step: impl FnOnce() -> Result<T, E>) -> Result<T, Fault> {
-    GUARDED.set(true);
-    let outcome = catch_unwind(AssertUnwindSafe(step));
-    GUARDED.set(false);
-    let cause = match outcome {
-        Ok(Ok(value)) => return Ok(value),
-        Ok(Err(cause)) => plain(&cause),
-        Err(_) => "its parts contradict each other".to_owned(),
+    let cause = match unless_panicking(step) {
+        Some(Ok(value)) => return Ok(value),
+        Some(Err(cause)) => plain(&cause),
+        None => "its parts contradict each other".to_owned(),
     };
     Err(Fault::new(format!("cannot read {name}: it is cut off, damaged or not {kind} ({cause})"))
         .help("copy or download the file again, or name its format with --from"))

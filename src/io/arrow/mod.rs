@@ -26,7 +26,6 @@ use arrow_schema::SchemaRef;
 pub use cells::write_float;
 pub use columns::described;
 pub use convert::{Converter, RecordSink};
-pub use guard::expects_panic;
 pub use memory::{Batches, Cancel, Collector};
 pub use output::Target;
 pub use single::{Cell, Field, Singles};

@@ -3,6 +3,8 @@
 use rdkafka::message::{BorrowedMessage, Headers, Message};
 use serde::{Deserialize, Serialize};
 
+use crate::io::panics::unless_panicking;
+
 /// It travels as bytes in front of its row, and so is saved with a tuple that waits.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Envelope<'a> {
@@ -17,14 +19,15 @@ pub struct Envelope<'a> {
 }
 
 impl<'a> Envelope<'a> {
-    pub fn of(message: &'a BorrowedMessage<'_>) -> Self {
-        let headers = message.headers().into_iter().flat_map(Headers::iter);
-        Self {
-            timestamp: message.timestamp().to_millis(),
-            key: message.key(),
-            headers: headers.map(|header| (header.key, header.value)).collect(),
-            ..Self::default()
+    /// Also tells whether it is whole. The client cannot give a header whose name is not UTF-8.
+    pub fn of(message: &'a BorrowedMessage<'_>) -> (Self, bool) {
+        let (mut headers, mut is_whole) = (Vec::new(), true);
+        for (all, index) in message.headers().into_iter().flat_map(|all| (0..all.count()).map(move |at| (all, at))) {
+            let header = unless_panicking(|| all.get(index));
+            is_whole &= header.is_some();
+            headers.extend(header.map(|header| (header.key, header.value)));
         }
+        (Self { timestamp: message.timestamp().to_millis(), key: message.key(), headers, ..Self::default() }, is_whole)
     }
 
     pub fn write(&self, out: &mut Vec<u8>) {

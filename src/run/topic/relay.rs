@@ -5,6 +5,9 @@
 
 use std::sync::Arc;
 
+use rdkafka::Message;
+use rdkafka::message::BorrowedMessage;
+
 use super::progress::{Partition, Progress};
 use crate::engine::{Batch, Departure, Machine, Router};
 use crate::fault::Fault;
@@ -94,7 +97,8 @@ impl<'a, R: MessageReader> Relay<'a, R> {
     }
 
     /// No value means a tombstone.
-    pub fn take(&mut self, at: (i32, i64), envelope: Envelope<'_>, value: Option<&[u8]>) -> Result<(), Fault> {
+    pub fn take(&mut self, at: (i32, i64), message: &BorrowedMessage<'_>) -> Result<(), Fault> {
+        let ((envelope, is_whole), value) = (Envelope::of(message), message.payload());
         let rows = self.starts.len();
         let is_full = self.text.len() + self.envelopes.size() >= self.stream.job.chunk_bytes
             || rows * self.machine.plan.columns.len() >= MOST_CELLS;
@@ -109,6 +113,7 @@ impl<'a, R: MessageReader> Relay<'a, R> {
         let Some((row, ending)) = value.map(split_ending) else { return self.take_other(at, &envelope, None) };
         let (start, mut blanks) = (self.text.len(), Vec::new());
         let framed = match row.len() {
+            _ if !is_whole => Err("the name of a header is not UTF-8"),
             _ if row.trim_ascii().is_empty() => Err("it is blank"),
             ..LONGEST_RECORD => self.stream.reader.frame(row, &mut self.text, &mut blanks),
             _ => Err("it is longer than the limit of 64 MiB"),

@@ -10,7 +10,7 @@ use rdkafka::Message;
 use super::relay::Relay;
 use crate::engine::{self, Identity, State};
 use crate::fault::Fault;
-use crate::io::kafka::{Arrival, Envelope, Inbox, MessageReader};
+use crate::io::kafka::{Arrival, Inbox, MessageReader};
 use crate::io::{Folder, is_interrupted};
 use crate::run::summary::Outcome;
 
@@ -90,7 +90,7 @@ impl Session<'_> {
                 Arrival::Message(message) => {
                     let (partition, offset) = (message.partition(), message.offset());
                     if ends.as_mut().is_none_or(|ends| ends.reach(partition, offset + 1)) {
-                        relay.take((partition, offset), Envelope::of(&message), message.payload())?;
+                        relay.take((partition, offset), &message)?;
                     }
                     // The clock is read only between batches.
                     if relay.gathered() > 1 {

@@ -21,6 +21,20 @@ fn a_bad_message_follows_on_bad_row() {
 }
 
 #[test]
+fn a_header_whose_name_is_not_text_makes_a_bad_message() {
+    // SAFETY: the name is only copied, as bytes. The client has no other way to send what foreign clients can.
+    #[allow(unsafe_code)]
+    let name = unsafe { String::from_utf8_unchecked(vec![b'a', 0xff]) };
+    let cluster = Cluster::with(&["{\"x\":1}"]);
+    let mut odd = super::plain("{\"x\":2}");
+    odd.headers = vec![(name, None), ("b".to_owned(), None)];
+    cluster.send(0, [odd]);
+    cluster.pol("scale(10) on x", COPY).fails(1, &["offset 1: ", "the name of a header is not UTF-8"]);
+    cluster.pol("scale(10) on x", &format!("{COPY} --on-bad-row pass")).fails(0, &["2 rows in, 2 out, 1 bad"]);
+    assert_eq!(cluster.read("out", 0).last().unwrap().headers, [("b".to_owned(), None)]);
+}
+
+#[test]
 fn a_stop_commits_all_before_the_bad_message_but_what_is_still_held() {
     let cluster = Cluster::with(&["{\"x\":1}", "{\"x\":2}", "{\"x\":3}", "{\"x\":\"?!\"}", "{\"x\":4}"]);
     let flags = format!("{COPY} --kafka group.id=group");
