@@ -162,7 +162,7 @@ def kafka(runs: int) -> None:
 
 
 def kernel(_: int) -> None:
-    options = ["--quiet", "--locked", "--features", "internals", "--bench", "kernel"]
+    options = ["--quiet", "--locked", "--bench", "kernel"]
     subprocess.run(["cargo", "bench", *options, "--", INPUT.resolve()], cwd=ROOT, check=True)
 
 

@@ -19,7 +19,6 @@ mod engine;
 mod explain;
 mod fault;
 mod init;
-#[cfg(feature = "internals")]
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 #[doc(hidden)]
 pub mod internals;
