@@ -130,7 +130,7 @@ def kafka(runs: int) -> None:
     loop = next(one["executable"] for one in artifacts if one.get("target", {}).get("name") == "plain_loop")
     os.environ.setdefault("KAFKA_PORT", "19092")
     os.environ["KAFKA_DATA"] = "broker"
-    tool, broker, small = ROOT / "tools/kafka", f"127.0.0.1:{os.environ['KAFKA_PORT']}", Path("small.csv")
+    tool, broker, small = ROOT / "examples/kafka/broker", f"127.0.0.1:{os.environ['KAFKA_PORT']}", Path("small.csv")
 
     def relay(topic: str, *more: str) -> Command:
         scenario, source = HERE / "scenarios/three_rules.pol", f"kafka://{broker}/{topic}"

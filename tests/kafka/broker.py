@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from confluent_kafka import Consumer, KafkaError, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic
 
-TOOL = Path(__file__).resolve().parents[2] / "tools/kafka"
+TOOL = Path(__file__).resolve().parents[2] / "examples/kafka/broker"
 PATIENCE = 180
 SCRAM = "org.apache.kafka.common.security.scram.ScramLoginModule"
 
