@@ -78,7 +78,7 @@ def duckdb(job: str, source: Path, target: Path, log: Path | None) -> None:
     import duckdb
 
     def uniform(site: int) -> str:
-        return f"((hash(id, {site}) // 2048 + 0.5::DOUBLE) / {2**53})"
+        return f"((hash(id * 4 + {site}) // 2048 + 0.5::DOUBLE) / {2**53})"
 
     if job == "three_rules":
         gauss = f"sqrt(-2 * ln({uniform(1)})) * cos(2 * pi() * {uniform(2)})"
