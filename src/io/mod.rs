@@ -14,6 +14,7 @@ pub mod jsonl;
 pub mod kafka;
 mod kind;
 mod lines;
+mod numbers;
 mod outlet;
 mod panics;
 mod patience;

@@ -10,6 +10,7 @@ mod round;
 mod short;
 #[cfg(test)]
 mod tests;
+mod vectors;
 mod write;
 
 pub use decimal::same;
@@ -17,6 +18,7 @@ pub use narrow::{of_half, of_single};
 pub use read::{parse, parse_short, split_sign};
 pub use round::{quantize, round, to_int, truncate};
 pub use short::{Digits, Short, eight_digits, float_in_word, int_in_word};
+pub use vectors::widest;
 pub use write::{write_fixed, write_shortest};
 
 /// The powers of ten that a float holds exactly, so that one product or quotient is correctly rounded.

@@ -3,6 +3,7 @@
 //! Most cells are this short, and their lengths vary at random. A loop over their bytes would mispredict its end
 //! about once a cell, which costs more than all the arithmetic here.
 
+use std::hint::select_unpredictable;
 use std::num::NonZeroU64;
 
 use super::EXACT_TENS;
@@ -20,9 +21,21 @@ pub struct Short {
     mark: u8,
 }
 
-/// The digits of a short number, from [`Short::digits`].
+/// The digits of a short number.
 #[derive(Clone, Copy, Debug)]
 pub struct Digits(NonZeroU64);
+
+impl Digits {
+    /// Nothing for a number that is long, null, or so near a tie that only its decimal value can tell.
+    #[inline(always)]
+    pub fn of(scaled: f64) -> Option<Self> {
+        // In a sum with this, a float has no bits left for a fraction, and its lowest are the nearest whole number.
+        const NO_FRACTION: f64 = (1_u64 << 52) as f64;
+        let sum = scaled + NO_FRACTION;
+        let is_short = (scaled < 99_999_999.5) & ((scaled - (sum - NO_FRACTION)).abs() < 0.499_99);
+        NonZeroU64::new(select_unpredictable(is_short, spread(sum.to_bits() as u32) | ZEROS, 0)).map(Self)
+    }
+}
 
 impl Short {
     /// The room that [`Short::write`] needs. It may write past the number's end.
@@ -35,15 +48,10 @@ impl Short {
         if places > 7 { Self::NEVER } else { Self { scale: EXACT_TENS[usize::from(places)], places, mark } }
     }
 
-    /// Nothing for a number that is long, null, or so near a tie that only its decimal value can tell.
+    /// What [`Digits::of`] takes.
     #[inline(always)]
-    pub fn digits(self, x: f64) -> Option<Digits> {
-        // In a sum with this, a float has no bits left for a fraction, and its lowest are the nearest whole number.
-        const NO_FRACTION: f64 = (1_u64 << 52) as f64;
-        let scaled = x.abs() * self.scale;
-        let sum = scaled + NO_FRACTION;
-        let is_short = (scaled < 99_999_999.5) & ((scaled - (sum - NO_FRACTION)).abs() < 0.499_99);
-        NonZeroU64::new(spread(sum.to_bits() as u32) | ZEROS).filter(|_| is_short).map(Digits)
+    pub fn scaled(self, x: f64) -> f64 {
+        x.abs() * self.scale
     }
 
     /// Gives the length.
@@ -65,7 +73,7 @@ impl Short {
     /// Appends the number, if it is short.
     #[inline]
     pub fn append(self, x: f64, out: &mut Vec<u8>) -> Option<()> {
-        let (digits, start) = (self.digits(x)?, out.len());
+        let (digits, start) = (Digits::of(self.scaled(x))?, out.len());
         out.extend_from_slice(&[0; Self::ROOM]);
         let length = self.write(digits, x < 0.0, out.last_chunk_mut()?);
         out.truncate(start + length);
@@ -83,8 +91,9 @@ pub fn eight_digits(number: u64) -> Option<u64> {
 /// A longer number gives nonsense.
 #[inline(always)]
 fn spread(number: u32) -> u64 {
-    let fours = u64::from(number / 10_000) | u64::from(number % 10_000) << 32;
-    let upper = (fours * 10_486) >> 20 & 0x7f_0000_007f;
+    let upper = (u64::from(number) * 109_951_163) >> 40;
+    let fours = upper | u64::from(number).wrapping_sub(10_000 * upper) << 32;
+    let upper = fours.wrapping_mul(10_486) >> 20 & 0x7f_0000_007f;
     let twos = upper | fours.wrapping_sub(100 * upper) << 16;
     let upper = twos.wrapping_mul(103) >> 10 & 0x000f_000f_000f_000f;
     upper | twos.wrapping_sub(10 * upper) << 8
@@ -98,42 +107,53 @@ fn gather_digits(digits: u64) -> u64 {
     fours.wrapping_mul(10_000 << 32 | 1) >> 32
 }
 
-/// For the first `length` bytes of a little-endian word, after any minus sign: whether there is one, each byte less
-/// `'0'` with the last one highest, and the lowest bit of each byte that is no digit.
-#[inline(always)]
-fn aligned(word: u64, length: usize) -> Option<(bool, u64, u64)> {
-    let negative = word as u8 == b'-';
-    let unsigned_length = length.wrapping_sub(negative.into());
-    if length > 8 || unsigned_length.wrapping_sub(1) >= 8 {
-        return None;
+/// The first `length` bytes of a little-endian word, after any minus sign.
+struct Aligned {
+    /// Whether there are one to eight. If not, the rest means nothing.
+    fits: bool,
+    negative: bool,
+    /// Each byte less `'0'`, with the last one highest.
+    digits: u64,
+    /// The lowest bit of each byte that is no digit.
+    others: u64,
+}
+
+impl Aligned {
+    #[inline(always)]
+    fn new(word: u64, length: u64) -> Self {
+        let negative = word & 0xff == u64::from(b'-');
+        let unsigned_length = length.wrapping_sub(negative.into());
+        let up_to_the_top = |bytes: u64| bytes.wrapping_neg() << 3 & 63;
+        let digits = (word ^ ZEROS) << up_to_the_top(length) & u64::MAX << up_to_the_top(unsigned_length);
+        let others = ((digits.wrapping_add(u64::from_le_bytes([0x76; 8])) | digits) & HIGH_BITS) >> 7;
+        Self { fits: (length <= 8) & (unsigned_length.wrapping_sub(1) < 8), negative, digits, others }
     }
-    let digits = (word ^ ZEROS) << (64 - 8 * length) & u64::MAX << (64 - 8 * unsigned_length);
-    Some((negative, digits, ((digits.wrapping_add(u64::from_le_bytes([0x76; 8])) | digits) & HIGH_BITS) >> 7))
 }
 
 /// Reads the first `length` bytes of a little-endian word, if they are digits after an optional minus sign.
+///
+/// It has no branch, so a loop over it becomes vector instructions.
 #[inline(always)]
-pub fn int_in_word(word: u64, length: usize) -> Option<i64> {
-    let (negative, digits, others) = aligned(word, length)?;
+pub fn int_in_word(word: u64, length: u64) -> Option<i64> {
+    let Aligned { fits, negative, digits, others } = Aligned::new(word, length);
     let magnitude = gather_digits(digits) as i64;
-    (others == 0).then_some(if negative { -magnitude } else { magnitude })
+    (fits & (others == 0)).then_some(if negative { -magnitude } else { magnitude })
 }
 
 /// Like [`int_in_word`], with at most one decimal `mark` among the digits.
 #[inline(always)]
-pub fn float_in_word(word: u64, length: usize, mark: u8) -> Option<f64> {
-    // By the count of bytes above the mark, which is eight if there is none.
-    const SCALES: [f64; 9] = [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e0];
-    let (negative, digits, other) = aligned(word, length)?;
-    let (at_mark, before_mark) = (other.wrapping_mul(0xff), other.saturating_sub(1));
-    let is_one_mark =
-        (other & other.wrapping_sub(1) == 0) & (digits & at_mark == other.wrapping_mul((mark ^ b'0').into()));
-    if !(is_one_mark & (length > usize::from(negative) + usize::from(other != 0))) {
-        return None;
-    }
+pub fn float_in_word(word: u64, length: u64, mark: u8) -> Option<f64> {
+    let Aligned { fits, negative, digits, others } = Aligned::new(word, length);
+    let (at_mark, before_mark) = (others.wrapping_mul(0xff), others.saturating_sub(1));
+    let marks = u64::from_le_bytes([mark ^ b'0'; 8]);
+    let is_one_mark = (others & before_mark == 0) & ((digits ^ marks) & at_mark == 0);
+    let has_digit = length > u64::from(negative) + u64::from(others != 0);
     let joined = digits & !(before_mark | at_mark) | (digits & before_mark) << 8;
-    let magnitude = gather_digits(joined) as i64 as f64 / SCALES[other.leading_zeros() as usize / 8];
-    Some(f64::from_bits(magnitude.to_bits() | u64::from(negative) << 63))
+    // The count of bytes above the mark, bit by bit.
+    let factor = |places: u64, factor: f64| select_unpredictable(others & places != 0, factor, 1.0);
+    let scale = factor(0x0001_0001_0001_0001, 1e1) * factor(0x0101_0000_0101, 1e2) * factor(0x0101_0101, 1e4);
+    let magnitude = f64::from(gather_digits(joined) as i32) / scale;
+    (fits & is_one_mark & has_digit).then_some(f64::from_bits(magnitude.to_bits() | u64::from(negative) << 63))
 }
 
 #[cfg(test)]
@@ -154,9 +174,9 @@ mod tests {
         fn words_read_as_the_standard_library_reads(cell in "-?[0-9]{0,5}[.]?[0-9]{0,4}|[-0-9./:é ]{0,4}", noise in any::<[u8; 8]>()) {
             let word = u64::from_le_bytes(*[cell.as_bytes(), &noise].concat().first_chunk().unwrap());
             let fits = cell.len() <= 8;
-            prop_assert_eq!(int_in_word(word, cell.len()), cell.parse().ok().filter(|_| fits));
+            prop_assert_eq!(int_in_word(word, cell.len() as u64), cell.parse().ok().filter(|_| fits));
             let expected = cell.parse().ok().filter(|_| fits).map(f64::to_bits);
-            prop_assert_eq!(float_in_word(word, cell.len(), b'.').map(f64::to_bits), expected);
+            prop_assert_eq!(float_in_word(word, cell.len() as u64, b'.').map(f64::to_bits), expected);
         }
 
         #[test]
@@ -164,6 +184,26 @@ mod tests {
             let digits = digits >> shift;
             let x = digits as f64 / 10_f64.powi(decimals.into());
             prop_assert_eq!(text(x, decimals, b'.'), Some(format!("{x:.*}", decimals.into())));
+        }
+    }
+
+    #[test]
+    fn vectors_read_what_single_words_read() {
+        let cells = ["7", "-12.5", "", "-", ".", "1.2.3", "NA", "99999999", "123456789", ".5", "-0", "0.000001"];
+        let word = |cell: &str| u64::from_le_bytes(*format!("{cell},12345678").as_bytes().first_chunk().unwrap());
+        let cells: Vec<_> = cells.iter().cycle().take(500).map(|cell| (word(cell), cell.len() as u64)).collect();
+        let mut found = vec![0.0; cells.len()];
+        crate::number::widest(
+            #[inline(always)]
+            || {
+                for (found, &(word, length)) in found.iter_mut().zip(&cells) {
+                    *found = float_in_word(word, length, b'.').unwrap_or(f64::MAX);
+                }
+            },
+        );
+        for (found, &cell) in found.iter().zip(&cells) {
+            let (word, length) = std::hint::black_box(cell);
+            assert_eq!(found.to_bits(), float_in_word(word, length, b'.').unwrap_or(f64::MAX).to_bits());
         }
     }
 

@@ -150,16 +150,40 @@ impl Column {
         }
     }
 
-    /// Reads a cell that is the first `length` bytes of a little-endian word. Nothing means only that it is not a
-    /// short, plain number, and needs one of the other methods.
-    #[inline(always)]
-    pub fn read_short_int(&self, word: u64, length: usize) -> Option<Word> {
-        number::int_in_word(word, length).filter(|&n| !self.nulls.has_value(n as f64))
-    }
+    /// Replaces the first bytes of each cell, as a little-endian word, by its value. Leaves [`NULL`] for a cell that is
+    /// no short, plain number and needs one of the other methods, and tells whether all were read.
+    pub fn read_short_numbers(&self, words: &mut [Word], lengths: &[u32]) -> bool {
+        #[inline(always)]
+        fn all(words: &mut [Word], lengths: &[u32], read: impl Fn(u64, u64) -> Option<Word>) -> bool {
+            let mut unread = 0_u64;
+            for (word, &length) in words.iter_mut().zip(lengths) {
+                *word = read(*word as u64, length.into()).unwrap_or(NULL);
+                unread |= u64::from(*word == NULL);
+            }
+            unread == 0
+        }
 
-    #[inline(always)]
-    pub fn read_short_float(&self, word: u64, length: usize) -> Option<Word> {
-        number::float_in_word(word, length, self.notation.decimal).filter(|&x| !self.nulls.has_value(x)).map(bits)
+        let (is_int, mark, mut has_all) = (self.ty == Type::Int, self.notation.decimal, false);
+        number::widest(
+            #[inline(always)]
+            || {
+                has_all = if is_int {
+                    all(words, lengths, number::int_in_word)
+                } else {
+                    all(
+                        words,
+                        lengths,
+                        #[inline(always)]
+                        |word, length| number::float_in_word(word, length, mark).map(bits),
+                    )
+                };
+            },
+        );
+        if self.nulls.has_values() {
+            let is_marker = |word: &&mut Word| self.is_marker(if is_int { **word as f64 } else { float(**word) });
+            words.iter_mut().filter(is_marker).for_each(|word| (*word, has_all) = (NULL, false));
+        }
+        has_all
     }
 
     /// How [`Column::write`] writes short numbers.

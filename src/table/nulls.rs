@@ -57,8 +57,12 @@ impl Nulls {
         self.listed.iter().any(|marker| marker.as_bytes() == cell)
     }
 
+    pub fn has_values(&self) -> bool {
+        !self.values.is_empty()
+    }
+
     #[inline]
     pub fn has_value(&self, x: f64) -> bool {
-        !self.values.is_empty() && self.values.contains(&x)
+        self.has_values() && self.values.contains(&x)
     }
 }

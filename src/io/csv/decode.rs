@@ -8,9 +8,10 @@ use crate::engine::{BadRow, Batch, CleanCells, stretches_between};
 use crate::fault::Fault;
 use crate::io;
 use crate::io::kafka::Envelopes;
+use crate::io::numbers::read_numbers;
 use crate::plan::{Form, Plan};
 use crate::runtime::Texts;
-use crate::table::{NULL, Type, Word};
+use crate::table::{Column, NULL, Type, Word};
 
 /// A chunk of a named input.
 #[derive(Default)]
@@ -43,6 +44,21 @@ impl Rows {
                 read(&bytes[inner], quoted).unwrap_or_else(|| misfit(rows.start + index))
             });
         }
+    }
+
+    fn numbers(
+        &self,
+        column: &Column,
+        (index, rows): (usize, Range<usize>),
+        words: &mut [Word],
+        mut misfit: impl FnMut(usize) -> Word,
+    ) {
+        let (bytes, first) = (self.chunk.padded(), rows.start);
+        let spans = |cells: Range<usize>| self.chunk.fields(first + cells.start..first + cells.end, index);
+        read_numbers(column, (bytes, spans), &mut words[rows], |cell| {
+            let text = &bytes[content(bytes, self.chunk.field(first + cell, index)).inner];
+            column.read(text).unwrap_or_else(|| misfit(first + cell))
+        });
     }
 
     fn find_fillers(&self, fillers: &mut Vec<(u32, Vec<u8>)>) {
@@ -136,24 +152,7 @@ impl io::Chunk for Rows {
                     (Form::Spelling, _) => {
                         self.each_cell(cells, words, misfit, short_text, |cell, quoted| text(cell, quoted, texts))
                     }
-                    (_, Type::Int) => {
-                        self.each_cell(
-                            cells,
-                            words,
-                            misfit,
-                            |word, length| column.read_short_int(word, length),
-                            |cell, _| column.read_int(cell),
-                        );
-                    }
-                    (_, Type::Float) => {
-                        self.each_cell(
-                            cells,
-                            words,
-                            misfit,
-                            |word, length| column.read_short_float(word, length),
-                            |cell, _| column.read_float(cell),
-                        );
-                    }
+                    (_, Type::Int | Type::Float) => self.numbers(column, cells, words, misfit),
                     (_, Type::Text) => {
                         // Keys and labels come in runs, and a repeat needs neither checks nor room of its own.
                         let mut last = (Vec::new(), false, NULL);

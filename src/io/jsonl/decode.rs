@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::rows::Rows;
-use super::syntax::word_at;
 use super::value::{self, Sort};
 use crate::engine::{BadRow, Batch, CleanCells};
 use crate::fault::{Fault, quote};
+use crate::io::numbers::read_numbers;
 use crate::io::{self, Chunk};
 use crate::plan::{Form, Plan};
 use crate::runtime::Texts;
@@ -14,23 +14,32 @@ use crate::syntax::column_source;
 use crate::table::{Column, NULL, Type, Word};
 
 impl Rows {
-    /// Reads one column. `read_short` is tried first, on the word at the start of each value and its length; `read`
-    /// gets the whole token.
+    /// Reads one column. `read` gets the whole token.
     #[inline(never)]
     fn each_cell(
         &self,
         column: usize,
         words: &mut [Word],
         mut misfit: impl FnMut(usize) -> Word,
-        read_short: impl Fn(u64, usize) -> Option<Word>,
         mut read: impl FnMut(&[u8]) -> Option<Word>,
     ) {
         let bytes = self.lines.padded();
         for (row, word) in words.iter_mut().enumerate() {
-            let span = self.span(row, column);
-            *word = read_short(word_at(bytes, span.start), span.len())
-                .unwrap_or_else(|| read(&bytes[span]).unwrap_or_else(|| misfit(row)));
+            *word = read(&bytes[self.span(row, column)]).unwrap_or_else(|| misfit(row));
         }
+    }
+
+    fn numbers(
+        &self,
+        (index, column): (usize, &Column),
+        words: &mut [Word],
+        mut misfit: impl FnMut(usize) -> Word,
+        mut read: impl FnMut(&[u8]) -> Option<Word>,
+    ) {
+        let (bytes, spans) = (self.lines.padded(), |rows: Range<usize>| rows.map(|row| self.span(row, index)));
+        read_numbers(column, (bytes, spans), words, |row| {
+            read(&bytes[self.span(row, index)]).unwrap_or_else(|| misfit(row))
+        });
     }
 
     fn find_fillers(&self, fillers: &mut Vec<(u32, Vec<u8>)>) {
@@ -87,7 +96,6 @@ impl Chunk for Rows {
                 batch.bad.extend((input.form == Form::Value).then_some(bad));
                 if input.form == Form::Spelling { NULL } else { column.ty.null() }
             };
-            let long = |_, _| None;
             // JSON's own numbers have points, even among strings with decimal commas.
             let has_commas = column.decimal_mark() != b'.';
             let read = |token: &[u8]| {
@@ -96,14 +104,14 @@ impl Chunk for Rows {
             };
             match (input.form, column.ty) {
                 (Form::Unused, _) => {}
-                (Form::Spelling, _) => self.each_cell(index, words, misfit, long, |token| match Sort::of(token) {
+                (Form::Spelling, _) => self.each_cell(index, words, misfit, |token| match Sort::of(token) {
                     None => Some(NULL),
                     Some(_) => add_text(value::text(token, scratch), texts),
                 }),
                 (_, Type::Text) => {
                     // Keys and labels come in runs, and a repeat needs neither checks nor room of its own.
                     let mut last = (Vec::new(), NULL);
-                    self.each_cell(index, words, misfit, long, |token| {
+                    self.each_cell(index, words, misfit, |token| {
                         if token != last.0 {
                             let cell = value::text(token, scratch);
                             last.1 = if is_null(column, token, cell) { NULL } else { add_text(cell, texts)? };
@@ -112,13 +120,8 @@ impl Chunk for Rows {
                         Some(last.1)
                     });
                 }
-                (_, Type::Int) => {
-                    self.each_cell(index, words, misfit, |word, length| column.read_short_int(word, length), read);
-                }
-                (_, Type::Float) => {
-                    self.each_cell(index, words, misfit, |word, length| column.read_short_float(word, length), read);
-                }
-                _ => self.each_cell(index, words, misfit, long, read),
+                (_, Type::Int | Type::Float) => self.numbers((index, column), words, misfit, read),
+                _ => self.each_cell(index, words, misfit, read),
             }
         }
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::engine::Batch;
 use crate::io::{Chunk, Writer};
-use crate::number::{Digits, Short};
+use crate::number::{Digits, Short, widest};
 use crate::plan::{self, Action, Effect, Plan};
 use crate::runtime::{Event, Texts};
 use crate::table::{Column, NULL, Type, Word, float};
@@ -17,6 +17,7 @@ pub struct Edits<'a> {
     actions: Vec<Option<Plain<'a>>>,
     /// One for each of the batch's events.
     pub all: Vec<Edit>,
+    scaled: Vec<f64>,
     digits: Vec<Option<Digits>>,
     scratch: Vec<u8>,
 }
@@ -89,6 +90,7 @@ impl<'a> Edits<'a> {
         Self {
             actions: plan.actions.iter().map(plain).collect(),
             all: Vec::new(),
+            scaled: Vec::new(),
             digits: Vec::new(),
             scratch: Vec::new(),
         }
@@ -98,11 +100,20 @@ impl<'a> Edits<'a> {
     pub fn prepare(&mut self, chunk: &impl Chunk, batch: &Batch) {
         self.all.resize(batch.events.len(), Edit::default());
         let actions = self.actions.as_slice();
-        self.digits.clear();
-        self.digits.extend(batch.events.iter().map(|event| {
-            let plain = actions[event.action as usize].as_ref()?;
-            plain.short.digits(plain.number(event.value))
+        self.scaled.clear();
+        self.scaled.extend(batch.events.iter().map(|event| {
+            let plain = actions[event.action as usize].as_ref();
+            plain.map_or(f64::NAN, |plain| plain.short.scaled(plain.number(event.value)))
         }));
+        self.digits.resize(self.scaled.len(), None);
+        widest(
+            #[inline(always)]
+            || {
+                for (digits, &scaled) in self.digits.iter_mut().zip(&self.scaled) {
+                    *digits = Digits::of(scaled);
+                }
+            },
+        );
         let mut rightmost = 0;
         for ((edit, event), &digits) in self.all.iter_mut().zip(&batch.events).zip(&self.digits) {
             let plain = actions[event.action as usize].as_ref();
