@@ -10,6 +10,7 @@ from .. import Scenario, ScenarioError, ScenarioWarning, _polc
 from .._options import Params, options
 from ._fields import fields_of, typed
 from ._operators import EachPart, EachTuple, KeyOf
+from ._roll_call import each_part_with_roll_call
 from ._task import Job, log_tag
 
 __all__ = ["Polluted", "pollute"]
@@ -52,6 +53,8 @@ def pollute(
     output_type = job.output_type(row_type, worker)
     if worker.parts == "tuples":
         data = stream.process(EachTuple(job), output_type)
+    elif worker.holds:
+        data = each_part_with_roll_call(stream, job, output_type)
     else:
         data = stream.key_by(KeyOf(job), Types.STRING()).process(EachPart(job), output_type)
     polluted = Polluted(data.name("Pollute"), data.get_side_output(log_tag()).name("Pollution log"))

@@ -11,6 +11,7 @@ import polc
 import pyarrow as pa
 import pytest
 from harness import Harness, job
+from polc.flink import _operators
 from pyflink.common import Instant, Row, RowKind
 
 FLEET = polc.Scenario.load(fleet.SCENARIO)
@@ -123,6 +124,14 @@ def test_the_timer_for_the_end_is_set_early_and_again_after_a_restore():
     assert first.timers == {"7"}
     first.timers.clear()  # As PyFlink does if the checkpoint comes right now.
     assert Harness(task, first.checkpoint()).push([[2, 7]]).end().rows == [[2, 7]]
+
+
+def test_a_key_is_announced_again_only_once_it_is_forgotten(monkeypatch):
+    monkeypatch.setattr(_operators, "REMEMBERED_KEYS", 2)
+    operator = _operators.AddKey(job("key x; id n; hold", NUMBERS))
+    operator.open(None)
+    outputs = [operator.process_element(Row(n, x), None) for n, x in enumerate([7, 7, 8, 7, 9, 7])]
+    assert [key for _, *announced in outputs for _, (key,) in announced] == ["7", "8", "9", "7"]
 
 
 def test_a_key_goes_on_after_the_job_was_drained():

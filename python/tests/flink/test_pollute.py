@@ -34,6 +34,14 @@ def test_division(env, scenario, divide, expected):
     assert operator(env) == expected
 
 
+@pytest.mark.parametrize(("rule", "is_called"), [("freeze on x", False), ("hold", True)])
+def test_only_a_scenario_that_holds_tuples_has_a_roll_call(env, rule, is_called):
+    pollute(rows(env), polc.Scenario(f"key k; id n; {rule}")).data.print()
+    nodes = {node["type"]: node["parallelism"] for node in json.loads(env.get_execution_plan())["nodes"]}
+    assert ("Keys seen" in nodes) == is_called
+    assert nodes["_stream_key_by_map_operator"] == 1, "the rows would lose their order"
+
+
 def test_every_obstacle_is_named(env):
     with pytest.raises(polc.ScenarioError) as raised:
         pollute(rows(env), polc.Scenario("stuck: freeze on x when chance(1%) for 3 rows"))
