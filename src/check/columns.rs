@@ -37,6 +37,11 @@ impl Finder {
     }
 }
 
+/// The one among `names` that `name` means: the same, or else the only one that differs just in case.
+pub fn column_named(name: &str, names: impl Iterator<Item = impl AsRef<str>>) -> Option<usize> {
+    Finder::of(&names.map(|name| name.as_ref().to_owned()).collect::<Vec<_>>()).find(name)
+}
+
 /// For each of an input's columns, the schema's entry that names it.
 pub fn match_schema<'a>(names: &[String], schema: &'a [Declared]) -> Vec<Option<&'a Declared>> {
     let (finder, mut matched) = (Finder::of(names), vec![None; names.len()]);

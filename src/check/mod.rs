@@ -20,7 +20,7 @@ mod test_blocks;
 mod types;
 mod wording;
 
-pub use columns::match_schema;
+pub use columns::{column_named, match_schema};
 pub use declarations::{Declarations, SETTINGS};
 pub use expression::CONTEXT;
 pub use modules::{LIBRARIES, Modules, ReadFile};

@@ -31,6 +31,7 @@ pub use kind::Kind;
 pub use lines::{LineSink, copy, cut_point, end_line};
 pub use outlet::Outlet;
 pub use panics::expects_panic;
+pub use patience::Patient;
 pub use staged::{Staged, is_same_file, resolved};
 pub use stamp::{SENT, Stamper};
 pub use tap::{Breach, Tap, interrupt, is_interrupted, was_aborted};

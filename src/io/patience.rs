@@ -1,6 +1,6 @@
 //! How long a live input is waited for before its reader is told of a pause, which ends the sample.
 
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 use std::time::Duration;
 
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
@@ -25,6 +25,34 @@ impl Patience {
         self.pause += time;
         let is_over = self.pause >= LONGEST_PAUSE || self.in_all.is_some_and(|all| all + self.pause >= LONGEST_IN_ALL);
         if is_over { Err(ErrorKind::TimedOut.into()) } else { Ok(()) }
+    }
+}
+
+/// Waits through the pauses of a pipe, and notes how far it was read.
+pub struct Patient {
+    bytes: Box<dyn Read + Send>,
+    pub position: usize,
+    pub has_ended: bool,
+}
+
+impl Patient {
+    pub fn new(bytes: Box<dyn Read + Send>) -> Self {
+        Self { bytes, position: 0, has_ended: false }
+    }
+}
+
+impl Read for Patient {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            match self.bytes.read(buffer) {
+                Err(pause) if matches!(pause.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => {}
+                outcome => {
+                    self.position += outcome.as_ref().unwrap_or(&0);
+                    self.has_ended |= matches!(outcome, Ok(0)) && !buffer.is_empty();
+                    return outcome;
+                }
+            }
+        }
     }
 }
 

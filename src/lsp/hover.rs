@@ -7,8 +7,8 @@ use super::callable::Callable;
 use super::markdown::{self, code};
 use super::reading::{COUNT, Reading, Role};
 use super::variables::Sort;
-use super::vocabulary::{CONTEXT, COUNT_DOC, TYPES, column_named, type_of};
-use crate::check::SETTINGS;
+use super::vocabulary::{CONTEXT, COUNT_DOC, TYPES, type_of};
+use crate::check::{SETTINGS, column_named};
 use crate::syntax::{column_source, keywords};
 
 pub fn at(analysis: &Analysis, offset: usize) -> Option<Hover> {

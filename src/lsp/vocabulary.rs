@@ -35,15 +35,3 @@ pub fn type_of(column: &Column) -> String {
         _ => column.ty.to_string(),
     }
 }
-
-/// The one among `names` that `name` means: the same, or else the only one that differs just in case.
-pub fn column_named(name: &str, names: impl Iterator<Item = impl AsRef<str>>) -> Option<usize> {
-    let (name, mut alike) = (name.trim(), Vec::new());
-    for (index, known) in names.enumerate() {
-        if known.as_ref() == name {
-            return Some(index);
-        }
-        alike.extend((known.as_ref().to_lowercase() == name.to_lowercase()).then_some(index));
-    }
-    alike.pop().filter(|_| alike.is_empty())
-}

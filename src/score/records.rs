@@ -1,26 +1,12 @@
 //! Plain CSV, record by record. The reader of a run is no use here, as it guesses at headers and skips titles.
 
-use std::io::{self, ErrorKind, Read};
+use std::io::Read;
 
 use crate::fault::{Fault, quote};
-use crate::io::Input;
+use crate::io::{Input, Patient};
 
 /// What is wrong with a record, as a clause that follows its place.
 pub type Problem = String;
-
-/// Waits through the pauses that a pipe reports, as a detector may well think for a while.
-pub struct Patient(pub Box<dyn Read + Send>);
-
-impl Read for Patient {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            match self.0.read(buffer) {
-                Err(pause) if matches!(pause.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => {}
-                outcome => return outcome,
-            }
-        }
-    }
-}
 
 pub fn each(input: Input, mut visit: impl FnMut(&[&str]) -> Result<(), Problem>) -> Result<(), Fault> {
     // With every record ending in a line feed, its first line follows from where the reader stands after it.
@@ -28,7 +14,7 @@ pub fn each(input: Input, mut visit: impl FnMut(&[&str]) -> Result<(), Problem>)
         .has_headers(false)
         .flexible(true)
         .terminator(csv::Terminator::Any(b'\n'))
-        .from_reader(Patient(input.bytes).chain(&b"\n"[..]));
+        .from_reader(Patient::new(input.bytes).chain(&b"\n"[..]));
     let (mut record, mut has_carriage_returns) = (csv::ByteRecord::new(), None);
     while reader.read_byte_record(&mut record).map_err(|cause| Fault::io("read", &input.name, &cause.into()))? {
         let bytes = record.as_slice();

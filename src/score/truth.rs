@@ -7,9 +7,9 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::Cell;
-use super::records::{self, Patient, Problem, row_number};
+use super::records::{self, Problem, row_number};
 use crate::fault::Fault;
-use crate::io::{Input, Kind, Origin, Tap};
+use crate::io::{Input, Kind, Origin, Patient, Tap};
 use crate::run::{self, Failure, Job};
 use crate::scenario::Parsed;
 
@@ -69,7 +69,7 @@ impl Truth {
     }
 
     fn read_jsonl(&mut self, input: Input) -> Result<(), Fault> {
-        for (index, line) in BufReader::new(Patient(input.bytes)).split(b'\n').enumerate() {
+        for (index, line) in BufReader::new(Patient::new(input.bytes)).split(b'\n').enumerate() {
             let line = line.map_err(|cause| Fault::io("read", &input.name, &cause))?;
             if !line.trim_ascii().is_empty() {
                 let added = self.add_object(&line);
@@ -136,7 +136,7 @@ fn lacks(field: &str) -> Problem {
 fn as_csv(input: Input) -> Result<Input, Fault> {
     let Input { name, kind, .. } = input;
     let mut bytes = Vec::new();
-    Patient(input.bytes).read_to_end(&mut bytes).map_err(|cause| Fault::io("read", &name, &cause))?;
+    Patient::new(input.bytes).read_to_end(&mut bytes).map_err(|cause| Fault::io("read", &name, &cause))?;
     let source = Origin::Memory { name: name.clone(), bytes: bytes.into() };
     let job = Job { from: Some(kind), to: Some(Kind::Csv), ..Job::on(vec![source]) };
     let converted = run::in_memory(&Parsed::new(Path::new(""), ""), &job).map_err(|failure| match failure {

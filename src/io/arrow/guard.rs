@@ -5,8 +5,8 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek};
 
 use crate::fault::Fault;
-use crate::io::Kind;
 use crate::io::panics::unless_panicking;
+use crate::io::{Kind, Patient};
 
 /// Runs a step of decoding the input `name`.
 pub fn decoding<T, E: Display>(name: &str, kind: Kind, step: impl FnOnce() -> Result<T, E>) -> Result<T, Fault> {
@@ -24,34 +24,6 @@ pub fn plain(cause: &dyn Display) -> String {
     let message = cause.to_string();
     let cause = message.rsplit("rror: ").next().unwrap_or_default();
     cause.chars().take_while(|character| !character.is_control()).take(160).collect()
-}
-
-/// Waits through the pauses of a pipe, and notes how far it was read.
-pub struct Patient {
-    bytes: Box<dyn Read + Send>,
-    pub position: usize,
-    pub has_ended: bool,
-}
-
-impl Patient {
-    pub fn new(bytes: Box<dyn Read + Send>) -> Self {
-        Self { bytes, position: 0, has_ended: false }
-    }
-}
-
-impl Read for Patient {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            match self.bytes.read(buffer) {
-                Err(pause) if pause.kind() == ErrorKind::TimedOut => {}
-                outcome => {
-                    self.position += outcome.as_ref().unwrap_or(&0);
-                    self.has_ended |= matches!(outcome, Ok(0)) && !buffer.is_empty();
-                    return outcome;
-                }
-            }
-        }
-    }
 }
 
 pub fn temporary_fault(cause: &io::Error) -> Fault {

@@ -10,12 +10,12 @@ use arrow_ipc::writer::{FileWriter, StreamWriter};
 use arrow_schema::{ArrowError, DataType, SchemaRef};
 
 use super::dictionaries::Spool;
-use super::guard::{Patient, decoding, seekable};
+use super::guard::{decoding, seekable};
 use super::output::{Style, write_fault};
 use super::{Arrays, Source};
 use crate::fault::Fault;
 use crate::io::tap::Breach;
-use crate::io::{Input, Kind, Outlet, Portion, Sink};
+use crate::io::{Input, Kind, Outlet, Patient, Portion, Sink};
 
 const FILE_MARK: &[u8] = b"ARROW1";
 
