@@ -33,6 +33,8 @@ mod lsp;
 mod manual;
 mod number;
 mod plan;
+#[allow(dead_code, unused_imports)]
+mod prepare;
 mod profile;
 mod report;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]

@@ -68,6 +68,8 @@ impl Checker<'_> {
             watched: needs.watched,
             latest: needs.latest,
             traits: needs.traits,
+            preparations: Vec::new(),
+            experiments: Vec::new(),
         }
     }
 

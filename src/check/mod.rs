@@ -13,6 +13,8 @@ mod names;
 mod needs;
 mod params;
 mod program;
+#[allow(dead_code)]
+pub mod recipe;
 mod rule;
 mod statement;
 mod suggest;

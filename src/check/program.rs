@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::recipe::{Experiment, Preparation};
 use crate::builtins::{Builtin, Traits};
 use crate::diagnostic::Span;
 use crate::runtime::Texts;
@@ -37,6 +38,8 @@ pub struct Program {
     pub latest: Vec<usize>,
     /// All that the scenario's parts need between them.
     pub traits: Traits,
+    pub preparations: Vec<Preparation>,
+    pub experiments: Vec<Experiment>,
 }
 
 #[derive(Clone, Debug)]

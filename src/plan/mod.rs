@@ -23,8 +23,8 @@ pub use lower::Lower;
 pub use needs::{Need, Needs, Part};
 pub use survey::{Amount, Figure, Figures, Probe, Summary};
 
-use crate::check::{Program, Rule};
-use crate::ir::Kernel;
+use crate::check::{Expr, Program, Rule};
+use crate::ir::{Builder, Kernel};
 use crate::runtime::Texts;
 use crate::runtime::random::Site;
 use crate::table::Column;
@@ -163,7 +163,7 @@ pub struct Quota {
 }
 
 /// Whether a condition folds to true, as one made of constants alone does if it holds.
-pub fn always_holds(program: &Program, condition: &crate::check::Expr) -> bool {
+pub fn always_holds(program: &Program, condition: &Expr) -> bool {
     Lower::new(program, &Options::default(), &Figures::default()).holds(condition).known() == Some(1)
 }
 
@@ -182,6 +182,25 @@ impl Plan {
         let mut lower = Lower::new(program, &options, &figures);
         lower.conditions();
         lower.finish()
+    }
+
+    /// A plan that only reads these columns, the key and the event time.
+    pub fn of_columns(program: &Program, columns: &[usize]) -> Plan {
+        let (options, figures) = (Options::default(), Figures::new());
+        let mut lower = Lower::new(program, &options, &figures);
+        Builder::tuple(&mut lower, |b| {
+            columns.iter().chain(&program.key).for_each(|&column| _ = b.clean(column));
+            b.time();
+        });
+        Plan { time_order: TimeOrder::Free, sorts: false, ..lower.finish() }
+    }
+
+    /// A plan that only probes a condition, wherever that is not null.
+    pub fn of_requirement(program: &Program, condition: &Expr) -> Plan {
+        let (options, figures) = (Options::default(), Figures::new());
+        let mut lower = Lower::new(program, &options, &figures);
+        Builder::tuple(&mut lower, |b| b.probe_condition(0, condition));
+        Plan { time_order: TimeOrder::Free, ..lower.finish() }
     }
 
     /// The `stream`, `rule`, `error` and `column` of an action's records; nothing if it leaves none.

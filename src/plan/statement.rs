@@ -27,13 +27,19 @@ impl<'a> Lower<'a> {
             b.time();
             for (index, statement) in program.before_split.iter().enumerate() {
                 let Some(guard) = &statement.guard else { continue };
-                (b.place.top_depth, b.place.statement) = (b.depth(), &statement.name);
-                Builder::section(b, |b| {
-                    let verdict = b.expr(&guard.condition);
-                    let is_known = b.is_present(verdict);
-                    b.when(is_known, |b| b.report(Effect::Probe, index, [verdict, Val::ZERO]));
-                });
+                b.place.statement = &statement.name;
+                b.probe_condition(index, &guard.condition);
             }
+        });
+    }
+
+    /// Reports the verdict wherever it is not null.
+    pub(super) fn probe_condition(&mut self, index: usize, condition: &'a Expr) {
+        self.place.top_depth = self.depth();
+        Builder::section(self, |b| {
+            let verdict = b.expr(condition);
+            let is_known = b.is_present(verdict);
+            b.when(is_known, |b| b.report(Effect::Probe, index, [verdict, Val::ZERO]));
         });
     }
 

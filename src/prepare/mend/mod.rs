@@ -1,0 +1,147 @@
+//! Repairs and fills. They are the same methods, on the cells that a detector flagged or on the null ones.
+
+mod mean;
+mod neighbours;
+
+use self::mean::Mean;
+use self::neighbours::{Backfill, Interpolate, Locf};
+use super::line::{Keyed, Line, Ticket, Watch};
+use super::row::Value;
+use super::{Deed, Row, Setting, Stage};
+use crate::check::Constant;
+use crate::check::recipe::Repair;
+use crate::number;
+use crate::table::{Column, Type, bits};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aim {
+    Flagged,
+    Null,
+}
+
+/// One column, as a step sees it.
+#[derive(Clone, Copy)]
+struct Site<'a> {
+    step: usize,
+    aim: Aim,
+    index: usize,
+    column: &'a Column,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    /// It needs a value.
+    Gap,
+    /// It can give its value.
+    Donor,
+    /// It is null, which a repair leaves to a fill.
+    Neither,
+}
+
+impl Site<'_> {
+    fn role(&self, row: &Row) -> Role {
+        match (self.aim, self.column.ty.is_null(row.word(self.index))) {
+            (Aim::Null, true) => Role::Gap,
+            (Aim::Flagged, true) => Role::Neither,
+            (Aim::Flagged, false) if row.is_flagged(self.step, self.index) => Role::Gap,
+            _ => Role::Donor,
+        }
+    }
+
+    fn number(&self, row: &Row) -> f64 {
+        row.number(self.index, self.column.ty)
+    }
+
+    /// A number as the column would write it, so that later steps see what the output has.
+    fn rounded(&self, x: f64) -> Option<Value> {
+        let word = match (self.column.ty, self.column.decimals) {
+            _ if !x.is_finite() => return None,
+            (Type::Int, _) => number::to_int(x)?,
+            (_, Some(decimals)) => bits(number::round(x, decimals.into())),
+            _ => bits(x),
+        };
+        Some(Value::bare(self.column.held(word)))
+    }
+
+    /// With no value to be had, a flagged cell turns null, for a later fill to find.
+    fn put(&self, row: &mut Row, value: Option<&Value>) {
+        let (cell, null) = (row.cell(self.index), Value::bare(self.column.ty.null()));
+        let new = value.unwrap_or(&null);
+        let is_text = self.column.ty == Type::Text && !self.column.ty.is_null(new.word);
+        if !self.column.same(cell.word, new.word) || (is_text && row.spelling(cell) != new.spelling) {
+            row.change(self.step, self.index, new);
+        }
+        if value.is_none() {
+            row.note(self.step, Deed::Unmended(self.index));
+        }
+    }
+}
+
+/// A watch for each column.
+impl<W: Watch> Watch for Vec<W> {
+    fn take(&mut self, ticket: Ticket, line: &mut Line) {
+        self.iter_mut().for_each(|watch| watch.take(ticket, line));
+    }
+
+    fn settle(&mut self, line: &mut Line) {
+        self.iter_mut().for_each(|watch| watch.settle(line));
+    }
+}
+
+/// For the methods that need no other row.
+struct EachRow<F>(F);
+
+impl<F: FnMut(&mut Row) + Send> Stage for EachRow<F> {
+    fn take(&mut self, mut rows: Vec<Row>, done: &mut Vec<Row>) {
+        rows.iter_mut().filter(|row| row.is_kept()).for_each(&mut self.0);
+        done.append(&mut rows);
+    }
+}
+
+fn by_key<'a, W: Watch + 'a>(
+    sites: Vec<Site<'a>>,
+    room: usize,
+    new_watch: impl Fn(Site<'a>) -> W + Send + 'a,
+) -> Box<dyn Stage + 'a> {
+    Box::new(Keyed::new(room, move || sites.iter().map(|&site| new_watch(site)).collect::<Vec<_>>()))
+}
+
+pub fn stage<'a>(
+    step: usize,
+    aim: Aim,
+    repair: &Repair,
+    columns: &[usize],
+    setting: Setting<'a>,
+) -> Box<dyn Stage + 'a> {
+    let site = |&index: &usize| Site { step, aim, index, column: &setting.columns[index] };
+    let (sites, window): (Vec<_>, _) = (columns.iter().map(site).collect(), setting.window);
+    match repair {
+        Repair::Drop => Box::new(EachRow(move |row: &mut Row| {
+            let is_hit = |site: &Site<'_>| match aim {
+                Aim::Flagged => row.is_flagged(step, site.index),
+                Aim::Null => site.role(row) == Role::Gap,
+            };
+            if sites.iter().any(is_hit) {
+                row.discard(step);
+            }
+        })),
+        Repair::Set(constants) => {
+            let value = |constant: &Constant| match constant {
+                Constant::Word(word) => Value::bare(*word),
+                Constant::Text(text) => Value { word: 0, spelling: text.clone().into_bytes() },
+            };
+            let values: Vec<_> = constants.iter().map(value).collect();
+            Box::new(EachRow(move |row: &mut Row| {
+                for (site, value) in sites.iter().zip(&values) {
+                    if site.role(row) == Role::Gap {
+                        site.put(row, Some(value));
+                    }
+                }
+            }))
+        }
+        Repair::Locf => by_key(sites, window.size, Locf::new),
+        Repair::Backfill => by_key(sites, window.size, move |site| Backfill::new(site, window.size)),
+        Repair::Interpolate => by_key(sites, window.size, move |site| Interpolate::new(site, window.size)),
+        Repair::Mean => by_key(sites, window.size, move |site| Mean::new(site, window)),
+    }
+}

@@ -1,0 +1,154 @@
+//! The methods that take a value from the rows before and after a gap.
+
+use std::collections::VecDeque;
+
+use super::{Role, Site};
+use crate::prepare::line::{Line, Ticket, Watch};
+use crate::prepare::row::Value;
+use crate::table::{NULL, Word};
+
+pub struct Locf<'a> {
+    site: Site<'a>,
+    last: Option<Value>,
+}
+
+impl<'a> Locf<'a> {
+    pub fn new(site: Site<'a>) -> Self {
+        Self { site, last: None }
+    }
+}
+
+impl Watch for Locf<'_> {
+    fn take(&mut self, ticket: Ticket, line: &mut Line) {
+        let row = &mut line[ticket];
+        match self.site.role(row) {
+            Role::Gap => self.site.put(row, self.last.as_ref()),
+            Role::Donor => self.last.get_or_insert_default().copy(row, self.site.index),
+            Role::Neither => {}
+        }
+    }
+}
+
+/// The cells that wait for the next donor, each with its number among the key's rows.
+#[derive(Default)]
+struct Gaps {
+    waiting: VecDeque<(Ticket, usize)>,
+    rows: usize,
+}
+
+impl Gaps {
+    fn add(&mut self, ticket: Ticket, line: &mut Line) {
+        line.hold(ticket);
+        self.waiting.push_back((ticket, self.rows));
+    }
+
+    fn close_first(&mut self, site: &Site<'_>, line: &mut Line, value: Option<&Value>) {
+        let Some((ticket, _)) = self.waiting.pop_front() else { return };
+        site.put(&mut line[ticket], value);
+        line.release(ticket);
+    }
+
+    fn close(&mut self, site: &Site<'_>, line: &mut Line, value: Option<&Value>) {
+        while !self.waiting.is_empty() {
+            self.close_first(site, line, value);
+        }
+    }
+}
+
+/// A cell and its donor lie within one window.
+pub struct Backfill<'a> {
+    site: Site<'a>,
+    window: usize,
+    gaps: Gaps,
+}
+
+impl<'a> Backfill<'a> {
+    pub fn new(site: Site<'a>, window: usize) -> Self {
+        Self { site, window, gaps: Gaps::default() }
+    }
+}
+
+impl Watch for Backfill<'_> {
+    fn take(&mut self, ticket: Ticket, line: &mut Line) {
+        self.gaps.rows += 1;
+        match self.site.role(&line[ticket]) {
+            Role::Gap => self.gaps.add(ticket, line),
+            Role::Donor if !self.gaps.waiting.is_empty() => {
+                let mut next = Value::default();
+                next.copy(&line[ticket], self.site.index);
+                self.gaps.close(&self.site, line, Some(&next));
+            }
+            _ => {}
+        }
+        if self.gaps.waiting.front().is_some_and(|&(_, row)| self.gaps.rows - row + 1 >= self.window) {
+            self.gaps.close_first(&self.site, line, None);
+        }
+    }
+
+    fn settle(&mut self, line: &mut Line) {
+        self.gaps.close(&self.site, line, None);
+    }
+}
+
+/// Both ends of a gap lie within one window.
+pub struct Interpolate<'a> {
+    site: Site<'a>,
+    window: usize,
+    gaps: Gaps,
+    last: Option<End>,
+}
+
+#[derive(Clone, Copy)]
+struct End {
+    value: f64,
+    time: Word,
+    row: usize,
+}
+
+impl<'a> Interpolate<'a> {
+    pub fn new(site: Site<'a>, window: usize) -> Self {
+        Self { site, window, gaps: Gaps::default(), last: None }
+    }
+
+    fn bridge(&mut self, from: End, to: End, line: &mut Line) {
+        while let Some(&(ticket, row)) = self.gaps.waiting.front() {
+            let time = line[ticket].time;
+            // Where the times are missing, equal or out of order, the rows count as evenly spaced.
+            let share = if from.time != NULL && from.time < to.time && (from.time..=to.time).contains(&time) {
+                (time - from.time) as f64 / (to.time - from.time) as f64
+            } else {
+                (row - from.row) as f64 / (to.row - from.row) as f64
+            };
+            let rise = to.value - from.value;
+            let value = if rise.is_finite() {
+                from.value + share * rise
+            } else {
+                (1.0 - share) * from.value + share * to.value
+            };
+            self.gaps.close_first(&self.site, line, self.site.rounded(value).as_ref());
+        }
+    }
+}
+
+impl Watch for Interpolate<'_> {
+    fn take(&mut self, ticket: Ticket, line: &mut Line) {
+        self.gaps.rows += 1;
+        let row = &mut line[ticket];
+        match self.site.role(row) {
+            Role::Gap => self.gaps.add(ticket, line),
+            Role::Donor => {
+                let end = End { value: self.site.number(row), time: row.time, row: self.gaps.rows };
+                self.last.replace(end).into_iter().for_each(|last| self.bridge(last, end, line));
+            }
+            Role::Neither => {}
+        }
+        if self.last.is_none_or(|last| self.gaps.rows - last.row + 1 >= self.window) {
+            self.settle(line);
+            self.last = None;
+        }
+    }
+
+    fn settle(&mut self, line: &mut Line) {
+        self.gaps.close(&self.site, line, None);
+    }
+}

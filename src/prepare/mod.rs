@@ -1,0 +1,40 @@
+//! Repairs a stream by the steps of a `prepare` block. Like the engine, it has no files, clock or threads.
+//!
+//! A [`Loader`] makes [`Row`]s of a chunk. A [`Routine`] is a preparation, ready to run; its [`Cleaner`] hands the rows
+//! from one step to the next. Every row comes out again, also a dropped one, with notes of what was done to it.
+
+mod dedupe;
+mod detect;
+mod line;
+mod load;
+mod mend;
+mod reorder;
+mod require;
+mod routine;
+mod row;
+#[cfg(test)]
+mod tests;
+
+pub use load::{Loader, lenient};
+pub use routine::{Cleaner, Pass, Routine};
+pub use row::{Cell, Deed, Fate, Note, Row};
+
+use crate::check::recipe::Window;
+use crate::table::Column;
+
+/// What the steps of a preparation have in common.
+#[derive(Clone, Copy)]
+struct Setting<'a> {
+    columns: &'a [Column],
+    window: Window,
+    seed: u64,
+}
+
+/// A step at work. What it gives must not depend on how the rows are cut into calls.
+trait Stage: Send {
+    /// Takes some rows, and adds to `done` those that need not wait any more.
+    fn take(&mut self, rows: Vec<Row>, done: &mut Vec<Row>);
+
+    /// Gives up all that wait, as the input has ended.
+    fn finish(&mut self, _done: &mut Vec<Row>) {}
+}

@@ -1,0 +1,140 @@
+//! A preparation that is ready to run, once on a stream or afresh on many windows.
+
+use std::collections::BTreeSet;
+
+use super::dedupe::Dedupe;
+use super::line::Keyed;
+use super::mend::{self, Aim};
+use super::reorder::Reorder;
+use super::require::Require;
+use super::{Row, Setting, Stage, detect};
+use crate::check::Program;
+use crate::check::recipe::{Detector, Preparation, Repair, StepKind, Window};
+use crate::diagnostic::Span;
+use crate::engine::{Executor, Machine};
+use crate::plan::{Form, Plan};
+use crate::table::Word;
+
+pub struct Routine<'a> {
+    /// A step is one pass, or two if it both detects and repairs.
+    pub passes: Vec<Pass<'a>>,
+}
+
+pub struct Pass<'a> {
+    step: usize,
+    work: Work<'a>,
+    setting: Setting<'a>,
+    /// That of a `require`.
+    machine: Option<Machine>,
+}
+
+#[derive(PartialEq)]
+enum Work<'a> {
+    Dedupe(&'a [usize]),
+    Reorder(Word),
+    Require(Span),
+    Detect(Detector, &'a [usize]),
+    Mend(Aim, &'a Repair, &'a [usize]),
+}
+
+/// Takes the rows of one stream in order.
+pub struct Cleaner<'a> {
+    stages: Vec<Box<dyn Stage + 'a>>,
+}
+
+impl<'a> Routine<'a> {
+    /// `window` serves a preparation that has none of its own.
+    pub fn new(
+        program: &'a Program,
+        preparation: &'a Preparation,
+        window: Window,
+        seed: u64,
+        executor: Executor,
+    ) -> Self {
+        let setting = Setting { columns: &program.columns, window: preparation.window.unwrap_or(window), seed };
+        let mut passes = Vec::new();
+        for (step, written) in preparation.steps.iter().enumerate() {
+            let mut add = |work, machine| passes.push(Pass { step, work, setting, machine });
+            match &written.kind {
+                StepKind::Dedupe { columns } => add(Work::Dedupe(columns), None),
+                StepKind::Reorder { lateness } => add(Work::Reorder(*lateness), None),
+                StepKind::Require(condition) => {
+                    let machine = Machine::new(Plan::of_requirement(program, condition), executor);
+                    add(Work::Require(condition.span), Some(machine));
+                }
+                StepKind::Detect { detector, columns, repair } => {
+                    add(Work::Detect(*detector, columns), None);
+                    repair.iter().for_each(|repair| add(Work::Mend(Aim::Flagged, repair, columns), None));
+                }
+                StepKind::Fill { repair, columns } => add(Work::Mend(Aim::Null, repair, columns), None),
+            }
+        }
+        Self { passes }
+    }
+
+    /// The columns that its rows must have been loaded with.
+    pub fn columns(&self) -> BTreeSet<usize> {
+        let mut used = BTreeSet::new();
+        for pass in &self.passes {
+            if let Work::Dedupe(columns) | Work::Detect(_, columns) | Work::Mend(_, _, columns) = pass.work {
+                used.extend(columns);
+            }
+            let inputs = pass.machine.iter().flat_map(|machine| &machine.plan.inputs);
+            used.extend(inputs.filter(|input| input.form != Form::Unused).map(|input| input.column));
+        }
+        used
+    }
+
+    pub fn start(&self) -> Cleaner<'_> {
+        Cleaner { stages: self.passes.iter().map(Pass::stage).collect() }
+    }
+}
+
+impl Pass<'_> {
+    /// Runs it afresh on some rows, as if they were the whole input.
+    pub fn apply(&self, rows: Vec<Row>) -> Vec<Row> {
+        Cleaner { stages: vec![self.stage()] }.finish(rows)
+    }
+
+    fn stage(&self) -> Box<dyn Stage + '_> {
+        let &Self { step, setting, .. } = self;
+        match self.work {
+            Work::Dedupe(columns) => Box::new(Keyed::new(0, move || Dedupe::new(step, columns, setting))),
+            Work::Reorder(lateness) => Box::new(Reorder::new(step, lateness)),
+            Work::Require(_) => Box::new(Require::new(step, self.machine.as_ref().expect("it was made with one"))),
+            Work::Detect(detector, columns) => detect::stage(step, detector, columns, setting),
+            Work::Mend(aim, repair, columns) => mend::stage(step, aim, repair, columns, setting),
+        }
+    }
+}
+
+/// Equal passes of one program give the same for the same rows, so preparations that start alike can share that work.
+impl PartialEq for Pass<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.step, &self.work, self.setting.window, self.setting.seed)
+            == (other.step, &other.work, other.setting.window, other.setting.seed)
+    }
+}
+
+impl Cleaner<'_> {
+    /// Takes the next rows, and gives those that have been through every step.
+    pub fn take(&mut self, rows: Vec<Row>) -> Vec<Row> {
+        self.run(rows, false)
+    }
+
+    /// Takes the last rows, and gives all that are left.
+    pub fn finish(mut self, rows: Vec<Row>) -> Vec<Row> {
+        self.run(rows, true)
+    }
+
+    fn run(&mut self, rows: Vec<Row>, are_last: bool) -> Vec<Row> {
+        self.stages.iter_mut().fold(rows, |rows, stage| {
+            let mut done = Vec::with_capacity(rows.len());
+            stage.take(rows, &mut done);
+            if are_last {
+                stage.finish(&mut done);
+            }
+            done
+        })
+    }
+}
