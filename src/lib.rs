@@ -28,6 +28,8 @@ mod io;
 mod ir;
 #[allow(unsafe_code)]
 mod jit;
+#[allow(dead_code, unused_imports)]
+mod knowledge;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod lsp;
 mod manual;
