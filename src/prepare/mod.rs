@@ -28,6 +28,7 @@ struct Setting<'a> {
     columns: &'a [Column],
     window: Window,
     seed: u64,
+    notes_scores: bool,
 }
 
 /// A step at work. What it gives must not depend on how the rows are cut into calls.

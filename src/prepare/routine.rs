@@ -51,7 +51,8 @@ impl<'a> Routine<'a> {
         seed: u64,
         executor: Executor,
     ) -> Self {
-        let setting = Setting { columns: &program.columns, window: preparation.window.unwrap_or(window), seed };
+        let window = preparation.window.unwrap_or(window);
+        let setting = Setting { columns: &program.columns, window, seed, notes_scores: false };
         let mut passes = Vec::new();
         for (step, written) in preparation.steps.iter().enumerate() {
             let mut add = |work, machine| passes.push(Pass { step, work, setting, machine });
@@ -70,6 +71,11 @@ impl<'a> Routine<'a> {
             }
         }
         Self { passes }
+    }
+
+    /// Has the detectors note the score of each row that they judge.
+    pub fn note_scores(&mut self) {
+        self.passes.iter_mut().for_each(|pass| pass.setting.notes_scores = true);
     }
 
     /// The columns that its rows must have been loaded with.

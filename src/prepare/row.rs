@@ -46,6 +46,8 @@ pub struct Note {
 pub enum Deed {
     /// A cell, or else the row as a whole, was found at fault.
     Flagged(Option<usize>),
+    /// How far out a detector found the row, or its worst cell. It is noted only on request, and is no fault.
+    Scored(f64),
     /// A value that was computed has no spelling.
     Changed {
         column: usize,

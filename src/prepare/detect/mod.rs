@@ -1,14 +1,130 @@
 //! The detectors. They flag cells or whole rows, and change nothing.
+//!
+//! Their arithmetic sees only numbers, with NaN for a null. `watches` feeds it with the rows of one key.
 
-use super::line::{Keyed, Line, Ticket, Watch};
-use super::{Setting, Stage};
-use crate::check::recipe::Detector;
+mod band;
+mod cuts;
+mod half_space;
+mod hampel;
+mod isolation;
+mod lof;
+mod nearest;
+mod running;
+#[cfg(test)]
+mod tests;
+mod watches;
+
+use self::band::Band;
+use self::half_space::HalfSpaceTrees;
+use self::isolation::IsolationForest;
+use self::running::Running;
+use self::watches::{AtOnce, Centred, Findings, Windowed};
+use super::line::{Keyed, Watch};
+use super::{Deed, Row, Setting, Stage};
+use crate::check::recipe::{Detector, Window};
+use crate::runtime::random::Site;
+
+/// Reads a step's numbers from a row, and notes its verdict there.
+#[derive(Clone, Copy)]
+struct Clerk<'a> {
+    step: usize,
+    columns: &'a [usize],
+    setting: Setting<'a>,
+}
+
+impl Clerk<'_> {
+    /// An infinity counts as the largest number.
+    fn number(&self, row: &Row, column: usize) -> f64 {
+        row.number(column, self.setting.columns[column].ty).clamp(f64::MIN, f64::MAX)
+    }
+
+    fn numbers(&self, row: &Row) -> impl Iterator<Item = f64> {
+        self.columns.iter().map(|&column| self.number(row, column))
+    }
+
+    fn judge_row(&self, row: &mut Row, score: f64, threshold: f64) {
+        if score > threshold {
+            row.note(self.step, Deed::Flagged(None));
+        }
+        self.note_score(row, score);
+    }
+
+    /// `band` is asked for each cell that is not null, with its place among the step's columns and its value.
+    fn judge_cells(&self, row: &mut Row, reach: f64, mut band: impl FnMut(usize, f64) -> Option<Band>) {
+        let mut worst = None;
+        for (place, &column) in self.columns.iter().enumerate() {
+            let value = self.number(row, column);
+            let Some(band) = (!value.is_nan()).then(|| band(place, value)).flatten() else { continue };
+            if band.excludes(value, reach) {
+                row.note(self.step, Deed::Flagged(Some(column)));
+            }
+            if self.setting.notes_scores {
+                worst = Some(band.score(value).max(worst.unwrap_or(0.0)));
+            }
+        }
+        worst.into_iter().for_each(|score| self.note_score(row, score));
+    }
+
+    fn note_score(&self, row: &mut Row, score: f64) {
+        if self.setting.notes_scores {
+            row.note(self.step, Deed::Scored(score));
+        }
+    }
+}
+
+fn by_key<'a, W: Watch + 'a>(room: usize, new_watch: impl FnMut() -> W + Send + 'a) -> Box<dyn Stage + 'a> {
+    Box::new(Keyed::new(room, new_watch))
+}
+
+fn by_window<'a>(clerk: Clerk<'a>, study: impl Fn(&[&[f64]]) -> Findings + Copy + Send + 'a) -> Box<dyn Stage + 'a> {
+    by_key(clerk.setting.window.size, move || Windowed::new(clerk, study))
+}
+
+fn by_bands<'a>(clerk: Clerk<'a>, reach: f64, band: fn(&[f64]) -> Option<Band>) -> Box<dyn Stage + 'a> {
+    by_window(clerk, move |window| Findings::Cells { bands: window.iter().copied().map(band).collect(), reach })
+}
 
 pub fn stage<'a>(step: usize, detector: Detector, columns: &'a [usize], setting: Setting<'a>) -> Box<dyn Stage + 'a> {
-    struct Nothing;
-    impl Watch for Nothing {
-        fn take(&mut self, _: Ticket, _: &mut Line) {}
+    let clerk = Clerk { step, columns, setting };
+    let site = Site::new(setting.seed, detector.name());
+    match detector {
+        Detector::Zscore { threshold } if setting.window == Window::ALL => {
+            by_bands(clerk, threshold, |column| Running::of(column).band())
+        }
+        Detector::Zscore { threshold } => by_key(0, move || {
+            let mut seen = vec![Running::default(); columns.len()];
+            AtOnce(move |row: &mut Row| {
+                clerk.judge_cells(row, threshold, |place, value| {
+                    seen[place].add(value);
+                    seen[place].band()
+                });
+            })
+        }),
+        Detector::Iqr { factor } => by_bands(clerk, factor, Band::of_quartiles),
+        Detector::Hampel { radius, threshold } => by_key(radius, move || Centred::new(clerk, radius, threshold)),
+        Detector::Lof { neighbors, threshold } => by_window(clerk, move |window| {
+            lof::scores(window, neighbors).map_or(Findings::Nothing, |scores| Findings::Rows { scores, threshold })
+        }),
+        Detector::IsolationForest { trees, sample, contamination } => {
+            let forest = IsolationForest { trees, sample, draw: site.draw(0) };
+            by_window(clerk, move |window| match forest.scores(window) {
+                Some(scores) => {
+                    let threshold = band::quantile(&mut scores.clone(), 1.0 - contamination);
+                    Findings::Rows { scores, threshold }
+                }
+                None => Findings::Nothing,
+            })
+        }
+        Detector::HalfSpaceTrees { trees, height, period, threshold } => {
+            let shape = half_space::Shape { trees, height, period, draw: site.draw(0) };
+            by_key(0, move || {
+                let mut forest = HalfSpaceTrees::new(shape, columns.len());
+                AtOnce(move |row: &mut Row| {
+                    if let Some(score) = forest.score_and_learn(clerk.numbers(row)) {
+                        clerk.judge_row(row, score, threshold);
+                    }
+                })
+            })
+        }
     }
-    let _ = (step, detector, columns, setting.seed);
-    Box::new(Keyed::new(setting.window.size, || Nothing))
 }

@@ -1,0 +1,66 @@
+//! A mean and a deviation by Welford's method, for numbers of any size.
+
+use super::band::Band;
+
+#[derive(Clone, Copy)]
+pub struct Running {
+    count: f64,
+    /// A power of two that brings the largest value near 1, so that squares neither overflow nor vanish.
+    scale: f64,
+    mean: f64,
+    squares: f64,
+}
+
+impl Default for Running {
+    fn default() -> Self {
+        Self { count: 0.0, scale: 1.0 / f64::MIN_POSITIVE, mean: 0.0, squares: 0.0 }
+    }
+}
+
+impl Running {
+    pub fn of(column: &[f64]) -> Self {
+        let mut running = Self::default();
+        column.iter().filter(|value| !value.is_nan()).for_each(|&value| running.add(value));
+        running
+    }
+
+    pub fn add(&mut self, value: f64) {
+        if (value * self.scale).abs() >= 4.0 {
+            let scale = libm::scalbn(1.0, 1 - libm::ilogb(value));
+            let shrink = scale / self.scale;
+            (self.scale, self.mean, self.squares) = (scale, self.mean * shrink, self.squares * shrink * shrink);
+        }
+        let value = value * self.scale;
+        let step = value - self.mean;
+        self.count += 1.0;
+        self.mean += step / self.count;
+        self.squares += step * (value - self.mean);
+    }
+
+    pub fn varies(&self) -> bool {
+        self.squares > 0.0
+    }
+
+    /// The value itself, or the mean in place of a null. That is 0 before the first value.
+    pub fn filled(&self, value: f64) -> f64 {
+        if value.is_nan() { self.mean / self.scale } else { value }
+    }
+
+    /// One sample standard deviation around the mean.
+    pub fn band(&self) -> Option<Band> {
+        (self.count > 1.0).then(|| Band::around(self.mean, (self.squares / (self.count - 1.0)).sqrt(), self.scale))
+    }
+
+    /// The column that it was made of, filled, with a mean of 0 and a deviation of 1.
+    pub fn standardised(&self, column: &[f64]) -> Vec<f64> {
+        let deviation = (self.squares / column.len() as f64).sqrt();
+        let standard = |value: &f64| if value.is_nan() { 0.0 } else { (value * self.scale - self.mean) / deviation };
+        column.iter().map(standard).collect()
+    }
+}
+
+/// The columns that can tell rows apart, each as `prepared` makes it.
+pub fn varying(window: &[&[f64]], prepared: impl Fn(&Running, &[f64]) -> Vec<f64>) -> Vec<Vec<f64>> {
+    let columns = window.iter().map(|column| (Running::of(column), column));
+    columns.filter(|(running, _)| running.varies()).map(|(running, column)| prepared(&running, column)).collect()
+}

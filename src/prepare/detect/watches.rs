@@ -1,0 +1,115 @@
+//! When a key's row is judged: at once, with its window, or when the rows after it have come.
+
+use std::collections::VecDeque;
+
+use super::Clerk;
+use super::band::Band;
+use super::hampel::Surroundings;
+use crate::prepare::Row;
+use crate::prepare::line::{Line, Ticket, Watch};
+
+pub struct AtOnce<F>(pub F);
+
+impl<F: FnMut(&mut Row) + Send> Watch for AtOnce<F> {
+    fn take(&mut self, ticket: Ticket, line: &mut Line) {
+        self.0(&mut line[ticket]);
+    }
+}
+
+/// What a detector has learnt from one window.
+pub enum Findings {
+    Nothing,
+    Cells { bands: Vec<Option<Band>>, reach: f64 },
+    Rows { scores: Vec<f64>, threshold: f64 },
+}
+
+/// A row is judged by the first window that holds it. The last window is the key's last rows, so it is a full one.
+pub struct Windowed<'a, F> {
+    clerk: Clerk<'a>,
+    study: F,
+    /// The key's last rows, by column.
+    recent: Vec<VecDeque<f64>>,
+    until_full: usize,
+    waiting: Vec<Ticket>,
+}
+
+impl<'a, F> Windowed<'a, F> {
+    pub fn new(clerk: Clerk<'a>, study: F) -> Self {
+        let recent = vec![VecDeque::new(); clerk.columns.len()];
+        Self { clerk, study, recent, until_full: clerk.setting.window.size, waiting: Vec::new() }
+    }
+}
+
+impl<F: Fn(&[&[f64]]) -> Findings + Send> Watch for Windowed<'_, F> {
+    fn take(&mut self, ticket: Ticket, line: &mut Line) {
+        let window = self.clerk.setting.window;
+        for (column, value) in self.recent.iter_mut().zip(self.clerk.numbers(&line[ticket])) {
+            if column.len() == window.size {
+                column.pop_front();
+            }
+            column.push_back(value);
+        }
+        line.hold(ticket);
+        self.waiting.push(ticket);
+        self.until_full -= 1;
+        if self.until_full == 0 {
+            self.until_full = window.slide;
+            self.settle(line);
+        }
+    }
+
+    fn settle(&mut self, line: &mut Line) {
+        let window: Vec<&[f64]> = self.recent.iter_mut().map(|column| &*column.make_contiguous()).collect();
+        let findings = (self.study)(&window);
+        for (age, ticket) in self.waiting.drain(..).rev().enumerate() {
+            let row = &mut line[ticket];
+            match &findings {
+                Findings::Nothing => {}
+                Findings::Cells { bands, reach } => self.clerk.judge_cells(row, *reach, |place, _| bands[place]),
+                Findings::Rows { scores, threshold } => {
+                    self.clerk.judge_row(row, scores[scores.len() - 1 - age], *threshold);
+                }
+            }
+            line.release(ticket);
+        }
+    }
+}
+
+/// A row is judged by those up to `radius` before and after it.
+pub struct Centred<'a> {
+    clerk: Clerk<'a>,
+    radius: usize,
+    threshold: f64,
+    columns: Vec<Surroundings>,
+    waiting: VecDeque<Ticket>,
+}
+
+impl<'a> Centred<'a> {
+    pub fn new(clerk: Clerk<'a>, radius: usize, threshold: f64) -> Self {
+        let columns = vec![Surroundings::default(); clerk.columns.len()];
+        Self { clerk, radius, threshold, columns, waiting: VecDeque::new() }
+    }
+
+    fn judge_all_but(&mut self, newest: usize, line: &mut Line) {
+        while self.waiting.len() > newest {
+            let rows = self.waiting.len().saturating_add(self.radius);
+            self.columns.iter_mut().for_each(|column| column.keep_last(rows));
+            let Some(ticket) = self.waiting.pop_front() else { return };
+            self.clerk.judge_cells(&mut line[ticket], self.threshold, |place, _| self.columns[place].band());
+            line.release(ticket);
+        }
+    }
+}
+
+impl Watch for Centred<'_> {
+    fn take(&mut self, ticket: Ticket, line: &mut Line) {
+        self.columns.iter_mut().zip(self.clerk.numbers(&line[ticket])).for_each(|(column, value)| column.add(value));
+        line.hold(ticket);
+        self.waiting.push_back(ticket);
+        self.judge_all_but(self.radius, line);
+    }
+
+    fn settle(&mut self, line: &mut Line) {
+        self.judge_all_but(0, line);
+    }
+}
