@@ -108,16 +108,14 @@ impl Search<'_> {
     #[inline(always)]
     fn run(&mut self) {
         let tree = self.tree;
-        let mut ahead = vec![(0, [0.0; LANES])];
+        let (mut ahead, mut distances) = (vec![(0, [0.0; LANES])], [[0.0; LANES]; LANES]);
         while let Some((index, gaps)) = ahead.pop() {
             let node = &tree.nodes[index];
-            if self.gaining(&gaps, node.earliest) == 0 {
+            if !self.within(&gaps).any(|lane| self.would_take(lane, &gaps, node.earliest)) {
                 continue;
             }
             let Some(second) = node.second_child else {
-                for place in node.places.clone() {
-                    self.meet(place);
-                }
+                self.meet(node.places.clone(), &mut distances);
                 continue;
             };
             let children = [(index + 1, self.gaps(index + 1)), (second, self.gaps(second))];
@@ -141,32 +139,44 @@ impl Search<'_> {
         squared
     }
 
-    /// A bit for each lane that would take the row at these distances.
+    /// The lanes whose bound these distances do not pass.
     #[inline(always)]
-    fn gaining(&self, squared: &Lanes, row: usize) -> u32 {
-        let mut lanes = 0;
-        for (lane, (&squared, &bound)) in squared.iter().zip(&self.bounds).enumerate() {
-            lanes |= u32::from((squared < bound) | ((squared == bound) & (row < self.bound_rows[lane]))) << lane;
+    fn within(&self, squared: &Lanes) -> impl Iterator<Item = usize> + use<> {
+        let mut lanes = 0_u32;
+        for (lane, (squared, bound)) in squared.iter().zip(&self.bounds).enumerate() {
+            lanes |= u32::from(squared <= bound) << lane;
         }
-        lanes
+        std::iter::from_fn(move || {
+            let lane = lanes.trailing_zeros() as usize;
+            lanes &= lanes.wrapping_sub(1);
+            (lane < LANES).then_some(lane)
+        })
     }
 
     #[inline(always)]
-    fn meet(&mut self, place: usize) {
-        let mut squared = [0.0; LANES];
-        for (values, other) in self.values.iter().zip(&self.tree.points[place * self.tree.width..]) {
-            for lane in 0..LANES {
-                let gap = values[lane] - other;
-                squared[lane] += gap * gap;
+    fn would_take(&self, lane: usize, squared: &Lanes, row: usize) -> bool {
+        squared[lane] < self.bounds[lane] || row < self.bound_rows[lane]
+    }
+
+    /// Measuring is kept apart from choosing, or the compiler would not keep the lanes in whole vectors.
+    #[inline(always)]
+    fn meet(&mut self, places: Range<usize>, distances: &mut [Lanes; LANES]) {
+        let tree = self.tree;
+        for (place, distances) in places.clone().zip(&mut *distances) {
+            let mut squared = [0.0; LANES];
+            for (values, other) in self.values.iter().zip(&tree.points[place * tree.width..]) {
+                for lane in 0..LANES {
+                    let gap = values[lane] - other;
+                    squared[lane] += gap * gap;
+                }
             }
+            *distances = squared;
         }
-        let row = self.tree.order[place];
-        let mut lanes = self.gaining(&squared, row);
-        while lanes != 0 {
-            let lane = lanes.trailing_zeros() as usize;
-            lanes &= lanes - 1;
-            if self.rows[lane] != row {
-                self.admit(lane, Neighbour { squared: squared[lane], row });
+        for (&row, squared) in tree.order[places].iter().zip(&*distances) {
+            for lane in self.within(squared) {
+                if self.would_take(lane, squared, row) && self.rows[lane] != row {
+                    self.admit(lane, Neighbour { squared: squared[lane], row });
+                }
             }
         }
     }
