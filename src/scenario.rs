@@ -37,6 +37,12 @@ impl Parsed {
         Self { declarations: Declarations::of(modules.main()), modules }
     }
 
+    /// Takes bare steps among the declarations for one preparation, which is called `steps`.
+    pub fn of_steps(name: &Path, text: &str) -> Self {
+        let modules = Modules::of_steps(&name.to_string_lossy(), text);
+        Self { declarations: Declarations::of(modules.main()), modules }
+    }
+
     pub fn load(path: &Path) -> Result<Self, Fault> {
         Ok(Self::new(path, &read(path)?.1))
     }

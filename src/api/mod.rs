@@ -102,6 +102,7 @@ impl Scenario {
     ) -> Result<(Machine, Findings), Error> {
         let rereadable = all_rows.is_some();
         let environment = Environment {
+            prepares: false,
             columns: Some(columns),
             overrides: &options.overrides,
             rereadable,

@@ -198,8 +198,7 @@ impl Builtin {
 
     /// As the manual shows it: `noise(sigma, mean: 0)`.
     pub fn signature(&self) -> String {
-        let parameters: Vec<_> = self.parameters.iter().map(ToString::to_string).collect();
-        if parameters.is_empty() { self.name.to_owned() } else { format!("{}({})", self.name, parameters.join(", ")) }
+        super::call_source(self.name, self.parameters)
     }
 }
 

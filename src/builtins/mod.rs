@@ -12,7 +12,7 @@ mod parsed;
 
 pub use args::{Args, Cell, Change};
 pub use definition::{Accepts, Builtin, Complaint, Gives, Kind, Traits};
-pub use parameter::{Fallback, Limits, Parameter, Takes};
+pub use parameter::{Fallback, Limits, Parameter, Takes, call_source, optional, required};
 
 /// Built-ins that stand together in the manual.
 pub struct Family {

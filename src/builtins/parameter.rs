@@ -155,6 +155,12 @@ impl Parameter {
     }
 }
 
+/// A name and, if there are any, its parameters or arguments in parentheses.
+pub fn call_source(name: &str, parts: impl IntoIterator<Item = impl ToString>) -> String {
+    let parts: Vec<_> = parts.into_iter().map(|part| part.to_string()).collect();
+    if parts.is_empty() { name.to_owned() } else { format!("{name}({})", parts.join(", ")) }
+}
+
 impl fmt::Display for Parameter {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.fallback {

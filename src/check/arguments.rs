@@ -116,8 +116,7 @@ impl Checker<'_> {
             let checked = match (argument, parameter.fallback) {
                 (Some(argument), _) => Some(self.argument(argument, parameter, builtin, looks_back)),
                 (None, Fallback::Value(source)) => {
-                    let default = syntax::parse_expression(source, span.file).expect("a default is a literal");
-                    Some(self.argument(&ast::Expr { span, ..default }, parameter, builtin, looks_back))
+                    Some(self.argument(&default_at(source, span), parameter, builtin, looks_back))
                 }
                 (None, _) => None,
             };
@@ -272,6 +271,10 @@ impl Checker<'_> {
             _ => {}
         }
     }
+}
+
+pub(super) fn default_at(source: &str, span: Span) -> ast::Expr {
+    ast::Expr { span, ..syntax::parse_expression(source, span.file).expect("a default is a literal") }
 }
 
 fn describe(parameter: &Parameter, builtin: &Builtin) -> String {

@@ -112,6 +112,33 @@ codes! {
     UNMET_EXPECTATION = "E0256", "expectation not met",
         "`pol test` ran the scenario, and the expectation came out false or null. The message gives each count in it.",
         "";
+    UNKNOWN_METHOD = "E0261", "unknown detector, repair or model",
+        "`detect` takes a detector, `repair` and `fill` take a repair, and `with` takes a model. `pol doc` lists them.",
+        "prepare tidy {\n  detect zscroe repair median\n  fill iqr\n}";
+    BAD_WINDOW = "E0262", "wrong window",
+        "A window and its slide are counted in rows, and the slide is at most the size.",
+        "prepare weekly {\n  window 7d\n}\nprepare gappy {\n  window 10 rows slide 20 rows\n}";
+    BAD_STEP_COLUMNS = "E0263", "wrong columns for a step or a model",
+        "Detectors, `mean` and `interpolate` work on numbers, and the value of `set` must fit each of its columns. No repair changes a column of `time`, `key` or `id`. A model's target is not among its features.",
+        "key sensor\nprepare tidy {\n  detect iqr on place\n  fill locf on sensor\n  fill set(0) on ok\n}";
+    BAD_REQUIREMENT = "E0264", "not allowed in `require`",
+        "A requirement is judged in one pass, from the row and the earlier rows of its key. It cannot draw, read the whole input, or ask about statements or other keys.",
+        "prepare tidy {\n  require temp < 2 * col_mean(temp)\n}";
+    REPEATED_IN_BLOCK = "E0265", "repeated in a block",
+        "A block has at most one `window`, and an experiment at most one of each entry. No list holds the same thing twice.",
+        "prepare tidy {\n  window 100 rows\n  window all\n  detect [zscore, zscore(threshold: 3)]\n}";
+    TOO_MANY_PREPARATIONS = "E0266", "too many preparations",
+        "A `prepare` block has at most 100 steps. With their lists expanded, the blocks of a file stand for at most 1,000 preparations.",
+        "";
+    UNKNOWN_IN_EXPERIMENT = "E0267", "unknown name in an experiment",
+        "`compare` takes the names of the file's own `prepare` blocks, and `vary` that of one of its params.",
+        "prepare tidy {\n  detect iqr\n}\nexperiment trial {\n  vary $rate in [10%]\n  compare tidi\n}";
+    BAD_LEVELS = "E0268", "wrong levels",
+        "`vary` takes one level or more. Each is written out, as it would be after `--set`, and so holds no param.",
+        "param $rate = 10%\nexperiment trial {\n  vary $rate in [10%, 2 * $rate]\n  predict temp from count with knn\n}";
+    NOTHING_TO_MEASURE = "E0269", "experiment measures nothing",
+        "An experiment scores a model, after `predict` or `classify`, or grades the detectors of its preparations.",
+        "prepare tidy {\n  fill locf\n}\nexperiment trial {\n  repeat 2\n}";
     SORT_UNDOES_DELAY = "W0201", "undone by sorting",
         "`order by time` sorts the output, which puts delayed and held tuples back in their places.",
         "order by time\ndelay(1h) when chance(50%)";
@@ -132,6 +159,8 @@ pub static FOLLOW_FROM_GAPS: &[&Code] = &[
     &UNKNOWN_IN_TEST,
     &TEST_WITHOUT_DATA,
     &NOTHING_TO_CHECK,
+    &UNKNOWN_IN_EXPERIMENT,
+    &NOTHING_TO_MEASURE,
 ];
 
 /// The faults of `test` blocks that are known before any of them runs.

@@ -158,6 +158,7 @@ fn declared_once(item: &Item) -> Option<&'static str> {
         Item::Order(_) => "order",
         Item::Split(_) => "split",
         Item::Param { .. } | Item::Import(_) | Item::Def(_) | Item::Test(_) | Item::Statement(_) => return None,
+        Item::Prepare(_) | Item::Experiment(_) => return None,
     })
 }
 

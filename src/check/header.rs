@@ -41,6 +41,8 @@ impl Checker<'_> {
             );
         }
 
+        let (preparations, experiments) = if self.environment.prepares { self.recipes() } else { Default::default() };
+
         let needs = std::mem::take(&mut self.needs);
         let time = match needs.time {
             EventTime::Declared(time) => Some(time),
@@ -68,8 +70,8 @@ impl Checker<'_> {
             watched: needs.watched,
             latest: needs.latest,
             traits: needs.traits,
-            preparations: Vec::new(),
-            experiments: Vec::new(),
+            preparations,
+            experiments,
         }
     }
 

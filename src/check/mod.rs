@@ -6,17 +6,23 @@ pub mod codes;
 mod columns;
 mod declarations;
 mod defs;
+mod experiment;
 mod expression;
 mod header;
+mod method_call;
+pub mod methods;
 mod modules;
 mod names;
 mod needs;
 mod params;
+mod preparation;
 mod program;
 #[allow(dead_code)]
 pub mod recipe;
+mod repair;
 mod rule;
 mod statement;
+mod step;
 mod suggest;
 mod test_blocks;
 mod types;
@@ -49,11 +55,13 @@ pub struct Environment<'a> {
     pub json: bool,
     /// Whether the output is lines of text.
     pub lines: bool,
+    /// Whether the program's preparations are to run. The columns then get the types that those see and imply.
+    pub prepares: bool,
 }
 
 impl Default for Environment<'_> {
     fn default() -> Self {
-        Self { columns: None, overrides: &[], rereadable: true, json: true, lines: true }
+        Self { columns: None, overrides: &[], rereadable: true, json: true, lines: true, prepares: false }
     }
 }
 
@@ -68,21 +76,42 @@ pub struct Checked {
     pub variables: HashMap<Span, String>,
 }
 
-pub fn check(modules: &Modules, declarations: &Declarations, environment: Environment<'_>) -> Checked {
-    let mut retyped: Option<Vec<Column>> = None;
-    let (program, checker) = loop {
-        let columns = retyped.as_deref().or(environment.columns).map(<[Column]>::to_vec);
+/// Checks until the types of the columns stay as they are.
+fn settled<'a>(
+    modules: &'a Modules,
+    declarations: &'a Declarations,
+    environment: Environment<'a>,
+) -> (Program, Checker<'a>) {
+    // To a preparation, a few words among numbers are dirt to repair, and do not make them text.
+    let as_seen = if environment.prepares { Column::despite_strays } else { Column::clone };
+    let mut columns = environment.columns.map(|columns| columns.iter().map(as_seen).collect());
+    loop {
         let mut checker = Checker::new(modules, declarations, environment, columns);
         let program = checker.program();
         if checker.wanted_types.is_empty() {
-            checker.test_blocks(&program.rules_within);
-            break (program, checker);
+            return (program, checker);
         }
         // A column with nothing but nulls in the sample has the type that the scenario implies.
-        let mut columns = program.columns;
-        checker.wanted_types.iter().for_each(|(&column, &ty)| columns[column] = columns[column].retyped(ty));
-        retyped = Some(columns);
-    };
+        let mut retyped = program.columns;
+        checker.wanted_types.iter().for_each(|(&column, &ty)| retyped[column] = retyped[column].retyped(ty));
+        columns = Some(retyped);
+    }
+}
+
+pub fn check(modules: &Modules, declarations: &Declarations, environment: Environment<'_>) -> Checked {
+    let prepares = environment.prepares || environment.columns.is_none();
+    let (mut program, mut checker) = settled(modules, declarations, Environment { prepares, ..environment });
+    checker.test_blocks(&program.rules_within);
+    let blocks: Vec<Span> = modules.recipe_spans().collect();
+    if !prepares && !blocks.is_empty() {
+        // They are checked apart, so that they cannot change how the rules read the input.
+        let (prepared, apart) = settled(modules, declarations, Environment { prepares: true, ..environment });
+        let is_theirs = |Diagnostic { span, .. }: &Diagnostic| {
+            blocks.iter().any(|block| block.file == span.file && (block.start..block.end).contains(&span.start))
+        };
+        checker.diagnostics.extend(apart.diagnostics.into_iter().filter(is_theirs));
+        (program.preparations, program.experiments) = (prepared.preparations, prepared.experiments);
+    }
 
     let mut diagnostics = checker.uncalled_defs();
     diagnostics.extend(checker.diagnostics);

@@ -56,6 +56,13 @@ impl Modules {
         modules
     }
 
+    /// A text of declarations and bare steps, which imports nothing.
+    pub fn of_steps(name: &str, text: &str) -> Self {
+        let mut sources = Sources::default();
+        let (tree, diagnostics) = syntax::parse_steps(text, sources.add(name, text));
+        Self { sources, files: vec![Module { tree, ..Module::default() }], diagnostics, ..Self::default() }
+    }
+
     /// The declarations that say how to read an input, and after them an empty block for each condition.
     pub fn with_conditions(&self, name: &str, conditions: &[String]) -> Self {
         use Item::{Input, Key, Param, Schema, Seed, Span, Time, Zone};

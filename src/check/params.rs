@@ -65,7 +65,7 @@ impl Checker<'_> {
         self.params.entry(file).or_insert(params).clone()
     }
 
-    fn param_value(&mut self, value: &ast::Expr) -> Expr {
+    pub fn param_value(&mut self, value: &ast::Expr) -> Expr {
         let value = self.value_or_list(value);
         if self.expect_constant(&value, "a param") { value } else { Expr::null(Type::Unknown, value.span) }
     }
@@ -84,7 +84,7 @@ impl Checker<'_> {
         }
     }
 
-    fn overridden(&mut self, default: Expr, given: &Override, param: &ast::Name) -> Expr {
+    pub fn overridden(&mut self, default: Expr, given: &Override, param: &ast::Name) -> Expr {
         let (_, span) = self.spans_of(given);
         let written = match given {
             Override::Written { value, .. } => Some(value.clone()),

@@ -38,6 +38,7 @@ pub struct Program {
     pub latest: Vec<usize>,
     /// All that the scenario's parts need between them.
     pub traits: Traits,
+    /// These fit `columns` only if the environment `prepares`.
     pub preparations: Vec<Preparation>,
     pub experiments: Vec<Experiment>,
 }

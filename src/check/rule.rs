@@ -214,7 +214,7 @@ impl Checker<'_> {
         }
     }
 
-    fn targets<'r>(&mut self, targets: &'r ast::Targets) -> Targets<'r> {
+    pub fn targets<'r>(&mut self, targets: &'r ast::Targets) -> Targets<'r> {
         let (mode, span) = (&targets.mode, targets.span);
         let columns = match &targets.columns {
             Columns::Listed(names) => self.listed(names),
@@ -260,9 +260,9 @@ impl Checker<'_> {
         Some(columns)
     }
 
-    fn all(&mut self, only: Option<Family>, except: &[ColumnName], span: Span) -> Vec<(usize, Span)> {
-        let mut spared: HashSet<usize> = self.listed(except).into_iter().map(|(column, _)| column).collect();
-        spared.extend(self.key.iter().chain(&self.id));
+    /// The columns that `time`, `key` and `id` use.
+    pub fn identifying(&self) -> HashSet<usize> {
+        let mut spared: HashSet<usize> = self.key.iter().chain(&self.id).copied().collect();
         match &self.needs.time {
             EventTime::Declared(time) => time.walk(&mut |part| {
                 if let ExprKind::Column(column) = part {
@@ -272,6 +272,12 @@ impl Checker<'_> {
             EventTime::Candidates(columns) if columns.len() == 1 => spared.extend(columns),
             _ => {}
         }
+        spared
+    }
+
+    pub fn all(&mut self, only: Option<Family>, except: &[ColumnName], span: Span) -> Vec<(usize, Span)> {
+        let mut spared = self.identifying();
+        spared.extend(self.listed(except).into_iter().map(|(column, _)| column));
         let wanted = |&column: &usize| {
             let crate::table::Column { ty, name, empty, .. } = &self.columns[column];
             let in_family = match only {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::checker::Checker;
 use super::suggest::nearest;
 use super::{Declarations, Environment, Expr, Modules, Override, codes};
-use crate::diagnostic::{Diagnostic, FileId, Span};
+use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 use crate::fault::quote;
 use crate::syntax::ast::{self, ExprKind, Item, Literal, Test, TestStep};
 use crate::syntax::column_source;
@@ -64,7 +64,7 @@ impl Checker<'_> {
             self.check_steps(test);
             for step in &test.steps {
                 match &step.value {
-                    TestStep::Set { param, .. } => self.check_param_exists(param),
+                    TestStep::Set { param, .. } => self.check_param_exists(param, &codes::UNKNOWN_IN_TEST),
                     TestStep::Expect(written) => _ = self.expectation(written, Counts { rules_within, records: None }),
                     _ => {}
                 }
@@ -97,11 +97,11 @@ impl Checker<'_> {
         }
     }
 
-    fn check_param_exists(&mut self, param: &ast::Name) {
+    pub fn check_param_exists(&mut self, param: &ast::Name, code: &'static Code) {
         let params = self.params_of(FileId(0));
         if !params.contains_key(&param.value) {
             let message = format!("the scenario has no param `${}`", param.value);
-            let fault = Diagnostic::new(&codes::UNKNOWN_IN_TEST, param.span, message)
+            let fault = Diagnostic::new(code, param.span, message)
                 .suggest(param.span, nearest_key(&param.value, &params).map(|meant| format!("${meant}")));
             self.report(fault.or_help(|| format!("declare it with `param ${} = …`", param.value)));
         }

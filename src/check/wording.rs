@@ -7,7 +7,7 @@ use crate::syntax::{TokenKind, tokens};
 impl Modules {
     /// A line for each declaration, in sorted order, and then one for each statement. Saved state is compared with
     /// these, so they may never change. The seed and the params are left out, since only their final values count,
-    /// and so are tests and the built-in libraries.
+    /// and so are tests, preparations, experiments and the built-in libraries.
     pub fn wording(&self) -> Vec<String> {
         let (mut declarations, mut statements) = (Vec::new(), Vec::new());
         for (index, module) in self.files.iter().enumerate() {
@@ -17,6 +17,7 @@ impl Modules {
                     Item::Def(_) if index == 0 || LIBRARIES.iter().all(|(name, _)| name != file) => &mut declarations,
                     _ if index > 0 => continue,
                     Item::Seed(_) | Item::Param { .. } | Item::Import(_) | Item::Test(_) => continue,
+                    Item::Prepare(_) | Item::Experiment(_) => continue,
                     Item::Statement(_) | Item::Split(_) => &mut statements,
                     _ => &mut declarations,
                 };

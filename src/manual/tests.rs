@@ -103,6 +103,10 @@ fn set_up(id: &str) -> String {
                 testing::run(scenario, path, scenario.modules.tests().next().unwrap(), false).failures[0].render(false)
             })
         }
+        "E0266" => {
+            let steps = "  fill [drop, locf, backfill, mean]\n".repeat(5);
+            checked(&[("a.pol", &format!("prepare grid {{\n{steps}}}"))], plain)
+        }
         "W0203" => {
             transcript(&[("a.pol", "delay(1h)"), ("in.csv", "Date,Time\n15.03.2024,10:00")], |scenario, path| {
                 let job = Job::on(vec![Origin::Path(path.with_file_name("in.csv"))]);

@@ -164,6 +164,7 @@ pub fn check(scenario: &Parsed, job: &Job) -> Result<Findings, Failure> {
 
 pub fn checked<R: Reader>(stream: &Stream<'_, R>, to: Kind) -> Result<(Program, Findings), Findings> {
     stream.scenario.check(Environment {
+        prepares: false,
         columns: Some(stream.reader.columns()),
         overrides: &stream.job.overrides,
         rereadable: stream.size.is_some(),

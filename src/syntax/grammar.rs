@@ -19,6 +19,10 @@ pub enum Place {
     Schema,
     Input,
     Test,
+    Prepare,
+    Experiment,
+    /// Steps that stand among declarations, with no `prepare` around them.
+    Loose,
     /// An expression that stands alone.
     Value,
 }
@@ -43,6 +47,9 @@ pub fn parse_entry(place: Place, text: &str) -> Result<Pair<'_>, Refusal> {
         Place::Schema => Rule::lone_schema_entry,
         Place::Input => Rule::lone_input_entry,
         Place::Test => Rule::lone_test_step,
+        Place::Prepare => Rule::lone_step,
+        Place::Experiment => Rule::lone_design,
+        Place::Loose => Rule::lone_loose_entry,
         Place::Value => Rule::lone_expr,
     };
     parse(rule, text)

@@ -2,7 +2,7 @@
 //!
 //! The language server and the editors' word lists read this table, and a test holds it to the grammar.
 
-use super::Place::{self, Block, Choice, File, Input, Schema, Split, Test};
+use super::Place::{self, Block, Choice, Experiment, File, Input, Prepare, Schema, Split, Test};
 
 pub struct Keyword {
     pub word: &'static str,
@@ -64,6 +64,24 @@ pub static KEYWORDS: &[Keyword] = &[
     word("set", "`set $rate = 20%` gives a param another value in this test.").opens(&[Test]),
     word("expect", "`expect count(gaps) > 0` must hold after the run.").opens(&[Test]),
     word("snapshot", "Compares the output and the log with those kept in `snapshots/`.").opens(&[Test]),
+    declaration("prepare", "`prepare name { … }` lists the steps by which `pol clean` repairs a stream.").body(Prepare),
+    word("window", "`window 1008 rows slide 144 rows`, or `window all`, is what is looked at together.")
+        .opens(&[Prepare, Experiment]),
+    word("slide", "`slide 144 rows` is how far the window moves at a time.").follows("rows"),
+    word("dedupe", "`dedupe on a, b` drops the rows that repeat an earlier one in the window.").opens(&[Prepare]),
+    word("reorder", "`reorder(lateness: 2h)` puts the rows in the order of their event time.").opens(&[Prepare]),
+    word("require", "`require temp < 60` drops the rows on which the condition is false.").opens(&[Prepare]),
+    word("detect", "`detect zscore on temp repair locf` flags outliers, and may repair them.").opens(&[Prepare]),
+    word("repair", "What becomes of the cells that the detector has flagged."),
+    word("fill", "`fill interpolate on temp` repairs the null cells.").opens(&[Prepare]),
+    declaration("experiment", "`experiment name { … }` is run by `pol experiment`.").body(Experiment),
+    word("vary", "`vary $rate in [10%, 20%]` runs the experiment at each level of a param.").opens(&[Experiment]),
+    word("repeat", "`repeat 8` runs each level with that many seeds.").opens(&[Experiment]),
+    word("predict", "`predict temp from all with forest` scores a regression by R².").opens(&[Experiment]),
+    word("classify", "`classify rain from all with knn` scores a classification by F1.").opens(&[Experiment]),
+    word("from", "The columns that the model learns from."),
+    word("with", "The model that is trained."),
+    word("compare", "`compare a, b` names the `prepare` blocks to try.").opens(&[Experiment]),
     word("let", "`let $x = …` names a value up to the end of the block.").opens(&[File, Block]),
     word("one", "`one of { 3 => … }` runs one branch, chosen by weight.").opens(&[File, Block, Choice]).body(Choice),
     word("when", "The statement fires where this condition is true.").opens(&[File, Block, Choice]),

@@ -27,6 +27,7 @@ pub use quote::{column_source, text_source};
 pub use tokens::{RESERVED, Token, TokenKind, tokens};
 
 use crate::diagnostic::{Diagnostic, FileId, Span};
+use build::Loose;
 use outline::Outline;
 use recover::Reader;
 
@@ -40,6 +41,28 @@ pub fn parse(text: &str, file: FileId) -> (ast::File, Vec<Diagnostic>) {
     }
     let reader = Reader::new(Outline::new(text, file));
     let items = reader.whole_file().unwrap_or_else(|| reader.broken_file());
+    (ast::File { items }, reader.into_faults())
+}
+
+/// Reads declarations and bare steps. The steps become one `prepare` block called `steps`.
+pub fn parse_steps(text: &str, file: FileId) -> (ast::File, Vec<Diagnostic>) {
+    if let Err(fault) = check_size(text, file) {
+        return (ast::File::default(), vec![fault]);
+    }
+    let reader = Reader::new(Outline::new(text, file));
+    let (mut items, mut steps) = (Vec::new(), Vec::new());
+    for entry in reader.file_by_entries() {
+        match entry {
+            Loose::Item(item) => items.push(item),
+            Loose::Step(step) => steps.push(step),
+        }
+    }
+    if !steps.is_empty() || !items.iter().any(|item| matches!(item.value, ast::Item::Prepare(_))) {
+        let ends = steps.first().zip(steps.last());
+        let span = ends.map_or(reader.outline.span(0..0), |(first, last)| first.span.to(last.span));
+        let block = ast::Prepare { name: ast::Name { value: "steps".to_owned(), span }, steps };
+        items.push(ast::Spanned { value: ast::Item::Prepare(block), span });
+    }
     (ast::File { items }, reader.into_faults())
 }
 

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use super::ast::{Branch, Expr, InputEntry, Item, SchemaEntry, Spanned, Statement, Stream, TestStep};
+use super::ast::{Branch, Design, Expr, InputEntry, Item, SchemaEntry, Spanned, Statement, Step, Stream, TestStep};
 use super::build::{Builder, Entry};
 use super::explain::Failure;
 use super::grammar::{self, Place};
@@ -54,7 +54,7 @@ impl<'a> Reader<'a> {
         items
     }
 
-    pub fn file_by_entries(&self) -> Vec<Spanned<Item>> {
+    pub fn file_by_entries<T: Entry>(&self) -> Vec<T> {
         let mut entries = self.outline.entries(self.outline.all(), false);
         entries.retain(|entry| self.is_shallow(entry));
         self.entries(&entries, false)
@@ -124,6 +124,8 @@ impl<'a> Reader<'a> {
                 ("{", "input") => drop(self.body::<InputEntry>(at)),
                 ("{", "test") => drop(self.body::<Spanned<TestStep>>(at)),
                 ("{", "split") => drop(self.body::<Stream>(at)),
+                ("{", "prepare") => drop(self.body::<Step>(at)),
+                ("{", "experiment") => drop(self.body::<Spanned<Design>>(at)),
                 ("{", "one") => drop(self.body::<Branch>(at)),
                 // A lone word before `{` may be a misspelt `schema`, whose entries are no statements.
                 ("{", _) if at > 0 && marks[at - 1].kind == TokenKind::Word && marks[at - 1].text == head => {}

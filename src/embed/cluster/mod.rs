@@ -55,8 +55,14 @@ impl Worker {
             let (scenario, singles) = (scenario.parse(), Singles::new(fields));
             let columns = singles.columns(&scenario.declarations);
             let (columns, overrides) = (Some(&*columns), &*options.overrides);
-            let (program, findings) =
-                scenario.check(Environment { columns, overrides, rereadable: false, json: false, lines: false })?;
+            let (program, findings) = scenario.check(Environment {
+                columns,
+                overrides,
+                rereadable: false,
+                json: false,
+                lines: false,
+                prepares: false,
+            })?;
             let division = Division::of(&program, &Needs::of(&program));
             let parts = if divides { parts(&program, &division)? } else { Parts::Whole };
 

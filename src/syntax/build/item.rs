@@ -2,7 +2,8 @@
 
 use super::{Builder, Entry, child, children, first, has, last, optional};
 use crate::syntax::ast::{
-    Def, DefParameter, InputEntry, Item, Order, SchemaEntry, Spanned, Stream, Takes, Test, TestStep, TypeName,
+    Def, DefParameter, Experiment, InputEntry, Item, Order, Prepare, SchemaEntry, Spanned, Stream, Takes, Test,
+    TestStep, TypeName,
 };
 use crate::syntax::grammar::{Pair, Place, Rule};
 use crate::syntax::literal;
@@ -31,6 +32,13 @@ impl Entry for Spanned<Item> {
                 Item::Test(Test { title: builder.name(child(&pair, Rule::text)), steps: builder.entries(end) })
             }
             Rule::split => Item::Split(builder.entries(end)),
+            Rule::prepare => {
+                Item::Prepare(Prepare { name: builder.name(child(&pair, Rule::name)), steps: builder.entries(end) })
+            }
+            Rule::experiment => Item::Experiment(Experiment {
+                name: builder.name(child(&pair, Rule::name)),
+                design: builder.entries(end),
+            }),
             _ => Item::Statement(builder.statement(&pair)),
         };
         builder.spanned(&pair, item)

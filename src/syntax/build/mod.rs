@@ -2,9 +2,12 @@
 
 mod expr;
 mod item;
+mod recipe;
 mod statement;
 
 use std::cell::Cell;
+
+pub use recipe::Loose;
 
 use super::ast::{Name, Spanned};
 use super::grammar::{Pair, Place, Rule};

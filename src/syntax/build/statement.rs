@@ -76,7 +76,7 @@ impl Builder<'_> {
         Some(Guard { condition: self.expr(child(&pair, Rule::expr)), episode })
     }
 
-    fn targets(&self, pair: &Pair) -> Targets {
+    pub(super) fn targets(&self, pair: &Pair) -> Targets {
         let mode = match optional(pair, Rule::any) {
             Some(any) => Mode::Any {
                 least: Box::new(self.expr(child(&any, Rule::expr))),

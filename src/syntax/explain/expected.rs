@@ -35,12 +35,13 @@ impl Failure<'_> {
     }
 
     pub(super) fn expects_value(&self) -> bool {
-        [Rule::expr, Rule::sum, Rule::argument, Rule::negate].into_iter().any(|rule| self.expects(rule))
+        [Rule::expr, Rule::sum, Rule::argument, Rule::negate, Rule::extent].into_iter().any(|rule| self.expects(rule))
     }
 
     /// Whether only a column will do, and no other value.
     pub(super) fn expects_column(&self) -> bool {
-        !self.expects_value() && [Rule::column, Rule::columns, Rule::targets].into_iter().any(|rule| self.expects(rule))
+        !self.expects_value()
+            && [Rule::column, Rule::columns, Rule::targets, Rule::selection].into_iter().any(|rule| self.expects(rule))
     }
 
     pub(super) fn expects_operator(&self) -> bool {
@@ -69,7 +70,7 @@ impl Failure<'_> {
     fn phrase(&self, rule: Rule) -> Option<String> {
         use Rule::*;
         let phrase = match rule {
-            expr | sum | argument | negate => "a value",
+            expr | sum | argument | negate | extent => "a value",
             literal | variable | context | column | name | open_paren | open_bracket | kw_not
                 if self.expects_value() =>
             {
@@ -86,7 +87,7 @@ impl Failure<'_> {
             name | kw_one | block if self.expects(kw_one) => "a rule, a block or `one of`",
             block | else_block => "`when` or `{`",
             name => "a name",
-            targets | columns | column => "a column",
+            targets | selection | columns | column => "a column",
             variable if self.expects(column) => return None,
             variable => "a `$name`",
             type_word => "a type",
@@ -109,7 +110,7 @@ impl Failure<'_> {
     }
 }
 
-fn entry_phrase(place: Place) -> &'static str {
+pub(super) fn entry_phrase(place: Place) -> &'static str {
     match place {
         Place::File => "a rule, a block or a declaration",
         Place::Block => "a rule, a block or `let`",
@@ -118,6 +119,9 @@ fn entry_phrase(place: Place) -> &'static str {
         Place::Schema => "a column and its type",
         Place::Input => "a setting such as `delimiter`",
         Place::Test => "`data`, `seed`, `set`, `expect` or `snapshot`",
+        Place::Prepare => "`window`, `dedupe`, `reorder`, `require`, `detect` or `fill`",
+        Place::Experiment => "`vary`, `repeat`, `window`, `predict`, `classify` or `compare`",
+        Place::Loose => "`window`, `dedupe`, `reorder`, `require`, `detect`, `fill` or a declaration",
         Place::Value => "a value",
     }
 }

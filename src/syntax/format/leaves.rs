@@ -85,5 +85,8 @@ impl<'a> Walk<'a> {
 
 fn holds_entries(rule: Rule) -> bool {
     use Rule::*;
-    matches!(rule, file | body | choice_body | split_body | schema_body | input_body | test_body)
+    matches!(
+        rule,
+        file | body | choice_body | split_body | schema_body | input_body | test_body | prepare_body | experiment_body
+    )
 }

@@ -90,7 +90,7 @@ fn seam_before(leaves: &[Leaf], at: usize) -> Seam {
         (open_paren | open_bracket, _) => Seam::Open { is_group: leaves[at - 1].parent == group },
         (_, close_paren | close_bracket) if opens(&leaves[at - 2]) && holds_little(&leaves[at - 1..]) => Seam::Tight,
         (_, close_paren | close_bracket) => Seam::Close { takes_comma: !matches!(leaf.parent, group | type_name) },
-        _ if matches!(leaf.comma_of, Some(arguments | parameters | list)) => Seam::Item,
+        _ if matches!(leaf.comma_of, Some(arguments | parameters | list | methods)) => Seam::Item,
         _ if leaf.comma_of.is_some() => Seam::Soft(Level::Comma),
         (_, kw_for | kw_until) => Seam::Soft(Level::Episode),
         (_, or) => Seam::Soft(Level::Or),

@@ -1,5 +1,9 @@
 //! A scenario as it was written. Nothing here knows columns, types or built-ins.
 
+mod recipe;
+
+pub use recipe::*;
+
 use crate::diagnostic::Span;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -32,6 +36,8 @@ pub enum Item {
     Def(Def),
     Test(Test),
     Split(Vec<Stream>),
+    Prepare(Prepare),
+    Experiment(Experiment),
     Statement(Statement),
 }
 

@@ -1,0 +1,160 @@
+//! One step of a `prepare` block.
+
+use std::collections::HashMap;
+
+use super::checker::Checker;
+use super::methods::Sort;
+use super::recipe::StepKind;
+use super::repair::Remedy;
+use super::types::a;
+use super::{Context, Expr, ExprKind, codes};
+use crate::builtins::Traits;
+use crate::diagnostic::{Diagnostic, Span};
+use crate::fault::quote;
+use crate::syntax::ast::{self, Family};
+use crate::table::Type;
+
+/// Columns, each with the place that names it.
+pub(super) type Selection = Vec<(usize, Span)>;
+
+/// A step with one choice from each of its lists.
+pub(super) struct Variant {
+    /// What it adds to the preparation's name: a `/` before each choice.
+    pub choices: String,
+    pub kind: StepKind,
+}
+
+pub(super) fn indices(selection: &Selection) -> Vec<usize> {
+    selection.iter().map(|&(column, _)| column).collect()
+}
+
+impl Checker<'_> {
+    /// Those that are at fault are left out.
+    pub fn variants(&mut self, step: &ast::Step) -> Vec<Variant> {
+        let kind = match &step.kind {
+            ast::StepKind::Window(_) => None,
+            // Rows that differ only outside the schema are no duplicates.
+            ast::StepKind::Dedupe(None) => Some(StepKind::Dedupe { columns: (0..self.columns.all.len()).collect() }),
+            ast::StepKind::Dedupe(Some(targets)) => {
+                Some(StepKind::Dedupe { columns: indices(&self.targets(targets).columns) })
+            }
+            ast::StepKind::Reorder(call) => {
+                self.require(Traits::TIME, "reorder", call.name.span);
+                let lateness = self.method_call(call, Sort::Step).and_then(|(_, given)| given[0].constant_word());
+                lateness.map(|lateness| StepKind::Reorder { lateness })
+            }
+            ast::StepKind::Require(condition) => Some(StepKind::Require(self.requirement(condition))),
+            ast::StepKind::Detect { detectors, targets, repairs } => {
+                return self.detect(detectors, targets.as_ref(), repairs.as_ref(), step.span);
+            }
+            ast::StepKind::Fill { repairs, targets } => return self.fill(repairs, targets.as_ref()),
+        };
+        kind.map(|kind| Variant { choices: String::new(), kind }).into_iter().collect()
+    }
+
+    fn requirement(&mut self, written: &ast::Expr) -> Expr {
+        // Without columns to go by, a condition may lose its traits along with its type. The needs keep them.
+        self.needs.traits = Traits::TIME.when(self.needs.traits.has(Traits::TIME));
+        let condition = self.typed(written, Type::Bool, "a requirement");
+        let mut traits = self.needs.traits;
+        condition.walk(&mut |part| {
+            traits = traits.and(Traits::FLOW.when(matches!(part, ExprKind::Context(Context::Stream))));
+        });
+        let banned = [
+            (Traits::DRAWS, "draw", "draws belong in the rules, which pollute"),
+            (Traits::FIRST_PASS, "read the whole input", "use `mean` and `std` of the rows so far, or declare `span`"),
+            (Traits::FLOW.and(Traits::OTHER_KEY), "depend on statements or other keys", "`prev` gives earlier values"),
+        ];
+        if let Some((_, deed, help)) = banned.iter().find(|(banned, ..)| traits.has(*banned)) {
+            let fault = Diagnostic::new(&codes::BAD_REQUIREMENT, written.span, format!("`require` cannot {deed}"));
+            self.report(fault.help(*help));
+        }
+        condition
+    }
+
+    fn detect(
+        &mut self,
+        detectors: &ast::Methods,
+        targets: Option<&ast::Targets>,
+        repairs: Option<&ast::Methods>,
+        span: Span,
+    ) -> Vec<Variant> {
+        let mut selection = self.selection(targets, Some(Family::Numeric), span);
+        self.keep_numbers(&mut selection, "a detector", targets);
+        let repairs = match repairs {
+            Some(repairs) => self.choices(repairs, |checker, written| {
+                let remedy = checker.remedy(written)?;
+                Some((remedy.source.clone(), Some(checker.repair_on(&remedy, &selection))))
+            }),
+            None => vec![(String::new(), None)],
+        };
+        let detectors = self.choices(detectors, |checker, written| {
+            checker.detector(written).map(|detector| (detector.to_string(), detector))
+        });
+        let variants = detectors.iter().flat_map(|(first, detector)| {
+            repairs.iter().map(|(second, repair)| Variant {
+                choices: [first.as_str(), second].concat(),
+                kind: StepKind::Detect { detector: *detector, columns: indices(&selection), repair: repair.clone() },
+            })
+        });
+        // One more than the limit is enough for the block to be refused.
+        variants.take(super::preparation::MOST_PREPARATIONS + 1).collect()
+    }
+
+    fn fill(&mut self, repairs: &ast::Methods, targets: Option<&ast::Targets>) -> Vec<Variant> {
+        let fills = self.choices(repairs, |checker, written| {
+            let remedy = checker.remedy(written);
+            let Some(remedy) = remedy else {
+                targets.iter().for_each(|targets| _ = checker.targets(targets));
+                return None;
+            };
+            let selection = checker.columns_to_fill(&remedy, targets, written.span);
+            let repair = checker.repair_on(&remedy, &selection);
+            let Remedy { source, .. } = remedy;
+            Some((source, StepKind::Fill { repair, columns: indices(&selection) }))
+        });
+        fills.into_iter().map(|(choices, kind)| Variant { choices, kind }).collect()
+    }
+
+    /// `check` gives a method's shortest source, which names it if it is one of a list.
+    fn choices<T>(
+        &mut self,
+        methods: &ast::Methods,
+        mut check: impl FnMut(&mut Self, &ast::Method) -> Option<(String, T)>,
+    ) -> Vec<(String, T)> {
+        let (mut seen, mut choices) = (HashMap::new(), Vec::new());
+        for written in &methods.choices {
+            let Some((source, checked)) = check(self, written) else { continue };
+            self.check_once(&mut seen, source.clone(), written.span, &format!("this list already has `{source}`"));
+            choices.push((if methods.is_list { format!("/{source}") } else { String::new() }, checked));
+        }
+        choices
+    }
+
+    /// The columns after `on`, or else all of a family.
+    pub fn selection(&mut self, targets: Option<&ast::Targets>, family: Option<Family>, span: Span) -> Selection {
+        let all = ast::Targets {
+            mode: ast::Mode::Together,
+            columns: ast::Columns::All { only: family, except: Vec::new() },
+            span,
+        };
+        self.targets(targets.unwrap_or(&all)).columns
+    }
+
+    /// Reports the columns that are not numbers, and takes them out.
+    pub fn keep_numbers(&mut self, selection: &mut Selection, what: &str, targets: Option<&ast::Targets>) {
+        let is_all = targets.is_some_and(|targets| matches!(targets.columns, ast::Columns::All { .. }));
+        selection.retain(|&(column, span)| {
+            let (name, ty) = (quote(&self.columns[column].name), self.columns[column].ty);
+            if ty.is_number() || ty == Type::Unknown {
+                return true;
+            }
+            let message = format!("{what} needs numbers, and {name} is {}", a(ty));
+            let fault = Diagnostic::new(&codes::BAD_STEP_COLUMNS, span, message);
+            let fault = if is_all { fault.help("narrow it with `all numeric` or `except`") } else { fault };
+            let fault = self.with_reason_for_type(fault, column, Type::Float);
+            self.report(fault);
+            false
+        });
+    }
+}
