@@ -16,6 +16,8 @@ mod diagnostic;
 #[doc(hidden)]
 pub mod embed;
 mod engine;
+#[allow(dead_code, unused_imports)]
+mod experiment;
 mod explain;
 mod fault;
 mod init;

@@ -5,6 +5,7 @@ mod completions;
 mod console;
 mod dashboard;
 mod doc;
+mod experiment;
 mod explain;
 mod fmt;
 mod init;
@@ -64,6 +65,8 @@ enum Command {
     Score(score::Arguments),
     /// Measure the columns and the quality of a file or a stream
     Profile(Box<profile::Arguments>),
+    /// Find out which preparation helps a model, on polluted copies of an input
+    Experiment(Box<experiment::Arguments>),
     /// Print a script that lets a shell complete commands and flags
     Completions(completions::Arguments),
     /// Serve an editor as its language server
@@ -122,6 +125,7 @@ impl Command {
             Command::Doc(arguments) => doc::run(&arguments),
             Command::Score(arguments) => score::run(&arguments),
             Command::Profile(arguments) => profile::run(&arguments),
+            Command::Experiment(arguments) => experiment::run(&arguments),
             Command::Completions(arguments) => completions::run(&arguments),
             Command::Lsp(_) => lsp::run(),
         }

@@ -160,6 +160,7 @@ fn run_once(arguments: &Arguments, scenario: &Parsed, job: &Job, point: &Point, 
         episodes: create("--episodes", &outputs.episodes)?,
         clean: create("--clean", &outputs.clean)?,
         report: create("--report", &outputs.report)?,
+        lineage: None,
     };
     let summary_outlet = create("--summary", &outputs.summary)?;
 

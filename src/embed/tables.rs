@@ -55,6 +55,7 @@ impl TableJob {
             episodes: None,
             clean: None,
             report: None,
+            lineage: None,
         };
         let observer = Warnings::default();
         let summary = run::run(&scenario.0, &job, outlets, &observer)?;

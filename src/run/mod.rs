@@ -3,6 +3,7 @@
 mod bad_row;
 mod episodes;
 pub mod first_pass;
+mod lineage;
 mod log;
 mod outputs;
 mod pace;
@@ -15,10 +16,11 @@ mod threads;
 pub mod topic;
 mod turns;
 
+pub use lineage::Lineage;
 pub use pace::Pace;
 pub use pipeline::{stopped, survey};
 pub use stream::{Stream, WithReader, with_reader};
-pub use summary::Summary;
+pub use summary::{Summary, grouped};
 pub use threads::{Halt, on_threads, with_ticks};
 pub use turns::{Turns, lock};
 
@@ -90,6 +92,8 @@ pub struct Outlets {
     pub episodes: Option<Outlet>,
     pub clean: Option<Outlet>,
     pub report: Option<Outlet>,
+    /// Takes a [`Lineage`] for each row of the output.
+    pub lineage: Option<Outlet>,
 }
 
 impl Outlets {
@@ -250,7 +254,7 @@ pub fn in_memory(scenario: &Parsed, job: &Job) -> Result<Product, Failure> {
     let summary = run(
         scenario,
         job,
-        Outlets { data, log: Some(log), mask: None, episodes: None, clean: None, report: None },
+        Outlets { data, log: Some(log), mask: None, episodes: None, clean: None, report: None, lineage: None },
         &(),
     )?;
     Ok(Product { data: captured_data.take(), log: captured_log.take(), summary })

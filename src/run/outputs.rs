@@ -23,6 +23,7 @@ pub struct Writers<C> {
     pub log: Option<Log>,
     pub adapt: Option<Box<Adapt>>,
     pub has_mask: bool,
+    pub has_lineage: bool,
     pub stamper: Option<Stamper>,
 }
 
@@ -58,7 +59,8 @@ impl<C: Chunk> Writers<C> {
         let encoding = data.encoding();
         let adapt = (!encoding.is_utf8())
             .then(|| Box::new(move |text: &mut Vec<u8>, from| encoding.replace_missing(text, from)) as _);
-        Ok(Self { data, clean, log, adapt, has_mask: outlets.mask.is_some(), stamper })
+        let (has_mask, has_lineage) = (outlets.mask.is_some(), outlets.lineage.is_some());
+        Ok(Self { data, clean, log, adapt, has_mask, has_lineage, stamper })
     }
 }
 
@@ -88,6 +90,7 @@ pub struct Portions {
     pub log: Portion,
     pub mask: Portion,
     pub clean: Portion,
+    pub lineage: Vec<u8>,
     pub sightings: Vec<Sighting>,
     /// With `order by time`: the records to sort, the key and the end of each, and what stood between the rows.
     pub unsorted: Vec<u8>,
@@ -100,6 +103,7 @@ pub struct Outputs {
     log: Option<Box<dyn Sink>>,
     mask: Option<Box<dyn Sink>>,
     clean: Option<Box<dyn Sink>>,
+    lineage: Option<Outlet>,
     episodes: Option<Episodes>,
     sorter: Sorter,
     fillers: Vec<u8>,
@@ -112,6 +116,7 @@ impl Outputs {
             log: writers.log.as_ref().zip(outlets.log).map(|(log, outlet)| log.sink(outlet)).transpose()?,
             mask: outlets.mask.map(|outlet| mask_sink(plan, outlet)).transpose()?,
             clean: writers.clean.as_ref().zip(outlets.clean).map(|(clean, outlet)| clean.sink(outlet)).transpose()?,
+            lineage: outlets.lineage,
             episodes: outlets.episodes.map(|outlet| Episodes::new(plan, zone, outlet)),
             sorter: Sorter::default(),
             fillers: Vec::new(),
@@ -120,7 +125,7 @@ impl Outputs {
 
     /// Writes the portions, and leaves them empty.
     pub fn write(&mut self, portions: &mut Portions) -> Result<(), Fault> {
-        let Portions { data, log, mask, clean, sightings, unsorted, sort_keys, fillers } = portions;
+        let Portions { data, log, mask, clean, lineage, sightings, unsorted, sort_keys, fillers } = portions;
         for (sink, portion) in [
             (Some(&mut self.data), data),
             (self.log.as_mut(), log),
@@ -130,6 +135,8 @@ impl Outputs {
             sink.into_iter().try_for_each(|sink| sink.write(portion))?;
             portion.bytes.clear();
         }
+        self.lineage.iter_mut().try_for_each(|outlet| outlet.put(lineage))?;
+        lineage.clear();
         if let Some(episodes) = &mut self.episodes {
             sightings.drain(..).try_for_each(|sighting| episodes.add(sighting))?;
         }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::episodes::Sighting;
+use super::lineage::Lineage;
 use super::log::Log;
 use super::outputs::{Outputs, Portions, Writers};
 use super::pace::Pacer;
@@ -73,6 +74,7 @@ impl<'a, C: Chunk> Renderer<'a, C> {
             shortcut: Shortcut::new(plan, &*writers.data).filter(|_| {
                 !plan.sorts
                     && !writers.has_mask
+                    && !writers.has_lineage
                     && writers.stamper.is_none()
                     && writers.log.as_ref().is_none_or(Log::is_csv)
             }),
@@ -294,6 +296,9 @@ impl<'a, C: Chunk> Renderer<'a, C> {
         }
         if self.writers.has_mask && is_row {
             write_mask(account, self.plan.columns.len(), has_records, &mut self.portions.mask.bytes);
+        }
+        if self.writers.has_lineage && is_row {
+            Lineage { source: account.position, is_dirty: has_records }.write(&mut self.portions.lineage);
         }
         if !account.episodes.is_empty() {
             self.portions.sightings.extend(Sighting::all_of(account, row));

@@ -41,6 +41,7 @@ fn attempt(scenario: &str, job: &Job) -> Result<Written, Failure> {
         episodes: Some(episodes.0),
         clean: None,
         report: None,
+        lineage: None,
     };
     let summary = run::run(&Parsed::new(Path::new("test.pol"), scenario), job, outlets, &())?;
     assert_eq!(summary.executor, job.executor, "{:?}", summary.warnings);

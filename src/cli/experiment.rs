@@ -1,0 +1,144 @@
+//! `pol experiment`.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use clap::value_parser;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::Verdict;
+use super::console;
+use super::source::{assignment, origin};
+use crate::check::Override;
+use crate::experiment::{self, Choices, Design, Input, Results};
+use crate::fault::Fault;
+use crate::io::{Kind, Origin, Staged, is_same_file};
+use crate::run::{Failure, Job};
+use crate::scenario::Parsed;
+
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  pol experiment repairs.pol weather.csv -o results
+  pol experiment repairs.pol weather.csv -o trial --use gaps --repeat 2 --trees 20 --windows 10")]
+pub struct Arguments {
+    /// The rules, the preparations and the experiments
+    scenario: PathBuf,
+    /// The clean stream; `-` is standard input
+    #[arg(value_name = "INPUT", required = true)]
+    inputs: Vec<PathBuf>,
+    /// Where the tables and the page go
+    #[arg(short, long, value_name = "FOLDER")]
+    output: PathBuf,
+    /// Run just these experiments [default: all]
+    #[arg(long = "use", value_name = "NAME,…", value_delimiter = ',')]
+    names: Vec<String>,
+    /// Give a param another value; one that is varied then has this level alone
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+    /// Start from this seed in place of the scenario's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// The input's format [default: by extension, else by content]
+    #[arg(long, value_name = "FORMAT")]
+    from: Option<Kind>,
+    /// How many threads to use; the results are the same [default: all cores]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Show neither progress nor the closing table
+    #[arg(short, long)]
+    quiet: bool,
+    /// Use N seeds, whatever `repeat` says
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=10_000), help_heading = SMALLER)]
+    repeat: Option<u16>,
+    /// Give the model N trees, if it is a forest
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=10_000), help_heading = SMALLER)]
+    trees: Option<u16>,
+    /// Use only N windows, evenly spread over the input
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = SMALLER)]
+    windows: Option<u32>,
+}
+
+const SMALLER: &str = "A smaller run";
+
+type Render = fn(&Input<'_>, &[Results]) -> Vec<u8>;
+
+const FILES: &[(&str, Render)] = &[
+    ("scores.csv", |_, results| experiment::scores_csv(results)),
+    ("detectors.csv", |_, results| experiment::detectors_csv(results)),
+    ("runs.csv", |_, results| experiment::runs_csv(results)),
+];
+
+impl Arguments {
+    fn job(&self) -> Job {
+        let job = Job::on(self.inputs.iter().map(|path| origin(path)).collect());
+        let overrides = self.set.iter().cloned().map(|(name, value)| Override::Typed { name, value }).collect();
+        let threads = self.threads.map_or(job.threads, usize::from);
+        Job { from: self.from, overrides, seed: self.seed, threads, ..job }
+    }
+
+    fn choices(&self) -> Choices {
+        Choices {
+            names: self.names.clone(),
+            repeat: self.repeat.map(usize::from),
+            trees: self.trees.map(usize::from),
+            most_windows: self.windows.map(|windows| windows as usize),
+        }
+    }
+
+    /// Makes the folder, and refuses to write over a file that is read.
+    fn places(&self, scenario: &Parsed, job: &Job) -> Result<Vec<PathBuf>, Fault> {
+        let stdin = job.inputs.iter().any(|input| matches!(input, Origin::Stdin)).then(|| PathBuf::from("/dev/stdin"));
+        let read: Vec<_> =
+            self.inputs.iter().chain([&self.scenario]).chain(&scenario.modules.paths).chain(&stdin).collect();
+        let places: Vec<_> = FILES.iter().map(|(name, _)| self.output.join(name)).collect();
+        if let Some(place) = places.iter().find(|place| read.iter().any(|read| is_same_file(read, place))) {
+            let message = format!("-o would overwrite {}, which this run reads", place.display());
+            return Err(Fault::new(message).help("write to another folder"));
+        }
+        let folder = self.output.display().to_string();
+        std::fs::create_dir_all(&self.output).map_err(|cause| Fault::io("make the folder", &folder, &cause))?;
+        Ok(places)
+    }
+}
+
+pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
+    if Kind::of_path(&arguments.scenario).is_some() {
+        let fault = Fault::new(format!("{} is data, and the scenario comes first", arguments.scenario.display()));
+        return Err(fault.in_usage().into());
+    }
+    let (scenario, job) = (Parsed::load(&arguments.scenario)?, arguments.job());
+    let input = Input::load(&scenario, &job)?;
+    console::say(&input.findings.render(console::has_colour()));
+    input.warnings().iter().for_each(|warning| console::warn(warning));
+    let designs = Design::all(&input, &arguments.choices())?;
+
+    // A folder that cannot be written should not come to light after hours.
+    let (places, mut staged) = (arguments.places(&scenario, &job)?, Staged::default());
+    console::catch_interrupts();
+    let outlets = places.iter().map(|place| staged.create(place)).collect::<Result<Vec<_>, _>>()?;
+    let results = with_progress(!arguments.quiet, |progress| experiment::run(&input, &designs, progress))?;
+    for (mut outlet, (_, render)) in outlets.into_iter().zip(FILES) {
+        outlet.put(&render(&input, &results))?;
+        outlet.finish()?;
+    }
+    staged.commit()?;
+
+    results.iter().flat_map(Results::warnings).for_each(|warning| console::warn(&warning));
+    if !arguments.quiet {
+        let tables: Vec<_> =
+            results.iter().map(|one| experiment::terminal_table(one, &input.program.columns)).collect();
+        console::print(&tables.join("\n"))?;
+    }
+    Ok(Verdict::Passed)
+}
+
+fn with_progress<T>(is_wanted: bool, work: impl FnOnce(experiment::Progress<'_>) -> T) -> T {
+    const STEPS: u64 = 1 << 40;
+    let bar =
+        if is_wanted && std::io::stderr().is_terminal() { ProgressBar::new(STEPS) } else { ProgressBar::hidden() };
+    bar.set_style(ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta} left").expect("the template is valid"));
+    let result = work(&|share| bar.inc((share * STEPS as f64) as u64));
+    bar.finish_and_clear();
+    result
+}

@@ -1,0 +1,27 @@
+//! Finds out which preparation helps a model.
+//!
+//! A *trial* is one stream, polluted or not, under one seed. It is cut into windows. In each, every preparation runs
+//! afresh, and a model learns from the first rows and predicts the rest. [`run`] holds a trial for each level and seed
+//! of the experiments, and sums them up.
+
+mod design;
+mod input;
+mod measure;
+mod model;
+mod parallel;
+mod results;
+mod sweep;
+mod tables;
+mod target;
+#[cfg(test)]
+mod tests;
+mod trial;
+mod windows;
+
+pub use design::{Choices, Design};
+pub use input::Input;
+pub use measure::{Grade, Score};
+pub use results::{Candidate, Detection, Level, Results, Spread};
+pub use sweep::{Progress, run};
+pub use tables::{detectors_csv, runs_csv, scores_csv, terminal_table};
+pub use trial::{Setup, score};

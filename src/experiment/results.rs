@@ -1,0 +1,191 @@
+//! What an experiment has shown, as plain data.
+
+use super::design::{Design, Setting};
+use super::input::Input;
+use super::measure::{Grade, Score, finite, moments};
+use super::trial::Outcome;
+use super::windows::cuts;
+use crate::check::recipe::{Goal, Preparation, StepKind, Task, Window};
+use crate::fault::quote;
+use crate::knowledge::Situation;
+
+pub struct Results {
+    pub name: String,
+    /// The one that is varied.
+    pub param: Option<String>,
+    pub seeds: Vec<u64>,
+    pub window: Window,
+    /// Of the clean input: its rows, its windows, and how many of them were used.
+    pub rows: usize,
+    pub windows: usize,
+    pub windows_used: usize,
+    /// Of two labels, the one whose F1 is the score.
+    pub positive_label: Option<String>,
+    /// At least one, and all with the same candidates.
+    pub levels: Vec<Level>,
+}
+
+pub struct Level {
+    /// As written; empty if nothing is varied.
+    pub level: String,
+    /// With the trees that were used. Its columns are those of the input's program.
+    pub task: Option<Task>,
+    /// Of the first seed's polluted rows: their features or, without a task, all their columns.
+    pub situation: Situation,
+    /// Whether the rules changed anything, under any seed.
+    pub is_changed: bool,
+    /// No action on the clean input; none without a task.
+    pub clean: Option<Candidate>,
+    /// No action, and then each preparation.
+    pub candidates: Vec<Candidate>,
+}
+
+pub struct Candidate {
+    /// That of the preparation, or else `no action` or `clean data`, which none can have.
+    pub name: String,
+    pub preparation: Option<Preparation>,
+    /// For each seed.
+    pub scores: Vec<Score>,
+    pub detections: Vec<Detection>,
+}
+
+/// A `detect` step.
+pub struct Detection {
+    pub step: String,
+    pub detector: &'static str,
+    /// For each seed.
+    pub grades: Vec<Grade>,
+}
+
+/// A figure over the seeds under which it is defined.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spread {
+    pub mean: Option<f64>,
+    /// That of a sample, so it takes two seeds.
+    pub std: Option<f64>,
+}
+
+/// Of one level under one seed.
+pub(super) struct Run {
+    pub clean: Option<Score>,
+    pub outcomes: Vec<Outcome>,
+    pub is_changed: bool,
+    /// Only under the first seed.
+    pub situation: Option<Situation>,
+}
+
+impl Spread {
+    fn of(figures: impl Iterator<Item = Option<f64>>) -> Self {
+        let moments = moments(figures.flatten());
+        Self { mean: finite(moments.mean()), std: finite(moments.std()) }
+    }
+}
+
+impl Candidate {
+    pub fn score(&self) -> Spread {
+        Spread::of(self.scores.iter().map(|score| score.kept))
+    }
+
+    pub fn full_score(&self) -> Spread {
+        Spread::of(self.scores.iter().map(|score| score.full))
+    }
+
+    pub fn predicted(&self) -> Option<f64> {
+        Spread::of(self.scores.iter().map(|score| score.predicted)).mean
+    }
+}
+
+impl Detection {
+    pub fn spread(&self, figure: fn(Grade) -> Option<f64>) -> Spread {
+        Spread::of(self.grades.iter().copied().map(figure))
+    }
+}
+
+impl Level {
+    pub(super) fn new(setting: &Setting<'_>, runs: Vec<Run>) -> Self {
+        let candidate = |(index, preparation): (usize, Option<&Preparation>)| {
+            let outcomes = || runs.iter().map(|run| &run.outcomes[index]);
+            let detection = |(at, &(step, _)): (usize, &(usize, Grade))| {
+                let step = &preparation?.steps[step];
+                let StepKind::Detect { detector, .. } = step.kind else { return None };
+                let grades = outcomes().map(|outcome| outcome.grades[at].1).collect();
+                Some(Detection { step: step.name.clone(), detector: detector.name(), grades })
+            };
+            Candidate {
+                name: preparation.map_or("no action", |preparation| &preparation.name).to_owned(),
+                preparation: preparation.cloned(),
+                scores: outcomes().map(|outcome| outcome.score).collect(),
+                detections: runs[0].outcomes[index].grades.iter().enumerate().filter_map(detection).collect(),
+            }
+        };
+        let clean =
+            |scores| Candidate { name: "clean data".to_owned(), preparation: None, scores, detections: Vec::new() };
+        let preparations = [None].into_iter().chain(setting.preparations().into_iter().map(Some));
+        Self {
+            level: setting.level.clone(),
+            task: setting.experiment.task.clone(),
+            situation: runs[0].situation.expect("the first seed's run has it"),
+            is_changed: runs.iter().any(|run| run.is_changed),
+            clean: runs.iter().map(|run| run.clean).collect::<Option<_>>().map(clean),
+            candidates: preparations.enumerate().map(candidate).collect(),
+        }
+    }
+
+    /// The clean data and the candidates; nothing without a task.
+    pub fn scored(&self) -> impl Iterator<Item = &Candidate> {
+        self.clean.iter().flat_map(|clean| [clean].into_iter().chain(&self.candidates))
+    }
+
+    pub fn detections(&self) -> impl Iterator<Item = (&Candidate, &Detection)> {
+        self.candidates.iter().flat_map(|candidate| candidate.detections.iter().map(move |step| (candidate, step)))
+    }
+
+    /// The mean score against that on clean data, in percent. Below 0 is worse, also where R² is negative.
+    pub fn change(&self, candidate: &Candidate) -> Option<f64> {
+        let clean = self.clean.as_ref()?.score().mean?;
+        finite(100.0 * (candidate.score().mean? - clean) / clean.abs())
+    }
+}
+
+impl Results {
+    pub(super) fn new(input: &Input<'_>, design: &Design<'_>, levels: Vec<Level>) -> Self {
+        let Setting { experiment, target, .. } = &design.levels[0];
+        let (rows, window) = (input.rows.iter().filter(|row| row.is_kept()).count(), experiment.window);
+        Self {
+            name: experiment.name.clone(),
+            param: design.param.clone(),
+            seeds: design.seeds.clone(),
+            window,
+            rows,
+            windows: cuts(rows, window, None).len(),
+            windows_used: cuts(rows, window, design.most_windows).len(),
+            positive_label: target.as_ref().and_then(|target| Some(target.positive.as_ref()?.1.clone())),
+            levels,
+        }
+    }
+
+    /// `r2`, `f1` or `macro_f1`; none without a task.
+    pub fn metric(&self) -> Option<&'static str> {
+        self.levels[0].task.as_ref().map(|task| match (task.goal, &self.positive_label) {
+            (Goal::Predict, _) => "r2",
+            (Goal::Classify, Some(_)) => "f1",
+            (Goal::Classify, None) => "macro_f1",
+        })
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let (name, mut warnings) = (quote(&self.name), Vec::new());
+        if !self.levels.iter().any(|level| level.is_changed) {
+            warnings
+                .push(format!("in {name} the rules changed nothing, so the preparations ran on the input as it is"));
+        }
+        let is_barren = |candidate: &&Candidate| candidate.scores.iter().any(|score| score.barren_windows > 0);
+        if let Some(barren) = self.levels.iter().flat_map(Level::scored).find(is_barren) {
+            let after = quote(&barren.name);
+            warnings.push(format!(
+                "in {name} some windows had no row to learn from, first for {after}; their test rows count as not predicted"
+            ));
+        }
+        warnings
+    }
+}

@@ -1,0 +1,94 @@
+//! The model in one window, after each preparation in turn.
+
+use super::{Members, Setup};
+use crate::check::recipe::Task;
+use crate::experiment::measure::{Score, Tally, share};
+use crate::experiment::model::Problem;
+use crate::experiment::target::Target;
+use crate::experiment::windows::Cut;
+use crate::prepare::Row;
+use crate::runtime::random::Site;
+use crate::table::{Column, Word};
+
+pub struct Learner<'a> {
+    columns: &'a [Column],
+    task: &'a Task,
+    target: &'a Target<'a>,
+    members: Members<'a>,
+    training_rows: usize,
+    /// Each test row that has a truth, by its place in the window.
+    truths: Vec<(usize, f64)>,
+    /// The same for all preparations, so that they differ by their rows alone.
+    seed: u64,
+    solved: Vec<(Problem, Vec<f64>)>,
+    /// The predictions after no action, which is assessed first.
+    unprepared: Option<Vec<f64>>,
+}
+
+#[derive(Default)]
+pub struct Tallies {
+    kept: Tally,
+    full: Tally,
+    test_rows: u64,
+    barren_windows: usize,
+}
+
+impl<'a> Learner<'a> {
+    pub fn new(setup: &Setup<'a>, task: &'a Task, target: &'a Target<'a>, cut: &Cut, members: Members<'a>) -> Self {
+        let training_rows = cut.training_rows();
+        let truth = |at: usize| Some((at, target.truth(members[at].1.source)?));
+        let truths = (training_rows..members.len()).filter_map(truth).collect();
+        let seed = Site::new(setup.seed, "the model").draw(cut.rows.start as Word) as u64;
+        let columns = &setup.program.columns;
+        Self { columns, task, target, members, training_rows, truths, seed, solved: Vec::new(), unprepared: None }
+    }
+
+    /// Takes the window's rows as a preparation has left them.
+    pub fn assess(&mut self, prepared: &[Row]) -> Tallies {
+        let own = self.predict(prepared);
+        let unprepared = self.unprepared.get_or_insert_with(|| own.clone().unwrap_or_default());
+        let pairs = self.truths.iter().zip(own.as_ref().unwrap_or(unprepared));
+        let kept = pairs.clone().filter(|((at, _), _)| own.is_some() && prepared[*at].is_kept());
+        let (labels, pair) = (self.target.label_count(), |(&(_, truth), &prediction)| (truth, prediction));
+        Tallies {
+            kept: Tally::of(labels, kept.map(pair)),
+            full: Tally::of(labels, pairs.map(pair)),
+            test_rows: self.truths.len() as u64,
+            barren_windows: own.is_none().into(),
+        }
+    }
+
+    /// For each of `truths`; nothing if there is no row to learn from.
+    fn predict(&mut self, prepared: &[Row]) -> Option<Vec<f64>> {
+        let training = &prepared[..self.training_rows];
+        let targets = self.target.values(training);
+        let training: Vec<_> = training.iter().zip(targets).filter_map(|(row, target)| Some((row, target?))).collect();
+        let as_seen = |&(at, _): &(usize, f64)| if prepared[at].is_kept() { &prepared[at] } else { self.members[at].0 };
+        let test: Vec<_> = self.truths.iter().map(as_seen).collect();
+        let problem = Problem::new(self.columns, self.task, &training, &test)?;
+        if let Some((_, predictions)) = self.solved.iter().find(|(solved, _)| *solved == problem) {
+            return Some(predictions.clone());
+        }
+        let predictions = problem.solve(self.task, self.seed);
+        self.solved.push((problem, predictions.clone()));
+        Some(predictions)
+    }
+}
+
+impl Tallies {
+    pub fn merge(&mut self, other: &Self) {
+        self.kept.merge(&other.kept);
+        self.full.merge(&other.full);
+        self.test_rows += other.test_rows;
+        self.barren_windows += other.barren_windows;
+    }
+
+    pub fn score(&self, target: &Target<'_>) -> Score {
+        Score {
+            kept: self.kept.score(target),
+            full: self.full.score(target),
+            predicted: share(self.kept.count, self.test_rows),
+            barren_windows: self.barren_windows,
+        }
+    }
+}
