@@ -54,8 +54,21 @@ impl Parsed {
 
     /// The program and its warnings, or else its errors.
     pub fn check(&self, environment: Environment<'_>) -> Result<(Program, Findings), Findings> {
-        let Checked { program, diagnostics, sources, .. } =
-            check::check(&self.modules, &self.declarations, environment);
+        self.check_part(&self.modules, environment)
+    }
+
+    /// Like [`Parsed::check`], but only for what cleaning needs: the declarations, and the `prepare` block with this
+    /// name or else all of them.
+    pub fn check_preparations(
+        &self,
+        block: Option<&str>,
+        environment: Environment<'_>,
+    ) -> Result<(Program, Findings), Findings> {
+        self.check_part(&self.modules.for_cleaning(block), environment)
+    }
+
+    fn check_part(&self, modules: &Modules, environment: Environment<'_>) -> Result<(Program, Findings), Findings> {
+        let Checked { program, diagnostics, sources, .. } = check::check(modules, &self.declarations, environment);
         let findings = Findings { diagnostics, sources };
         match program {
             Some(program) => Ok((program, findings)),

@@ -89,6 +89,22 @@ impl Modules {
         Self { sources, files, diagnostics, ..Self::default() }
     }
 
+    /// Without what only pollutes or tests. If a `prepare` block has the name `block`, the others go too.
+    pub fn for_cleaning(&self, block: Option<&str>) -> Self {
+        use Item::{Id, Input, Key, Param, Prepare, Schema, Seed, Span, Time, Zone};
+        let items = || self.main().items.iter();
+        let is_chosen = |item: &Item| matches!(item, Prepare(prepare) if Some(prepare.name.value.as_str()) == block);
+        let has_choice = items().any(|item| is_chosen(&item.value));
+        let is_kept = |item: &&ast::Spanned<Item>| match &item.value {
+            Seed(_) | Param { .. } | Schema(_) | Input(_) | Time(_) | Zone(_) | Key(_) | Id(_) | Span { .. } => true,
+            Prepare(_) => !has_choice || is_chosen(&item.value),
+            _ => false,
+        };
+        let tree = ast::File { items: items().filter(is_kept).cloned().collect() };
+        let (sources, diagnostics) = (self.sources.clone(), self.diagnostics.clone());
+        Self { sources, files: vec![Module { tree, ..Module::default() }], diagnostics, ..Self::default() }
+    }
+
     pub fn main(&self) -> &ast::File {
         &self.files[0].tree
     }

@@ -1,4 +1,4 @@
-//! The flags of `pol run` for Kafka, and the outputs that are topics or that go with saved state.
+//! The flags for Kafka, and the outputs that are topics or that go with saved state.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use crate::io::{Folder, Origin, Outlet, Staged};
 use crate::run::{self, Failure, Job, Observer, Outlets, Summary, topic};
 use crate::scenario::Parsed;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Kafka (the input, -o and --log may be kafka://HOST:PORT/TOPIC)")]
 pub struct Kafka {
     /// A setting of the client, as in group.id=demo, or a file of such lines
@@ -23,9 +23,24 @@ pub struct Kafka {
     /// Stop at the offsets that the input topic has at the start
     #[arg(long)]
     until_end: bool,
+    /// Only `pol run` has the flag.
+    #[arg(skip)]
+    state: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+pub struct KafkaWithState {
+    #[command(flatten)]
+    kafka: Kafka,
     /// Keep offsets, episodes, history and held tuples here, and go on from them
     #[arg(long, value_name = "FOLDER")]
     state: Option<PathBuf>,
+}
+
+impl KafkaWithState {
+    pub fn joined(&self) -> Kafka {
+        Kafka { state: self.state.clone(), ..self.kafka.clone() }
+    }
 }
 
 /// A run's way to its input and outputs.
@@ -86,7 +101,7 @@ impl Kafka {
             if Address::is_meant_by(path) && !matches!(flag, "-o" | "--log") {
                 return Err(Fault::new(format!("{flag} takes a file; only -o and --log take a topic")).in_usage());
             }
-            if reads && !matches!(flag, "-o" | "--log" | "--mask" | "--clean" | "--summary") {
+            if reads && !matches!(flag, "-o" | "--log" | "--mask" | "--clean" | "--found" | "--summary") {
                 let fault = Fault::new(format!("{flag} needs the whole input, and a topic is read as it comes"));
                 return Err(fault.help("copy the topic to a file first, with -e '' --until-end").in_usage());
             }
@@ -143,10 +158,15 @@ impl Link {
         outlets: Outlets,
         observer: &dyn Observer,
     ) -> Result<Summary, Failure> {
-        let Some((address, settings)) = self.input.as_ref().zip(self.settings.as_ref()) else {
-            return run::run(scenario, job, outlets, observer);
-        };
-        let source = topic::Source { address, settings, until_end: self.until_end, folder: self.folder.as_ref() };
-        topic::run(scenario, job, source, outlets, observer)
+        match self.source() {
+            Some(source) => topic::run(scenario, job, source, outlets, observer),
+            None => run::run(scenario, job, outlets, observer),
+        }
+    }
+
+    /// If the input is a topic.
+    pub fn source(&self) -> Option<topic::Source<'_>> {
+        let (address, settings) = self.input.as_ref().zip(self.settings.as_ref())?;
+        Some(topic::Source { address, settings, until_end: self.until_end, folder: self.folder.as_ref() })
     }
 }

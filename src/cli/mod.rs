@@ -1,6 +1,8 @@
 //! The `pol` program: a thin shell over the library.
 
 mod check;
+mod claims;
+mod clean;
 mod completions;
 mod console;
 mod dashboard;
@@ -65,6 +67,8 @@ enum Command {
     Score(score::Arguments),
     /// Measure the columns and the quality of a file or a stream
     Profile(Box<profile::Arguments>),
+    /// Repair a file or a stream by the steps of a `prepare` block
+    Clean(Box<clean::Arguments>),
     /// Find out which preparation helps a model, on polluted copies of an input
     Experiment(Box<experiment::Arguments>),
     /// Print a script that lets a shell complete commands and flags
@@ -125,6 +129,7 @@ impl Command {
             Command::Doc(arguments) => doc::run(&arguments),
             Command::Score(arguments) => score::run(&arguments),
             Command::Profile(arguments) => profile::run(&arguments),
+            Command::Clean(arguments) => clean::run(&arguments),
             Command::Experiment(arguments) => experiment::run(&arguments),
             Command::Completions(arguments) => completions::run(&arguments),
             Command::Lsp(_) => lsp::run(),

@@ -4,14 +4,15 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::Verdict;
+use super::claims::Claims;
 use super::console::{self, Console};
-use super::kafka::Kafka;
+use super::kafka::KafkaWithState;
 use super::live::Live;
 use super::source::{Source, assignment};
 use super::sweep::{Point, Sweep};
 use crate::engine::Executor;
 use crate::fault::Fault;
-use crate::io::{Origin, is_same_file};
+use crate::io::Origin;
 use crate::run::{self, Failure, Job, OnBadRow, Outlets};
 use crate::scenario::Parsed;
 
@@ -56,7 +57,7 @@ pub struct Arguments {
     #[command(flatten)]
     live: Live,
     #[command(flatten)]
-    kafka: Kafka,
+    kafka: KafkaWithState,
 }
 
 #[derive(clap::Args)]
@@ -111,12 +112,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
         (arguments.only.clone(), arguments.outputs.ids, arguments.on_bad_row, arguments.engine);
     job.threads = arguments.threads.map_or(job.threads, usize::from);
     arguments.live.apply(&mut job)?;
-    if arguments.source.inputs().is_empty() && std::io::stdin().is_terminal() && !scenario.is_malformed() {
-        return Err(Fault::new("there is no input")
-            .help("name a file, pipe one in, or write `-` to type rows")
-            .in_usage()
-            .into());
-    }
+    arguments.source.expect_input(&scenario)?;
 
     let sweep = Sweep::new(
         arguments.seed.unwrap_or(scenario.declarations.seed),
@@ -125,7 +121,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
         &arguments.source.set,
     )?;
     let points = sweep.points()?;
-    arguments.kafka.apply(&mut job, &arguments.outputs.by_flag().collect::<Vec<_>>(), points.len() > 1)?;
+    arguments.kafka.joined().apply(&mut job, &arguments.outputs.by_flag().collect::<Vec<_>>(), points.len() > 1)?;
     if points.len() > 1 {
         job.inputs.iter().try_for_each(Origin::find)?;
         if let Some(pipe) = job.inputs.iter().find(|input| input.size().is_none()) {
@@ -148,8 +144,12 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
 
 fn run_once(arguments: &Arguments, scenario: &Parsed, job: &Job, point: &Point, is_first: bool) -> Result<(), Failure> {
     let outputs = &arguments.outputs;
-    let mut link =
-        arguments.kafka.link(scenario, job, &outputs.by_flag().collect::<Vec<_>>(), arguments.live.staging())?;
+    let mut link = arguments.kafka.joined().link(
+        scenario,
+        job,
+        &outputs.by_flag().collect::<Vec<_>>(),
+        arguments.live.staging(),
+    )?;
     let data = link.create("-o", &point.fill(&outputs.output))?;
     let mut create =
         |flag, path: &Option<PathBuf>| path.as_ref().map(|path| link.create(flag, &point.fill(path))).transpose();
@@ -181,36 +181,12 @@ fn run_once(arguments: &Arguments, scenario: &Parsed, job: &Job, point: &Point, 
 
 /// No output may be a file that is read, or the output of another flag or of another run.
 fn refuse_collisions(arguments: &Arguments, scenario: &Parsed, job: &Job, points: &[Point]) -> Result<(), Fault> {
-    let stdin = job.inputs.iter().any(|input| matches!(input, Origin::Stdin)).then(|| PathBuf::from("/dev/stdin"));
-    let read: Vec<&PathBuf> = arguments.source.paths().iter().chain(&scenario.modules.paths).chain(&stdin).collect();
-    let mut written = std::collections::HashMap::new();
+    let mut claims = Claims::new(arguments.source.paths(), scenario, job);
     for point in points {
         for (flag, path) in arguments.outputs.by_flag() {
-            let path = point.fill(path);
-            let is_stdout = path == Path::new("-");
-            let (file, name) = if is_stdout {
-                ("/dev/stdout".into(), "standard output".to_owned())
-            } else {
-                (path.clone(), path.display().to_string())
-            };
-            if file.exists() && read.iter().any(|read| is_same_file(read, &file)) {
-                return Err(Fault::new(format!("{flag} would overwrite {name}, which this run reads"))
-                    .help("write to another file"));
-            }
-            let is_device = !is_stdout && path.exists() && !path.is_file();
-            match written.insert(if is_stdout { path } else { crate::io::resolved(&path) }, flag) {
-                Some(other) if !is_device && other != flag => {
-                    return Err(Fault::new(format!("{other} and {flag} would both write {name}"))
-                        .help("give each a file of its own")
-                        .in_usage());
-                }
-                Some(_) if !is_device => {
-                    let help = format!("give {flag} a path with {} in it", point.placeholders());
-                    return Err(Fault::new(format!("several runs of the sweep would write {name}"))
-                        .help(help)
-                        .in_usage());
-                }
-                _ => {}
+            if let Some(name) = claims.claim(flag, &point.fill(path))? {
+                let help = format!("give {flag} a path with {} in it", point.placeholders());
+                return Err(Fault::new(format!("several runs of the sweep would write {name}")).help(help).in_usage());
             }
         }
     }

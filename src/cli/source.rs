@@ -1,5 +1,6 @@
 //! The arguments that name a scenario and its input.
 
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use crate::check::Override;
@@ -38,13 +39,18 @@ pub fn origin(path: &Path) -> Origin {
 
 impl Source {
     pub fn scenario(&self) -> Result<Parsed, Fault> {
+        self.scenario_with("rules", Parsed::new)
+    }
+
+    /// `parse` reads the text of `-e`, which holds `what`.
+    pub fn scenario_with(&self, what: &str, parse: fn(&Path, &str) -> Parsed) -> Result<Parsed, Fault> {
         match (&self.rules, self.paths.first()) {
             (None, Some(path)) if Kind::of_path(path).is_some() => {
                 let fault = Fault::new(format!("{} is data, and the scenario comes first", path.display())).in_usage();
-                Err(fault.help("name the scenario and then the input, or give the rules with -e"))
+                Err(fault.help(format!("name the scenario and then the input, or give the {what} with -e")))
             }
             (None, Some(path)) => Parsed::load(path),
-            (rules, _) => Ok(Parsed::new(Path::new("-e"), rules.as_deref().unwrap_or_default())),
+            (rules, _) => Ok(parse(Path::new("-e"), rules.as_deref().unwrap_or_default())),
         }
     }
 
@@ -55,6 +61,16 @@ impl Source {
 
     pub fn inputs(&self) -> &[PathBuf] {
         &self.paths[usize::from(self.rules.is_none())..]
+    }
+
+    /// Fails where the command would wait for rows from the keyboard, without having been told to.
+    pub fn expect_input(&self, scenario: &Parsed) -> Result<(), Fault> {
+        if self.inputs().is_empty() && std::io::stdin().is_terminal() && !scenario.is_malformed() {
+            return Err(Fault::new("there is no input")
+                .help("name a file, pipe one in, or write `-` to type rows")
+                .in_usage());
+        }
+        Ok(())
     }
 
     pub fn job(&self) -> Job {

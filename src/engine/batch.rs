@@ -57,6 +57,12 @@ impl Batch {
         self.bad.dedup_by_key(|bad| bad.row);
     }
 
+    /// What the ledger needs of it, in no more room than that takes.
+    pub fn shrunk(&self) -> Self {
+        let (positions, inputs, texts) = (self.positions.clone(), self.inputs.clone(), self.texts.clone());
+        Self { positions, inputs, texts, fillers: self.fillers.clone(), ..Self::default() }
+    }
+
     pub fn rows(&self) -> usize {
         self.positions.len()
     }

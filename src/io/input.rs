@@ -73,7 +73,7 @@ impl Origin {
     pub fn find(&self) -> Result<(), Fault> {
         let (Origin::Path(path) | Origin::Followed(path)) = self else { return Ok(()) };
         if super::kafka::Address::of(path)?.is_some() {
-            let fault = Fault::new("only `pol run` and `pol profile` read a topic").in_usage();
+            let fault = Fault::new("only `pol run`, `pol clean` and `pol profile` read a topic").in_usage();
             return Err(fault.help("copy it to a file with `pol run -e '' kafka://… --until-end -o FILE`"));
         }
         let metadata = path.metadata().map_err(|cause| Fault::io("read", &self.name(), &cause))?;

@@ -97,6 +97,9 @@ pub trait Chunk: CleanCells + Default + Send + 'static {
     /// Fills in the inputs, bad rows and fillers of a batch that has begun. Cells can be asked for only afterwards.
     fn decode(&mut self, plan: &Plan, batch: &mut Batch);
 
+    /// Gives back the room that it has beyond its rows, as it is kept for long and not refilled.
+    fn shrink(&mut self) {}
+
     /// Where a row stands, such as `in.csv:12`.
     fn place(&self, row: usize) -> String;
 

@@ -17,7 +17,6 @@ pub struct Loader {
     /// It finds the event time.
     pub machine: Machine,
     columns: Vec<usize>,
-    state: State,
     keys: Keys,
     /// The cells of the last chunk that did not fit their column, and were read as null.
     pub misfits: Vec<BadRow>,
@@ -33,35 +32,47 @@ impl Loader {
     pub fn new(program: &Program, columns: BTreeSet<usize>, executor: Executor) -> Self {
         let columns: Vec<_> = columns.into_iter().collect();
         let machine = Machine::new(Plan::of_columns(program, &columns), executor);
-        Self { machine, columns, state: State::default(), keys: Keys::default(), misfits: Vec::new() }
+        Self { machine, columns, keys: Keys::default(), misfits: Vec::new() }
     }
 
     /// Leaves `batch` decoded, with only the malformed rows as its bad ones.
     pub fn load(&mut self, chunk: &mut impl Chunk, batch: &mut Batch, first_position: Word) -> Result<Vec<Row>, Fault> {
+        let (mut rows, misfits) = self.decode(chunk, batch, first_position)?;
+        self.misfits = misfits;
+        number_keys(&self.machine.plan, batch, &mut self.keys, &mut rows);
+        Ok(rows)
+    }
+
+    /// The part of loading that can take chunks in any order: the rows without their keys, and the misfits.
+    pub fn decode(
+        &self,
+        chunk: &mut impl Chunk,
+        batch: &mut Batch,
+        first_position: Word,
+    ) -> Result<(Vec<Row>, Vec<BadRow>), Fault> {
         let plan = &self.machine.plan;
         batch.begin(plan, first_position, chunk.rows());
         chunk.decode(plan, batch);
-        self.misfits = batch.bad.extract_if(.., |bad| bad.column.is_some()).collect();
+        let mut misfits: Vec<_> = batch.bad.extract_if(.., |bad| bad.column.is_some()).collect();
         batch.bad.sort_unstable();
         batch.bad.dedup();
-        self.misfits.retain(|misfit| batch.bad.binary_search_by_key(&misfit.row, |bad| bad.row).is_err());
-        self.misfits.sort_unstable();
-        self.machine.run(batch, &mut self.state).map_err(|stop| stopped(chunk, stop))?;
+        misfits.retain(|misfit| batch.bad.binary_search_by_key(&misfit.row, |bad| bad.row).is_err());
+        misfits.sort_unstable();
+        // The event time comes from the row alone, so there is no state to keep.
+        self.machine.run(batch, &mut State::default()).map_err(|stop| stopped(chunk, stop))?;
 
-        let words = |column: usize| &batch.inputs[plan.value_input[column].expect("the plan reads it")];
         let blank: Vec<_> = plan.columns.iter().map(|column| Cell::bare(column.ty.null())).collect();
         let mut malformed = batch.bad.iter().map(|bad| bad.row as usize).peekable();
-        let (mut key, mut scratch, mut text) = (Vec::new(), Vec::new(), Vec::new());
+        let mut text = Vec::new();
         let row = |at: usize| {
-            let (position, notes) = (batch.positions[at], Vec::new());
+            let position = batch.positions[at];
             if malformed.next_if_eq(&at).is_some() {
-                let (cells, text) = (Vec::new(), Vec::new());
-                return Row { position, key: 0, time: NULL, fate: Fate::Malformed, notes, cells, text };
+                return Row::malformed(position);
             }
             let mut cells = blank.clone();
             text.clear();
             for &column in &self.columns {
-                let (start, word) = (text.len() as u32, words(column)[at]);
+                let (start, word) = (text.len() as u32, words(plan, batch, column)[at]);
                 let is_text = plan.columns[column].ty == Type::Text && word != NULL;
                 if is_text {
                     text.extend_from_slice(&batch.texts.bytes(word));
@@ -70,11 +81,28 @@ impl Loader {
                 }
                 cells[column] = Cell { word: if is_text { 0 } else { word }, start, end: text.len() as u32 };
             }
-            key.clear();
-            key.extend(plan.key.iter().map(|&column| (plan.columns[column].ty, words(column)[at])));
-            let key = self.keys.find_or_add(&key, &batch.texts, &mut scratch);
-            Row { position, key, time: batch.times[at], fate: Fate::Kept, notes, cells, text: text.clone() }
+            let (time, notes) = (batch.times[at], Vec::new());
+            Row { position, key: 0, time, fate: Fate::Kept, notes, cells, text: text.clone() }
         };
-        Ok((0..batch.rows()).map(row).collect())
+        Ok(((0..batch.rows()).map(row).collect(), misfits))
+    }
+}
+
+fn words<'a>(plan: &Plan, batch: &'a Batch, column: usize) -> &'a [Word] {
+    &batch.inputs[plan.value_input[column].expect("the plan reads it")]
+}
+
+/// The part of loading that must take a stream's batches in order. `plan` is the loader's.
+pub fn number_keys(plan: &Plan, batch: &Batch, keys: &mut Keys, rows: &mut [Row]) {
+    let (mut key, mut scratch) = (Vec::new(), Vec::new());
+    let mut previous = None;
+    for (at, row) in rows.iter_mut().enumerate().filter(|(_, row)| row.is_kept()) {
+        let parts = || plan.key.iter().map(|&column| (plan.columns[column].ty, words(plan, batch, column)[at]));
+        row.key = previous.filter(|_| parts().eq(key.iter().copied())).unwrap_or_else(|| {
+            key.clear();
+            key.extend(parts());
+            keys.find_or_add(&key, &batch.texts, &mut scratch)
+        });
+        previous = Some(row.key);
     }
 }

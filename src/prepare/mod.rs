@@ -15,7 +15,7 @@ mod row;
 #[cfg(test)]
 mod tests;
 
-pub use load::{Loader, lenient};
+pub use load::{Loader, lenient, number_keys};
 pub use routine::{Cleaner, Pass, Routine};
 pub use row::{Cell, Deed, Fate, Note, Row};
 

@@ -88,6 +88,11 @@ impl Value {
 }
 
 impl Row {
+    pub fn malformed(position: Word) -> Self {
+        let (notes, cells, text) = Default::default();
+        Self { position, key: 0, time: NULL, fate: Fate::Malformed, notes, cells, text }
+    }
+
     pub fn is_kept(&self) -> bool {
         self.fate == Fate::Kept
     }

@@ -15,10 +15,16 @@ pub fn fault(chunk: &impl Chunk, plan: &Plan, bad: BadRow) -> Fault {
         return Fault::new(format!("{place}: this row is bad: {}", chunk.malformation(bad)))
             .help(format!("mend or remove the line; {GO_ON}"));
     };
+    let (problem, way_out) = misfit(chunk, plan, bad.row as usize, index);
+    Fault::new(format!("{place}: {problem}")).help(format!("{way_out}; {GO_ON}"))
+}
+
+/// What is wrong with a cell, and what to do about it.
+pub fn misfit(chunk: &impl Chunk, plan: &Plan, row: usize, index: usize) -> (String, String) {
     let (column, mut cell) = (&plan.columns[index], Vec::new());
-    chunk.cell(bad.row as usize, index, &mut cell);
+    chunk.cell(row, index, &mut cell);
     let (name, text) = (quote(&column.name), String::from_utf8_lossy(&cell));
-    let (problem, way_out) = if std::str::from_utf8(&cell).is_err() {
+    if std::str::from_utf8(&cell).is_err() {
         (
             format!("{} in column {name} is not UTF-8", quote(&text)),
             "declare the encoding, as in `input { encoding \"latin1\" }`".to_owned(),
@@ -27,8 +33,7 @@ pub fn fault(chunk: &impl Chunk, plan: &Plan, bad: BadRow) -> Fault {
         (format!("the id in column {name} is null"), "fill it in, or remove the declaration `id`".to_owned())
     } else {
         (format!("{} in column {name} is not {}", quote(&text), expected(column)), way_out(column, &text))
-    };
-    Fault::new(format!("{place}: {problem}")).help(format!("{way_out}; {GO_ON}"))
+    }
 }
 
 fn expected(column: &Column) -> String {

@@ -1,6 +1,7 @@
 //! A whole run: inputs, a scenario and outputs, on all cores.
 
 mod bad_row;
+pub mod clean;
 mod episodes;
 pub mod first_pass;
 mod lineage;
@@ -79,7 +80,7 @@ pub enum OnBadRow {
     /// End the run with an error.
     #[default]
     Stop,
-    /// Copy it through unpolluted.
+    /// Copy it through unchanged.
     Pass,
     /// Leave it out.
     Skip,
@@ -97,6 +98,11 @@ pub struct Outlets {
 }
 
 impl Outlets {
+    /// With none of the optional ones.
+    pub fn of(data: Outlet) -> Self {
+        Self { data, log: None, mask: None, episodes: None, clean: None, report: None, lineage: None }
+    }
+
     /// That of the output, for an input in the format `from`.
     fn format(&self, job: &Job, from: Kind) -> Kind {
         let alike = if self.data.outbox().is_some() && !from.is_lines() { Kind::Jsonl } else { from };
@@ -251,11 +257,6 @@ pub struct Product {
 /// Runs a job whose output and log are small enough to keep in memory.
 pub fn in_memory(scenario: &Parsed, job: &Job) -> Result<Product, Failure> {
     let ((data, captured_data), (log, captured_log)) = (Outlet::memory("the output"), Outlet::memory("the log"));
-    let summary = run(
-        scenario,
-        job,
-        Outlets { data, log: Some(log), mask: None, episodes: None, clean: None, report: None, lineage: None },
-        &(),
-    )?;
+    let summary = run(scenario, job, Outlets { log: Some(log), ..Outlets::of(data) }, &())?;
     Ok(Product { data: captured_data.take(), log: captured_log.take(), summary })
 }

@@ -29,6 +29,10 @@ pub struct Parcel {
 }
 
 impl Parcel {
+    pub fn of_records(account: Account) -> Self {
+        Self { account, row: Vec::new() }
+    }
+
     pub fn position(&self) -> Word {
         self.account.position
     }
@@ -94,6 +98,12 @@ impl<'a, C: Chunk> Renderer<'a, C> {
         Parcel { account: self.ledger.account.clone(), row }
     }
 
+    /// For a tuple that is dropped, which the writer must not see: it may be unfit for the output.
+    pub fn pack_records(&mut self, chunk: &C, batch: &Batch, tuple: &Tuple) -> Parcel {
+        self.ledger.settle(chunk, batch, tuple);
+        Parcel::of_records(self.ledger.account.clone())
+    }
+
     /// Renders the chunk for `--clean`.
     pub fn clean_copy(&mut self, chunk: &C, batch: &Batch, with_bad_rows: bool) {
         let Some(clean) = &mut self.clean else { return };
@@ -142,6 +152,17 @@ impl<'a, C: Chunk> Renderer<'a, C> {
         self.flush(chunk, flush)
     }
 
+    /// For a thread that has the outputs to itself.
+    pub fn render_to(
+        &mut self,
+        chunk: &C,
+        batch: &Batch,
+        departures: impl Iterator<Item = Departure<Parcel>>,
+        outputs: &mut Outputs,
+    ) -> Result<(), Fault> {
+        self.render(chunk, batch, departures, &mut |portions| Ok(outputs.write(portions)?)).map_err(as_fault)
+    }
+
     /// Renders what is left at the end of the input, and then all that waits to be sorted.
     pub fn finish(
         &mut self,
@@ -150,12 +171,7 @@ impl<'a, C: Chunk> Renderer<'a, C> {
         trailer: Vec<u8>,
     ) -> Result<(), Fault> {
         let (chunk, batch) = (C::default(), Batch::default());
-        let as_fault = |halt| match halt {
-            Halt::Fault(fault) => fault,
-            Halt::Cancelled => unreachable!("no other thread is left"),
-        };
-        self.render(&chunk, &batch, departures.into_iter(), &mut |portions| Ok(outputs.write(portions)?))
-            .map_err(as_fault)?;
+        self.render_to(&chunk, &batch, departures.into_iter(), outputs)?;
         let (sorter, fillers) = outputs.take_unsorted();
         if self.data.keeps_fillers() {
             self.trailer = [fillers, trailer].concat();
@@ -303,6 +319,13 @@ impl<'a, C: Chunk> Renderer<'a, C> {
         if !account.episodes.is_empty() {
             self.portions.sightings.extend(Sighting::all_of(account, row));
         }
+    }
+}
+
+fn as_fault(halt: Halt) -> Fault {
+    match halt {
+        Halt::Fault(fault) => fault,
+        Halt::Cancelled => unreachable!("no other thread is left"),
     }
 }
 

@@ -126,7 +126,7 @@ impl Summary {
     }
 }
 
-fn printable(character: char) -> Vec<char> {
+pub fn printable(character: char) -> Vec<char> {
     if character.is_control() { character.escape_default().collect() } else { vec![character] }
 }
 
@@ -138,7 +138,7 @@ pub fn grouped(count: u64) -> String {
 }
 
 /// Durations and times are given as a scenario would write them.
-fn param(value: &Expr, zone: &Zone) -> Value {
+pub fn param(value: &Expr, zone: &Zone) -> Value {
     let word = match (value.items(), value.constant(), value.constant_word()) {
         (Some(items), ..) => return items.iter().map(|item| param(item, zone)).collect(),
         (_, Some(Constant::Text(text)), _) => return json!(text),

@@ -144,6 +144,11 @@ impl Chunk {
         (self.len, self.has_gaps, self.first_line) = (0, false, first_line);
     }
 
+    pub(super) fn shrink(&mut self) {
+        self.buffer = self.padded()[..self.len + PADDING].to_vec();
+        (self.rows, self.scan) = (self.rows.clone(), self.scan.clone());
+    }
+
     /// Room for `size` more bytes.
     pub(super) fn spare(&mut self, size: usize) -> &mut [u8] {
         let end = self.len + size;

@@ -171,6 +171,10 @@ impl io::Chunk for Rows {
         }
     }
 
+    fn shrink(&mut self) {
+        self.chunk.shrink();
+    }
+
     #[inline(always)]
     fn padded(&self) -> &[u8] {
         self.chunk.padded()

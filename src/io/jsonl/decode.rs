@@ -126,6 +126,10 @@ impl Chunk for Rows {
         }
     }
 
+    fn shrink(&mut self) {
+        self.shrink_buffers();
+    }
+
     fn place(&self, row: usize) -> String {
         self.envelopes.place(row).unwrap_or_else(|| format!("{}:{}", self.name, self.lines.line(row)))
     }

@@ -59,6 +59,11 @@ impl Lines {
         self.first_line + u64::from(self.rows[row].line)
     }
 
+    pub fn shrink(&mut self) {
+        self.buffer = self.buffer[..self.buffer.len().min(self.len + PADDING)].to_vec();
+        self.rows = self.rows.clone();
+    }
+
     /// Takes whole lines that come from no file.
     pub fn load(&mut self, text: &[u8]) {
         self.buffer.clear();

@@ -45,6 +45,12 @@ impl Rows {
         self.name = name.clone();
     }
 
+    pub(super) fn shrink_buffers(&mut self) {
+        self.lines.shrink();
+        self.cells = self.cells.clone();
+        (self.parser, self.skeletons) = Default::default();
+    }
+
     /// Finds the cells. A malformed row has none.
     #[inline(never)]
     pub(super) fn scan(&mut self) {

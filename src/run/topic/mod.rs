@@ -3,14 +3,18 @@
 //! One thread does the work, as the client's own threads take most of a message's time. Each partition has an engine
 //! state and a router of its own, and its messages go through the same readers, renderer and sinks as a file's rows.
 
+mod clean;
+mod consume;
 mod progress;
 mod relay;
 mod session;
+mod stretch;
 mod watch;
 
+pub use clean::clean;
 pub use watch::{Delivery, Messages, WithMessages, watch};
 
-use self::progress::{Partition, Progress};
+use self::progress::{Partition, Progress, Topics};
 use self::relay::Relay;
 use self::session::Session;
 use super::outputs::{Outputs, Writers};
@@ -102,6 +106,13 @@ fn first_progress(inbox: &Inbox, source: &Source<'_>) -> Result<Progress<Backlog
 }
 
 impl Opening<'_> {
+    /// With the columns of the sample.
+    fn stream<'a, R: MessageReader>(&self, scenario: &'a Parsed, job: &'a Job) -> Result<Stream<'a, R>, Fault> {
+        let sample: Vec<_> = self.progress.sample.iter().map(Vec::as_slice).collect();
+        let reader = R::from_sample(&self.source.address.to_string(), &sample, &scenario.declarations)?;
+        Ok(Stream::of_messages(scenario, job, self.kind, reader))
+    }
+
     fn run<R: MessageReader>(
         self,
         scenario: &Parsed,
@@ -109,10 +120,9 @@ impl Opening<'_> {
         outlets: Outlets,
         observer: &dyn Observer,
     ) -> Result<Summary, Failure> {
+        let stream = self.stream::<R>(scenario, job)?;
         let Self { source, inbox, saved, progress, kind } = self;
         let name = source.address.to_string();
-        let sample: Vec<_> = progress.sample.iter().map(Vec::as_slice).collect();
-        let stream = Stream::of_messages(scenario, job, kind, R::from_sample(&name, &sample, &scenario.declarations)?);
         let to = outlets.format(job, kind);
         let (program, findings) = checked(&stream, to)?;
         check_only(&program, job)?;
@@ -142,10 +152,7 @@ impl Opening<'_> {
         let ends = progress.find_places(&inbox, source.address)?;
 
         let writers = Writers::new(&stream, plan, &outlets, to)?;
-        let topics = [Some(&outlets.data), outlets.log.as_ref()].map(|outlet| outlet?.outbox().cloned());
-        // Parquet and Arrow hold rows back, and a file of them is of no use before it is complete.
-        let commits_early =
-            to.is_lines() && by_flag(&outlets).all(|(_, outlet)| outlet.kind().is_none_or(Kind::is_lines));
+        let (topics, commits_early) = (topics_of(&outlets), commits_early(&outlets, to));
         // Files that go on have their headers already, and so are opened once those have been dropped.
         let open_files = |wanted: bool| {
             source.folder.filter(|_| wanted).map_or(Ok(()), |folder| folder.open_files(&progress.file_lengths))
@@ -155,10 +162,19 @@ impl Opening<'_> {
         open_files(saved.is_some())?;
 
         let relay = Relay::new(&stream, &machine, (&writers, outputs, topics), progress, &name, observer);
-        let session = Session { inbox: &inbox, folder: source.folder, identity, commits_early };
-        let outcome = session.run(relay, source.until_end.then_some(ends))?;
+        let session = Session { relay, inbox: &inbox, folder: source.folder, identity, commits_early };
+        let outcome = session.run(source.until_end.then_some(ends))?;
         Ok(Summary::new(program, seed, job.executor, &machine, outcome))
     }
+}
+
+fn topics_of(outlets: &Outlets) -> Topics {
+    [Some(&outlets.data), outlets.log.as_ref()].map(|outlet| outlet?.outbox().cloned())
+}
+
+/// Parquet and Arrow hold rows back, and a file of them is of no use before it is complete.
+fn commits_early(outlets: &Outlets, to: Kind) -> bool {
+    to.is_lines() && by_flag(outlets).all(|(_, outlet)| outlet.kind().is_none_or(Kind::is_lines))
 }
 
 fn by_flag(outlets: &Outlets) -> impl Iterator<Item = (&'static str, &Outlet)> {

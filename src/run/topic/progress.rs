@@ -1,13 +1,18 @@
 //! How far a run has come. This is the body of its saved state, so the order of the fields is frozen.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::stretch::{first_number, offset_of};
 use crate::engine::{Router, State};
 use crate::fault::Fault;
-use crate::io::kafka::{Address, Inbox};
+use crate::io::kafka::{Address, Inbox, Outbox};
 use crate::run::render::Parcel;
+
+/// The topics of the output and of the log, for those that are topics.
+pub type Topics = [Option<Arc<Outbox>>; 2];
 
 /// `R` is a router, or what was saved of one.
 #[derive(Serialize, Deserialize)]
@@ -47,9 +52,28 @@ impl<R> Progress<R> {
         });
         Progress { sample, partitions: partitions.collect(), file_rows, file_lengths, is_ending }
     }
-}
 
-impl Progress<Router<Parcel>> {
+    /// Addresses what is written next to a partition, and gives the number of its first row.
+    pub fn aim(&self, number: i32, [data, log]: &Topics) -> u64 {
+        let (first, Partition { rows, records, .. }) = (first_number(number) as u64, &self.partitions[&number]);
+        let first_row = if data.is_some() { first + rows } else { 1 + self.file_rows };
+        data.iter().for_each(|data| data.aim(number, first_row));
+        log.iter().for_each(|log| log.aim(number % log.topic.partitions, first + records));
+        first_row
+    }
+
+    /// Notes what was written since then.
+    pub fn count(&mut self, number: i32, rows: u64, [data, log]: &Topics) {
+        let partition = self.partitions.get_mut(&number).expect("it was aimed at");
+        partition.records = log.as_ref().map_or(0, |log| log.next_number() - first_number(number) as u64);
+        *if data.is_some() { &mut partition.rows } else { &mut self.file_rows } += rows;
+    }
+
+    /// The partitions that are being read, each with its next offset.
+    pub fn places(&self) -> Vec<(i32, i64)> {
+        self.partitions.iter().filter_map(|(&number, partition)| Some((number, partition.next?))).collect()
+    }
+
     /// Makes sure that each partition can be read on from its place, and gives the offsets at which all now end.
     pub fn find_places(&mut self, inbox: &Inbox, address: &Address) -> Result<Vec<i64>, Fault> {
         let count = inbox.topic.partitions;
@@ -66,11 +90,13 @@ impl Progress<Router<Parcel>> {
         };
         (0..count).map(end).collect()
     }
+}
 
+impl Progress<Router<Parcel>> {
     /// For each partition, the first message of which some output is still to come.
     pub fn offsets_to_commit(&self) -> Vec<(i32, i64)> {
         let first_unfinished = |(&number, partition): (&i32, &Partition<Router<Parcel>>)| {
-            let waiting = partition.router.waiting().map(|parcel| super::relay::offset_of(parcel.position()));
+            let waiting = partition.router.waiting().map(|parcel| offset_of(parcel.position()));
             Some((number, waiting.fold(partition.next?, i64::min)))
         };
         self.partitions.iter().filter_map(first_unfinished).collect()

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use rdkafka::Message as _;
 
-use super::session::Ends;
+use super::consume::Ends;
 use super::{Source, first_progress, kind_of};
 use crate::fault::Fault;
 use crate::io::kafka::{Arrival, Envelope, Envelopes, Inbox, MessageReader, split_ending};
@@ -67,7 +67,7 @@ pub fn watch<W: WithMessages>(
         return Ok(None);
     }
     let progress = first_progress(&inbox, source)?;
-    let places: Vec<_> = progress.partitions.iter().filter_map(|(&number, one)| Some((number, one.next?))).collect();
+    let places = progress.places();
     let mut ends = source.until_end.then(|| Ends::at(extents.iter().map(|extent| extent.end).collect()));
     ends.iter_mut().for_each(|ends| places.iter().for_each(|&(number, next)| _ = ends.reach(number, next)));
     inbox.assign(places)?;

@@ -105,5 +105,7 @@ fn settings_come_from_files_and_the_environment_and_secrets_are_never_repeated()
 fn other_commands_say_that_they_read_no_topics() {
     let cluster = Cluster::new(1);
     let address = format!("kafka://{}/in", cluster.mock.bootstrap_servers());
-    Sandbox::with(&[]).pol(&["check", "-e", "", &address]).fails(2, &["only `pol run` and `pol profile` read a topic"]);
+    Sandbox::with(&[])
+        .pol(&["check", "-e", "", &address])
+        .fails(2, &["only `pol run`, `pol clean` and `pol profile` read a topic"]);
 }

@@ -33,7 +33,7 @@ enum State {
 }
 
 /// The positions found so far in a growing text that starts with a record.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Scan {
     /// Where each field ends: at a delimiter, or at the first byte of a line end.
     pub separators: Vec<u32>,

@@ -1,0 +1,151 @@
+//! What the steps did, as JSON and as the closing table.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::{Journal, Setup};
+use crate::fault::quote;
+use crate::plan::Plan;
+use crate::prepare::{Deed, Fate, Row};
+use crate::run::summary::{grouped, param, printable};
+
+#[derive(Default)]
+pub struct Tally {
+    pub rows_in: u64,
+    pub rows_out: u64,
+    pub bad_rows: u64,
+    /// The count of log records for each step.
+    pub records: Vec<u64>,
+    steps: Vec<Counts>,
+    misfits: BTreeMap<usize, Misfits>,
+}
+
+/// A place, what is wrong there, and the way out.
+type Example = (String, (String, String));
+
+struct Misfits {
+    count: u64,
+    first: Example,
+}
+
+#[derive(Clone, Default, Serialize)]
+struct Counts {
+    name: String,
+    flagged: u64,
+    changed: u64,
+    dropped: u64,
+    moved: u64,
+    late: u64,
+    unmended: u64,
+}
+
+#[derive(Serialize)]
+pub struct Summary {
+    version: &'static str,
+    seed: u64,
+    params: Map<String, Value>,
+    preparation: String,
+    rows_in: u64,
+    rows_out: u64,
+    bad_rows: u64,
+    /// For each column that had any, the count of cells that did not fit its type.
+    misfits: Map<String, Value>,
+    steps: Vec<Counts>,
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+}
+
+impl Tally {
+    pub fn new(plan: &Plan) -> Self {
+        Self { steps: vec![Counts::default(); plan.rules.len()], ..Self::default() }
+    }
+
+    #[inline]
+    pub fn add(&mut self, row: &Row, is_written: bool) {
+        self.rows_out += u64::from(is_written);
+        self.bad_rows += u64::from(row.fate == Fate::Malformed);
+        for note in &row.notes {
+            let counts = &mut self.steps[note.step];
+            match note.deed {
+                Deed::Flagged(_) => counts.flagged += 1,
+                Deed::Late => counts.late += 1,
+                Deed::Unmended(_) => counts.unmended += u64::from(is_written),
+                // These are counted as they are logged.
+                Deed::Changed { .. } | Deed::Dropped | Deed::Moved => {}
+                Deed::Scored(_) => {}
+            }
+        }
+    }
+
+    pub fn add_misfit(&mut self, column: usize, example: impl FnOnce() -> Example) {
+        self.misfits.entry(column).or_insert_with(|| Misfits { count: 0, first: example() }).count += 1;
+    }
+}
+
+impl Misfits {
+    fn warning(&self, column: &str) -> String {
+        let (place, (problem, way_out)) = &self.first;
+        let extent = match self.count {
+            1 => "so it was read as null".to_owned(),
+            count => format!("the first of {} such cells in {} that were read as null", grouped(count), quote(column)),
+        };
+        format!("{place}: {problem}, {extent}\n help: {way_out}")
+    }
+}
+
+impl Summary {
+    pub fn new(setup: &Setup, journal: &Journal, tally: Tally) -> Self {
+        let (program, rules) = (&setup.program, &journal.plan.rules[..setup.preparation.steps.len()]);
+        let steps = rules.iter().zip(tally.steps).zip(tally.records).map(|((rule, counts), records)| {
+            let counts = Counts { name: rule.name.clone(), ..counts };
+            match rule.error {
+                "drop" => Counts { dropped: records, ..counts },
+                "move" => Counts { moved: records, ..counts },
+                _ => Counts { changed: records, ..counts },
+            }
+        });
+        let misfits = || tally.misfits.iter().map(|(&column, misfits)| (&program.columns[column].name, misfits));
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            seed: setup.seed,
+            params: program.params.iter().map(|(name, value)| (name.clone(), param(value, &program.zone))).collect(),
+            preparation: setup.preparation.name.clone(),
+            rows_in: tally.rows_in,
+            rows_out: tally.rows_out,
+            bad_rows: tally.bad_rows,
+            misfits: misfits().map(|(name, misfits)| (name.clone(), misfits.count.into())).collect(),
+            steps: steps.collect(),
+            warnings: misfits().map(|(name, misfits)| misfits.warning(name)).collect(),
+        }
+    }
+
+    pub fn json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("all keys are texts") + "\n"
+    }
+
+    pub fn table(&self) -> String {
+        let bad = if self.bad_rows > 0 { format!(", {} bad", grouped(self.bad_rows)) } else { String::new() };
+        let noun = if self.rows_in == 1 { "row" } else { "rows" };
+        let mut table = format!("{} {noun} in, {} out{bad}\n", grouped(self.rows_in), grouped(self.rows_out));
+        let heading =
+            ("step".to_owned(), ["flagged", "changed", "dropped", "moved", "late", "unmended"].map(String::from));
+        let line = |Counts { name, flagged, changed, dropped, moved, late, unmended }: &Counts| {
+            let counts = [flagged, changed, dropped, moved, late, unmended].map(|&count| grouped(count));
+            (name.chars().flat_map(printable).collect::<String>(), counts)
+        };
+        let lines: Vec<_> = [heading].into_iter().chain(self.steps.iter().map(line)).collect();
+        let name_width = lines.iter().map(|(name, _)| name.chars().count()).fold(0, usize::max);
+        for (name, counts) in lines.iter().filter(|_| !self.steps.is_empty()) {
+            let _ = write!(table, "  {name:name_width$}");
+            for (at, count) in counts.iter().enumerate() {
+                let width = lines.iter().map(|(_, counts)| counts[at].len()).fold(0, usize::max);
+                let _ = write!(table, "  {count:>width$}");
+            }
+            table.push('\n');
+        }
+        table
+    }
+}
