@@ -3,7 +3,7 @@ mod limits;
 mod properties;
 mod trees;
 
-use super::ast::{Expr, ExprKind, File, Literal};
+use super::ast::{Expr, ExprKind, File, Item, Literal, Spanned};
 use super::outline::Outline;
 use super::recover::Reader;
 use super::{parse, parse_expression};
@@ -18,7 +18,7 @@ fn tree(text: &str) -> File {
     let (file, faults) = parse(text, FileId(0));
     assert_eq!(faults, [], "in {text:?}");
     let reader = Reader::new(Outline::new(text, FileId(0)));
-    assert!(reader.file_by_entries() == file.items, "the entries of {text:?} give another tree");
+    assert!(reader.file_by_entries::<Spanned<Item>>() == file.items, "the entries of {text:?} give another tree");
     assert_eq!(reader.into_faults(), [], "in the entries of {text:?}");
     file
 }
