@@ -52,19 +52,14 @@ impl fmt::Display for Fault {
 
 impl std::error::Error for Fault {}
 
-/// A user's text inside a message: in backticks, on one line, cut short, and harmless to a terminal.
+/// Users' text, on one line and with nothing that a terminal would obey.
+pub fn harmless(text: &str, most: usize) -> String {
+    let safe = |one: char| if one.is_control() { one.escape_default().to_string() } else { one.to_string() };
+    let more = text.chars().nth(most).map(|_| "…".to_owned());
+    text.chars().take(most).map(safe).chain(more).collect()
+}
+
+/// A user's text inside a message.
 pub fn quote(text: &str) -> String {
-    const LONGEST: usize = 60;
-    let mut quoted = String::from("`");
-    for character in text.chars().take(LONGEST) {
-        if character.is_control() {
-            quoted.extend(character.escape_default());
-        } else {
-            quoted.push(character);
-        }
-    }
-    if text.chars().nth(LONGEST).is_some() {
-        quoted.push('…');
-    }
-    quoted + "`"
+    format!("`{}`", harmless(text, 60))
 }

@@ -30,7 +30,6 @@ mod io;
 mod ir;
 #[allow(unsafe_code)]
 mod jit;
-#[allow(dead_code, unused_imports)]
 mod knowledge;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod lsp;
@@ -49,6 +48,7 @@ mod scenario;
 mod score;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod serve;
+mod suggest;
 mod syntax;
 mod table;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]

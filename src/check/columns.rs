@@ -7,7 +7,7 @@ use super::checker::Checker;
 use super::suggest::{listing, nearest};
 use super::{Declarations, codes};
 use crate::diagnostic::{Diagnostic, Span};
-use crate::fault::quote;
+use crate::fault::{Fault, quote};
 use crate::syntax::ast::SchemaEntry;
 use crate::syntax::{column_source, text_source};
 use crate::table::{Column, Declared, Stray, Type, goes_with_date, joined_time, labels_totals};
@@ -40,6 +40,18 @@ impl Finder {
 /// The one among `names` that `name` means: the same, or else the only one that differs just in case.
 pub fn column_named(name: &str, names: impl Iterator<Item = impl AsRef<str>>) -> Option<usize> {
     Finder::of(&names.map(|name| name.as_ref().to_owned()).collect::<Vec<_>>()).find(name)
+}
+
+/// The column that the value of a flag names.
+pub fn column_of_flag(flag: &str, name: &str, columns: &[Column]) -> Result<usize, Fault> {
+    let names = || columns.iter().map(|column| column.name.as_str());
+    column_named(name, names()).ok_or_else(|| {
+        let fault = Fault::new(format!("{flag} names {}, which is no column", quote(name))).in_usage();
+        fault.help(match nearest(name, names()) {
+            Some(meant) => format!("did you mean {}?", quote(meant)),
+            None => format!("the columns are {}", listing(names().map(quote), "and")),
+        })
+    })
 }
 
 /// For each of an input's columns, the schema's entry that names it.

@@ -28,7 +28,7 @@ mod test_blocks;
 mod types;
 mod wording;
 
-pub use columns::{column_named, match_schema};
+pub use columns::{column_named, column_of_flag, match_schema};
 pub use declarations::{Declarations, SETTINGS};
 pub use expression::CONTEXT;
 pub use modules::{LIBRARIES, Modules, ReadFile};

@@ -45,6 +45,11 @@ pub struct Module {
     imports: Vec<usize>,
 }
 
+fn describes_input(item: &Item) -> bool {
+    use Item::{Id, Input, Key, Param, Schema, Seed, Span, Time, Zone};
+    matches!(item, Seed(_) | Param { .. } | Schema(_) | Input(_) | Time(_) | Zone(_) | Key(_) | Id(_) | Span { .. })
+}
+
 impl Modules {
     /// `path` is the name that messages show, and the place from which imports are found.
     pub fn load(path: &Path, text: &str, read: ReadFile<'_>) -> Self {
@@ -65,13 +70,7 @@ impl Modules {
 
     /// The declarations that say how to read an input, and after them an empty block for each condition.
     pub fn with_conditions(&self, name: &str, conditions: &[String]) -> Self {
-        use Item::{Input, Key, Param, Schema, Seed, Span, Time, Zone};
-        let is_lent = |item: &&ast::Spanned<Item>| {
-            matches!(
-                item.value,
-                Seed(_) | Param { .. } | Schema(_) | Input(_) | Time(_) | Zone(_) | Key(_) | Span { .. }
-            )
-        };
+        let is_lent = |item: &&ast::Spanned<Item>| describes_input(&item.value) && !matches!(item.value, Item::Id(_));
         let mut items: Vec<_> = self.main().items.iter().filter(is_lent).cloned().collect();
         let (mut sources, mut diagnostics) = (self.sources.clone(), self.diagnostics.clone());
         for text in conditions {
@@ -91,18 +90,23 @@ impl Modules {
 
     /// Without what only pollutes or tests. If a `prepare` block has the name `block`, the others go too.
     pub fn for_cleaning(&self, block: Option<&str>) -> Self {
-        use Item::{Id, Input, Key, Param, Prepare, Schema, Seed, Span, Time, Zone};
+        use Item::Prepare;
         let items = || self.main().items.iter();
         let is_chosen = |item: &Item| matches!(item, Prepare(prepare) if Some(prepare.name.value.as_str()) == block);
         let has_choice = items().any(|item| is_chosen(&item.value));
         let is_kept = |item: &&ast::Spanned<Item>| match &item.value {
-            Seed(_) | Param { .. } | Schema(_) | Input(_) | Time(_) | Zone(_) | Key(_) | Id(_) | Span { .. } => true,
             Prepare(_) => !has_choice || is_chosen(&item.value),
-            _ => false,
+            other => describes_input(other),
         };
         let tree = ast::File { items: items().filter(is_kept).cloned().collect() };
         let (sources, diagnostics) = (self.sources.clone(), self.diagnostics.clone());
         Self { sources, files: vec![Module { tree, ..Module::default() }], diagnostics, ..Self::default() }
+    }
+
+    /// The source of the declarations that say how the input is read.
+    pub fn declarations_source(&self) -> String {
+        let declarations = self.main().items.iter().filter(|item| describes_input(&item.value));
+        declarations.map(|item| format!("{}\n", self.sources.text(item.span))).collect()
     }
 
     pub fn main(&self) -> &ast::File {

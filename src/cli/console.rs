@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
+use crate::experiment::Progress;
 use crate::fault::Fault;
 use crate::run::Observer;
 use crate::scenario::Findings;
@@ -39,6 +40,16 @@ pub fn catch_interrupts() {
         }
         crate::io::interrupt();
     });
+}
+
+/// Shows a bar while some work reports shares of itself.
+pub fn with_progress<T>(is_wanted: bool, work: impl FnOnce(Progress<'_>) -> T) -> T {
+    const STEPS: u64 = 1 << 40;
+    let bar = if is_wanted && io::stderr().is_terminal() { ProgressBar::new(STEPS) } else { ProgressBar::hidden() };
+    bar.set_style(ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta} left").expect("the template is valid"));
+    let result = work(&|share| bar.inc((share * STEPS as f64) as u64));
+    bar.finish_and_clear();
+    result
 }
 
 /// Shows a run's warnings, and its progress once it has lasted a while.

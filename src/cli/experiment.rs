@@ -1,15 +1,14 @@
 //! `pol experiment`.
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::value_parser;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::Verdict;
 use super::console;
-use super::source::{assignment, origin};
+use super::source::{assignment, model, origin};
 use crate::check::Override;
+use crate::check::recipe::Model;
 use crate::experiment::{self, Choices, Design, Input, Results};
 use crate::fault::Fault;
 use crate::io::{Kind, Origin, Staged, is_same_file};
@@ -36,6 +35,12 @@ pub struct Arguments {
     /// Give a param another value; one that is varied then has this level alone
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
+    /// Use this kind of model, whatever the experiments name
+    #[arg(long, value_parser = model())]
+    model: Option<Model>,
+    /// Treat the input as one table, as `window all` does
+    #[arg(long)]
+    table: bool,
     /// Start from this seed in place of the scenario's
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -67,6 +72,7 @@ const FILES: &[(&str, Render)] = &[
     ("scores.csv", |_, results| experiment::scores_csv(results)),
     ("detectors.csv", |_, results| experiment::detectors_csv(results)),
     ("runs.csv", |_, results| experiment::runs_csv(results)),
+    ("knowledge.jsonl", experiment::knowledge_jsonl),
 ];
 
 impl Arguments {
@@ -80,6 +86,8 @@ impl Arguments {
     fn choices(&self) -> Choices {
         Choices {
             names: self.names.clone(),
+            model: self.model,
+            is_table: self.table,
             repeat: self.repeat.map(usize::from),
             trees: self.trees.map(usize::from),
             most_windows: self.windows.map(|windows| windows as usize),
@@ -117,7 +125,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     let (places, mut staged) = (arguments.places(&scenario, &job)?, Staged::default());
     console::catch_interrupts();
     let outlets = places.iter().map(|place| staged.create(place)).collect::<Result<Vec<_>, _>>()?;
-    let results = with_progress(!arguments.quiet, |progress| experiment::run(&input, &designs, progress))?;
+    let results = console::with_progress(!arguments.quiet, |progress| experiment::run(&input, &designs, progress))?;
     for (mut outlet, (_, render)) in outlets.into_iter().zip(FILES) {
         outlet.put(&render(&input, &results))?;
         outlet.finish()?;
@@ -131,14 +139,4 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
         console::print(&tables.join("\n"))?;
     }
     Ok(Verdict::Passed)
-}
-
-fn with_progress<T>(is_wanted: bool, work: impl FnOnce(experiment::Progress<'_>) -> T) -> T {
-    const STEPS: u64 = 1 << 40;
-    let bar =
-        if is_wanted && std::io::stderr().is_terminal() { ProgressBar::new(STEPS) } else { ProgressBar::hidden() };
-    bar.set_style(ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta} left").expect("the template is valid"));
-    let result = work(&|share| bar.inc((share * STEPS as f64) as u64));
-    bar.finish_and_clear();
-    result
 }

@@ -18,6 +18,7 @@ mod profile;
 mod run;
 mod score;
 mod source;
+mod suggest;
 mod sweep;
 mod test;
 #[cfg(test)]
@@ -71,6 +72,8 @@ enum Command {
     Clean(Box<clean::Arguments>),
     /// Find out which preparation helps a model, on polluted copies of an input
     Experiment(Box<experiment::Arguments>),
+    /// Suggest how to prepare an input for a model, with the evidence
+    Suggest(suggest::Arguments),
     /// Print a script that lets a shell complete commands and flags
     Completions(completions::Arguments),
     /// Serve an editor as its language server
@@ -131,6 +134,7 @@ impl Command {
             Command::Profile(arguments) => profile::run(&arguments),
             Command::Clean(arguments) => clean::run(&arguments),
             Command::Experiment(arguments) => experiment::run(&arguments),
+            Command::Suggest(arguments) => suggest::run(&arguments),
             Command::Completions(arguments) => completions::run(&arguments),
             Command::Lsp(_) => lsp::run(),
         }

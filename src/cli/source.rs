@@ -3,7 +3,10 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use crate::check::Override;
+use crate::check::recipe::Model;
 use crate::fault::Fault;
 use crate::io::{Kind, Origin};
 use crate::run::Job;
@@ -31,6 +34,10 @@ pub struct Source {
 pub fn assignment(text: &str) -> Result<(String, String), String> {
     let (name, value) = text.split_once('=').ok_or("it needs a name, `=` and a value, as in rate=30%")?;
     Ok((name.trim().trim_start_matches('$').to_owned(), value.to_owned()))
+}
+
+pub fn model() -> impl TypedValueParser<Value = Model> {
+    PossibleValuesParser::new(["forest", "knn"]).map(|name| Model::named(&name).expect("both are models"))
 }
 
 pub fn origin(path: &Path) -> Origin {

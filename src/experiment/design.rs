@@ -2,7 +2,7 @@
 
 use super::input::Input;
 use super::target::Target;
-use crate::check::recipe::{Experiment, Model, Preparation};
+use crate::check::recipe::{Experiment, Model, Preparation, Window};
 use crate::check::{Override, Program, listing, nearest};
 use crate::fault::{Fault, quote};
 use crate::run::Failure;
@@ -13,6 +13,9 @@ pub struct Choices {
     /// None for all.
     pub names: Vec<String>,
     pub repeat: Option<usize>,
+    pub model: Option<Model>,
+    /// Whether the input is one table, whatever the window.
+    pub is_table: bool,
     /// Of the model.
     pub trees: Option<usize>,
     pub most_windows: Option<usize>,
@@ -89,6 +92,10 @@ impl<'a> Setting<'a> {
     ) -> Result<Self, Failure> {
         let program = input.program_with(&overrides)?;
         let mut experiment = program.experiments[index].clone();
+        experiment.window = if choices.is_table { Window::ALL } else { experiment.window };
+        if let Some((task, model)) = experiment.task.as_mut().zip(choices.model) {
+            task.model = if task.model.name() == model.name() { task.model } else { model };
+        }
         if let Some(Model::Forest { trees }) = experiment.task.as_mut().map(|task| &mut task.model) {
             *trees = choices.trees.unwrap_or(*trees);
         }

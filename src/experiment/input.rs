@@ -1,11 +1,9 @@
 //! An input that is held in memory, and polluted copies of it.
 
-use std::io::Read;
-
 use crate::check::{Declarations, Environment, Override, Program};
 use crate::engine::Batch;
 use crate::fault::Fault;
-use crate::io::{Chunk, Demand, Kind, Origin, Outlet, Patient, Reader, Tap};
+use crate::io::{Chunk, Demand, Kind, Origin, Outlet, Reader, Tap};
 use crate::prepare::{Loader, Row};
 use crate::run::{self, Failure, Job, Lineage, OnBadRow, Outlets, Stream, WithReader, grouped, with_reader};
 use crate::scenario::{Findings, Parsed};
@@ -41,7 +39,7 @@ impl<'a> Input<'a> {
             run::check(scenario, job)?;
         }
         job.inputs.iter().try_for_each(Origin::find)?;
-        let inputs = job.inputs.iter().map(in_memory).collect::<Result<_, _>>()?;
+        let inputs = job.inputs.iter().map(Origin::in_memory).collect::<Result<_, _>>()?;
         let job = Job { inputs, on_bad_row: OnBadRow::Pass, to: None, ..job.clone() };
         with_reader(scenario, &job, Load(scenario))
     }
@@ -83,15 +81,6 @@ impl<'a> Input<'a> {
         }
         Ok(Polluted { rows, lineage, is_changed })
     }
-}
-
-fn in_memory(origin: &Origin) -> Result<Origin, Fault> {
-    if matches!(origin, Origin::Memory { .. } | Origin::Batches(_)) {
-        return Ok(origin.clone());
-    }
-    let (input, mut bytes) = (origin.open(&Tap::default())?, Vec::new());
-    Patient::new(input.bytes).read_to_end(&mut bytes).map_err(|cause| Fault::io("read", &input.name, &cause))?;
-    Ok(Origin::Memory { name: input.name, bytes: bytes.into() })
 }
 
 fn environment<'a>(columns: &'a [Column], kind: Kind, overrides: &'a [Override]) -> Environment<'a> {

@@ -11,19 +11,27 @@ mod survey;
 mod tally;
 mod times;
 
+use self::survey::Survey;
 use crate::io::Reader;
 use crate::run::{Failure, Job, Observer, Stream, WithReader, with_reader};
 use crate::scenario::Parsed;
 
 /// Reads the job's inputs once, as `given` declares them, and gives the text of a scenario.
 pub fn scenario(given: &Parsed, job: &Job, observer: &dyn Observer) -> Result<String, Failure> {
-    struct Init<'a>(&'a dyn Observer);
-    impl WithReader for Init<'_> {
-        type Output = String;
+    Ok(page::write(&with_reader(given, job, Init(observer))?))
+}
 
-        fn with<R: Reader>(self, stream: Stream<'_, R>) -> Result<String, Failure> {
-            Ok(page::write(&survey::Survey::of(stream, self.0)?))
-        }
+/// Like [`scenario`], but gives only the `input`, `time` and `key`.
+pub fn declarations(job: &Job, observer: &dyn Observer) -> Result<String, Failure> {
+    Ok(page::declarations(&with_reader(&Parsed::new("".as_ref(), ""), job, Init(observer))?))
+}
+
+struct Init<'a>(&'a dyn Observer);
+
+impl WithReader for Init<'_> {
+    type Output = Survey;
+
+    fn with<R: Reader>(self, stream: Stream<'_, R>) -> Result<Survey, Failure> {
+        Survey::of(stream, self.0)
     }
-    with_reader(given, job, Init(observer))
 }

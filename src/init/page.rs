@@ -25,10 +25,7 @@ pub fn write(survey: &Survey) -> String {
     let spared = [time_columns, key.as_ref().map_or(&[], |(columns, _)| columns)].concat();
     let step = time.as_ref().filter(|time| !time.is_ambiguous).map(|time| time.step);
     let rules = suggestions(&entries, &spared, &nulls, step);
-    let key = key.map(|(columns, reason)| {
-        let columns: Vec<String> = columns.iter().map(|&index| entries[index].source()).collect();
-        format!("key {}  # {reason}", columns.join(", "))
-    });
+    let key = key.map(|key| key_line(&entries, key));
     let paragraphs = [
         overview(survey),
         vec!["seed 1".to_owned()],
@@ -41,6 +38,23 @@ pub fn write(survey: &Survey) -> String {
             .map(comment)
             .collect(),
     ];
+    joined(&paragraphs)
+}
+
+pub fn declarations(survey: &Survey) -> String {
+    let (entries, mark) = entries(survey);
+    let (nulls, time) = (Nulls::of(&entries, None), EventTime::of(&entries));
+    let key = key(&entries, time.as_ref().map_or(&[], |time| &time.columns)).map(|key| key_line(&entries, key));
+    let time = time.filter(|time| !time.is_ambiguous).map(|time| format!("time {}", time.expressions[0]));
+    joined(&[block("input", input(survey, &entries, mark, &nulls)), time.into_iter().chain(key).collect()])
+}
+
+fn key_line(entries: &[Entry], (columns, reason): (Vec<usize>, &str)) -> String {
+    let columns: Vec<String> = columns.iter().map(|&index| entries[index].source()).collect();
+    format!("key {}  # {reason}", columns.join(", "))
+}
+
+fn joined(paragraphs: &[Vec<String>]) -> String {
     let paragraphs = paragraphs.iter().filter(|lines| !lines.is_empty()).map(|lines| lines.join("\n") + "\n");
     paragraphs.collect::<Vec<_>>().join("\n")
 }

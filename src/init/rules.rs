@@ -2,7 +2,7 @@
 
 use super::entry::{Content, Entry};
 use super::nulls::Nulls;
-use crate::time::{DAY, HOUR, MINUTE, SECOND};
+use crate::syntax::duration_source;
 
 /// `spared` are the entries of the time and the key, and `step` is the event time's, if it can be used.
 pub fn suggestions(entries: &[Entry], spared: &[usize], nulls: &Nulls, step: Option<i64>) -> Vec<String> {
@@ -39,13 +39,13 @@ pub fn suggestions(entries: &[Entry], spared: &[usize], nulls: &Nulls, step: Opt
         rules.push(format!("spikes: spike({size}) on {} when chance(0.5%)", entry.source()));
     }
     if let Some((_, entry, ..)) = reading(3) {
-        let length = step.map_or("12 rows".to_owned(), |step| duration(12 * step));
+        let length = step.map_or("12 rows".to_owned(), |step| duration_source(12 * step));
         rules.push(format!("stuck: freeze on {} when chance(0.5%) for {length}", entry.source()));
     }
     let is_prose =
         |entry: &&Entry| matches!(entry.content, Content::Text) && is_usable(entry) && entry.tally.words.is_none();
     rules.extend(free().find(is_prose).map(|entry| format!("typos: typo on {} when chance(2%)", entry.source())));
-    rules.extend(step.map(|step| format!("late: delay({}) when chance(2%)", duration(3 * step))));
+    rules.extend(step.map(|step| format!("late: delay({}) when chance(2%)", duration_source(3 * step))));
     rules.push("twice: duplicate when chance(1%)".to_owned());
     rules
 }
@@ -59,12 +59,4 @@ fn is_usable(entry: &Entry) -> bool {
 /// At one significant digit.
 fn rough(size: f64) -> f64 {
     format!("{size:.0e}").parse().unwrap_or(size)
-}
-
-/// In the largest unit that leaves it whole or makes it at least ten.
-fn duration(micros: i64) -> String {
-    let units = [(DAY, "d"), (HOUR, "h"), (MINUTE, "min"), (SECOND, "s")];
-    let fitting = units.into_iter().find(|&(unit, _)| micros % unit == 0 || micros >= 10 * unit);
-    let (unit, name) = fitting.unwrap_or((SECOND / 1000, "ms"));
-    format!("{}{name}", (micros / unit).max(1))
 }

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use super::Kind;
 use super::arrow::Batches;
 use super::follow::Follower;
+use super::patience::Patient;
 use super::pipe::Pipe;
 use super::tap::{Breach, Tap};
 use crate::fault::Fault;
@@ -78,6 +79,16 @@ impl Origin {
         }
         let metadata = path.metadata().map_err(|cause| Fault::io("read", &self.name(), &cause))?;
         if metadata.is_dir() { Err(Fault::new(format!("cannot read {}: it is a folder", self.name()))) } else { Ok(()) }
+    }
+
+    /// Reads it to its end, so that it can be read any number of times.
+    pub fn in_memory(&self) -> Result<Self, Fault> {
+        if matches!(self, Origin::Memory { .. } | Origin::Batches(_)) {
+            return Ok(self.clone());
+        }
+        let (input, mut bytes) = (self.open(&Tap::default())?, Vec::new());
+        Patient::new(input.bytes).read_to_end(&mut bytes).map_err(|cause| Fault::io("read", &input.name, &cause))?;
+        Ok(Origin::Memory { name: input.name, bytes: bytes.into() })
     }
 
     pub fn open(&self, tap: &Tap) -> Result<Input, Fault> {

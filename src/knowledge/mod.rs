@@ -1,5 +1,16 @@
 //! What experiments have shown, as records that `pol suggest` can compare with a new input.
 
+mod rank;
+mod record;
 mod situation;
+#[cfg(test)]
+mod tests;
 
+pub use rank::{Candidate, Evidence, Question, rank};
+pub use record::{Action, Outcome, Record, VERSION, read, write};
 pub use situation::Situation;
+
+/// The records that come with the program. `examples/thesis/study.py` writes them.
+pub fn shipped() -> Vec<Record> {
+    read("the shipped records", include_str!("shipped.jsonl")).expect("a test reads them")
+}

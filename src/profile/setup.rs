@@ -1,7 +1,7 @@
 //! From a scenario's declarations and the user's rules to a plan that reads every column.
 
 use super::options::{Cut, Options};
-use crate::check::{Declarations, Environment, listing, nearest};
+use crate::check::{Declarations, Environment, column_of_flag};
 use crate::engine::Machine;
 use crate::fault::{Fault, quote};
 use crate::plan::Plan;
@@ -74,17 +74,10 @@ impl Setup {
 }
 
 fn arrival(name: &str, columns: &[Column]) -> Result<usize, Fault> {
-    let names = || columns.iter().map(|column| column.name.as_str());
-    let alike: Vec<_> = (0..columns.len()).filter(|&at| columns[at].name.eq_ignore_ascii_case(name)).collect();
-    match names().position(|other| other == name).or((alike.len() == 1).then(|| alike[0])) {
-        Some(at) if columns[at].ty == Type::Time => Ok(at),
-        Some(at) => Err(Fault::new(format!("--arrival needs times, and {} is {}", quote(name), columns[at].ty))
-            .help(format!("declare its format, as in `schema {{ {}: time(\"unix\") }}`", column_source(name)))),
-        None => Err(Fault::new(format!("--arrival names {}, which is no column", quote(name))).help(
-            match nearest(name, names()) {
-                Some(meant) => format!("did you mean {}?", quote(meant)),
-                None => format!("the columns are {}", listing(names().map(quote), "and")),
-            },
-        )),
+    let at = column_of_flag("--arrival", name, columns)?;
+    if columns[at].ty == Type::Time {
+        return Ok(at);
     }
+    Err(Fault::new(format!("--arrival needs times, and {} is {}", quote(name), columns[at].ty))
+        .help(format!("declare its format, as in `schema {{ {}: time(\"unix\") }}`", column_source(name))))
 }

@@ -6,6 +6,7 @@ use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
 use super::figures::{ColumnFigures, Profile, Quality, Window};
+use crate::fault::harmless;
 
 const HEADINGS: [&str; 14] = [
     "column", "type", "count", "nulls", "invalid", "distinct", "min", "25%", "50%", "75%", "max", "mean", "std", "top",
@@ -101,11 +102,4 @@ fn shown(value: &Value) -> String {
         }
         _ => value.to_string(),
     }
-}
-
-/// Users' text, on one line and with nothing that a terminal would obey.
-fn harmless(text: &str, most: usize) -> String {
-    let safe = |one: char| if one.is_control() { one.escape_default().to_string() } else { one.to_string() };
-    let more = text.chars().nth(most).map(|_| "…".to_owned());
-    text.chars().take(most).map(safe).chain(more).collect()
 }

@@ -1,6 +1,7 @@
 //! Names and text as a scenario spells them.
 
 use super::tokens::{RESERVED, continues_word, starts_word};
+use crate::time::{DAY, HOUR, MINUTE, SECOND};
 
 /// A column's name as one writes it: bare where it can be, else in backticks.
 pub fn column_source(name: &str) -> String {
@@ -22,6 +23,14 @@ pub fn text_source(text: &str) -> String {
         }
     }
     source + "\""
+}
+
+/// In the largest unit that leaves it whole or makes it at least ten, and rounded up.
+pub fn duration_source(micros: i64) -> String {
+    let units = [(DAY, "d"), (HOUR, "h"), (MINUTE, "min"), (SECOND, "s")];
+    let fitting = units.into_iter().find(|&(unit, _)| micros % unit == 0 || micros >= 10 * unit);
+    let (unit, name) = fitting.unwrap_or((SECOND / 1000, "ms"));
+    format!("{}{name}", ((micros + unit - 1) / unit).max(1))
 }
 
 /// A piece of the scenario for a message, in backticks and short enough to read.

@@ -24,6 +24,7 @@ mod profile;
 mod report;
 mod sandbox;
 mod score;
+mod suggest;
 mod sweeps;
 mod test;
 mod tools;

@@ -6,6 +6,7 @@ mod learner;
 use self::learner::{Learner, Tallies};
 use super::measure::{Grade, Score};
 use super::parallel::in_parallel;
+use super::sweep::Progress;
 use super::target::Target;
 use super::windows::{Cut, cuts};
 use crate::check::Program;
@@ -48,9 +49,9 @@ pub struct Trial<'a> {
 type Members<'a> = &'a [(&'a Row, Lineage)];
 
 /// Scores preparations on an input's rows as they are, against their own target. The first score is that of no action.
-pub fn score(setup: Setup<'_>, task: &Task, rows: &[Row]) -> Result<Vec<Score>, Fault> {
+pub fn score(setup: Setup<'_>, task: &Task, rows: &[Row], progress: Progress<'_>) -> Result<Vec<Score>, Fault> {
     let target = Target::new(&setup.program.columns, task, rows)?;
-    let outcomes = Trial { setup, task: Some((task, &target)), rows, lineage: None }.hold(&|_| {})?;
+    let outcomes = Trial { setup, task: Some((task, &target)), rows, lineage: None }.hold(progress)?;
     Ok(outcomes.into_iter().map(|outcome| outcome.score).collect())
 }
 

@@ -6,8 +6,9 @@
 use std::sync::Arc;
 
 use super::{Envelope, Outbox, split_ending};
+use crate::check::column_of_flag;
 use crate::engine::Account;
-use crate::fault::{Fault, quote};
+use crate::fault::Fault;
 use crate::io::{Chunk, Kind, Outlet, Portion, Sink, Stamper, Writer};
 use crate::plan::Plan;
 use crate::table::Column;
@@ -28,23 +29,10 @@ impl<C: Chunk> Packer<C> {
         key: Option<&str>,
         stamper: Option<Stamper>,
     ) -> Result<Self, Fault> {
-        let key = key.map(|name| key_column(&plan.columns, name)).transpose()?;
+        let key = key.map(|name| column_of_flag("--key", name, &plan.columns)).transpose()?;
         let sink = RowSink { outbox: outbox.clone(), kind, stamper, value: Vec::new() };
         Ok(Self { lines, sink, key: key.map(|index| (index, plan.columns[index].clone())), cell: Vec::new() })
     }
-}
-
-fn key_column(columns: &[Column], name: &str) -> Result<usize, Fault> {
-    let names = || columns.iter().map(|column| column.name.as_str());
-    let alike: Vec<_> = names().zip(0..).filter(|(other, _)| other.to_lowercase() == name.to_lowercase()).collect();
-    let found = alike.iter().find(|(other, _)| *other == name || alike.len() == 1);
-    found.map(|&(_, index)| index).ok_or_else(|| {
-        let fault = Fault::new(format!("--key names {}, which is no column", quote(name))).in_usage();
-        match crate::check::nearest(name, names()) {
-            Some(meant) => fault.help(format!("did you mean {}?", quote(meant))),
-            None => fault,
-        }
-    })
 }
 
 impl<C: Chunk> Writer<C> for Packer<C> {
