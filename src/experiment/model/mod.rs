@@ -2,13 +2,14 @@
 
 mod features;
 mod forest;
+mod impurity;
 mod knn;
 
 pub use features::number;
 
 use crate::check::recipe::{Goal, Model, Task};
 use crate::prepare::Row;
-use crate::table::Column;
+use crate::table::{Column, Word};
 
 /// All that a prediction depends on, besides the task and the seed. Every number is finite.
 #[derive(PartialEq)]
@@ -36,12 +37,12 @@ impl Problem {
     }
 
     /// A prediction for each test row.
-    pub fn solve(&self, task: &Task, seed: u64) -> Vec<f64> {
+    pub fn solve(&self, task: &Task, draw: Word) -> Vec<f64> {
         if self.features.is_empty() || is_constant(&self.targets) || self.test_rows == 0 {
             return vec![consensus(task.goal, &mut self.targets.clone()); self.test_rows];
         }
         match task.model {
-            Model::Forest { trees } => forest::predict(self, task.goal, trees, seed),
+            Model::Forest { trees } => forest::predict(self, task.goal, trees, draw),
             Model::Knn { neighbors } => knn::predict(self, task.goal, neighbors),
         }
     }

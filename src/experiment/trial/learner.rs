@@ -19,7 +19,7 @@ pub struct Learner<'a> {
     /// Each test row that has a truth, by its place in the window.
     truths: Vec<(usize, f64)>,
     /// The same for all preparations, so that they differ by their rows alone.
-    seed: u64,
+    draw: Word,
     solved: Vec<(Problem, Vec<f64>)>,
     /// The predictions after no action, which is assessed first.
     unprepared: Option<Vec<f64>>,
@@ -38,9 +38,9 @@ impl<'a> Learner<'a> {
         let training_rows = cut.training_rows();
         let truth = |at: usize| Some((at, target.truth(members[at].1.source)?));
         let truths = (training_rows..members.len()).filter_map(truth).collect();
-        let seed = Site::new(setup.seed, "the model").draw(cut.rows.start as Word) as u64;
+        let draw = Site::new(setup.seed, "the model").draw(cut.rows.start as Word);
         let columns = &setup.program.columns;
-        Self { columns, task, target, members, training_rows, truths, seed, solved: Vec::new(), unprepared: None }
+        Self { columns, task, target, members, training_rows, truths, draw, solved: Vec::new(), unprepared: None }
     }
 
     /// Takes the window's rows as a preparation has left them.
@@ -69,7 +69,7 @@ impl<'a> Learner<'a> {
         if let Some((_, predictions)) = self.solved.iter().find(|(solved, _)| *solved == problem) {
             return Some(predictions.clone());
         }
-        let predictions = problem.solve(self.task, self.seed);
+        let predictions = problem.solve(self.task, self.draw);
         self.solved.push((problem, predictions.clone()));
         Some(predictions)
     }
