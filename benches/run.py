@@ -15,6 +15,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from detecting import detectors
 from latency import through
 from measure import Command, lines, race
 from profiling import profile
@@ -178,6 +179,7 @@ SECTIONS: list[Callable[[int], None]] = [
     keys,
     scaling,
     profile,
+    detectors,
     kafka,
     kernel,
 ]

@@ -1,0 +1,113 @@
+"""One detector in Python: `detector_peers.py DETECTOR FILE RUNS` prints its median seconds and the rows it flags.
+
+The clock starts once the file is read, and nothing is written.
+"""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from detecting import COLUMNS, WINDOW
+from numpy.typing import NDArray
+from river import anomaly, preprocessing
+from sklearn.ensemble import IsolationForest
+from sklearn.neighbors import LocalOutlierFactor
+
+Table = NDArray[Any]
+
+
+def by_window(flags: Callable[[Table], Table]) -> Callable[[Table], Table]:
+    return lambda rows: np.concatenate(
+        [flags(window) for window in np.split(rows, len(rows) // WINDOW)]
+    )
+
+
+def filled(rows: Table) -> Table:
+    return np.where(
+        np.isnan(rows),
+        np.nansum(rows, axis=0) / (~np.isnan(rows)).sum(axis=0).clip(1),
+        rows,
+    )
+
+
+def zscore(rows: Table) -> Table:
+    seen = pd.DataFrame(rows).expanding()
+    return np.any(
+        abs(rows - seen.mean().to_numpy()) > 3 * seen.std().to_numpy(), axis=1
+    )
+
+
+def iqr(rows: Table) -> Table:
+    low, high = np.nanquantile(rows, [0.25, 0.75], axis=0)
+    return np.any(
+        (rows < low - 1.5 * (high - low)) | (rows > high + 1.5 * (high - low)), axis=1
+    )
+
+
+def hampel(rows: Table) -> Table:
+    def median(around: Table) -> Table:
+        """Sorting is several times as fast as `nanmedian`."""
+        count = (~np.isnan(around)).sum(axis=2, keepdims=True)
+        middles = np.take_along_axis(
+            np.sort(around),
+            np.concatenate([(count - 1) // 2, count // 2], axis=2),
+            axis=2,
+        )
+        return np.where(count >= 3, middles.mean(axis=2, keepdims=True), np.nan)
+
+    padded = np.pad(rows, [(5, 5), (0, 0)], constant_values=np.nan)
+    around = np.lib.stride_tricks.sliding_window_view(padded, 11, axis=0)
+    distances = abs(around - median(around))
+    return np.any(distances[:, :, 5] > 3 * 1.4826 * median(distances)[:, :, 0], axis=1)
+
+
+def lof(rows: Table, algorithm: str = "auto") -> Table:
+    rows = filled(rows)
+    rows = (rows - rows.mean(axis=0)) / np.where(
+        np.ptp(rows, axis=0) > 0, rows.std(axis=0), 1
+    )
+    return np.asarray(
+        LocalOutlierFactor(n_neighbors=5, algorithm=algorithm).fit_predict(rows) < 0
+    )
+
+
+def isolation_forest(rows: Table) -> Table:
+    """Asking scikit-learn for the contamination would make it score each row twice."""
+    rows = filled(rows)
+    scores = -IsolationForest(random_state=0).fit(rows).score_samples(rows)
+    return np.asarray(scores > np.quantile(scores, 0.9))
+
+
+def half_space_trees(rows: Table) -> Table:
+    model = preprocessing.MinMaxScaler() | anomaly.HalfSpaceTrees(
+        n_trees=100, height=10, window_size=250, seed=0
+    )
+    frame, flags = pd.DataFrame(rows), []
+    for row in frame.fillna(frame.expanding().mean()).bfill().to_dict("records"):
+        flags.append(model.score_one(row) > 0.7)
+        model.learn_one(row)
+    return np.array(flags)
+
+
+PEERS: dict[str, Callable[[Table], Table]] = {
+    "zscore": zscore,
+    "iqr": by_window(iqr),
+    "hampel": hampel,
+    "lof": by_window(lof),
+    "lof_brute": by_window(lambda rows: lof(rows, "brute")),
+    "isolation_forest": by_window(isolation_forest),
+    "half_space_trees": half_space_trees,
+}
+
+if __name__ == "__main__":
+    peer, path, runs = sys.argv[1:]
+    table, seconds = pd.read_csv(path)[COLUMNS].to_numpy(float), []
+    for _ in range(int(runs)):
+        start = time.perf_counter()
+        flagged = PEERS[peer](table).sum()
+        seconds.append(time.perf_counter() - start)
+    print(statistics.median(seconds), flagged)

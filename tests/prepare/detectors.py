@@ -1,0 +1,137 @@
+"""Compares the detectors of `pol clean` with pandas, scikit-learn and River on real data: `detectors.py POL`."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+import pandas as pd
+from river import anomaly, preprocessing
+from sklearn.ensemble import IsolationForest
+from sklearn.metrics import roc_auc_score
+from sklearn.neighbors import LocalOutlierFactor
+from sklearn.preprocessing import StandardScaler
+from streams import WINDOW, Stream, real_streams, report, windows
+
+# From one key's rows, a flag for each cell or a score for each row.
+Peer = Callable[[pd.DataFrame], pd.DataFrame | pd.Series]
+
+
+def by_window(peer: Peer) -> Peer:
+    return lambda rows: pd.concat(
+        peer(window).loc[new] for window, new in windows(rows)
+    )
+
+
+def zscore(rows: pd.DataFrame) -> pd.DataFrame:
+    return (rows - rows.expanding().mean()).abs() > 3 * rows.expanding().std()
+
+
+def table_zscore(rows: pd.DataFrame) -> pd.DataFrame:
+    return (rows - rows.mean()).abs() > 3 * rows.std()
+
+
+def iqr(rows: pd.DataFrame) -> pd.DataFrame:
+    low, high = rows.quantile(0.25), rows.quantile(0.75)
+    return (rows < low - 1.5 * (high - low)) | (rows > high + 1.5 * (high - low))
+
+
+def hampel(rows: pd.DataFrame) -> pd.DataFrame:
+    median = rows.rolling(11, center=True, min_periods=3).median()
+    distances = pd.concat((rows.shift(by) - median).abs() for by in range(-5, 6))
+    return (rows - median).abs() > 3 * 1.4826 * distances.groupby(level=0).median()
+
+
+def lof(rows: pd.DataFrame) -> pd.Series:
+    model = LocalOutlierFactor(n_neighbors=5).fit(
+        StandardScaler().fit_transform(rows.fillna(rows.mean()))
+    )
+    return pd.Series(-model.negative_outlier_factor_, rows.index)
+
+
+def isolation_forest(rows: pd.DataFrame) -> pd.Series:
+    filled = rows.fillna(rows.mean())
+    return pd.Series(
+        -IsolationForest(random_state=0).fit(filled).score_samples(filled), rows.index
+    )
+
+
+def half_space_trees(rows: pd.DataFrame) -> pd.Series:
+    model = preprocessing.MinMaxScaler() | anomaly.HalfSpaceTrees(
+        n_trees=100, height=10, window_size=250, seed=0
+    )
+
+    def scores() -> Iterator[float]:
+        for row in rows.fillna(rows.expanding().mean()).bfill().to_dict("records"):
+            yield model.score_one(row)
+            model.learn_one(row)
+
+    return pd.Series(scores(), rows.index).iloc[250:]
+
+
+def both(
+    stream: Stream, detector: str, window: str, peer: Peer
+) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
+    """What we flag, our scores, and what the peer gives."""
+    block = f"prepare it {{\n{window}\ndetect {detector} on {stream.listed}\n}}"
+    found, scores = stream.pol("clean", block, "found", "scores")
+    return (
+        found,
+        scores.set_index("row")["score"],
+        pd.concat(map(peer, stream.keys())).sort_index(),
+    )
+
+
+def same_cells(stream: Stream, detector: str, window: str, peer: Peer) -> None:
+    found, _, flags = both(stream, detector, window, peer)
+    ours = set(zip(found["row"], found["column"], strict=True))
+    theirs = {cell for cell, is_flagged in flags.stack().items() if is_flagged}
+    report(
+        stream,
+        f"{detector}, {window[:10]}",
+        ours == theirs,
+        f"{len(ours)} cells, {len(ours ^ theirs)} differ",
+    )
+
+
+def same_factors(stream: Stream, window: str, peer: Peer) -> None:
+    found, ours, theirs = both(stream, "lof", window, peer)
+    error = (ours - theirs).abs().max(skipna=False)
+    holds = error < 1e-6 and set(found["row"]) == set(theirs.index[theirs > 1.5])
+    report(
+        stream,
+        f"lof, {window[:10]}",
+        holds,
+        f"{len(ours)} scores, off by {error:.0e} at most",
+    )
+
+
+def alike_scores(stream: Stream, detector: str, peer: Peer) -> None:
+    """The trees are drawn otherwise, so the scores can only be as high, in much the same order, and as telling."""
+    _, ours, theirs = both(stream, detector, WINDOW, peer)
+    shift, likeness = ours.mean() - theirs.mean(), ours.corr(theirs)
+    holds = ours.index.equals(theirs.index) and abs(shift) < 0.03 and likeness > 0.8
+    finding = f"mean score {ours.mean():.3f} to {theirs.mean():.3f}, correlation {likeness:.2f}"
+    if stream.outliers:
+        areas = [
+            roc_auc_score(scores.index.isin(stream.outliers), scores)
+            for scores in (ours, theirs)
+        ]
+        holds = holds and np.ptp(areas) < 0.05
+        finding += f", ROC AUC {areas[0]:.3f} to {areas[1]:.3f}"
+    report(stream, detector, holds, finding)
+
+
+def main() -> None:
+    for clean in real_streams():
+        for stream in (clean, clean.polluted("inject_mixed(20%)")):
+            same_cells(stream, "zscore", WINDOW, zscore)
+            same_cells(stream, "zscore", "window all", table_zscore)
+            same_cells(stream, "iqr", WINDOW, by_window(iqr))
+            same_cells(stream, "hampel", WINDOW, hampel)
+            same_factors(stream, WINDOW, by_window(lof))
+            same_factors(stream, "window all", lof)
+            alike_scores(stream, "isolation_forest", by_window(isolation_forest))
+            alike_scores(stream, "half_space_trees", half_space_trees)
+
+
+if __name__ == "__main__":
+    main()
