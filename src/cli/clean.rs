@@ -66,6 +66,9 @@ struct Outputs {
     /// The rows and cells that were flagged, as CSV for `pol score`
     #[arg(long, value_name = "FILE")]
     found: Option<PathBuf>,
+    /// Each detector's score for each row that it judged, as CSV
+    #[arg(long, value_name = "FILE")]
+    scores: Option<PathBuf>,
     /// The counts of rows, and of what each step did, as JSON
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
@@ -73,7 +76,8 @@ struct Outputs {
 
 impl Outputs {
     fn by_flag(&self) -> Vec<(&'static str, &PathBuf)> {
-        let optional = [("--log", &self.log), ("--found", &self.found), ("--summary", &self.summary)];
+        let optional =
+            [("--log", &self.log), ("--found", &self.found), ("--scores", &self.scores), ("--summary", &self.summary)];
         let given = optional.into_iter().filter_map(|(flag, path)| Some((flag, path.as_ref()?)));
         [("-o", &self.output)].into_iter().chain(given).collect()
     }
@@ -107,6 +111,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     let outlets = Outlets {
         rows: run::Outlets { log: create("--log", &outputs.log)?, ..run::Outlets::of(data) },
         found: create("--found", &outputs.found)?,
+        scores: create("--scores", &outputs.scores)?,
     };
     let summary_outlet = create("--summary", &outputs.summary)?;
 

@@ -101,7 +101,7 @@ impl Kafka {
             if Address::is_meant_by(path) && !matches!(flag, "-o" | "--log") {
                 return Err(Fault::new(format!("{flag} takes a file; only -o and --log take a topic")).in_usage());
             }
-            if reads && !matches!(flag, "-o" | "--log" | "--mask" | "--clean" | "--found" | "--summary") {
+            if reads && !matches!(flag, "-o" | "--log" | "--mask" | "--clean" | "--found" | "--scores" | "--summary") {
                 let fault = Fault::new(format!("{flag} needs the whole input, and a topic is read as it comes"));
                 return Err(fault.help("copy the topic to a file first, with -e '' --until-end").in_usage());
             }

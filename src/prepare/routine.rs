@@ -73,9 +73,10 @@ impl<'a> Routine<'a> {
         Self { passes }
     }
 
-    /// Has the detectors note the score of each row that they judge.
-    pub fn note_scores(&mut self) {
-        self.passes.iter_mut().for_each(|pass| pass.setting.notes_scores = true);
+    /// Whether the detectors note the score of each row that they judge.
+    pub fn with_scores(mut self, are_wanted: bool) -> Self {
+        self.passes.iter_mut().for_each(|pass| pass.setting.notes_scores = are_wanted);
+        self
     }
 
     /// The columns that its rows must have been loaded with.

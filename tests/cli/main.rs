@@ -4,6 +4,7 @@
 mod basics;
 mod columnar;
 mod dashboard;
+mod detectors;
 mod dialects;
 mod doc;
 mod examples;

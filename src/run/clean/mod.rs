@@ -6,6 +6,7 @@
 mod found;
 mod journal;
 mod pipeline;
+mod scores;
 mod scribe;
 mod setup;
 mod shelf;
@@ -25,6 +26,7 @@ pub struct Outlets {
     /// The output, the log and the mask.
     pub rows: super::Outlets,
     pub found: Option<Outlet>,
+    pub scores: Option<Outlet>,
 }
 
 /// `choice` names the preparation, which need not be done if there is only one.

@@ -45,7 +45,7 @@ pub fn clean<R: Reader>(
     outlets: Outlets,
     observer: &dyn Observer,
 ) -> Result<Summary, Fault> {
-    let (job, routine) = (stream.job, setup.routine());
+    let (job, routine) = (stream.job, setup.routine().with_scores(outlets.scores.is_some()));
     let (loader, journal) = setup.ends(&routine);
     let (loading, to) = (&loader.machine.plan, outlets.rows.format(job, stream.kind));
     let is_alike = journal.plan.keeps_rows() && to == stream.kind;

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::found::Found;
+use super::scores::Scores;
 use super::shelf::{Load, Shelf};
 use super::summary::Tally;
 use super::{Journal, Outlets};
@@ -25,6 +26,7 @@ pub struct Scribe<'a, C> {
     renderer: Renderer<'a, C>,
     outputs: Outputs,
     found: Option<Found<'a>>,
+    scores: Option<Scores<'a>>,
     shelf: Shelf<C>,
     /// The first position of the latest load, until it is known whether that has to wait.
     newcomer: Option<Word>,
@@ -40,6 +42,7 @@ impl<'a, C: Chunk> Scribe<'a, C> {
             renderer: Renderer::new(plan, writers),
             outputs: Outputs::new(writers, plan, &Zone::default(), outlets.rows)?,
             found: outlets.found.map(|outlet| Found::new(&plan.columns, outlet)).transpose()?,
+            scores: outlets.scores.map(|outlet| Scores::new(&plan.rules, outlet)).transpose()?,
             shelf: Shelf::default(),
             newcomer: None,
             departures: Vec::new(),
@@ -78,6 +81,7 @@ impl<'a, C: Chunk> Scribe<'a, C> {
         }
         self.newcomer.take().into_iter().for_each(|first_position| self.shelf.shrink(first_position));
         rows.iter().for_each(|row| self.tally.add(row, self.journal.keeps(row)));
+        self.scores.iter_mut().try_for_each(|scores| scores.write(rows))?;
         self.found.iter_mut().try_for_each(|found| found.write(rows))
     }
 
@@ -129,6 +133,7 @@ impl<'a, C: Chunk> Scribe<'a, C> {
         self.renderer.finish(Vec::new(), &mut self.outputs, self.shelf.filler)?;
         self.outputs.finish(&self.renderer.trailer)?;
         self.found.into_iter().try_for_each(|found| found.sink.finish(b""))?;
+        self.scores.into_iter().try_for_each(|scores| scores.sink.finish(b""))?;
         self.tally.records = self.renderer.counts;
         Ok(self.tally)
     }

@@ -36,7 +36,7 @@ impl Opening<'_> {
     ) -> Result<Summary, Failure> {
         let (stream, name) = (self.stream::<R>(scenario, job)?, self.source.address.to_string());
         let setup = Setup::new(scenario, job, choice, stream.reader.columns(), observer)?;
-        let routine = setup.routine();
+        let routine = setup.routine().with_scores(outlets.scores.is_some());
         let (loader, journal) = setup.ends(&routine);
         let mut progress = self.progress.map(|_| Lane::new(&routine));
         let ends = progress.find_places(&self.inbox, self.source.address)?;

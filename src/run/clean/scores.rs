@@ -1,0 +1,36 @@
+//! The score that each detector gave each row that it judged.
+
+use crate::check::Rule;
+use crate::fault::Fault;
+use crate::io::csv::write_line;
+use crate::io::{LineSink, Outlet, Portion, Sink};
+use crate::number::write_shortest;
+use crate::prepare::{Deed, Note, Row};
+
+pub struct Scores<'a> {
+    steps: &'a [Rule],
+    portion: Portion,
+    pub sink: Box<dyn Sink>,
+}
+
+impl<'a> Scores<'a> {
+    pub fn new(steps: &'a [Rule], outlet: Outlet) -> Result<Self, Fault> {
+        let sink = Box::new(LineSink::plain(outlet, b"row,step,score\n")?);
+        Ok(Self { steps, portion: Portion::default(), sink })
+    }
+
+    pub fn write(&mut self, rows: &[Row]) -> Result<(), Fault> {
+        let (out, mut digits, mut position) = (&mut self.portion.bytes, Vec::new(), itoa::Buffer::new());
+        out.clear();
+        for row in rows {
+            for &Note { step, deed } in &row.notes {
+                let Deed::Scored(score) = deed else { continue };
+                digits.clear();
+                write_shortest(score, &mut digits);
+                let score = if score.is_finite() { &digits[..] } else { b"inf" };
+                write_line([position.format(row.position).as_bytes(), self.steps[step].name.as_bytes(), score], out);
+            }
+        }
+        self.sink.write(&mut self.portion)
+    }
+}
