@@ -21,42 +21,28 @@ Table = NDArray[Any]
 
 
 def by_window(flags: Callable[[Table], Table]) -> Callable[[Table], Table]:
-    return lambda rows: np.concatenate(
-        [flags(window) for window in np.split(rows, len(rows) // WINDOW)]
-    )
+    return lambda rows: np.concatenate([flags(window) for window in np.split(rows, len(rows) // WINDOW)])
 
 
 def filled(rows: Table) -> Table:
-    return np.where(
-        np.isnan(rows),
-        np.nansum(rows, axis=0) / (~np.isnan(rows)).sum(axis=0).clip(1),
-        rows,
-    )
+    return np.where(np.isnan(rows), np.nansum(rows, axis=0) / (~np.isnan(rows)).sum(axis=0).clip(1), rows)
 
 
 def zscore(rows: Table) -> Table:
     seen = pd.DataFrame(rows).expanding()
-    return np.any(
-        abs(rows - seen.mean().to_numpy()) > 3 * seen.std().to_numpy(), axis=1
-    )
+    return np.any(abs(rows - seen.mean().to_numpy()) > 3 * seen.std().to_numpy(), axis=1)
 
 
 def iqr(rows: Table) -> Table:
     low, high = np.nanquantile(rows, [0.25, 0.75], axis=0)
-    return np.any(
-        (rows < low - 1.5 * (high - low)) | (rows > high + 1.5 * (high - low)), axis=1
-    )
+    return np.any((rows < low - 1.5 * (high - low)) | (rows > high + 1.5 * (high - low)), axis=1)
 
 
 def hampel(rows: Table) -> Table:
     def median(around: Table) -> Table:
         """Sorting is several times as fast as `nanmedian`."""
         count = (~np.isnan(around)).sum(axis=2, keepdims=True)
-        middles = np.take_along_axis(
-            np.sort(around),
-            np.concatenate([(count - 1) // 2, count // 2], axis=2),
-            axis=2,
-        )
+        middles = np.take_along_axis(np.sort(around), np.concatenate([(count - 1) // 2, count // 2], axis=2), axis=2)
         return np.where(count >= 3, middles.mean(axis=2, keepdims=True), np.nan)
 
     padded = np.pad(rows, [(5, 5), (0, 0)], constant_values=np.nan)
@@ -67,12 +53,8 @@ def hampel(rows: Table) -> Table:
 
 def lof(rows: Table, algorithm: str = "auto") -> Table:
     rows = filled(rows)
-    rows = (rows - rows.mean(axis=0)) / np.where(
-        np.ptp(rows, axis=0) > 0, rows.std(axis=0), 1
-    )
-    return np.asarray(
-        LocalOutlierFactor(n_neighbors=5, algorithm=algorithm).fit_predict(rows) < 0
-    )
+    rows = (rows - rows.mean(axis=0)) / np.where(np.ptp(rows, axis=0) > 0, rows.std(axis=0), 1)
+    return np.asarray(LocalOutlierFactor(n_neighbors=5, algorithm=algorithm).fit_predict(rows) < 0)
 
 
 def isolation_forest(rows: Table) -> Table:
@@ -83,9 +65,7 @@ def isolation_forest(rows: Table) -> Table:
 
 
 def half_space_trees(rows: Table) -> Table:
-    model = preprocessing.MinMaxScaler() | anomaly.HalfSpaceTrees(
-        n_trees=100, height=10, window_size=250, seed=0
-    )
+    model = preprocessing.MinMaxScaler() | anomaly.HalfSpaceTrees(n_trees=100, height=10, window_size=250, seed=0)
     frame, flags = pd.DataFrame(rows), []
     for row in frame.fillna(frame.expanding().mean()).bfill().to_dict("records"):
         flags.append(model.score_one(row) > 0.7)

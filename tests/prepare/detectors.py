@@ -2,23 +2,22 @@
 
 from collections.abc import Callable, Iterator
 
-import numpy as np
 import pandas as pd
 from river import anomaly, preprocessing
 from sklearn.ensemble import IsolationForest
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import LocalOutlierFactor
 from sklearn.preprocessing import StandardScaler
-from streams import WINDOW, Stream, real_streams, report, windows
+from streams import WINDOW, Stream, conclude, real_streams, report, windows
+
+TABLE = "window all"
 
 # From one key's rows, a flag for each cell or a score for each row.
 Peer = Callable[[pd.DataFrame], pd.DataFrame | pd.Series]
 
 
 def by_window(peer: Peer) -> Peer:
-    return lambda rows: pd.concat(
-        peer(window).loc[new] for window, new in windows(rows)
-    )
+    return lambda rows: pd.concat(peer(window).loc[new] for window, new in windows(rows))
 
 
 def zscore(rows: pd.DataFrame) -> pd.DataFrame:
@@ -41,23 +40,17 @@ def hampel(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def lof(rows: pd.DataFrame) -> pd.Series:
-    model = LocalOutlierFactor(n_neighbors=5).fit(
-        StandardScaler().fit_transform(rows.fillna(rows.mean()))
-    )
+    model = LocalOutlierFactor(n_neighbors=5).fit(StandardScaler().fit_transform(rows.fillna(rows.mean())))
     return pd.Series(-model.negative_outlier_factor_, rows.index)
 
 
 def isolation_forest(rows: pd.DataFrame) -> pd.Series:
     filled = rows.fillna(rows.mean())
-    return pd.Series(
-        -IsolationForest(random_state=0).fit(filled).score_samples(filled), rows.index
-    )
+    return pd.Series(-IsolationForest(random_state=0).fit(filled).score_samples(filled), rows.index)
 
 
 def half_space_trees(rows: pd.DataFrame) -> pd.Series:
-    model = preprocessing.MinMaxScaler() | anomaly.HalfSpaceTrees(
-        n_trees=100, height=10, window_size=250, seed=0
-    )
+    model = preprocessing.MinMaxScaler() | anomaly.HalfSpaceTrees(n_trees=100, height=10, window_size=250, seed=0)
 
     def scores() -> Iterator[float]:
         for row in rows.fillna(rows.expanding().mean()).bfill().to_dict("records"):
@@ -67,71 +60,55 @@ def half_space_trees(rows: pd.DataFrame) -> pd.Series:
     return pd.Series(scores(), rows.index).iloc[250:]
 
 
-def both(
-    stream: Stream, detector: str, window: str, peer: Peer
-) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
+def both(stream: Stream, detector: str, window: str, peer: Peer) -> tuple[pd.DataFrame, pd.Series, pd.Series]:
     """What we flag, our scores, and what the peer gives."""
     block = f"prepare it {{\n{window}\ndetect {detector} on {stream.listed}\n}}"
     found, scores = stream.pol("clean", block, "found", "scores")
-    return (
-        found,
-        scores.set_index("row")["score"],
-        pd.concat(map(peer, stream.keys())).sort_index(),
-    )
+    return (found, scores.set_index("row")["score"], pd.concat(map(peer, stream.keys())).sort_index())
 
 
-def same_cells(stream: Stream, detector: str, window: str, peer: Peer) -> None:
+def same_cells(stream: Stream, detector: str, window: str, peer: Peer) -> bool:
     found, _, flags = both(stream, detector, window, peer)
     ours = set(zip(found["row"], found["column"], strict=True))
     theirs = {cell for cell, is_flagged in flags.stack().items() if is_flagged}
-    report(
-        stream,
-        f"{detector}, {window[:10]}",
-        ours == theirs,
-        f"{len(ours)} cells, {len(ours ^ theirs)} differ",
-    )
+    holds = ours == theirs and bool(ours or not stream.outliers)
+    return report(stream, titled(detector, window), holds, f"{len(ours)} cells, {len(ours ^ theirs)} differ")
 
 
-def same_factors(stream: Stream, window: str, peer: Peer) -> None:
+def same_factors(stream: Stream, window: str, peer: Peer) -> bool:
     found, ours, theirs = both(stream, "lof", window, peer)
     error = (ours - theirs).abs().max(skipna=False)
     holds = error < 1e-6 and set(found["row"]) == set(theirs.index[theirs > 1.5])
-    report(
-        stream,
-        f"lof, {window[:10]}",
-        holds,
-        f"{len(ours)} scores, off by {error:.0e} at most",
-    )
+    return report(stream, titled("lof", window), holds, f"{len(ours)} scores, off by {error:.0e} at most")
 
 
-def alike_scores(stream: Stream, detector: str, peer: Peer) -> None:
-    """The trees are drawn otherwise, so the scores can only be as high, in much the same order, and as telling."""
+def alike_scores(stream: Stream, detector: str, peer: Peer) -> bool:
+    """The trees are drawn otherwise, so the scores can only be as telling, as high, and in much the same order."""
     _, ours, theirs = both(stream, detector, WINDOW, peer)
+    our_area, their_area = (roc_auc_score(scores.index.isin(stream.outliers), scores) for scores in (ours, theirs))
     shift, likeness = ours.mean() - theirs.mean(), ours.corr(theirs)
-    holds = ours.index.equals(theirs.index) and abs(shift) < 0.03 and likeness > 0.8
-    finding = f"mean score {ours.mean():.3f} to {theirs.mean():.3f}, correlation {likeness:.2f}"
-    if stream.outliers:
-        areas = [
-            roc_auc_score(scores.index.isin(stream.outliers), scores)
-            for scores in (ours, theirs)
-        ]
-        holds = holds and np.ptp(areas) < 0.05
-        finding += f", ROC AUC {areas[0]:.3f} to {areas[1]:.3f}"
-    report(stream, detector, holds, finding)
+    is_alike = abs(our_area - their_area) < 0.05 and abs(shift) < 0.03 and likeness > 0.8
+    finding = f"ROC AUC {our_area:.3f} to {their_area:.3f}, mean score {shift:+.3f}, correlation {likeness:.2f}"
+    return report(stream, detector, is_alike and ours.index.equals(theirs.index), finding)
 
 
-def main() -> None:
-    for clean in real_streams():
-        for stream in (clean, clean.polluted("inject_mixed(20%)")):
-            same_cells(stream, "zscore", WINDOW, zscore)
-            same_cells(stream, "zscore", "window all", table_zscore)
-            same_cells(stream, "iqr", WINDOW, by_window(iqr))
-            same_cells(stream, "hampel", WINDOW, hampel)
-            same_factors(stream, WINDOW, by_window(lof))
-            same_factors(stream, "window all", lof)
-            alike_scores(stream, "isolation_forest", by_window(isolation_forest))
-            alike_scores(stream, "half_space_trees", half_space_trees)
+def titled(detector: str, window: str) -> str:
+    return f"{detector}, as a table" if window == TABLE else detector
+
+
+def checks() -> Iterator[bool]:
+    for real in real_streams():
+        polluted = real.polluted("inject_mixed(10%)")
+        for stream in (real, polluted):
+            yield same_cells(stream, "zscore", WINDOW, zscore)
+            yield same_cells(stream, "zscore", TABLE, table_zscore)
+            yield same_cells(stream, "iqr", WINDOW, by_window(iqr))
+            yield same_cells(stream, "hampel", WINDOW, hampel)
+            yield same_factors(stream, WINDOW, by_window(lof))
+            yield same_factors(stream, TABLE, lof)
+        yield alike_scores(polluted, "isolation_forest", by_window(isolation_forest))
+        yield alike_scores(polluted, "half_space_trees", half_space_trees)
 
 
 if __name__ == "__main__":
-    main()
+    conclude(checks())
