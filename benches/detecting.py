@@ -1,4 +1,4 @@
-"""Each detector of `pol clean` beside its counterpart in Python, on one thread, and its memory on longer inputs."""
+"""Each detector of `pol clean` beside its counterpart in Python, on one thread, and its memory on 10x the rows."""
 
 import itertools
 import os
@@ -12,6 +12,7 @@ from measure import Command, once
 HERE = Path(__file__).resolve().parent
 COLUMNS = ["PM2.5", "PM10", "SO2", "NO2", "CO", "O3", "TEMP", "PRES", "DEWP", "RAIN", "WSPM"]
 WINDOW, WINDOWS = 1008, 100
+# For each detector, its entries in `detector_peers.py` and their libraries.
 PEERS = {
     "zscore": {"zscore": "pandas"},
     "iqr": {"iqr": "NumPy"},
@@ -20,6 +21,7 @@ PEERS = {
     "isolation_forest": {"isolation_forest": "scikit-learn"},
     "half_space_trees": {"half_space_trees": "River"},
 }
+TARGETS = {"lof": 3, "isolation_forest": 3, "half_space_trees": 20}
 
 
 def first_windows(count: int) -> Path:
@@ -29,36 +31,66 @@ def first_windows(count: int) -> Path:
     return path
 
 
-def clean(pol: Path, detector: str, source: Path) -> Command:
+def clean(pol: Path, detector: str, source: Path, window: str = f"{WINDOW} rows") -> Command:
     listed = ", ".join(f"`{column}`" for column in COLUMNS)
     schema = ", ".join(f"`{column}`: float" for column in COLUMNS)
-    scenario = Path("detect.pol")
-    steps = f"window {WINDOW} rows\ndetect {detector} on {listed}"
+    scenario, steps = Path("detect.pol"), f"window {window}\ndetect {detector} on {listed}"
     scenario.write_text(f'input {{ nulls "NA" }}\nschema {{ {schema} }}\nprepare it {{\n{steps}\n}}\n')
     return [pol, "clean", "-q", "--threads", "1", scenario, source, "-o", "out.csv", "--found", "out-found.csv"]
 
 
-def flagged_rows() -> int:
+def by_pol(pol: Path, detector: str, source: Path) -> list[float]:
+    """Its seconds, its CPU seconds and the rows that it flags."""
+    figures = once(clean(pol, detector, source))
     with Path("out-found.csv").open() as found:
-        return sum(1 for _ in itertools.groupby(line.split(",")[0] for line in found)) - 1
+        rows = itertools.groupby(line.split(",")[0] for line in itertools.islice(found, 1, None))
+        return [figures.wall, figures.cpu, sum(1 for _ in rows)]
+
+
+def by_peer(python: Path, peer: str, source: Path) -> list[float]:
+    """The same, and the seconds in which pandas read the file."""
+    one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    printed = subprocess.check_output([python, HERE / "detector_peers.py", peer, source], env=one_thread)
+    return [*map(float, printed.split())]
+
+
+def speed(pol: Path, python: Path, detector: str, source: Path, runs: int) -> None:
+    peers = PEERS[detector]
+    turns = [[by_pol(pol, detector, source), *(by_peer(python, peer, source) for peer in peers)] for _ in range(runs)]
+    ours, *theirs = ([*map(statistics.median, zip(*side, strict=True))] for side in zip(*turns, strict=True))
+    wall, cpu, flagged = ours
+    print(f"{detector}\n  {'pol':20} {wall:7.3f} s wall {cpu:7.3f} s CPU {flagged:6.0f} rows flagged")
+    for library, (their_wall, their_cpu, also_flagged, reading) in zip(peers.values(), theirs, strict=True):
+        print(
+            f"  {library:20} {their_wall:7.3f} s wall {their_cpu:7.3f} s CPU {also_flagged:6.0f} rows flagged: "
+            f"pol is {their_wall / wall:.1f}x as fast, {(their_wall + reading) / wall:.1f}x if both read the file",
+            flush=True,
+        )
+        # Half-space trees of other draws put other rows on either side of a fixed threshold.
+        if abs(flagged - also_flagged) > (0.2 if detector == "half_space_trees" else 0.01) * also_flagged:
+            sys.exit(f"{library} did other work than pol")
+    if target := TARGETS.get(detector):
+        is_met = all(their_wall >= target * wall for their_wall, *_ in theirs)
+        print(f"  the target of {target}x is {'met' if is_met else 'missed'}")
+
+
+def memory(pol: Path, sources: list[Path]) -> None:
+    """The last line shows what the others would look like if they kept their rows."""
+    print(f"peak memory on {WINDOWS} and on {10 * WINDOWS} windows")
+    for detector, window in [*((detector, f"{WINDOW} rows") for detector in PEERS), ("iqr", "all")]:
+        short, long = (once(clean(pol, detector, source, window)).mib for source in sources)
+        print(f"  {f'{detector}, window {window}':36} {short:5.0f} MiB {long:5.0f} MiB", flush=True)
+        if window != "all" and long > 1.25 * short:
+            sys.exit(f"the memory of {detector} grows with the input")
 
 
 def compare(pol: Path, python: Path, runs: int) -> None:
     short, long = first_windows(WINDOWS), first_windows(10 * WINDOWS)
-    one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    print(f"{WINDOWS} windows of {WINDOW} rows; pol's time includes reading and writing, the peers' does not")
-    for detector, peers in PEERS.items():
-        figures = [once(clean(pol, detector, short)) for _ in range(runs)]
-        ours, flagged = statistics.median(run.wall for run in figures), flagged_rows()
-        memory = f"{figures[0].mib:.0f} MiB, and {once(clean(pol, detector, long)).mib:.0f} MiB on 10x the rows"
-        print(f"{detector}: {ours:.3f} s, {flagged} rows flagged, {memory}")
-        for peer, library in peers.items():
-            command: Command = [python, HERE / "detector_peers.py", peer, short, str(runs)]
-            theirs, also_flagged = map(float, subprocess.check_output(command, env=one_thread).split())
-            print(f"  {library:20} {theirs:7.3f} s, {also_flagged:.0f} flagged: pol is {theirs / ours:.1f}x as fast")
-            # Half-space trees of other draws put other rows on either side of a fixed threshold.
-            if abs(flagged - also_flagged) > (0.2 if detector == "half_space_trees" else 0.01) * also_flagged:
-                sys.exit(f"{library} did other work than pol")
+    print(f"{WINDOWS} windows of {WINDOW} rows and {len(COLUMNS)} columns, on one thread for both sides")
+    print("pol's time includes starting, reading and writing; a peer's is that of detecting alone")
+    for detector in PEERS:
+        speed(pol, python, detector, short, runs)
+    memory(pol, [short, long])
 
 
 def detectors(runs: int) -> None:

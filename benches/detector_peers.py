@@ -1,13 +1,12 @@
-"""One detector in Python: `detector_peers.py DETECTOR FILE RUNS` prints its median seconds and the rows it flags.
+"""One detector in Python: `detector_peers.py DETECTOR FILE`.
 
-The clock starts once the file is read, and nothing is written.
+It prints the seconds and CPU seconds of detecting, the rows flagged, and the seconds of reading. Nothing is written.
 """
 
-import statistics
 import sys
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +16,7 @@ from river import anomaly, preprocessing
 from sklearn.ensemble import IsolationForest
 from sklearn.neighbors import LocalOutlierFactor
 
-Table = NDArray[Any]
+Table: TypeAlias = NDArray[Any]
 
 
 def by_window(flags: Callable[[Table], Table]) -> Callable[[Table], Table]:
@@ -28,14 +27,18 @@ def filled(rows: Table) -> Table:
     return np.where(np.isnan(rows), np.nansum(rows, axis=0) / (~np.isnan(rows)).sum(axis=0).clip(1), rows)
 
 
+def in_any_column(flags: Table) -> Table:
+    return np.asarray(flags.any(axis=1))
+
+
 def zscore(rows: Table) -> Table:
     seen = pd.DataFrame(rows).expanding()
-    return np.any(abs(rows - seen.mean().to_numpy()) > 3 * seen.std().to_numpy(), axis=1)
+    return in_any_column(abs(rows - seen.mean().to_numpy()) > 3 * seen.std().to_numpy())
 
 
 def iqr(rows: Table) -> Table:
     low, high = np.nanquantile(rows, [0.25, 0.75], axis=0)
-    return np.any((rows < low - 1.5 * (high - low)) | (rows > high + 1.5 * (high - low)), axis=1)
+    return in_any_column((rows < low - 1.5 * (high - low)) | (rows > high + 1.5 * (high - low)))
 
 
 def hampel(rows: Table) -> Table:
@@ -48,7 +51,7 @@ def hampel(rows: Table) -> Table:
     padded = np.pad(rows, [(5, 5), (0, 0)], constant_values=np.nan)
     around = np.lib.stride_tricks.sliding_window_view(padded, 11, axis=0)
     distances = abs(around - median(around))
-    return np.any(distances[:, :, 5] > 3 * 1.4826 * median(distances)[:, :, 0], axis=1)
+    return in_any_column(distances[:, :, 5] > 3 * 1.4826 * median(distances)[:, :, 0])
 
 
 def lof(rows: Table, algorithm: str = "auto") -> Table:
@@ -84,10 +87,9 @@ PEERS: dict[str, Callable[[Table], Table]] = {
 }
 
 if __name__ == "__main__":
-    peer, path, runs = sys.argv[1:]
-    table, seconds = pd.read_csv(path)[COLUMNS].to_numpy(float), []
-    for _ in range(int(runs)):
-        start = time.perf_counter()
-        flagged = PEERS[peer](table).sum()
-        seconds.append(time.perf_counter() - start)
-    print(statistics.median(seconds), flagged)
+    peer, path = sys.argv[1:]
+    start = time.perf_counter()
+    table = pd.read_csv(path, usecols=COLUMNS).to_numpy(float)
+    read, cpu = time.perf_counter(), time.process_time()
+    flagged = PEERS[peer](table).sum()
+    print(time.perf_counter() - read, time.process_time() - cpu, flagged, read - start)
