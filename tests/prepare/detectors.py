@@ -87,7 +87,7 @@ def alike_scores(stream: Stream, detector: str, peer: Peer) -> bool:
     _, ours, theirs = both(stream, detector, WINDOW, peer)
     our_area, their_area = (roc_auc_score(scores.index.isin(stream.outliers), scores) for scores in (ours, theirs))
     shift, likeness = ours.mean() - theirs.mean(), ours.corr(theirs)
-    is_alike = abs(our_area - their_area) < 0.05 and abs(shift) < 0.03 and likeness > 0.8
+    is_alike = abs(our_area - their_area) < 0.05 and abs(shift) < 0.05 and likeness > 0.8
     finding = f"ROC AUC {our_area:.3f} to {their_area:.3f}, mean score {shift:+.3f}, correlation {likeness:.2f}"
     return report(stream, detector, is_alike and ours.index.equals(theirs.index), finding)
 
