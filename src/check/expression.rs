@@ -120,7 +120,10 @@ impl Checker<'_> {
             known.sort_unstable();
             let fault = Diagnostic::new(&codes::UNKNOWN_VARIABLE, span, format!("`${name}` is not defined here"))
                 .suggest(span, nearest(name, known).map(|meant| format!("${meant}")))
-                .or_help(|| format!("declare it with `param ${name} = …` or `let ${name} = …`"));
+                .or_help(|| match self.modules.is_in_recipe(span) {
+                    true => format!("declare it with `param ${name} = …`, as this block sees no `let`"),
+                    false => format!("declare it with `param ${name} = …` or `let ${name} = …`"),
+                });
             self.report(fault);
         }
         found

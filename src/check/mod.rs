@@ -17,7 +17,6 @@ mod needs;
 mod params;
 mod preparation;
 mod program;
-#[allow(dead_code)]
 pub mod recipe;
 mod repair;
 mod rule;
@@ -25,6 +24,8 @@ mod statement;
 mod step;
 mod suggest;
 mod test_blocks;
+#[cfg(test)]
+mod tests;
 mod types;
 mod wording;
 
@@ -102,14 +103,10 @@ pub fn check(modules: &Modules, declarations: &Declarations, environment: Enviro
     let prepares = environment.prepares || environment.columns.is_none();
     let (mut program, mut checker) = settled(modules, declarations, Environment { prepares, ..environment });
     checker.test_blocks(&program.rules_within);
-    let blocks: Vec<Span> = modules.recipe_spans().collect();
-    if !prepares && !blocks.is_empty() {
+    if !prepares && modules.recipe_spans().next().is_some() {
         // They are checked apart, so that they cannot change how the rules read the input.
         let (prepared, apart) = settled(modules, declarations, Environment { prepares: true, ..environment });
-        let is_theirs = |Diagnostic { span, .. }: &Diagnostic| {
-            blocks.iter().any(|block| block.file == span.file && (block.start..block.end).contains(&span.start))
-        };
-        checker.diagnostics.extend(apart.diagnostics.into_iter().filter(is_theirs));
+        checker.diagnostics.extend(apart.diagnostics.into_iter().filter(|fault| modules.is_in_recipe(fault.span)));
         (program.preparations, program.experiments) = (prepared.preparations, prepared.experiments);
     }
 

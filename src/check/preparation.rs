@@ -36,6 +36,10 @@ impl Modules {
     pub(super) fn recipe_spans(&self) -> impl Iterator<Item = Span> {
         self.prepare_blocks().map(|(_, span)| span).chain(self.experiment_blocks().map(|(_, span)| span))
     }
+
+    pub(super) fn is_in_recipe(&self, span: Span) -> bool {
+        self.recipe_spans().any(|block| block.file == span.file && (block.start..block.end).contains(&span.start))
+    }
 }
 
 impl Checker<'_> {

@@ -11,6 +11,7 @@ use crate::builtins::{self, Accepts, Builtin, Kind, Limits};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::fault::quote;
 use crate::syntax::ast::{self, ColumnName, Columns, Family, Mode};
+use crate::syntax::{Place, keywords};
 use crate::table::Type;
 
 /// A rule's columns, each with the place that names it.
@@ -70,6 +71,12 @@ impl Checker<'_> {
             Some((library, _)) => fault
                 .help(format!("it comes with `import \"{library}\"`"))
                 .fix(Span { start: 0, end: 0, ..span }, format!("import \"{library}\"\n")),
+            None if keywords::find(name).is_some_and(|keyword| keyword.opens.contains(&Place::Prepare)) => {
+                fault.help(format!("`{name}` belongs in a `prepare` block, which `pol clean` runs"))
+            }
+            None if matches!(name.as_str(), "prepare" | "experiment") => {
+                fault.help(format!("such a block is written `{name} name {{ … }}`"))
+            }
             None if builtins::functions().any(|function| function.name == name) => fault
                 .help(format!("`{name}` is a function; use it in a condition or an argument, as in `set({name}(…))`")),
             None => fault.suggest(span, nearest(name, builtins::errors().map(|error| error.name).chain(defs))),

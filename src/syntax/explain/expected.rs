@@ -25,6 +25,9 @@ impl Failure<'_> {
             (None, _) => (self.outline.span(end..end), END.to_owned()),
         };
         let fault = Diagnostic::new(&codes::UNEXPECTED, span, format!("expected {}, but found {found}", self.wanted()));
+        if let Some(help) = self.recipe_help() {
+            return fault.help(help);
+        }
         match self.found().map(|mark| mark.text) {
             Some("%") => fault.help("a percentage has no space before `%`, and a remainder is `mod(a, b)`"),
             Some("^") => fault.help("a power is `pow(a, b)`"),
@@ -86,7 +89,8 @@ impl Failure<'_> {
             statement | binding => "a rule, a block or `one of`",
             name | kw_one | block if self.expects(kw_one) => "a rule, a block or `one of`",
             block | else_block => "`when` or `{`",
-            name => "a name",
+            name | method | methods => self.wanted_method().unwrap_or("a name"),
+            list | open_bracket if self.before(1).is_some_and(|mark| mark.text == "in") => "a list in `[ ]`",
             targets | selection | columns | column => "a column",
             variable if self.expects(column) => return None,
             variable => "a `$name`",
@@ -110,7 +114,7 @@ impl Failure<'_> {
     }
 }
 
-pub(super) fn entry_phrase(place: Place) -> &'static str {
+fn entry_phrase(place: Place) -> &'static str {
     match place {
         Place::File => "a rule, a block or a declaration",
         Place::Block => "a rule, a block or `let`",

@@ -1,6 +1,7 @@
 //! Faults of structure: what is left open, broken over lines, or in the wrong place.
 
 use super::Failure;
+use super::recipe::JOINING;
 use crate::diagnostic::Diagnostic;
 use crate::syntax::codes;
 use crate::syntax::grammar::{self, Place, Rule};
@@ -49,7 +50,7 @@ impl Failure<'_> {
                 "a `let` cannot be a branch of `one of`".to_owned(),
                 "move it before `one of`, or into a branch's `{ }`",
             ),
-            (_, Place::Block | Place::Choice | Place::Split)
+            (_, Place::Block | Place::Choice | Place::Split | Place::Prepare | Place::Experiment)
                 if self.is_declaration() || stopped_at_once && self.expects(Rule::declaring) =>
             {
                 (format!("{} belongs at the top level of the file", cite(word)), "move it out of the braces")
@@ -71,14 +72,16 @@ impl Failure<'_> {
         Some(Diagnostic::new(&codes::UNEXPECTED, self.outline.span_of(self.at - 1), message))
     }
 
-    /// Whether the entry ends too early, and the next line starts with the `{` or `when` that it lacks.
+    /// Whether the entry ends too early, and the next line starts with the `{` or the word that it lacks.
     pub fn belongs_with_next_line(&self) -> bool {
         let expects_block = self.expects(Rule::else_block);
         let next = self.outline.marks.get(self.at).filter(|mark| self.at == self.entry.end && mark.starts_line);
         next.is_some_and(|next| match next.text {
             "{" => expects_block || self.expects(Rule::open_brace),
             "when" => expects_block || self.expects(Rule::open_brace) && self.expects(Rule::kw_when),
-            _ => false,
+            word => {
+                JOINING.contains(&word) && self.expected.iter().any(|rule| format!("{rule:?}") == format!("kw_{word}"))
+            }
         })
     }
 
@@ -88,7 +91,8 @@ impl Failure<'_> {
         let is_stray =
             first.starts_line && follows_value && matches!(self.place, Place::File | Place::Block | Place::Choice);
         let lacks_only_block = self.found().is_none() && self.expects(Rule::open_brace);
-        let at = if self.belongs_with_next_line() {
+        let is_cut_off = self.is_in_recipe() && first.starts_line && JOINING.contains(&first.text);
+        let at = if self.belongs_with_next_line() || is_cut_off && self.at == self.entry.start && self.at > 0 {
             self.at
         } else if is_stray
             && (first.text == "when" && lacks_only_block || first.is_operator() && self.at == self.entry.start)

@@ -6,6 +6,7 @@
 mod expected;
 mod layout;
 mod names;
+mod recipe;
 mod spelling;
 
 use std::cmp::Ordering;
@@ -38,6 +39,8 @@ impl<'a> Failure<'a> {
             Self::out_of_stack,
             Self::unclosed_quote,
             Self::misplaced_declaration,
+            Self::misplaced_step,
+            Self::quoted_block_name,
             Self::broken_line,
             Self::else_without_block,
             Self::foreign_quotes,

@@ -111,7 +111,7 @@ impl<'a> Printer<'a> {
         let breaks = inside[0].must_break || !self.page.fits(measure::brackets(inside));
         let packing = match breaks {
             false => Packing::Inline(", "),
-            true if is_list_of_literals(inside) => Packing::Filled,
+            true if is_plain_list(inside) => Packing::Filled,
             true => Packing::Stacked,
         };
         self.enter(packing, self.page.line.indent);
@@ -168,7 +168,9 @@ impl<'a> Printer<'a> {
     }
 }
 
-fn is_list_of_literals(inside: &[Leaf]) -> bool {
-    let after = inside.iter().find(|leaf| leaf.parent != Rule::literal && leaf.rule != Rule::negate);
+/// Whether it holds only literals, or only methods without arguments.
+fn is_plain_list(inside: &[Leaf]) -> bool {
+    let after =
+        inside.iter().find(|leaf| !matches!(leaf.parent, Rule::literal | Rule::method) && leaf.rule != Rule::negate);
     after.is_some_and(|leaf| leaf.rule == Rule::close_bracket)
 }

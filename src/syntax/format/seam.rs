@@ -96,7 +96,7 @@ fn seam_before(leaves: &[Leaf], at: usize) -> Seam {
         (_, or) => Seam::Soft(Level::Or),
         (_, and) => Seam::Soft(Level::And),
         // A bare word alone on its line would look lost, and if it is `id` or `key` it would not even be a rule.
-        (close_paren, kw_on) => Seam::Soft(Level::On),
+        (close_paren | close_bracket, kw_on) => Seam::Soft(Level::On),
         (add | subtract, _) => Seam::Soft(Level::Sum),
         (multiply | divide, _) => Seam::Soft(Level::Product),
         (negate, _) | (_, colon) => Seam::Tight,

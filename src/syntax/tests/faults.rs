@@ -69,6 +69,24 @@ snapshots! {
         "set(2016-02-27 13:00)", "set(2016-02-27T13)", "set(2016-02-27T13:00+25:00)", "set(13:00:00.1234567)",
         r#"set("\d+")"#,
     ]
+    steps: [
+        "prepare { dedupe }", "prepare p { dedup }", "prepare p { detect }", "prepare p { detect lof, iqr }",
+        "prepare p { detect [] }", "prepare p { detect lof temp }", "prepare p { detect lof repair drop on x }",
+        "prepare p { detect lof on x\n  repair drop }", "prepare p { repair locf on x }",
+        "prepare p { detect lof when x > 1 }", "prepare p { fill 0 on x }", "prepare p { fill on x }",
+        "prepare p { fill x with mean }", "prepare p { fill locf on each x, y }", "prepare p { reorder 2h }",
+        "prepare p { dedupe by x }", "prepare p { window 9 rows, slide 3 rows }", "prepare p { w: window 9 rows }",
+        "prepare p { noise(1) on x }", "prepare p { key k }", "prepare p { let $a = 1 }", "prepare p { repeat 2 }",
+        "prepare p { drop when x > 1 }", "prepare p { detect lof with locf }", "prepare p { fill locf on [a, b] }",
+        "prepare p { require x > 1 repair drop }", "detect lof on x", "when a { prepare p {} }",
+    ]
+    experiments: [
+        "experiment e { vary rate in [1] }", "experiment e { vary $r = [1] }", "experiment e { vary $r in 1, 2 }",
+        "experiment e { repeat 8 times }", "experiment e { predict y with knn }", "experiment e { predict y from all }",
+        "experiment e { predict y from all\n  with knn }", "experiment e { predict y from all with [knn, forest] }",
+        "experiment e { predict PM2.5 from all with knn }", "experiment e { compare [a, b] }",
+        "experiment e { compare a b }", "experiment e { fill locf }", "experiment \"a b\" {}",
+    ]
     arguments_and_comparisons: ["noise(sigma: 1, 0)", "drop when 1 < x + 1 <= 5", "drop when a == b is null"]
 }
 
