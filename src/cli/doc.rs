@@ -8,10 +8,11 @@ use crate::run::Failure;
 #[command(after_help = "\
 Examples:
   pol doc noise
+  pol doc lof
   pol doc std/sensor
   pol doc E0205")]
 pub struct Arguments {
-    /// A built-in, a library, one of its defs, or a diagnostic code [default: an index]
+    /// A built-in, a detector, repair or model, a library, one of its defs, or a diagnostic code [default: an index]
     name: Option<String>,
     /// Show the whole reference
     #[arg(long, conflicts_with = "name")]

@@ -1,5 +1,6 @@
 //! What a scenario will do and what that takes, in words.
 
+mod recipes;
 mod source;
 mod tree;
 
@@ -18,7 +19,7 @@ pub fn rules(program: &Program, sources: &Sources) -> String {
     let params: Vec<_> =
         program.params.iter().map(|(name, value)| (format!("${name}"), one_line(sources.text(value.span)))).collect();
     let rules = tree::rows(program, sources);
-    let rules = section(if rules.is_empty() { "Rules: none" } else { "Rules" }, &rules);
+    let rules = section(if rules.is_empty() { "Rules: none" } else { "Rules" }, &rules) + &recipes::sections(program);
     if params.is_empty() { rules } else { format!("{}\n{rules}", section("Params", &params)) }
 }
 

@@ -1,10 +1,11 @@
-//! The reference: built-ins, libraries and diagnostics, each with an example that is really run.
+//! The reference: built-ins, libraries and diagnostics, each with an example that is really run or checked.
 
 pub mod builtin;
 mod diagnostics;
 mod example;
 pub mod library;
 mod page;
+pub mod recipe;
 #[cfg(test)]
 mod tests;
 
@@ -27,6 +28,10 @@ pub fn index() -> Page {
         .collect();
     page.heading(2, "Built-ins");
     page.list(families);
+    page.heading(2, "Preparations and experiments");
+    let blocks = recipe::BLOCKS.map(|block| group(block.word, block.entries().collect()));
+    let methods = recipe::GROUPS.map(|(title, sort)| group(title, sort.members().map(|method| method.name).collect()));
+    page.list(blocks.into_iter().chain(methods));
     page.heading(2, "Libraries");
     page.list(libraries);
     page.heading(2, "Diagnostics");
@@ -37,10 +42,11 @@ pub fn index() -> Page {
     page
 }
 
-/// All that goes by this name: an error, a function and a def may share one.
+/// All that goes by this name: an error, a function, a repair and a def may share one.
 pub fn look_up(name: &str) -> Result<Page, Fault> {
     let (mut page, libraries) = (Page::default(), library::all().collect::<Vec<Library>>());
     builtins::all().filter(|builtin| builtin.name == name).for_each(|builtin| builtin::describe(builtin, &mut page));
+    recipe::look_up(name, &mut page);
     for library in &libraries {
         if library.name == name {
             library.describe(&mut page);
@@ -56,6 +62,7 @@ fn unknown(name: &str, libraries: &[Library]) -> Fault {
     let library_names = || libraries.iter().map(|library| library.name);
     let names = builtins::all()
         .map(|builtin| builtin.name)
+        .chain(recipe::names().map(|name| -> &str { name }))
         .chain(library_names())
         .chain(libraries.iter().flat_map(|library| &library.defs).map(|def| def.name.as_str()))
         .chain(diagnostics::all().map(|code| code.id));
@@ -75,11 +82,12 @@ pub fn chapters() -> [(&'static str, Page); 3] {
         example::introduce(&mut page);
         page
     };
-    let mut built_in = chapter("Built-ins", "Every built-in error and function.");
+    let mut built_in = chapter("Built-ins", "Every built-in error, function, detector, repair and model.");
     for family in builtins::families() {
         built_in.heading(2, family.title);
         family.members.iter().for_each(|builtin| builtin::describe(builtin, &mut built_in));
     }
+    recipe::chapter(&mut built_in);
     let mut libraries = chapter("Libraries", "The defs that `import \"std/…\"` brings.");
     library::all().for_each(|library| library.describe(&mut libraries));
     let mut codes = chapter("Diagnostics", "Every error (`E`) and warning (`W`) about a scenario.");

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::example::Example;
 use super::library::{self, Library};
-use super::{builtin, chapters, diagnostics};
+use super::{builtin, chapters, diagnostics, recipe};
+use crate::check::methods::METHODS;
 use crate::check::{Environment, Override};
 use crate::engine::Executor;
 use crate::io::Origin;
@@ -47,6 +48,13 @@ fn every_built_in_has_an_example_that_changes_something_alike_on_both_engines() 
 fn so_has_every_def_of_the_libraries() {
     let problem = |def: library::Def| Some((def.name, def.example.as_ref().map_or(Some("none".into()), problem_with)?));
     assert_eq!(library::all().flat_map(|library| library.defs).filter_map(problem).collect::<Vec<_>>(), []);
+}
+
+#[test]
+fn every_method_and_block_has_an_example_that_fits_the_sample() {
+    for example in METHODS.iter().map(recipe::example).chain(recipe::BLOCKS.map(|block| block.example.to_owned())) {
+        assert_eq!(diagnostics::messages(&example), "", "{example}");
+    }
 }
 
 #[test]

@@ -22,9 +22,19 @@ fn a_page_has_parameters_and_the_result_of_its_example() {
 }
 
 #[test]
+fn preparations_and_experiments_have_pages() {
+    shows(&[], &["prepare: window, dedupe", "Detectors: zscore", "Repairs: drop", "Models: forest, knn"]);
+    shows(&["lof"], &["lof(neighbors: 5, threshold: 1.5)", "detect lof on"]);
+    shows(&["mean"], &["A function", "A repair"]);
+    shows(&["dedupe"], &["prepare tidy {", "dedupe on a, b"]);
+    shows(&["window"], &["prepare tidy {", "experiment trial {"]);
+}
+
+#[test]
 fn an_unknown_name_gets_the_nearest() {
     let sandbox = Sandbox::with(&[]);
     sandbox.pol(&["doc", "nosie"]).fails(1, &["did you mean `noise`?"]);
+    sandbox.pol(&["doc", "hample"]).fails(1, &["did you mean `hampel`?"]);
     sandbox.pol(&["doc", "sensor"]).fails(1, &["did you mean `std/sensor`?"]);
     sandbox.pol(&["doc", "zzzzzzzz"]).fails(1, &["`pol doc` lists"]);
 }

@@ -104,3 +104,16 @@ fn the_code_holds_the_figures_of_the_first_pass() {
     let clif = explain(rules, &["--emit", "clif"]);
     assert!(clif.starts_with("function ") && clif.contains("fcmp"), "{clif}");
 }
+
+#[test]
+fn preparations_and_experiments_get_a_line_each() {
+    let blocks = "param $r = 1%\nprepare p { window all; dedupe; detect [iqr, lof(9)] repair locf }\n\
+                  experiment e { vary $r in [1%, 2%]; repeat 3; predict y from x with knn }";
+    let said = Sandbox::with(&[("in.csv", INPUT)]).pol(&["explain", "-e", blocks, "in.csv"]).ok();
+    let lines = [
+        "  p/iqr                dedupe, then detect iqr repair locf; as one table\n",
+        "  p/lof(neighbors: 9)  dedupe, then detect lof(neighbors: 9) repair locf; as one table\n",
+        "  e  predict `y` with knn; 2 levels of $r × 3 seeds × 2 preparations; in windows of 1008 rows\n",
+    ];
+    assert!(lines.iter().all(|line| said.contains(line)), "{said}");
+}
