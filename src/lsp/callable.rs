@@ -1,9 +1,10 @@
-//! Built-ins and defs, as an editor shows them.
+//! Built-ins, methods and defs, as an editor shows them.
 
 use super::analysis::{Analysis, OWN};
 use super::markdown;
 use super::reading::{Reading, Role};
 use crate::builtins::{self, Builtin};
+use crate::check::methods::Method;
 use crate::diagnostic::{Sources, Span};
 use crate::manual::{self, Page, library};
 use crate::syntax::ast::Def;
@@ -33,6 +34,16 @@ impl Callable {
         let mut page = Page::default();
         manual::builtin::summarise(builtin, &mut page);
         page.code("pol", builtin.example);
+        Self::of_table(builtin.name, builtin.doc, builtin.parameters, &page)
+    }
+
+    pub fn method(method: &Method) -> Self {
+        let mut page = Page::default();
+        manual::recipe::summarise(method, &mut page);
+        Self::of_table(method.name, method.doc, method.parameters, &page)
+    }
+
+    fn of_table(name: &str, doc: &str, parameters: &[builtins::Parameter], page: &Page) -> Self {
         let parameter = |parameter: &builtins::Parameter| Parameter {
             name: parameter.name.to_owned(),
             label: parameter.to_string(),
@@ -40,12 +51,12 @@ impl Callable {
             place: None,
         };
         Self {
-            name: builtin.name.to_owned(),
-            signature: builtin.signature(),
-            doc: builtin.doc.to_owned(),
+            name: name.to_owned(),
+            signature: builtins::call_source(name, parameters),
+            doc: doc.to_owned(),
             page: page.markdown(),
-            parameters: builtin.parameters.iter().map(parameter).collect(),
-            repeats: builtin.parameters.last().is_some_and(|last| last.repeats),
+            parameters: parameters.iter().map(parameter).collect(),
+            repeats: parameters.last().is_some_and(|last| last.repeats),
             place: None,
         }
     }
@@ -71,6 +82,9 @@ impl Callable {
     /// What the name at a mark may call. A def hides a built-in, and functions may share a name.
     pub fn named(analysis: &Analysis, reading: &Reading<'_>, at: usize) -> Vec<Self> {
         let (name, modules) = (reading.marks[at].text, &analysis.scenario.modules);
+        if matches!(reading.roles[at], Role::Method(_) | Role::Keyword) {
+            return Method::named(name).map(Self::method).into_iter().collect();
+        }
         let is_error = reading.roles[at] != Role::Function;
         let defs = if is_error { modules.defs_named(OWN, name) } else { Vec::new() };
         if !defs.is_empty() {

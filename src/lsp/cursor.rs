@@ -65,11 +65,8 @@ impl<'a> Reading<'a> {
                 _ => {}
             }
         }
-        let is_call = |&open: &usize| {
-            open > entry.start
-                && self.marks[open].kind == Kind::OpenParen
-                && matches!(self.roles[open - 1], Role::Error | Role::Function)
-        };
+        let is_call =
+            |&open: &usize| open > entry.start && self.marks[open].kind == Kind::OpenParen && self.is_callee(open - 1);
         let open = open.into_iter().rfind(is_call)?;
         let mut call = Call { callee: open - 1, arguments: vec![None], current: 0, current_start: open + 1 };
         let mut depth = 0_usize;

@@ -37,6 +37,7 @@ pub fn at(analysis: &Analysis, offset: usize) -> Option<Location> {
         (Role::Argument, _) => location(analysis, Callable::parameter(analysis, &reading, at)?.place?),
         (Role::Variable, _) => own(reading.resolve(at)?.mark),
         (Role::Statement, _) => own(statement(&reading, at)?),
+        (Role::Compared, _) => own(reading.preparations().find(|&mark| reading.name(mark) == reading.name(at))?),
         (Role::Column, _) => {
             let is_declared = |&mark: &usize| reading.entry(mark).is_some_and(|entry| entry.place == Place::Schema);
             let declared: Vec<usize> = reading.all(Role::Column).filter(is_declared).collect();

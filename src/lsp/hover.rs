@@ -17,7 +17,7 @@ pub fn at(analysis: &Analysis, offset: usize) -> Option<Hover> {
     let word = reading.marks[at].text;
     let page = match reading.roles[at] {
         Role::Function if word == COUNT => COUNT_DOC.to_owned(),
-        Role::Error | Role::Function | Role::Def => {
+        Role::Error | Role::Function | Role::Def | Role::Method(_) => {
             let page = |callable: &Callable| format!("{}\n{}", code(&callable.signature), callable.page);
             let pages: Vec<String> = Callable::named(analysis, &reading, at).iter().map(page).collect();
             Some(pages.join("\n---\n\n")).filter(|page| !page.is_empty())?
@@ -32,7 +32,7 @@ pub fn at(analysis: &Analysis, offset: usize) -> Option<Hover> {
         Role::Keyword => keywords::find(word)?.doc.to_owned(),
         Role::Type => TYPES.iter().find(|(name, ..)| *name == word)?.1.to_owned(),
         Role::Setting => format!("`{word}` takes {}.", SETTINGS.iter().find(|(name, _)| *name == word)?.1),
-        Role::Label | Role::Statement | Role::Other => return None,
+        Role::Label | Role::Statement | Role::Recipe | Role::Compared | Role::Other => return None,
     };
     let range = analysis.text.range(reading.bytes(at..at + 1));
     Some(Hover { contents: HoverContents::Markup(markdown::content(page)), range: Some(range) })

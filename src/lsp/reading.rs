@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::analysis::OWN;
 use crate::builtins::{self, Takes};
+use crate::check::methods::Sort;
 use crate::syntax::outline::{Mark, Outline};
 use crate::syntax::{Place, TokenKind as Kind, keywords};
 
@@ -22,6 +23,12 @@ pub enum Role {
     Function,
     /// Where a def gets its name.
     Def,
+    /// A detector, a repair or a model.
+    Method(Sort),
+    /// Where a `prepare` or `experiment` block gets its name.
+    Recipe,
+    /// Where `compare` uses that name.
+    Compared,
     Argument,
     Column,
     Type,
@@ -98,6 +105,18 @@ impl<'a> Reading<'a> {
         (self.roles[entry.marks.start] == Role::Keyword).then_some(self.marks[entry.marks.start].text)
     }
 
+    /// Where each `prepare` block gets its name.
+    pub fn preparations(&self) -> impl Iterator<Item = usize> {
+        self.all(Role::Recipe).filter(|&mark| self.keyword_before(mark) == Some("prepare"))
+    }
+
+    /// Whether arguments may follow the name at a mark.
+    pub fn is_callee(&self, at: usize) -> bool {
+        let role = self.roles[at];
+        matches!(role, Role::Error | Role::Function | Role::Method(_))
+            || role == Role::Keyword && Sort::Step.members().any(|step| step.name == self.marks[at].text)
+    }
+
     pub fn all(&self, role: Role) -> impl Iterator<Item = usize> {
         (0..self.marks.len()).filter(move |&at| self.roles[at] == role)
     }
@@ -119,6 +138,8 @@ struct Walk<'m> {
     at_head: bool,
     depth: usize,
     last_role: Role,
+    /// The latest keyword outside of brackets, and whether a `[` followed it.
+    governing: (&'m str, bool),
     /// What the next braces hold.
     body: Place,
 }
@@ -126,12 +147,23 @@ struct Walk<'m> {
 impl<'m> Walk<'m> {
     fn new(marks: Vec<&'m Mark<'m>>, place: Place) -> Self {
         let has_weight = place == Place::Choice && marks.iter().any(|mark| mark.kind == Kind::Arrow);
-        Self { marks, place, at_head: !has_weight, depth: 0, last_role: Role::Other, body: Place::Block }
+        Self {
+            marks,
+            place,
+            at_head: !has_weight,
+            depth: 0,
+            last_role: Role::Other,
+            governing: ("", false),
+            body: Place::Block,
+        }
     }
 
     fn step(&mut self, at: usize) -> Role {
         let (mark, role) = (self.marks[at], self.role(at));
         self.depth = (self.depth + usize::from(mark.opens())).saturating_sub(usize::from(mark.closes()));
+        if role == Role::Keyword && self.depth == 0 {
+            self.governing = (mark.text, self.marks.get(at + 1).is_some_and(|next| next.text == "["));
+        }
         if role == Role::Keyword {
             self.body = keywords::find(mark.text).and_then(|keyword| keyword.body).unwrap_or(self.body);
         }
@@ -150,6 +182,8 @@ impl<'m> Walk<'m> {
         let next = self.marks.get(at + 1).map_or("", |next| next.text);
         let last_keyword = Some(before(1)).filter(|_| self.last_role == Role::Keyword);
         let is_after_value = self.last_role != Role::Keyword && at > 0 && self.marks[at - 1].ends_value();
+        let is_item = self.governing.1 && self.depth == 1 && matches!(before(1), "[" | ",");
+        let method = sort_after(self.governing.0).filter(|_| is_item || last_keyword.is_some() && self.depth == 0);
         match mark.kind {
             Kind::Variable => Role::Variable,
             Kind::Context => Role::Context,
@@ -159,14 +193,17 @@ impl<'m> Walk<'m> {
             Kind::Quoted => Role::Column,
             Kind::Word if self.at_head => self.head(at, next),
             Kind::Word if before(1) == ":" && (self.place == Place::Schema || before(2).starts_with('$')) => Role::Type,
-            Kind::Word => match (last_keyword, keywords::find(mark.text)) {
+            Kind::Word => method.map(Role::Method).unwrap_or_else(|| match (last_keyword, keywords::find(mark.text)) {
+                _ if self.governing.0 == "compare" && !is_after_value => Role::Compared,
                 (Some("def"), _) => Role::Def,
+                (Some("prepare" | "experiment"), _) => Role::Recipe,
+                (Some("all" | "numeric" | "text"), _) if matches!(mark.text, "repair" | "with") => Role::Keyword,
                 (Some("stream"), _) => Role::Label,
                 (Some(_), Some(keyword)) if keyword.follows == last_keyword => Role::Keyword,
                 (None, Some(_)) if is_after_value => Role::Keyword,
                 _ if next == "(" => Role::Function,
                 _ => Role::Column,
-            },
+            }),
             _ => Role::Other,
         }
     }
@@ -176,14 +213,24 @@ impl<'m> Walk<'m> {
         let opens = keywords::find(mark.text).is_some_and(|keyword| keyword.opens.contains(&self.place));
         // A def may be called `time`, and `time (a + b)` is a declaration.
         let is_called = matches!(next, "on" | "when") || (next == "(" && self.marks[at + 1].start == mark.end());
+        let is_bare = next.is_empty() && matches!(mark.text, "prepare" | "experiment");
         match self.place {
             Place::Schema => Role::Column,
             Place::Input => Role::Setting,
-            Place::File | Place::Block | Place::Choice if next == ":" => Role::Label,
-            Place::File | Place::Block | Place::Choice if is_called || !opens => Role::Error,
+            Place::File | Place::Block | Place::Choice | Place::Prepare if next == ":" => Role::Label,
+            Place::File | Place::Block | Place::Choice if is_called || is_bare || !opens => Role::Error,
             _ if opens => Role::Keyword,
             _ => Role::Other,
         }
+    }
+}
+
+fn sort_after(keyword: &str) -> Option<Sort> {
+    match keyword {
+        "detect" => Some(Sort::Detector),
+        "repair" | "fill" => Some(Sort::Repair),
+        "with" => Some(Sort::Model),
+        _ => None,
     }
 }
 

@@ -9,7 +9,7 @@ use crate::syntax::TokenKind;
 
 const TYPES: [(&str, &[Role]); 8] = [
     ("keyword", &[Role::Keyword, Role::Setting]),
-    ("label", &[Role::Label, Role::Statement]),
+    ("label", &[Role::Label, Role::Statement, Role::Recipe, Role::Compared]),
     ("macro", &[Role::Error, Role::Def]),
     ("function", &[Role::Function]),
     ("parameter", &[Role::Argument]),
@@ -30,16 +30,18 @@ pub fn tokens(analysis: &Analysis) -> SemanticTokens {
     let (mut data, mut last) = (Vec::new(), lsp_types::Position::default());
     for (at, mark) in reading.marks.iter().enumerate() {
         let role = reading.roles[at];
-        let Some(token_type) = TYPES.iter().position(|(_, roles)| roles.contains(&role)) else { continue };
+        let shown_as = if matches!(role, Role::Method(_)) { Role::Function } else { role };
+        let Some(token_type) = TYPES.iter().position(|(_, roles)| roles.contains(&shown_as)) else { continue };
         let range = analysis.text.range(mark.start..mark.end());
         // Not every editor takes a token of several lines.
         if range.start.line != range.end.line || (role == Role::Keyword && mark.kind == TokenKind::Reserved) {
             continue;
         }
-        let declares = matches!(role, Role::Label | Role::Def) || reading.declaration(at).is_some();
+        let declares = matches!(role, Role::Label | Role::Def | Role::Recipe) || reading.declaration(at).is_some();
         let is_built_in = match role {
             Role::Context => true,
             Role::Function => builtins::functions().any(|function| function.name == mark.text),
+            Role::Method(sort) => sort.members().any(|method| method.name == mark.text),
             Role::Error => {
                 builtins::errors().any(|error| error.name == mark.text)
                     && analysis.scenario.modules.defs_named(OWN, mark.text).is_empty()

@@ -31,13 +31,15 @@ fn symbol(text: &Text, reading: &Reading<'_>, entry: &Entry, children: Vec<Docum
     let label = (start..head_end).find(|&at| reading.roles[at] == Role::Label);
     // Which mark names it, if one does.
     let (kind, name) = match (entry.place, reading.opener(entry)) {
-        (Place::Input | Place::Test, _) => return None,
+        (Place::Input | Place::Test | Place::Experiment, _) => return None,
+        (Place::Prepare, _) => (SymbolKind::EVENT, label),
         (Place::Schema, _) => (SymbolKind::FIELD, Some(start)),
         (_, Some("def")) => (SymbolKind::FUNCTION, Some(start + 1)),
         (_, Some("param")) => (SymbolKind::CONSTANT, Some(start + 1)),
         (_, Some("let")) => (SymbolKind::VARIABLE, Some(start + 1)),
         (_, Some("import")) => (SymbolKind::MODULE, Some(start + 1)),
         (_, Some("stream")) => (SymbolKind::NAMESPACE, label),
+        (_, Some("prepare" | "experiment")) => (SymbolKind::CLASS, Some(start + 1)),
         (_, Some("test")) => (SymbolKind::METHOD, None),
         (_, Some("when" | "one") | None) => (SymbolKind::EVENT, label),
         (_, Some(_)) => (SymbolKind::KEY, None),

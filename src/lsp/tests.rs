@@ -11,6 +11,7 @@ use super::text::Text;
 use super::vocabulary::{CONTEXT, TYPES};
 use super::{completion, definition, hover, markdown, semantic, signature, symbols, uri};
 use crate::builtins;
+use crate::check::methods::{METHODS, Sort};
 use crate::check::{self, Environment, SETTINGS};
 use crate::scenario::{self, Parsed};
 use crate::syntax::keywords::KEYWORDS;
@@ -29,6 +30,8 @@ fn word_lists() -> Vec<(&'static str, Vec<&'static str>)> {
         ("declarations", openers(&[Place::File, Place::Block, Place::Split])),
         ("errors", builtins::errors().map(|error| error.name).collect()),
         ("functions", builtins::functions().map(|function| function.name).collect()),
+        ("methods", METHODS.iter().filter(|method| method.sort() != Sort::Step).map(|method| method.name).collect()),
+        ("recipe", openers(&[Place::Prepare, Place::Experiment])),
         ("reserved", reserved),
         ("settings", SETTINGS.map(|(name, _)| name).to_vec()),
         ("steps", openers(&[Place::Test])),

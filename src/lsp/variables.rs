@@ -53,8 +53,11 @@ impl Reading<'_> {
     /// Those that can be used at a mark, the nearest first, without those that they hide.
     pub fn variables(&self, at: usize) -> Vec<Variable> {
         let ancestors = std::iter::successors(self.entry(at), |entry| Some(&self.entries[entry.parent?]));
-        // Defs and tests see the file's params, but not its `let`s.
-        let is_apart = matches!(ancestors.last().and_then(|top| self.opener(top)), Some("def" | "test"));
+        // Defs, tests, preparations and experiments see the file's params, but not its `let`s.
+        let is_apart = matches!(
+            ancestors.last().and_then(|top| self.opener(top)),
+            Some("def" | "test" | "prepare" | "experiment")
+        );
         let is_barred = |variable: &Variable| {
             is_apart && variable.sort == Sort::Let && self.entry(variable.mark).is_some_and(|e| e.place == Place::File)
         };

@@ -128,10 +128,10 @@ fn formatting_gives_what_pol_fmt_does_and_leaves_a_broken_file_alone() {
     assert_eq!(editor.ask("formatting", options), Value::Null);
 }
 
-#[test]
-fn semantic_tokens_tell_words_that_are_spelled_alike_apart() {
+/// Each word with the type of its token.
+fn semantic_tokens(text: &str) -> String {
     let mut editor = Editor::with(&[]);
-    editor.write("time time\nhour: round(digits: hour(@time)) on `🌧`, hour when round(rows) > $x for 2 rows\nschema { time: time");
+    editor.write(text);
     let types = ["keyword", "label", "macro", "function", "parameter", "property", "type", "variable"];
     let (mut line, mut column, mut found) = (0, 0, Vec::new());
     for token in list(&editor.ask("semanticTokens/full", json!({}))["data"]).chunks(5) {
@@ -140,11 +140,26 @@ fn semantic_tokens_tell_words_that_are_spelled_alike_apart() {
         let [start, end] = [column, column + length].map(|character| json!({ "line": line, "character": character }));
         found.push(format!("{}={}", editor.marked(&json!({ "start": start, "end": end })), types[kind as usize]));
     }
+    found.join(" ")
+}
+
+#[test]
+fn semantic_tokens_tell_words_that_are_spelled_alike_apart() {
+    let text = "time time\nhour: round(digits: hour(@time)) on `🌧`, hour when round(rows) > $x for 2 rows\nschema { time: time";
     assert_eq!(
-        found.join(" "),
+        semantic_tokens(text),
         "time=keyword time=property hour=label round=macro digits=parameter hour=function @time=variable \
          `🌧`=property hour=property round=function rows=property $x=variable rows=keyword \
          schema=keyword time=property time=type"
+    );
+    let text = "prepare fill { fill: detect lof on mean, repair repair mean; window 9 rows slide 3 rows }\n\
+                experiment e { predict from from all with knn; compare fill }\nprepare\nfill on window";
+    assert_eq!(
+        semantic_tokens(text),
+        "prepare=keyword fill=label fill=label detect=keyword lof=function mean=property repair=property \
+         repair=keyword mean=function window=keyword rows=keyword slide=keyword rows=keyword \
+         experiment=keyword e=label predict=keyword from=property from=keyword with=keyword knn=function \
+         compare=keyword fill=label prepare=macro fill=macro window=property"
     );
 }
 
@@ -160,10 +175,11 @@ fn the_outline_nests_and_holds_what_is_unfinished() {
     let mut editor = Editor::with(&[]);
     editor.write(
         "param $p = 1\nschema { a: int, b: int }\ndef d { drop }\nsplit { stream s { late: delay(1h) } }\n\
-         test \"t\" { snapshot }\nouter: when a > { missing on a\ninner: noise(",
+         test \"t\" { snapshot }\nprepare p { a: dedupe; fill locf }\nexperiment e { repeat 2 }\n\
+         outer: when a > { missing on a\ninner: noise(",
     );
     assert_eq!(
         shown(&editor.ask("documentSymbol", json!({}))),
-        "$p; schema [a; b]; d [drop]; split [s [late]]; test \"t\"; outer [missing on a; inner]"
+        "$p; schema [a; b]; d [drop]; split [s [late]]; test \"t\"; p [a; fill locf]; e; outer [missing on a; inner]"
     );
 }

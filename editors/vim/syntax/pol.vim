@@ -5,9 +5,11 @@ endif
 " These lists are generated: `POL_UPDATE=1 cargo test --lib lsp` rewrites them.
 let s:constants = 'false|null|pi|true'
 let s:context = 'elapsed|end|id|progress|start|stream|time|value'
-let s:declarations = 'def|id|import|input|key|let|one|order|param|schema|seed|span|split|stream|test|time|zone'
+let s:declarations = 'def|experiment|id|import|input|key|let|one|order|param|prepare|schema|seed|span|split|stream|test|time|zone'
 let s:errors = 'abbreviate|affix|bit_flip|clip|cut|cut_line|delay|drift|drop|duplicate|flip|freeze|hold|local_time|lower|merge|misread|missing|mojibake|noise|offset|omit|out_of_range|outlier|quantize|raw|reformat|relabel|relative_noise|rename|replace|reset|round|scale|set|shuffle_words|smooth|sparse|spike|stale|strip_accents|swap|swap_day_month|transpose_digits|truncate|typo|upper|walk|wrap'
 let s:functions = 'abs|bursts|ceil|chance|clamp|clean|coalesce|col_max|col_mean|col_min|col_quantile|col_std|concat|contains|cos|datetime|day|during|ends_with|exactly|exp|exponential|fired|floor|hour|hours|if|laplace|latest|length|ln|logistic|matches|max|mean|min|minute|mod|month|normal|number|once|pareto|parse_time|pick|pow|prev|pulse|ramp|second|seconds|shared|sigmoid|sin|sqrt|starts_with|std|step|text|uniform|wave|weekday|year'
+let s:methods = 'backfill|drop|forest|half_space_trees|hampel|interpolate|iqr|isolation_forest|knn|locf|lof|mean|set|zscore'
+let s:recipe = 'classify|compare|dedupe|detect|fill|predict|reorder|repeat|require|vary|window'
 let s:reserved = 'all|and|any|between|each|else|except|for|in|is|not|of|on|or|to|until|when'
 let s:settings = 'data|decimal|delimiter|encoding|header|nulls'
 let s:steps = 'data|expect|seed|set|snapshot'
@@ -49,6 +51,10 @@ call s:Match('polType', '%(:\s*)@80<=<%(' . s:types . ')>', 'contained')
 call s:Match('polParameterType', '%(\$\w+\s*:\s*)@80<=<%(' . s:types . ')>', 'contained')
 call s:Match('polSetting', s:entry . '<%(' . s:settings . ')>', 'contained')
 call s:Match('polStep', s:entry . '<%(' . s:steps . ')>', 'contained')
+call s:Match('polRecipeWord', s:statement . '<%(' . s:recipe . ')>', 'contained')
+call s:Match('polRecipeWord', '%(%(<on|<from|<except|<predict|<classify|,)\s+)@80<!<%(repair|slide|from|with)\ze\s', 'contained')
+call s:Match('polMethod', '%(<%(detect|fill|repair|with)\s+%(\[[^]]*)?)@200<=<%(' . s:methods . ')>', 'contained')
+call s:Match('polStepLabel', s:entry . s:word . '\ze\s*:', 'contained')
 call s:Match('polEscape', '\\["\\nrt]', 'contained')
 call s:Match('polComment', '#.*', 'contains=@Spell')
 
@@ -61,6 +67,7 @@ syntax region polParentheses start=/(/ end=/)\|\ze[{};]/ contains=@polValue,polA
 syntax region polSchema matchgroup=polDeclaration start=/\<schema\ze\s*{/ matchgroup=NONE end=/}/ contains=@polValue,polType
 syntax region polInput matchgroup=polDeclaration start=/\<input\ze\s*{/ matchgroup=NONE end=/}/ contains=@polValue,polSetting
 syntax region polTest matchgroup=polDeclaration start=/\<test\ze\s*"/ matchgroup=NONE end=/}/ contains=@polValue,polStep
+syntax region polRecipe matchgroup=polDeclaration start=/\<\%(prepare\|experiment\)\ze\s\+\%(when\>\)\@!\k\+\s*{/ matchgroup=NONE end=/}/ contains=@polValue,polRecipeWord,polMethod,polStepLabel
 
 highlight default link polArgument Identifier
 highlight default link polColumn Identifier
@@ -74,11 +81,14 @@ highlight default link polFault Macro
 highlight default link polFunction Function
 highlight default link polKeyword Keyword
 highlight default link polLabel Label
+highlight default link polMethod Function
 highlight default link polNumber Number
 highlight default link polOperator Operator
 highlight default link polParameterType Type
+highlight default link polRecipeWord Keyword
 highlight default link polSetting Keyword
 highlight default link polStep Keyword
+highlight default link polStepLabel Label
 highlight default link polText String
 highlight default link polTime Number
 highlight default link polType Type

@@ -16,6 +16,9 @@ for [s:pattern, s:group] in items({
       \ 'sigma': 'polArgument', '@progress': 'polContext', 'each': 'polKeyword', 'hour(': 'polFunction',
       \ 'and \zshour': '', '10\zs%': 'polNumber', 'rows': 'polKeyword', 'one of': 'polKeyword', 'drop': 'polFault',
       \ 'T13': 'polTime', 'null)': 'polConstant', 'expect': 'polStep', 'when,x': 'polText', 'delay': 'polFault',
+      \ 'prepare': 'polDeclaration', 'window': 'polRecipeWord', 'slide': 'polRecipeWord', 'spikes': 'polStepLabel',
+      \ 'detect': 'polRecipeWord', 'iqr': 'polMethod', 'on \zsfill': 'polRecipe', 'repair': 'polRecipeWord',
+      \ 'repair \zsmean': 'polMethod', 'from all': 'polRecipeWord', 'knn': 'polMethod',
       \ })
   call cursor(1, 1)
   call assert_notequal(0, search(s:pattern, 'c'), s:pattern)

@@ -86,14 +86,19 @@ impl Offers<'_> {
                     self.variables();
                 }
             }
+            Role::Other if entry.place == Place::Prepare && at > entry.marks.start => {
+                self.keywords(|keyword| keyword.opens == [Place::Prepare])
+            }
             Role::Other => self.openers(entry.place),
             Role::Column if entry.place == Place::Schema && at == entry.marks.start => self.undeclared_columns(),
             Role::Type => self.types(entry.place),
             Role::Setting => self.settings(),
             Role::Argument => self.argument_names(""),
             Role::Statement => self.statements(),
+            Role::Method(sort) => self.methods(sort),
+            Role::Compared => self.preparations(),
             Role::Column | Role::Function => self.within_entry(text)?,
-            Role::Keyword | Role::Label | Role::Def | Role::Variable | Role::Context => {}
+            Role::Keyword | Role::Label | Role::Def | Role::Recipe | Role::Variable | Role::Context => {}
         }
         Some(())
     }
@@ -120,7 +125,11 @@ impl Offers<'_> {
         let fits = |word: &str| is_sound && can_begin(place, &format!("{so_far} {word}"));
         let takes_name = !is_sound || fits(&STAND_IN.to_string());
         let takes_value = !is_sound || fits("@time");
-        if takes_name && !matches!(opener, Some("expect" | "param" | "set" | "span")) {
+        // Of all the values in these blocks, only that of `require` may differ from row to row.
+        let is_requirement = (start..at).any(|mark| reading.keyword_before(mark + 1) == Some("require"));
+        let is_constant = matches!(opener, Some("param" | "set" | "span"))
+            || takes_value && matches!(place, Place::Prepare | Place::Experiment) && !is_requirement;
+        if takes_name && !is_constant && opener != Some("expect") {
             self.columns();
         }
         if !is_sound || fits("$x") {
@@ -128,8 +137,7 @@ impl Offers<'_> {
         }
         match opener {
             Some("expect") if takes_value => self.count(),
-            Some("param" | "set" | "span") => {}
-            _ if takes_value => self.context_and_functions(),
+            _ if takes_value && !is_constant => self.context_and_functions(),
             _ => {}
         }
         // Where any name fits, so does a keyword that is not reserved, but as a column.

@@ -5,6 +5,7 @@ use lsp_types::{CompletionItem, CompletionItemKind as Kind, TextEdit};
 use super::item;
 use crate::builtins;
 use crate::check::SETTINGS;
+use crate::check::methods::Sort;
 use crate::lsp::analysis::{Analysis, OWN};
 use crate::lsp::callable::Callable;
 use crate::lsp::markdown;
@@ -63,6 +64,15 @@ impl Offers<'_> {
     pub fn context_and_functions(&mut self) {
         self.items.extend(CONTEXT.map(|(name, ty, doc)| item(name, Kind::VARIABLE, Some(ty.to_owned()), doc)));
         self.callables(builtins::functions().map(Callable::builtin));
+    }
+
+    pub fn methods(&mut self, sort: Sort) {
+        self.callables(sort.members().map(Callable::method));
+    }
+
+    pub fn preparations(&mut self) {
+        let names = self.reading.preparations().map(|mark| self.reading.marks[mark].text);
+        self.items.extend(names.map(|name| item(name, Kind::CLASS, None, "")));
     }
 
     pub fn count(&mut self) {

@@ -53,6 +53,32 @@ fn completion_offers_what_fits_and_nothing_else() {
         ("drop # |", "", "temp when"),
         ("drop when site == \"|\"", "", "temp"),
         ("let |", "", "$rate"),
+        ("prep|", "prepare experiment", "detect vary"),
+        ("prepare |", "", "temp noise"),
+        ("prepare p { | }", "window dedupe reorder require detect fill", "noise vary temp"),
+        ("prepare p { a: | }", "detect fill", "window noise"),
+        ("prepare p { window |", "all $rate", "temp @time"),
+        ("prepare p { window 9 | }", "rows", "temp"),
+        ("prepare p { window 9 rows | }", "slide", "rows temp"),
+        ("prepare p { reorder(|) }", "lateness:", "temp"),
+        ("let $a = 1\nprepare p { a: require | }", "temp prev $rate @time", "$a lof"),
+        ("prepare p { detect | }", "lof hampel", "locf knn temp reorder"),
+        ("prepare p { detect [iqr(2),\n|", "lof", "locf temp"),
+        ("prepare p { detect lof(3, |) }", "threshold: $rate", "neighbors: temp iqr"),
+        ("prepare p { detect lof | }", "on repair", "temp when locf"),
+        ("prepare p { detect lof on | }", "temp all", "each any repair"),
+        ("prepare p { detect lof on all | }", "numeric except repair", "temp"),
+        ("prepare p { detect lof on all numeric repair | }", "drop locf set", "lof temp"),
+        ("prepare p { fill [locf, |] }", "mean interpolate", "lof temp"),
+        ("prepare p { fill [locf, mean] on temp, | }", "site", "locf"),
+        ("experiment e { | }", "vary repeat window predict classify compare", "detect noise"),
+        ("experiment e { vary | }", "$rate", "temp"),
+        ("experiment e { predict | }", "temp", "from knn"),
+        ("experiment e { predict temp | }", "from", "with site"),
+        ("experiment e { predict temp from all | }", "with except", "repair"),
+        ("experiment e { predict temp from all with | }", "forest knn", "lof temp"),
+        ("prepare a {}\nexperiment e { compare a, | }\nprepare b {}", "b", "e temp"),
+        ("prepare a {}\nexperiment e { compare a | }", "", "a temp"),
     ];
     let mut wrong = Vec::new();
     for (text, wanted, unwanted) in cases {
@@ -102,6 +128,13 @@ fn hover_shows_doc_and_type() {
         ("def d($rate: duration) { delay($ra|te) }", "$rate: duration\n"),
         ("drop when @pro|gress", "@progress: float"),
         ("ke|y site", "history and episodes"),
+        ("prepare p { detect [iqr, l|of", "lof(neighbors: 5, threshold: 1.5)"),
+        ("prepare p { detect lof(neigh|bors: 3) }", "`neighbors`: "),
+        ("prepare p { fill me|an }", "A repair"),
+        ("prepare p { require me|an(temp) > 1 }", "A function"),
+        ("prepare p { detect iqr on all re|pair drop }", "has flagged"),
+        ("prepare p { fill locf on te|mp }", "temp: float\n"),
+        ("experiment e { predict temp from all with k|nn }", "A model"),
     ];
     for (text, part) in cases {
         let hover = ask(&mut editor, "hover", text);
@@ -121,6 +154,9 @@ fn signature_help_follows_the_cursor() {
         ("noise(1 + chance(|", "p"),
         ("noise((1 + |), 2)", "sigma"),
         ("sticky(|) on temp", "rate: 1%"),
+        ("prepare p { detect [iqr, lof(9, |", "threshold: 1.5"),
+        ("prepare p { reorder(|) }", "lateness"),
+        ("experiment e { predict temp from all with forest(|", "trees: 100"),
         ("def größe($ä: text = \"🌧\", $ö: int) {}\ngröße(\"a,b\", |", "ö"),
     ];
     for (text, parameter) in cases {
@@ -147,6 +183,8 @@ fn definitions_are_found_here_and_across_imports() {
         ("when true { let $rate = $r|ate }", "main.pol", 2, 6),
         ("missing on te|mp\nschema { `🌧`: int, temp: int }", "main.pol", 4, 20),
         ("def d { a: drop }\na: drop\ndrop when fired(|a)", "main.pol", 4, 0),
+        ("experiment b { compare a, |b }\nprepare a {}\nprepare b {}", "main.pol", 5, 8),
+        ("experiment e { vary $ra|te in [1%] }", "main.pol", 2, 6),
     ];
     for (text, file, line, character) in cases {
         let found = ask(&mut editor, "definition", text);
