@@ -12,6 +12,7 @@ use crate::check::recipe::Model;
 use crate::experiment::{self, Choices, Design, Input, Results};
 use crate::fault::Fault;
 use crate::io::{Kind, Origin, Staged, is_same_file};
+use crate::report::experiment_page;
 use crate::run::{Failure, Job};
 use crate::scenario::Parsed;
 
@@ -73,6 +74,7 @@ const FILES: &[(&str, Render)] = &[
     ("detectors.csv", |_, results| experiment::detectors_csv(results)),
     ("runs.csv", |_, results| experiment::runs_csv(results)),
     ("knowledge.jsonl", experiment::knowledge_jsonl),
+    ("report.html", |input, results| experiment_page(input, results).into_bytes()),
 ];
 
 impl Arguments {

@@ -5,9 +5,11 @@ use super::input::Input;
 use super::measure::{Grade, Score, finite, moments};
 use super::trial::Outcome;
 use super::windows::cuts;
-use crate::check::recipe::{Goal, Preparation, StepKind, Task, Window};
+use crate::check::recipe::{Goal, Model, Preparation, Step, StepKind, Task, Window};
 use crate::fault::quote;
 use crate::knowledge::Situation;
+use crate::run::grouped;
+use crate::table::Column;
 
 pub struct Results {
     pub name: String,
@@ -34,6 +36,8 @@ pub struct Level {
     pub situation: Situation,
     /// Whether the rules changed anything, under any seed.
     pub is_changed: bool,
+    /// Whether they made any row malformed.
+    pub has_broken_rows: bool,
     /// No action on the clean input; none without a task.
     pub clean: Option<Candidate>,
     /// No action, and then each preparation.
@@ -50,6 +54,7 @@ pub struct Candidate {
 }
 
 /// A `detect` step.
+#[derive(PartialEq)]
 pub struct Detection {
     pub step: String,
     pub detector: &'static str,
@@ -70,8 +75,13 @@ pub(super) struct Run {
     pub clean: Option<Score>,
     pub outcomes: Vec<Outcome>,
     pub is_changed: bool,
+    pub has_broken_rows: bool,
     /// Only under the first seed.
     pub situation: Option<Situation>,
+}
+
+pub(super) fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
 }
 
 impl Spread {
@@ -126,6 +136,7 @@ impl Level {
             task: setting.experiment.task.clone(),
             situation: runs[0].situation.expect("the first seed's run has it"),
             is_changed: runs.iter().any(|run| run.is_changed),
+            has_broken_rows: runs.iter().any(|run| run.has_broken_rows),
             clean: runs.iter().map(|run| run.clean).collect::<Option<_>>().map(clean),
             candidates: preparations.enumerate().map(candidate).collect(),
         }
@@ -138,6 +149,13 @@ impl Level {
 
     pub fn detections(&self) -> impl Iterator<Item = (&Candidate, &Detection)> {
         self.candidates.iter().flat_map(|candidate| candidate.detections.iter().map(move |step| (candidate, step)))
+    }
+
+    /// The first preparation that picks the rows to repair by their target, which a model in use would not know.
+    fn peeking(&self) -> Option<&Preparation> {
+        let target = self.task.as_ref()?.target;
+        let peeks = |step: &Step| matches!(&step.kind, StepKind::Detect { columns, repair: Some(_), .. } if columns.contains(&target));
+        self.candidates.iter().flat_map(|candidate| &candidate.preparation).find(|it| it.steps.iter().any(peeks))
     }
 
     /// The mean score against that on clean data, in percent. Below 0 is worse, also where R² is negative.
@@ -173,17 +191,59 @@ impl Results {
         })
     }
 
+    /// The `detect` steps, as one for each level, with the preparations that have them. A list of repairs gives each
+    /// detector many times, so steps of one name that always found the same count as one.
+    pub fn distinct_detections(&self) -> Vec<(Vec<&Detection>, Vec<&str>)> {
+        let by_level: Vec<Vec<_>> = self.levels.iter().map(|level| level.detections().collect()).collect();
+        let mut distinct: Vec<(Vec<&Detection>, Vec<&str>)> = Vec::new();
+        for (index, (candidate, _)) in by_level[0].iter().enumerate() {
+            let steps: Vec<_> = by_level.iter().map(|detections| detections[index].1).collect();
+            match distinct.iter_mut().find(|(others, _)| *others == steps) {
+                Some((_, preparations)) => preparations.push(&candidate.name),
+                None => distinct.push((steps, vec![&candidate.name])),
+            }
+        }
+        distinct
+    }
+
+    /// What is measured, in words.
+    pub fn aim(&self, columns: &[Column]) -> String {
+        let Some(task) = &self.levels[0].task else { return "detectors only".to_owned() };
+        let metric = match (task.goal, &self.positive_label) {
+            (Goal::Predict, _) => "R² of".to_owned(),
+            (Goal::Classify, Some(label)) => format!("F1 of {} in", quote(label)),
+            (Goal::Classify, None) => "macro F1 of".to_owned(),
+        };
+        let is_fixed = self.levels.iter().flat_map(|level| &level.task).all(|other| other.model == task.model);
+        let model = match task.model {
+            Model::Forest { trees } if is_fixed => format!("a forest of {}", counted(trees, "tree")),
+            Model::Knn { neighbors } if is_fixed => counted(neighbors, "nearest neighbour"),
+            Model::Forest { .. } => "a forest".to_owned(),
+            Model::Knn { .. } => "nearest neighbours".to_owned(),
+        };
+        format!("{metric} {} by {model}", quote(&columns[task.target].name))
+    }
+
     pub fn warnings(&self) -> Vec<String> {
         let (name, mut warnings) = (quote(&self.name), Vec::new());
         if !self.levels.iter().any(|level| level.is_changed) {
             warnings
                 .push(format!("in {name} the rules changed nothing, so the preparations ran on the input as it is"));
         }
+        if self.levels.iter().any(|level| level.has_broken_rows) {
+            warnings.push(format!("in {name} the rules made some rows malformed, which are left out of all figures"));
+        }
         let is_barren = |candidate: &&Candidate| candidate.scores.iter().any(|score| score.barren_windows > 0);
         if let Some(barren) = self.levels.iter().flat_map(Level::scored).find(is_barren) {
             let after = quote(&barren.name);
             warnings.push(format!(
                 "in {name} some windows had no row to learn from, first for {after}; their test rows count as not predicted"
+            ));
+        }
+        if let Some(peeking) = self.levels[0].peeking() {
+            warnings.push(format!(
+                "in {name} {} looks for outliers in the target, also in the test rows, which can flatter its scores",
+                quote(&peeking.name)
             ));
         }
         warnings

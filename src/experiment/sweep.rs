@@ -119,6 +119,7 @@ impl Point<'_> {
             clean,
             outcomes: trial.hold(progress)?,
             is_changed: polluted.is_changed,
+            has_broken_rows: rows.iter().zip(lineage).any(|(row, lineage)| lineage.is_dirty && !row.is_kept()),
             situation: (self.seed == self.design.seeds[0]).then(situation),
         })
     }

@@ -1,15 +1,17 @@
 //! Self-contained HTML pages.
 //!
-//! `page`, `buckets`, `json`, `listing` and the files in `web/` serve any page. `run/` and `profile/`
-//! are the pages of those commands.
+//! `page`, `buckets`, `json`, `listing` and the files in `web/` serve any page. `run/`, `profile/` and
+//! `experiment/` are the pages of those commands.
 
 mod buckets;
+mod experiment;
 mod json;
 mod listing;
 mod page;
 mod profile;
 mod run;
 
+pub use experiment::experiment_page;
 pub use json::excerpt;
 pub use profile::Board;
 pub use run::Recorder;

@@ -2,39 +2,26 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::check::recipe::Model;
+use crate::experiment::results::counted;
 use crate::experiment::{Candidate, Detection, Grade, Level, Results};
-use crate::fault::quote;
-use crate::run::grouped;
 use crate::table::Column;
 
 pub fn terminal_table(results: &Results, columns: &[Column]) -> String {
-    let mut text = heading(results, columns);
-    for level in &results.levels {
+    let (mut text, detections) = (heading(results, columns), results.distinct_detections());
+    for (at, level) in results.levels.iter().enumerate() {
+        let grades = detections.iter().map(|(steps, preparations)| grades(steps[at], preparations)).collect();
+        let tables = [
+            aligned(&["preparation", "full score", "score", "std", "change", "predicted"], 1, scores(level)),
+            aligned(&["detector", "in", "precision", "recall", "F1"], 2, grades),
+        ];
         text += &results.param.as_ref().map_or("\n".to_owned(), |param| format!("\n${param} = {}\n", level.level));
-        text += &aligned(&["preparation", "score", "std", "change", "predicted", "full score"], 1, scores(level));
-        text += &aligned(&["preparation", "detector", "precision", "recall", "F1"], 2, grades(level));
+        text += &tables.into_iter().flatten().collect::<Vec<_>>().join("\n");
     }
     text
 }
 
-fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
-}
-
 fn heading(results: &Results, columns: &[Column]) -> String {
-    let task = results.levels[0].task.as_ref().map_or("detectors only".to_owned(), |task| {
-        let metric = match (results.metric(), &results.positive_label) {
-            (_, Some(label)) => format!("F1 of {} in", quote(label)),
-            (Some("r2"), _) => "R² of".to_owned(),
-            _ => "macro F1 of".to_owned(),
-        };
-        let model = match task.model {
-            Model::Forest { trees } => format!("a forest of {}", counted(trees, "tree")),
-            Model::Knn { neighbors } => counted(neighbors, "nearest neighbour"),
-        };
-        format!("{metric} {} by {model}", quote(&columns[task.target].name))
-    });
+    let task = results.aim(columns);
     let some =
         if results.windows_used < results.windows { format!("{} of ", results.windows_used) } else { String::new() };
     let (rows, windows) = (counted(results.rows, "row"), counted(results.windows, "window"));
@@ -58,29 +45,25 @@ fn scores(level: &Level) -> Vec<Vec<String>> {
     let line = |candidate: &Candidate| {
         vec![
             candidate.name.clone(),
+            plain(candidate.full_score().mean),
             plain(candidate.score().mean),
             plain(candidate.score().std),
             shown(level.change(candidate), percent),
             shown(candidate.predicted(), |share| format!("{:.1}%", 100.0 * share)),
-            plain(candidate.full_score().mean),
         ]
     };
     ranked.into_iter().map(line).collect()
 }
 
-fn grades(level: &Level) -> Vec<Vec<String>> {
-    let line = |(names, detection): (String, &Detection)| {
-        let figures = [Grade::precision, Grade::recall, Grade::f1].map(|figure| plain(detection.spread(figure).mean));
-        [names, detection.detector.to_owned()].into_iter().chain(figures).collect()
-    };
-    level.detections().map(|(candidate, detection)| (candidate.name.clone(), detection)).map(line).collect()
+fn grades(detection: &Detection, preparations: &[&str]) -> Vec<String> {
+    let more = if preparations.len() > 1 { format!(" and {} more", preparations.len() - 1) } else { String::new() };
+    let figures = [Grade::precision, Grade::recall, Grade::f1].map(|figure| plain(detection.spread(figure).mean));
+    [detection.step.clone(), format!("{}{more}", preparations[0])].into_iter().chain(figures).collect()
 }
 
 /// The first `names` columns are flush left. Without lines there is no table.
-fn aligned(header: &[&str], names: usize, mut lines: Vec<Vec<String>>) -> String {
-    if lines.is_empty() {
-        return String::new();
-    }
+fn aligned(header: &[&str], names: usize, mut lines: Vec<Vec<String>>) -> Option<String> {
+    lines.first()?;
     lines.insert(0, header.iter().map(|&name| name.to_owned()).collect());
     let widths: Vec<_> =
         (0..header.len()).map(|at| lines.iter().map(|line| line[at].width()).fold(0, usize::max)).collect();
@@ -88,5 +71,5 @@ fn aligned(header: &[&str], names: usize, mut lines: Vec<Vec<String>>) -> String
         let padding = " ".repeat(widths[at] - cell.width());
         if at < names { format!("  {cell}{padding}") } else { format!("  {padding}{cell}") }
     };
-    lines.iter().map(|line| line.iter().enumerate().map(padded).collect::<String>() + "\n").collect()
+    Some(lines.iter().map(|line| line.iter().enumerate().map(padded).collect::<String>() + "\n").collect())
 }

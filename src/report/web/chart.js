@@ -4,7 +4,7 @@ import { grouped, tick } from "./format.js";
 /**
  * @typedef {object} Chart
  * @property {string} label What it shows, for those who cannot see it.
- * @property {import("./format.js").AxisKind | "hour"} axis
+ * @property {import("./format.js").AxisKind | "hour" | string[]} axis Texts name the places 0, 1 and so on.
  * @property {number} height
  * @property {uPlot.AlignedData} data
  * @property {uPlot.Series[]} series One for each array of the data but the first.
@@ -119,7 +119,7 @@ function options(chart, width) {
   return {
     width,
     height: chart.height,
-    padding: [8, chart.axis === "hour" ? 4 : 32, 0, 0],
+    padding: [8, chart.axis === "hour" || Array.isArray(chart.axis) ? 4 : 32, 0, 0],
     legend: { show: false },
     tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC"),
     cursor: { y: false, points: { show: false }, ...(chart.group ? { sync: { key: chart.group } } : {}) },
@@ -167,6 +167,10 @@ function plainAxis() {
  */
 function xAxis({ axis }) {
   const plain = { ...plainAxis(), gap: 4, size: 22 };
+  if (Array.isArray(axis)) {
+    const space = 7 * Math.max(...axis.map((name) => name.length)) + 8;
+    return { ...plain, space, incrs: WHOLE_STEPS, values: (_, places) => places.map((at) => axis[at] ?? "") };
+  }
   if (axis === "time") return { ...plain, size: 34, space: timeTickSpace, lineGap: 1.2, values: TIME_LABELS };
   if (axis === "hour") return { ...plain, size: 34, splits: [0, 6, 12, 18] };
   return { ...plain, space: 80, incrs: WHOLE_STEPS, values: (_, rows) => rows.map(grouped) };

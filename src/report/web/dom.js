@@ -70,7 +70,7 @@ export function listing(pieces) {
   return make("pre", "listing", ...pieces.map(([classes, text]) => (classes ? make("span", classes, text) : text)));
 }
 
-/** @param {[shape: "line" | "dot" | "tick" | "area", colour: string, label: string][]} entries */
+/** @param {[shape: "line" | "dashes" | "dot" | "tick" | "area", colour: string, label: string][]} entries */
 export function legend(entries) {
   const items = entries.map(([shape, colour, label]) => {
     const swatch = make("i", shape);

@@ -9,6 +9,11 @@ const UNITS = [
   [1e-3, "ms"],
 ];
 
+/** @param {string} path */
+export function fileName(path) {
+  return path.replace(/^.*[/\\]/, "");
+}
+
 /** @param {number} count */
 export function grouped(count) {
   return count.toLocaleString("en-US");

@@ -1,16 +1,11 @@
 import { figures, listing, make, note, pageData, section, verbatim, verbatimList } from "../../web/dom.js";
-import { counted, grouped } from "../../web/format.js";
+import { counted, fileName, grouped } from "../../web/format.js";
 import { columnsSection } from "./columns.js";
 import { rulesSection } from "./rules.js";
 
 /** @import { Report } from "./types" */
 
 const MOST_INPUTS = 2;
-
-/** @param {string} path */
-function fileName(path) {
-  return path.replace(/^.*[/\\]/, "");
-}
 
 /**
  * @param {Report} report

@@ -1,0 +1,94 @@
+//! The page of `pol experiment`.
+
+use serde_json::{Value, json};
+
+use super::json::{excerpt, number};
+use super::listing::listing;
+use super::page::Page;
+use crate::check::Override;
+use crate::check::recipe::Window;
+use crate::diagnostic::FileId;
+use crate::experiment::{Candidate, Detection, Grade, Input, Level, Results, Spread};
+use crate::table::Column;
+
+const PAGE: Page = Page {
+    title: "Experiment",
+    style: include_str!("web/experiment.css"),
+    modules: &[
+        include_str!("web/curves.js"),
+        include_str!("web/scores.js"),
+        include_str!("web/detectors.js"),
+        include_str!("web/main.js"),
+    ],
+};
+
+pub fn experiment_page(input: &Input<'_>, all: &[Results]) -> String {
+    let source = input.scenario.modules.sources.get(FileId(0));
+    let set = input.job.overrides.iter().filter_map(|given| match given {
+        Override::Typed { name, value } => Some(short(&format!("${name} = {value}"))),
+        Override::Written { .. } => None,
+    });
+    PAGE.render(&json!({
+        "version": env!("CARGO_PKG_VERSION"),
+        "scenario": { "name": source.name, "listing": listing(&source.text) },
+        "inputs": input.job.inputs.iter().map(|origin| origin.name()).collect::<Vec<_>>(),
+        "set": set.collect::<Vec<_>>(),
+        "warnings": input.warnings(),
+        "experiments": all.iter().map(|results| experiment(results, &input.program.columns)).collect::<Vec<_>>(),
+    }))
+}
+
+fn short(text: &str) -> String {
+    excerpt(text.as_bytes())
+}
+
+fn figure(figure: Option<f64>) -> Value {
+    figure.map_or(Value::Null, |figure| number(crate::number::round(figure, 6)))
+}
+
+/// A mean and a deviation for each level.
+fn curve<T>(levels: &[T], spread: impl Fn(&T) -> Spread) -> Value {
+    let (means, stds): (Vec<_>, Vec<_>) = levels.iter().map(spread).map(|at| (figure(at.mean), figure(at.std))).unzip();
+    json!({ "means": means, "stds": stds })
+}
+
+fn experiment(results: &Results, columns: &[Column]) -> Value {
+    let (levels, Window { size, slide }) = (&results.levels, results.window);
+    let features = levels[0].task.iter().flat_map(|task| &task.features).map(|&column| short(&columns[column].name));
+    json!({
+        "name": short(&results.name),
+        "aim": results.aim(columns),
+        "features": features.collect::<Vec<_>>(),
+        "param": results.param.as_deref().map(short),
+        "levels": levels.iter().map(|level| short(&level.level)).collect::<Vec<_>>(),
+        "seeds": results.seeds.len(),
+        // As text, since a script's numbers do not hold 64 bits.
+        "firstSeed": results.seeds[0].to_string(),
+        "rows": results.rows,
+        "window": (results.window != Window::ALL).then(|| json!({ "size": size, "slide": slide })),
+        "windows": results.windows,
+        "windowsUsed": results.windows_used,
+        "warnings": results.warnings(),
+        "candidates": (0..levels[0].scored().count()).map(|index| candidate(levels, index)).collect::<Vec<_>>(),
+        "detectors": results.distinct_detections().into_iter().map(detector).collect::<Vec<_>>(),
+    })
+}
+
+fn candidate(levels: &[Level], index: usize) -> Value {
+    fn at(level: &Level, index: usize) -> &Candidate {
+        level.scored().nth(index).expect("all levels have the same candidates")
+    }
+    json!({
+        "name": short(&at(&levels[0], index).name),
+        "score": curve(levels, |level| at(level, index).score()),
+        "full": curve(levels, |level| at(level, index).full_score()),
+        "predicted": curve(levels, |level| Spread { mean: at(level, index).predicted(), std: None }),
+    })
+}
+
+fn detector((steps, preparations): (Vec<&Detection>, Vec<&str>)) -> Value {
+    let [precision, recall, f1] =
+        [Grade::precision, Grade::recall, Grade::f1].map(|of| curve(&steps, |step| step.spread(of)));
+    let preparations: Vec<_> = preparations.into_iter().map(short).collect();
+    json!({ "name": short(&steps[0].step), "preparations": preparations, "precision": precision, "recall": recall, "f1": f1 })
+}

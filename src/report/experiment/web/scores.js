@@ -1,0 +1,162 @@
+import { legend, make, note, table, verbatim } from "../../web/dom.js";
+import { edge, fixed, inPercent, levelColumns, overall, panel, panels, ranked, withSpread } from "./curves.js";
+
+/** @import { Line } from "./curves.js" */
+/** @import { Candidate, Experiment } from "./types" */
+
+/**
+ * @typedef {object} Field
+ * @property {Experiment} experiment
+ * @property {Candidate} clean
+ * @property {Candidate} idle No action.
+ * @property {Candidate[]} preparations
+ * @property {"full" | "score"} measure
+ */
+
+/** The table has a column for each of so many levels. */
+const MOST_LEVEL_COLUMNS = 10;
+
+/**
+ * One scale for all. A few scores far below the rest are cut off, as R² has no floor.
+ * @param {Field} field
+ * @returns {[number, number]}
+ */
+function scaleOf({ experiment, clean, idle, measure }) {
+  const known = (/** @type {Candidate[]} */ some) =>
+    some
+      .flatMap((one) => [...edge(one[measure], -1), ...edge(one[measure], 1)])
+      .filter((value) => value !== null)
+      .sort((a, b) => a - b);
+  const all = known(experiment.candidates);
+  const [least, quartile, greatest] = [all[0] ?? 0, all[all.length >> 2] ?? 0, all.at(-1) ?? 1];
+  const usual = Math.min(quartile, Math.max(known([clean, idle])[0] ?? 0, -1));
+  const low = Math.max(least, usual - 2 * Math.max(greatest - usual, 0.1));
+  const margin = 0.06 * (greatest - low) || 0.01;
+  return [low - margin, greatest + margin];
+}
+
+/**
+ * The mean over the levels as a dot, between marks for no action and for clean data.
+ * @param {Field} field
+ * @returns {(candidate: Candidate) => HTMLElement}
+ */
+function gauges(field) {
+  const { experiment, clean, idle, measure } = field;
+  const means = experiment.candidates.map((one) => overall(one[measure])).filter((mean) => mean !== null);
+  const [low, high] = [Math.max(Math.min(...means), scaleOf(field)[0]), Math.max(...means)];
+  const mark = (/** @type {string} */ kind, /** @type {Candidate} */ candidate) => {
+    const [element, mean] = [make("i", kind), overall(candidate[measure])];
+    element.style.left = `${100 * Math.max(((mean ?? low) - low) / (high - low || 1), 0)}%`;
+    return mean !== null && element;
+  };
+  return (one) => make("div", "gauge", mark("idle", idle), mark("clean", clean), mark("own", one));
+}
+
+/** @param {Field} field */
+function ranking(field) {
+  const { experiment, clean, idle, preparations, measure } = field;
+  const { levels } = experiment;
+  const [gauge, best] = [gauges(field), overall(clean[measure])];
+  const hasMean = levels.length > 1;
+  const columns = hasMean && levels.length <= MOST_LEVEL_COLUMNS ? levels : [];
+  const row = (/** @type {Candidate} */ one, /** @type {number} */ rank) => {
+    const [curve, mean] = [one[measure], overall(one[measure])];
+    const change = mean === null || !best ? null : (mean - best) / Math.abs(best);
+    return [
+      rank > 0 && String(rank),
+      one === clean || one === idle ? make("em", "", one.name) : verbatim(one.name),
+      gauge(one),
+      make("b", "", hasMean ? fixed(mean) : withSpread(curve, 0)),
+      (change !== null && change > 0 ? "+" : "") + inPercent(change),
+      inPercent(overall(one.predicted)),
+      ...columns.map((_, at) => withSpread(curve, at)),
+    ];
+  };
+  /** @type {[string, string][]} */
+  const headings = [
+    ["", "number"],
+    ["Preparation", "name"],
+    ["", "place"],
+    [hasMean ? "Mean" : "Score", "number"],
+    ["Against clean", "number"],
+    ["Predicted", "number"],
+    ...levelColumns(experiment).slice(0, columns.length),
+  ];
+  return table(headings, [clean, ...ranked([idle, ...preparations], (one) => one[measure])].map(row));
+}
+
+/** @param {Field} field */
+function scorePanels(field) {
+  const { experiment, clean, idle, preparations, measure } = field;
+  const scale = scaleOf(field);
+  /** @type {(one: Candidate, shown: Candidate[]) => HTMLElement} */
+  const panelOf = (one, shown) => {
+    /** @type {Line[]} */
+    const lines = [
+      ...shown.map((other) => /** @type {Line} */ ({ curve: other[measure], colour: "rule", style: "faint" })),
+      { curve: idle[measure], colour: "muted", style: "dashed", label: idle.name },
+      { curve: clean[measure], colour: "clean", style: "dashed", label: clean.name },
+      { curve: one[measure], colour: "polluted", style: "main", label: "score" },
+    ];
+    return panel(experiment, [verbatim(one.name)], lines, scale);
+  };
+  return panels(preparations.length > 0 ? ranked(preparations, (one) => one[measure]) : [idle], panelOf);
+}
+
+/** @param {Field} field */
+function scoresOf(field) {
+  const hasLevels = field.experiment.levels.length > 1;
+  /** @type {Parameters<typeof legend>[0]} */
+  const marks = [
+    [hasLevels ? "line" : "dot", "polluted", "the preparation"],
+    ["dashes", "clean", "clean data"],
+    ["dashes", "muted", "no action"],
+    ["area", "polluted-area", "± one standard deviation over the seeds"],
+    ["line", "rule", "the others"],
+  ];
+  const parts = [make("div", "ranking", ranking(field)), legend(hasLevels ? marks : marks.slice(0, 3))];
+  return hasLevels ? [...parts, scorePanels(field)] : parts;
+}
+
+/**
+ * @param {Experiment} experiment
+ * @param {Candidate[]} dropping
+ */
+function sharePart(experiment, dropping) {
+  const least = Math.min(...dropping.map((one) => Math.min(...one.predicted.means.map((share) => share ?? 1))));
+  const margin = 0.08 * (1 - least);
+  const panelOf = (/** @type {Candidate} */ { name, predicted }) => {
+    /** @type {Line} */
+    const line = { curve: predicted, colour: "polluted", style: "main", label: "predicted" };
+    return panel(experiment, [verbatim(name)], [line], [least - margin, 1 + margin], inPercent);
+  };
+  return make(
+    "div",
+    "shares",
+    make("h3", "", "Share of test rows predicted"),
+    note("The others predict every row."),
+    panels(dropping, panelOf),
+  );
+}
+
+/** @param {Experiment} experiment */
+export function scoreParts(experiment) {
+  const [clean, idle, ...preparations] = experiment.candidates;
+  if (!clean || !idle) return [];
+  const dropping = [idle, ...preparations].filter((one) => one.predicted.means.some((share) => (share ?? 1) < 1));
+  const body = make("div", "scores");
+  const menu = make("select", "", new Option("all test rows", "full"), new Option("the rows that are kept", "score"));
+  const show = () => {
+    const measure = menu.value === "full" ? "full" : "score";
+    body.replaceChildren(...scoresOf({ experiment, clean, idle, preparations, measure }));
+  };
+  menu.addEventListener("change", show);
+  show();
+  const caution = "Dropping flatters a score of the kept rows. On all rows, a dropped one is predicted as it came.";
+  return [
+    make("h3", "", "Scores"),
+    dropping.length > 0 && note(make("label", "", "Score on ", menu), make("br", ""), caution),
+    body,
+    dropping.length > 0 && experiment.levels.length > 1 && sharePart(experiment, dropping),
+  ];
+}

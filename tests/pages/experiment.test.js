@@ -1,0 +1,111 @@
+import assert from "node:assert/strict";
+import { dirname, join } from "node:path";
+import { test } from "node:test";
+import { csv, makePage, pixels, settle, visit } from "./browser.js";
+
+/** @import { Page } from "playwright-core" */
+
+/** The nearest of the first six rows predicts 10, 20, 50 and 60 for the rest. */
+const TEN = "x,y\n1,10\n2,20\n3,30\n4,40\n5,50\n6,60\n1,12\n2,20\n5,46\n6,62\n";
+const SWEEP = `
+param $x = 0
+set($x) on x when @id == 7
+prepare mend { detect iqr on x repair [drop, set(1)] }
+experiment e {
+  vary $x in [6, 99]
+  repeat 2
+  predict y from x with knn(neighbors: 1)
+}`;
+
+/**
+ * @param {string} scenario
+ * @param {string} input
+ * @param {string[]} flags
+ */
+function experiment(scenario, input, ...flags) {
+  const files = { "it.pol": scenario, "in.csv": input };
+  return join(dirname(makePage(files, ["experiment", "it.pol", "in.csv", "-o", ".", ...flags])), "report.html");
+}
+
+/**
+ * @param {Page} page
+ * @param {string} part
+ */
+async function rows(page, part) {
+  const lines = await page.locator(`${part} tbody tr`).allInnerTexts();
+  return lines.map((line) => line.trim().replace(/\s+/g, " "));
+}
+
+test("the page ranks by the full score, and by the other on request", () =>
+  visit(experiment(SWEEP, TEN), async (page) => {
+    assert.deepEqual(await page.locator(".figures dd").allInnerTexts(), ["10", "1", "2", "2"]);
+    assert.deepEqual(await rows(page, ".ranking"), [
+      "clean data 0.985 0.0% 100.0% 0.985 ± 0.000 0.985 ± 0.000",
+      "1 mend/set(1) 0.268 -72.8% 100.0% -0.449 ± 0.000 0.985 ± 0.000",
+      "2 no action -0.449 -145.6% 100.0% -0.449 ± 0.000 -0.449 ± 0.000",
+      "3 mend/drop -0.449 -145.6% 87.5% -0.449 ± 0.000 -0.449 ± 0.000",
+    ]);
+    assert.deepEqual(await rows(page, ".detectors"), [
+      "iqr in mend/drop and 1 more – 0.500 0.500 0.000 ± 0.000 1.000 ± 0.000",
+    ]);
+    assert.deepEqual(await page.locator(".shares figcaption").allInnerTexts(), ["mend/drop"]);
+    await page.getByRole("combobox").selectOption("score");
+    assert.equal((await rows(page, ".ranking"))[2], "2 mend/drop 0.264 -73.2% 87.5% -0.449 ± 0.000 0.978 ± 0.000");
+    await settle(page);
+    const chart = page.locator(".scores figure").first();
+    assert((await pixels(chart.locator("canvas"), "polluted")) > 0);
+    await chart.locator(".u-over").hover({ position: { x: 30, y: 40 } });
+    await settle(page);
+    assert.match(await chart.locator(".tip").innerText(), /^\$x = 6\nscore: -0.449 ± 0.000\nclean data: 0.985/);
+  }));
+
+test("one level has tables and no chart", () =>
+  visit(experiment(SWEEP, TEN, "--set", "x=99", "--repeat", "1"), async (page) => {
+    assert.equal((await rows(page, ".ranking"))[1], "1 mend/set(1) 0.985 0.0% 100.0%");
+    assert.match(await page.locator(".figures").innerText(), /\$x\s+99/);
+    assert.deepEqual(await rows(page, ".detectors"), ["iqr in mend/drop and 1 more 1.000 1.000 1.000"]);
+    assert.equal(await page.locator("canvas").count(), 0);
+  }));
+
+test("markup in columns, labels and levels stays text", () => {
+  const markup = "</script><!--<script><img src=x onerror=alert(1)><u>&amp;";
+  const input = csv(`${markup}x,${markup}y`, 30, (n) => `${n % 3},${n % 3 ? "other" : markup}`);
+  const scenario = `
+    param $text = ""
+    set($text) on \`${markup}y\` when @id == 1
+    experiment e {
+      vary $text in ["${markup}", "other"]
+      classify \`${markup}y\` from all with knn
+    }`;
+  return visit(experiment(scenario, input), async (page) => {
+    const heading = await page.locator(".experiment h2").innerText();
+    assert(heading.includes(`F1 of ${markup} in ${markup}y by`), heading);
+    assert((await page.locator(".experiment .note").first().innerText()).includes(`${markup}x`));
+    assert((await page.locator(".ranking thead").innerText()).includes(`$text = "${markup}"`));
+    await page.locator(".u-over").hover({ position: { x: 30, y: 40 } });
+    await settle(page);
+    assert((await page.locator(".tip").innerText()).includes(markup));
+    assert.equal(await page.locator("img, u").count(), 0);
+  });
+});
+
+const many = Array.from({ length: 50 }, (_, index) => `set(${index})`).join(", ");
+
+for (const [name, scenario, text] of /** @type {const} */ ([
+  ["no model", SWEEP.replace(/predict.*/, ""), "detectors only"],
+  ["a preparation that leaves no row", `${SWEEP}\nprepare none { require x > 999 }`, "no row to learn from"],
+  ["rules that leave no row", `${SWEEP}\ndrop`, "–"],
+  ["a huge error", `${SWEEP}\nset(1000000000000) on y when @id == 2`, "e+20"],
+  ["many preparations", `${SWEEP}\nprepare many { fill [${many}] on x }`, "Only the first 48 are drawn."],
+])) {
+  test(name, () =>
+    visit(experiment(scenario, TEN), async (page) => {
+      await page.setViewportSize({ width: 380, height: 700 });
+      await settle(page);
+      const shown = await page.locator("body").innerText();
+      assert(shown.includes(text), shown);
+      assert.doesNotMatch(shown, /NaN|undefined|Infinity|null|false/);
+      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 380);
+    }),
+  );
+}
