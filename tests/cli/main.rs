@@ -8,6 +8,7 @@ mod detectors;
 mod dialects;
 mod doc;
 mod examples;
+mod experiment;
 mod explain;
 mod faults;
 mod fmt;
