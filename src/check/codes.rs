@@ -148,6 +148,9 @@ codes! {
     DATE_ALONE = "W0203", "event time without its time of day",
         "Without a `time` declaration the event time is the only column of times. Here that holds dates, and another column holds the time of day. The message gives the declaration that joins them.",
         "";
+    UNTYPED_COLUMN = "W0204", "column of unknown type left out",
+        "A step without `on`, or on `all numeric`, takes the columns that are known to hold numbers. One with only nulls in the first rows is not among them, even if numbers come later.",
+        "";
 }
 
 /// These are not reported beside a syntax error, which may have hidden what they miss.

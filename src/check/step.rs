@@ -7,7 +7,7 @@ use super::methods::Sort;
 use super::recipe::StepKind;
 use super::repair::Remedy;
 use super::types::a;
-use super::{Context, Expr, ExprKind, codes};
+use super::{Context, Expr, ExprKind, codes, listing};
 use crate::builtins::Traits;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::fault::quote;
@@ -138,7 +138,24 @@ impl Checker<'_> {
             columns: ast::Columns::All { only: family, except: Vec::new() },
             span,
         };
-        self.targets(targets.unwrap_or(&all)).columns
+        let targets = targets.unwrap_or(&all);
+        let selection = self.targets(targets).columns;
+        if let ast::Columns::All { only: Some(Family::Numeric), except } = &targets.columns {
+            self.warn_of_untyped(&selection, except, targets.span);
+        }
+        selection
+    }
+
+    /// A column that starts with a long gap needs a fill the most, and is not known to be numeric.
+    fn warn_of_untyped(&mut self, selection: &Selection, except: &[ast::ColumnName], span: Span) {
+        let others = self.all(None, except, span).into_iter().filter(|column| !selection.contains(column));
+        let untyped: Vec<_> = others.map(|(column, _)| &self.columns[column]).filter(|column| column.empty).collect();
+        if !untyped.is_empty() {
+            let names = listing(untyped.iter().map(|column| quote(&column.name)), "and");
+            let message = format!("this leaves out {names}, with nothing but nulls at the start of the input");
+            let warning = Diagnostic::new(&codes::UNTYPED_COLUMN, span, message);
+            self.report(warning.help("name each after `on` or after `except`, or declare a `schema`"));
+        }
     }
 
     /// Reports the columns that are not numbers, and takes them out.

@@ -116,6 +116,11 @@ pub trait Chunk: CleanCells + Default + Send + 'static {
         Ok(())
     }
 
+    /// The whole text of such a row; nothing for one whose cells tell all.
+    fn beyond_cells(&self, _row: usize) -> &[u8] {
+        &[]
+    }
+
     /// Whether the cell whose text is `cell` is null. Conversions ask this of columns that were never decoded.
     fn is_null(&self, _row: usize, _index: usize, column: &Column, cell: &[u8]) -> bool {
         column.is_null(cell)

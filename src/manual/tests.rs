@@ -121,6 +121,10 @@ fn set_up(id: &str) -> String {
                 run::check(scenario, &job).unwrap().render(false)
             })
         }
+        "W0204" => transcript(&[("a.pol", "prepare p { fill mean }"), ("in.csv", "a,b\n1,")], |scenario, path| {
+            let job = Job::on(vec![Origin::Path(path.with_file_name("in.csv"))]);
+            run::check(scenario, &job).unwrap().render(false)
+        }),
         _ => panic!("{id} needs an example, or a set-up here"),
     }
 }

@@ -42,6 +42,12 @@ impl<'a> Dedupe<'a> {
                 self.content.extend_from_slice(spelling);
             }
         }
+        // A JSON object may have keys that are no columns.
+        if self.columns.len() == self.setting.columns.len()
+            && let Some(&rest) = row.cells.get(self.columns.len())
+        {
+            self.content.extend_from_slice(row.spelling(rest));
+        }
     }
 }
 

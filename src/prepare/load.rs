@@ -81,6 +81,13 @@ impl Loader {
                 }
                 cells[column] = Cell { word: if is_text { 0 } else { word }, start, end: text.len() as u32 };
             }
+            // It follows the cells of the columns, for a `dedupe` of whole rows.
+            if let rest @ [_, ..] = chunk.beyond_cells(at)
+                && self.columns.len() == blank.len()
+            {
+                cells.push(Cell { word: 0, start: text.len() as u32, end: (text.len() + rest.len()) as u32 });
+                text.extend_from_slice(rest);
+            }
             let (time, notes) = (batch.times[at], Vec::new());
             Row { position, key: 0, time, fate: Fate::Kept, notes, cells, text: text.clone() }
         };

@@ -142,6 +142,10 @@ impl Chunk for Rows {
         self.cause(bad.row as usize).unwrap_or_default().to_owned()
     }
 
+    fn beyond_cells(&self, row: usize) -> &[u8] {
+        if self.has_stray(row) { self.lines.padded()[self.lines.row(row)].trim_ascii() } else { &[] }
+    }
+
     fn check_cells(&self, row: usize) -> Result<(), Fault> {
         if let Some(cause) = self.cause(row) {
             return Err(io::convert::malformed(&self.place(row), cause));

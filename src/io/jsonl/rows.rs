@@ -100,9 +100,13 @@ impl Rows {
         Some(&self.malformed[index].1)
     }
 
+    pub(super) fn has_stray(&self, row: usize) -> bool {
+        self.strays.binary_search(&row).is_ok()
+    }
+
     /// The path of a value in this row that is in no column.
     pub(super) fn stray(&self, row: usize) -> Option<String> {
-        self.strays.binary_search(&row).ok()?;
+        self.has_stray(row).then_some(())?;
         let mut parser = Parser::default();
         parser.parse(&self.keys, self.lines.padded(), self.lines.row(row)).ok()?;
         Some(String::from_utf8_lossy(&parser.stray?).into_owned())
