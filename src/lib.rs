@@ -57,5 +57,5 @@ mod testing;
 mod tests;
 mod time;
 
-pub use api::{Diagnostic, Engine, Error, Options, Output, Record, Row, Scenario, Type, Value};
+pub use api::{Cleaned, Cleaner, Diagnostic, Engine, Error, Flag, Options, Output, Record, Row, Scenario, Type, Value};
 pub use engine::Executor;

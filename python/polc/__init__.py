@@ -1,5 +1,6 @@
-"""Puts repeatable errors into tables and streams of rows, and records exactly what it changed."""
+"""Puts repeatable errors into tables and streams of rows, repairs them, and records exactly what it changed."""
 
+from ._clean import Cleaned, CleanStream, CleanSummary, Flag, StepCounts
 from ._errors import DataError, Diagnostic, Error, ScenarioError, ScenarioWarning
 from ._polc import VERSION as _VERSION
 from ._profile import ColumnProfile, Profile, Quality, Window, profile
@@ -8,10 +9,14 @@ from ._stream import Record, Stream
 
 __version__ = _VERSION
 __all__ = [
+    "CleanStream",
+    "CleanSummary",
+    "Cleaned",
     "ColumnProfile",
     "DataError",
     "Diagnostic",
     "Error",
+    "Flag",
     "Profile",
     "Quality",
     "Record",
@@ -19,6 +24,7 @@ __all__ = [
     "Scenario",
     "ScenarioError",
     "ScenarioWarning",
+    "StepCounts",
     "Stream",
     "Summary",
     "Window",

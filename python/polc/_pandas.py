@@ -12,7 +12,7 @@ import pandas as pd
 
 from . import _polc
 from ._errors import ScenarioError
-from ._tables import Adapter
+from ._tables import Adapter, Mixed
 
 try:
     import pyarrow as pa
@@ -30,9 +30,9 @@ _NULLABLE = {
 class PandasAdapter(Adapter):
     numbered = True
 
-    def __init__(self, frame: Any, mixed_as_text: bool) -> None:
+    def __init__(self, frame: Any, mixed: Mixed) -> None:
         self._frame = frame
-        self._mixed_as_text = mixed_as_text
+        self._mixed = mixed
         labels = list(frame.columns)
         # A level of the index is a column if it has a name of its own.
         self._levels = [at for at, name in enumerate(frame.index.names) if name is not None and name not in labels]
@@ -49,12 +49,15 @@ class PandasAdapter(Adapter):
 
     def _array(self, name: str, column: Any) -> Any:
         array = _to_arrow(column)
-        if array is None and self._mixed_as_text:
+        if array is not None:
+            return array
+        if self._mixed == "text":
             return pa.array([str(value) for value in column], pa.string(), mask=column.isna().to_numpy())
-        if array is None:
-            self._opaque[name] = column.dtype
-            return pa.nulls(len(column), pa.binary())
-        return array
+        self._opaque[name] = column.dtype
+        if self._mixed == "compared":
+            # Else `dedupe` would drop rows that differ only here.
+            return pa.array([ascii(value).encode() for value in column], pa.large_binary())
+        return pa.nulls(len(column), pa.binary())
 
     def explain(self, error: ScenarioError) -> None:
         for name, dtype in self._opaque.items():
@@ -87,6 +90,9 @@ class PandasAdapter(Adapter):
         for at, (name, array) in enumerate(zip(("_id", "_stream"), ids, strict=False)):
             frame.insert(at, name, array.to_pandas().array.copy())
         return frame, self._log(log), self._mask(truth.column_names, flags, index)
+
+    def restore_plain(self, table: _polc.Table) -> Any:
+        return self.convert(table).to_pandas()
 
     def _log(self, log: _polc.Table) -> Any:
         records = self.convert(log)

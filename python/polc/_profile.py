@@ -139,7 +139,7 @@ def profile(
         extent(late),
         arrival,
     )
-    arrow = adapter(table, mixed_as_text=True).arrow
+    arrow = adapter(table, mixed="text").arrow
     figures, page, doubts = (scenario or Scenario(""))._parsed.profile(arrow, measures, page=report is not None)
     for doubt in doubts:
         warnings.warn(doubt, ScenarioWarning, stacklevel=2)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, Self, TypedDict, TypeVar
 
 from . import _polc
+from ._clean import Cleaned, CleanStream
 from ._errors import ScenarioError, ScenarioWarning
 from ._options import Params, options
 from ._stream import Stream
@@ -89,6 +90,36 @@ class Scenario:
     ) -> Stream:
         """Pollutes dicts lazily, one by one. The first gives the columns and their types."""
         return Stream(self._parsed, rows, options(seed, params))
+
+    def clean(
+        self, table: T, *, use: str | None = None, seed: int | None = None, params: Params | None = None
+    ) -> Cleaned[T]:
+        """Repairs a table by the steps of a `prepare` block, as `pol clean` does. The rules do not run.
+
+        `use` names the preparation, if there are several.
+        """
+        settings, kind = options(seed, params), adapter(table, mixed="compared")
+        try:
+            data, log, mask, found, summary, doubts = self._parsed.clean(
+                kind.arrow, settings, use, numbered=kind.numbered
+            )
+        except ScenarioError as error:
+            kind.explain(error)
+            raise
+        for doubt in doubts:
+            warnings.warn(doubt, ScenarioWarning, stacklevel=2)
+        return Cleaned(*kind.restore(data, log, mask), kind.restore_plain(found), json.loads(summary))
+
+    def clean_stream(
+        self,
+        rows: Iterable[Mapping[Any, Any]],
+        *,
+        use: str | None = None,
+        seed: int | None = None,
+        params: Params | None = None,
+    ) -> CleanStream:
+        """Repairs dicts lazily. The first gives the columns, and each column's first value its type."""
+        return CleanStream(self._parsed, rows, options(seed, params), use)
 
     def __getstate__(self) -> tuple[str, str]:
         return self._text, self._name

@@ -34,7 +34,7 @@ class Stream(Iterator[dict[Any, Any]]):
         self._scenario = scenario
         self._options = options
         self._input: Iterator[Mapping[Any, Any]] | None = iter(rows)
-        self._engine: _polc.Rows | None = None
+        self._engine: _polc.Rows | _polc.Cleaner | None = None
         self._rows: deque[dict[Any, Any]] = deque()
         self._records: deque[Record] = deque()
         self._given = 0
@@ -50,22 +50,27 @@ class Stream(Iterator[dict[Any, Any]]):
         return self._rows.popleft()
 
     def _advance(self, source: Iterator[Mapping[Any, Any]]) -> None:
-        try:
-            given = next(source)
-        except StopIteration:
+        if (row := self._read(source)) is None:
             self._input = None
             rows, records = self._engine.finish() if self._engine else ([], [])
         else:
-            if not isinstance(given, Mapping):
-                raise TypeError(f"a row is a dict, not a {type(given).__name__}")
-            # A row may be held back, while its producer goes on to reuse the dict.
-            row = dict(given)
-            rows, records = (self._engine or self._compile(row)).push(row)
+            self._engine = self._engine or self._compile(row)
+            rows, records = self._engine.push(row)
         self._rows.extend(rows)
         self._records.extend(map(Record._make, records))
 
-    def _compile(self, first: dict[Any, Any]) -> _polc.Rows:
-        self._engine = _polc.Rows(self._scenario, first, self._options)
-        for warning in self._engine.warnings:
+    def _read(self, source: Iterator[Mapping[Any, Any]]) -> dict[Any, Any] | None:
+        try:
+            given = next(source)
+        except StopIteration:
+            return None
+        if not isinstance(given, Mapping):
+            raise TypeError(f"a row is a dict, not a {type(given).__name__}")
+        # A row may be held back, while its producer goes on to reuse the dict.
+        return dict(given)
+
+    def _compile(self, first: dict[Any, Any]) -> _polc.Rows | _polc.Cleaner:
+        engine = _polc.Rows(self._scenario, first, self._options)
+        for warning in engine.warnings:
             warnings.warn(warning, ScenarioWarning, stacklevel=4)
-        return self._engine
+        return engine

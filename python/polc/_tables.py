@@ -2,10 +2,13 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol, TypeAlias
 
 from . import _polc
 from ._errors import DataError, ScenarioError
+
+Mixed: TypeAlias = Literal["hidden", "compared", "text"]
+"""What the engine gets of a pandas column that Arrow cannot hold: nothing, enough to tell values apart, or texts."""
 
 
 class ArrowTable(Protocol):
@@ -25,22 +28,27 @@ class Adapter:
     def restore(self, data: _polc.Table, log: _polc.Table, mask: _polc.Table) -> tuple[Any, Any, Any]:
         return self.convert(data), self.convert(log), self.convert(mask)
 
+    def restore_plain(self, table: _polc.Table) -> Any:
+        """For a table whose rows are not those of the input."""
+        return self.convert(table)
+
     def explain(self, error: ScenarioError) -> None:
         """Adds what the engine cannot know of the table."""
 
 
-def adapter(table: Any, *, mixed_as_text: bool = False) -> Adapter:
+def adapter(table: Any, *, mixed: Mixed = "hidden") -> Adapter:
     if _is(table, "pandas", "DataFrame"):
         from ._pandas import PandasAdapter
 
-        return PandasAdapter(table, mixed_as_text)
+        return PandasAdapter(table, mixed)
     if _is(table, "polars", "DataFrame"):
         return _polars(table)
     if _is(table, "pyarrow", "Table"):
         return Adapter(table, sys.modules["pyarrow"].table)
     kind = type(table)
     raise TypeError(
-        "run and profile take a pandas or Polars DataFrame or a PyArrow Table, and stream takes dicts; "
+        "run, clean and profile take a pandas or Polars DataFrame or a PyArrow Table, "
+        "and stream and clean_stream take dicts; "
         f"this is a {kind.__module__.partition('.')[0]}.{kind.__name__}"
     )
 

@@ -10,6 +10,11 @@ pub fn raised(error: polc::Error) -> PyErr {
     if error.diagnostics().is_empty() { DataError::new_err(error.to_string()) } else { of_scenario(error) }
 }
 
+/// A wrong choice of preparation has no diagnostics, and is no fault of the data.
+pub fn of_cleaning(error: polc::Error) -> PyErr {
+    if error.is_in_usage() { of_scenario(error) } else { raised(error) }
+}
+
 pub fn of_scenario(error: polc::Error) -> PyErr {
     let fields =
         |found: polc::Diagnostic| (found.code, found.file, found.line, found.column, found.message, found.help);

@@ -1,7 +1,9 @@
 //! The module `polc._polc`. The classes that users see are written in Python, on top of it.
 
 mod cells;
+mod cleaner;
 mod cluster;
+mod dicts;
 mod errors;
 mod rows;
 mod scenario;
@@ -18,7 +20,7 @@ mod _polc {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::{cluster::Part, cluster::Worker, rows::Rows, scenario::Scenario, table::Table};
+    use crate::{cleaner::Cleaner, cluster::Part, cluster::Worker, rows::Rows, scenario::Scenario, table::Table};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

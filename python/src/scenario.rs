@@ -1,4 +1,4 @@
-//! A parsed scenario, and its run on a table or profile of one.
+//! A parsed scenario, and its run on a table, its cleaning of one or its profile.
 
 // This is where the engine meets the machine.
 #![allow(clippy::disallowed_methods)]
@@ -11,7 +11,7 @@ use polc::embed::{Cancel, Extent, OnBadRow, ProfileJob, ProfileOptions, STACK, T
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use crate::errors::{of_scenario, raised};
+use crate::errors::{of_cleaning, of_scenario, raised};
 use crate::table::{self, Table};
 
 #[pyclass(frozen, module = "polc._polc")]
@@ -25,6 +25,13 @@ impl From<Options> for polc::Options {
     fn from(Options(seed, params): Options) -> Self {
         let options = seed.into_iter().fold(Self::default(), Self::seed);
         params.iter().fold(options, |options, (name, value)| options.param(name, value))
+    }
+}
+
+impl Options {
+    /// With the name of a preparation, if one is given.
+    pub fn with_choice(self, choice: Option<&str>) -> polc::Options {
+        choice.into_iter().fold(self.into(), polc::Options::preparation)
     }
 }
 
@@ -74,6 +81,21 @@ impl Scenario {
             TableJob { table: table::import(table)?, options: options.into(), ids, on_bad_row, is_numbered: numbered };
         let tables = interruptibly(table.py(), |cancel| job.run(&self.0, cancel))?.map_err(raised)?;
         Ok((Table(tables.data), Table(tables.log), Table(tables.mask), tables.summary, tables.warnings))
+    }
+
+    /// The data, the log, the mask, what was flagged, the summary as JSON, and the warnings.
+    #[pyo3(signature = (table, options, choice, *, numbered))]
+    fn clean(
+        &self,
+        table: &Bound<'_, PyAny>,
+        options: Options,
+        choice: Option<&str>,
+        numbered: bool,
+    ) -> PyResult<(Table, Table, Table, Table, String, Vec<String>)> {
+        let (options, on_bad_row) = (options.with_choice(choice), OnBadRow::Stop);
+        let job = TableJob { table: table::import(table)?, options, ids: false, on_bad_row, is_numbered: numbered };
+        let (tables, found) = interruptibly(table.py(), |cancel| job.clean(&self.0, cancel))?.map_err(of_cleaning)?;
+        Ok((Table(tables.data), Table(tables.log), Table(tables.mask), Table(found), tables.summary, tables.warnings))
     }
 
     /// The profile as JSON, the page if it is wanted, and the warnings.

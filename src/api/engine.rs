@@ -17,7 +17,7 @@ pub struct Output {
     pub records: Vec<Record>,
 }
 
-/// A row of the polluted stream.
+/// A row of the output.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Row {
@@ -57,7 +57,7 @@ impl Engine {
     /// Pollutes the next rows. Delayed and held ones come from a later call, and with `order by time` all come from
     /// [`Engine::finish`]. If a value does not fit its column, none of the rows is taken.
     pub fn push(&mut self, rows: &[Vec<Value>]) -> Result<Output, Error> {
-        Ok(output(self.driver.push(rows, |row, account, columns| Value::polluted(&rows[row], account, columns))?))
+        Ok(output(self.driver.push(rows, |row, account, columns| Value::edited(rows[row].clone(), account, columns))?))
     }
 
     /// Ends the stream, and gives all that still waits.
@@ -66,6 +66,6 @@ impl Engine {
     }
 }
 
-fn output(Left { rows, records }: Left<Vec<Value>>) -> Output {
+pub(super) fn output(Left { rows, records }: Left<Vec<Value>>) -> Output {
     Output { rows: rows.into_iter().map(|(id, stream, values)| Row { id, stream, values }).collect(), records }
 }

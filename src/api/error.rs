@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::fault::Fault;
+use crate::fault::{Blame, Fault};
 use crate::run::Failure;
 use crate::scenario::Findings;
 
@@ -11,6 +11,7 @@ use crate::scenario::Findings;
 pub struct Error {
     text: String,
     diagnostics: Vec<Diagnostic>,
+    is_in_usage: bool,
 }
 
 /// One finding about a scenario's text.
@@ -50,11 +51,18 @@ impl Error {
         &self.diagnostics
     }
 
+    /// Whether the program would blame its command line, as for a preparation that the scenario lacks.
+    #[doc(hidden)]
+    pub fn is_in_usage(&self) -> bool {
+        self.is_in_usage
+    }
+
     pub(super) fn new(failure: impl Into<Failure>) -> Self {
         let failure = failure.into();
         let diagnostics =
             if let Failure::Scenario(findings) = &failure { Diagnostic::all(findings) } else { Vec::new() };
-        Self { text: failure.render(false).trim_end().to_owned(), diagnostics }
+        let is_in_usage = matches!(failure, Failure::Fault(Fault { blame: Blame::Usage, .. }));
+        Self { text: failure.render(false).trim_end().to_owned(), diagnostics, is_in_usage }
     }
 }
 

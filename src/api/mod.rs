@@ -1,5 +1,7 @@
-//! The Rust API: compile, run, diagnostics. All of it is promised for good, so it is small and hides every library.
+//! The Rust API: compile, run, clean, diagnostics. All of it is promised for good, so it is small and hides every library.
 
+mod cleaner;
+pub(crate) mod cleaning;
 pub(crate) mod driver;
 mod engine;
 mod error;
@@ -7,10 +9,12 @@ mod values;
 
 use std::path::Path;
 
+pub use cleaner::{Cleaned, Cleaner, Flag};
 pub use engine::{Engine, Output, Record, Row};
 pub use error::{Diagnostic, Error};
 pub use values::{Type, Value};
 
+use self::cleaning::Cleaning;
 use self::driver::Driver;
 use self::values::Rows;
 use crate::check::{Environment, Override, match_schema};
@@ -29,6 +33,7 @@ pub struct Options {
     pub(crate) seed: Option<u64>,
     pub(crate) overrides: Vec<Override>,
     executor: Executor,
+    pub(crate) preparation: Option<String>,
 }
 
 impl Options {
@@ -46,6 +51,11 @@ impl Options {
     /// Chooses what runs the rules. The output is the same.
     pub fn executor(self, executor: Executor) -> Self {
         Self { executor, ..self }
+    }
+
+    /// Names the preparation that [`Scenario::cleaner`] is to use, as `--use` does.
+    pub fn preparation(self, name: &str) -> Self {
+        Self { preparation: Some(name.to_owned()), ..self }
     }
 }
 
@@ -81,6 +91,12 @@ impl Scenario {
         output.rows.extend(rest.rows);
         output.records.extend(rest.records);
         Ok(output)
+    }
+
+    /// Repairs a stream of rows with these columns, by the steps of a `prepare` block. The rules do not run.
+    pub fn cleaner(&self, columns: &[(&str, Type)], options: &Options) -> Result<Cleaner, Error> {
+        let (cleaning, findings) = on_deep_stack(|| Cleaning::new(&self.0, &self.columns(columns), options))?;
+        Ok(Cleaner::new(cleaning, Diagnostic::all(&findings)))
     }
 
     fn engine(

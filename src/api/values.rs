@@ -1,6 +1,6 @@
 //! Rows of values, as an input of the engine.
 
-use crate::engine::{Account, Batch, CleanCells, Shape, Stop, Touched};
+use crate::engine::{Account, BadRow, Batch, CleanCells, Shape, Stop, Touched};
 use crate::fault::{Fault, quote};
 use crate::io::arrow::write_float;
 use crate::plan::{Form, Plan};
@@ -80,8 +80,7 @@ impl Value {
     }
 
     /// A row with the cells that its account has changed.
-    pub(super) fn polluted(clean: &[Value], account: &Account, columns: &[Column]) -> Vec<Value> {
-        let mut values = clean.to_vec();
+    pub(super) fn edited(mut values: Vec<Value>, account: &Account, columns: &[Column]) -> Vec<Value> {
         for cell in &account.cells {
             values[cell.column] = Value::changed(cell, account.get(cell.text), &columns[cell.column]);
         }
@@ -109,41 +108,48 @@ pub(super) struct Rows<'a> {
 
 impl Rows<'_> {
     pub fn decode(&self, plan: &Plan, batch: &mut Batch) -> Result<(), Fault> {
-        if let Some(row) = self.rows.iter().position(|row| row.len() != self.columns.len()) {
-            return Err(self.at(
-                row,
-                format!("it has {} values, and there are {} columns", self.rows[row].len(), self.columns.len()),
-            ));
-        }
+        self.check_widths()?;
         batch.begin(plan, self.first_position, self.rows.len());
-        for (input, words) in plan.inputs.iter().zip(&mut batch.inputs) {
-            let column = &self.columns[input.column];
-            for (row, word) in words.iter_mut().enumerate() {
-                let value = &self.rows[row][input.column];
-                *word = match (input.form, word_in(value, column, &mut batch.texts)) {
-                    (Form::Spelling | Form::Unused, _) => NULL,
-                    (_, Some(word)) => word,
-                    (Form::ValueOrNull, None) => column.ty.null(),
-                    (Form::Value, None) => {
-                        return Err(self.at(
-                            row,
-                            format!(
-                                "{} does not fit the {} column {}",
-                                quote(&format!("{value:?}")),
-                                column.ty,
-                                quote(&column.name)
-                            ),
-                        ));
-                    }
-                };
-            }
+        self.read(plan, batch);
+        if let Some(&BadRow { row, column: Some(index) }) = batch.bad.first() {
+            let (value, column) = (quote(&format!("{:?}", self.rows[row as usize][index])), &self.columns[index]);
+            let problem = format!("{value} does not fit the {} column {}", column.ty, quote(&column.name));
+            return Err(self.at(row as usize, problem));
         }
         batch.settle(plan);
         batch.bad.first().map_or(Ok(()), |bad| Err(self.at(bad.row as usize, "its id is null".to_owned())))
     }
 
+    pub fn check_widths(&self) -> Result<(), Fault> {
+        let Some(row) = self.rows.iter().position(|row| row.len() != self.columns.len()) else { return Ok(()) };
+        let (values, columns) = (self.rows[row].len(), self.columns.len());
+        Err(self.at(row, format!("it has {values} values, and there are {columns} columns")))
+    }
+
+    /// Fills in the inputs of a batch that has begun. A value that does not fit is null there, and makes its row bad.
+    pub fn read(&self, plan: &Plan, batch: &mut Batch) {
+        for (input, words) in plan.inputs.iter().zip(&mut batch.inputs) {
+            let column = &self.columns[input.column];
+            for (row, word) in words.iter_mut().enumerate() {
+                *word = match (input.form, word_in(&self.rows[row][input.column], column, &mut batch.texts)) {
+                    (Form::Spelling | Form::Unused, _) => NULL,
+                    (_, Some(word)) => word,
+                    (Form::ValueOrNull, None) => column.ty.null(),
+                    (Form::Value, None) => {
+                        batch.bad.push(BadRow { row: row as u32, column: Some(input.column) });
+                        column.ty.null()
+                    }
+                };
+            }
+        }
+    }
+
+    pub fn place(&self, row: usize) -> String {
+        format!("row {}", self.first_position + row as Word)
+    }
+
     fn at(&self, row: usize, problem: String) -> Fault {
-        Fault::new(format!("row {}: {problem}", self.first_position + row as Word))
+        Fault::new(format!("{}: {problem}", self.place(row)))
     }
 
     pub fn fault(&self, stop: Stop) -> Fault {

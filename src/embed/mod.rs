@@ -3,16 +3,21 @@
 //! It is no cargo feature, so that one build of this crate serves both the program and the wheel.
 
 mod cell;
+mod clean;
 pub mod cluster;
+mod layout;
 mod profile;
 mod rows;
 mod tables;
 
 pub use cell::Cell;
+pub use clean::RowCleaner;
+pub use layout::Polluted;
 pub use profile::{Extent, ProfileJob, ProfileOptions, Profiled};
-pub use rows::{Polluted, RowEngine};
+pub use rows::RowEngine;
 pub use tables::{Table, TableJob, Tables};
 
+pub use crate::api::cleaning::Settled;
 pub use crate::api::driver::Left;
 pub use crate::io::arrow::Cancel;
 pub use crate::run::OnBadRow;

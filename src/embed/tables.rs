@@ -7,7 +7,7 @@ use arrow_schema::SchemaRef;
 
 use crate::io::arrow::{Batches, Cancel, Collector};
 use crate::io::{Origin, Outlet};
-use crate::run::{self, Job, Observer, OnBadRow, Outlets};
+use crate::run::{self, Failure, Job, Observer, OnBadRow, Outlets};
 use crate::scenario::Findings;
 use crate::{Error, Options, Scenario};
 
@@ -43,6 +43,18 @@ impl Observer for Warnings {
 impl TableJob {
     /// The thread needs a stack of [`STACK`](super::STACK) bytes.
     pub fn run(self, scenario: &Scenario, cancel: &Cancel) -> Result<Tables, Error> {
+        self.collect(cancel, |job, outlets, observer| {
+            let summary = run::run(&scenario.0, job, outlets, observer)?;
+            Ok((summary.json(), summary.warnings))
+        })
+    }
+
+    /// `work` gives its summary as JSON, and its closing warnings.
+    pub(super) fn collect(
+        self,
+        cancel: &Cancel,
+        work: impl FnOnce(&Job, Outlets, &dyn Observer) -> Result<(String, Vec<String>), Failure>,
+    ) -> Result<Tables, Error> {
         let Self { table: (schema, batches), options: Options { seed, overrides, .. }, ids, on_bad_row, is_numbered } =
             self;
         let input = Origin::Batches(Batches { schema, batches: batches.into(), is_numbered, cancel: cancel.clone() });
@@ -58,9 +70,9 @@ impl TableJob {
             lineage: None,
         };
         let observer = Warnings::default();
-        let summary = run::run(&scenario.0, &job, outlets, &observer)?;
+        let (summary, closing) = work(&job, outlets, &observer)?;
         let mut warnings = observer.0.into_inner().unwrap_or_default();
-        warnings.extend_from_slice(&summary.warnings);
-        Ok(Tables { data: data.take(), log: log.take(), mask: mask.take(), summary: summary.json(), warnings })
+        warnings.extend(closing);
+        Ok(Tables { data: data.take(), log: log.take(), mask: mask.take(), summary, warnings })
     }
 }

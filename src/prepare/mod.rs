@@ -12,12 +12,14 @@ mod reorder;
 mod require;
 mod routine;
 mod row;
+mod standalone;
 #[cfg(test)]
 mod tests;
 
 pub use load::{Loader, lenient, number_keys};
 pub use routine::{Cleaner, Pass, Routine};
 pub use row::{Cell, Deed, Fate, Note, Row};
+pub use standalone::Standalone;
 
 use crate::check::recipe::Window;
 use crate::table::Column;

@@ -12,6 +12,7 @@ mod setup;
 mod shelf;
 mod summary;
 
+pub use found::flagged;
 pub use journal::Journal;
 pub use scribe::Scribe;
 pub use setup::Setup;

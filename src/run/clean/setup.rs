@@ -7,7 +7,7 @@ use crate::engine::Executor;
 use crate::fault::{Fault, quote};
 use crate::prepare::{Loader, Routine};
 use crate::run::{Failure, Job, Observer, OnBadRow};
-use crate::scenario::Parsed;
+use crate::scenario::{Findings, Parsed};
 use crate::table::{Column, Type};
 
 pub struct Setup {
@@ -28,28 +28,47 @@ impl Setup {
         columns: &[Column],
         observer: &dyn Observer,
     ) -> Result<Self, Failure> {
+        let (setup, findings) = Self::with_warnings(scenario, job, choice, columns)?;
+        if !findings.diagnostics.is_empty() {
+            observer.warnings(&findings);
+        }
+        Ok(setup)
+    }
+
+    pub fn with_warnings(
+        scenario: &Parsed,
+        job: &Job,
+        choice: Option<&str>,
+        columns: &[Column],
+    ) -> Result<(Self, Findings), Failure> {
         let block = choice.and_then(|choice| choice.split('/').next());
+        if !scenario.is_malformed() {
+            // Before any block is checked, as those that are not meant may not fit this input.
+            let blocks: Vec<_> =
+                scenario.modules.prepare_blocks().map(|(block, _)| block.name.value.as_str()).collect();
+            if block.map_or(blocks.len() > 1, |name| !blocks.contains(&name)) {
+                return Err(refusal(&blocks, block).into());
+            }
+        }
         let environment =
             Environment { columns: Some(columns), overrides: &job.overrides, prepares: true, ..Environment::default() };
         let (mut program, findings) = scenario.check_preparations(block, environment)?;
         let preparation = choose(std::mem::take(&mut program.preparations), choice)?;
-        if !findings.diagnostics.is_empty() {
-            observer.warnings(&findings);
-        }
         // A stamp that cannot be read is worth a warning just where the steps go by it.
         let has = |is_wanted: fn(&StepKind) -> bool| preparation.steps.iter().any(|step| is_wanted(&step.kind));
         program.needs_time = has(goes_by_time);
         program.time.take_if(|_| !has(goes_by_time) && !has(|step| matches!(step, StepKind::Require(_))));
         // Only a bare `dedupe` gets here with a column that reads in several ways. It goes by the spelling.
         program.columns.iter_mut().filter(|column| column.doubt.is_some()).for_each(|column| column.ty = Type::Text);
-        Ok(Self {
+        let setup = Self {
             program,
             preparation,
             seed: job.seed.unwrap_or(scenario.declarations.seed),
             executor: job.executor,
             columns: columns.to_vec(),
             skips_bad_rows: job.on_bad_row == OnBadRow::Skip,
-        })
+        };
+        Ok((setup, findings))
     }
 
     pub fn routine(&self) -> Routine<'_> {
@@ -80,21 +99,26 @@ fn choose(mut preparations: Vec<Preparation>, choice: Option<&str>) -> Result<Pr
     if let Some(at) = preparations.iter().position(is_meant) {
         return Ok(preparations.swap_remove(at));
     }
-    let names = || preparations.iter().map(|one| one.name.as_str());
-    let Some(first) = names().next() else {
+    let names: Vec<_> = preparations.iter().map(|one| one.name.as_str()).collect();
+    Err(refusal(&names, choice.filter(|&name| preparations.iter().all(|one| one.block != name))))
+}
+
+/// For a choice that is missing, or is none of `names`.
+fn refusal(names: &[&str], choice: Option<&str>) -> Fault {
+    let Some(first) = names.first() else {
         let fault = Fault::new("the scenario has no `prepare` block");
-        return Err(fault.help("add one, as in `prepare gaps { fill locf }`, or give the steps with -e"));
+        return fault.help("add one, as in `prepare gaps { fill locf }`, or give the steps with -e").in_usage();
     };
-    let choices = listing(names().map(quote), "and");
-    let fault = match choice.filter(|&name| preparations.iter().all(|one| one.block != name)) {
-        None => Fault::new(format!("there are {} preparations to choose from: {choices}", preparations.len()))
-            .help(format!("pick one, as in --use {first}")),
-        Some(name) => {
-            Fault::new(format!("there is no preparation {}", quote(name))).help(match nearest(name, names()) {
+    let choices = listing(names.iter().copied().map(quote), "and");
+    let fault = match choice {
+        None => Fault::new(format!("there are {} preparations to choose from: {choices}", names.len()))
+            .help(format!("pick one by its name, as in --use {first}")),
+        Some(name) => Fault::new(format!("there is no preparation {}", quote(name))).help(
+            match nearest(name, names.iter().copied()) {
                 Some(meant) => format!("did you mean {}?", quote(meant)),
                 None => format!("choose among {choices}"),
-            })
-        }
+            },
+        ),
     };
-    Err(fault.in_usage())
+    fault.in_usage()
 }
