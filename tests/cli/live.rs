@@ -13,30 +13,34 @@ const DOUBLE: &str = "scale(2) on b";
 const LATE: &str = "schema { t: time(\"unix\"), b: int }\nscale(2) on b\ndelay(1h) when b == 4";
 
 /// A run that is under way.
-struct Running {
+pub struct Running {
     child: Child,
     lines: Receiver<String>,
 }
 
 impl Running {
     fn new(sandbox: &Sandbox, arguments: &[&str]) -> Self {
-        let mut child = sandbox.command(&[&["run", "-q"], arguments].concat()).spawn().unwrap();
+        Self::of(sandbox, &[&["run", "-q"], arguments].concat())
+    }
+
+    pub fn of(sandbox: &Sandbox, arguments: &[&str]) -> Self {
+        let mut child = sandbox.command(arguments).spawn().unwrap();
         let (stdout, (sender, lines)) = (BufReader::new(child.stdout.take().unwrap()), channel());
         std::thread::spawn(move || stdout.lines().try_for_each(|line| sender.send(line.unwrap())));
         Self { child, lines }
     }
 
-    fn send(&mut self, bytes: impl AsRef<[u8]>) {
+    pub fn send(&mut self, bytes: impl AsRef<[u8]>) {
         self.child.stdin.as_mut().unwrap().write_all(bytes.as_ref()).unwrap();
     }
 
     #[track_caller]
-    fn expect(&self, lines: &[&str]) {
+    pub fn expect(&self, lines: &[&str]) {
         lines.iter().for_each(|line| assert_eq!(self.lines.recv_timeout(HANG).as_deref(), Ok(*line)));
     }
 
     /// Gives the lines that were not expected before. The input stays open.
-    fn interrupt(mut self, signal: &str) -> Outcome {
+    pub fn interrupt(mut self, signal: &str) -> Outcome {
         let kill = format!("kill -s {signal} {}", self.child.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
         let mut stderr = String::new();
@@ -52,12 +56,12 @@ impl Drop for Running {
     }
 }
 
-fn append(sandbox: &Sandbox, name: &str, text: &str) {
+pub fn append(sandbox: &Sandbox, name: &str, text: &str) {
     OpenOptions::new().append(true).open(sandbox.path(name)).unwrap().write_all(text.as_bytes()).unwrap();
 }
 
 #[track_caller]
-fn expect_ending(sandbox: &Sandbox, name: &str, ending: &str) {
+pub fn expect_ending(sandbox: &Sandbox, name: &str, ending: &str) {
     let start = Instant::now();
     while !fs::read_to_string(sandbox.path(name)).is_ok_and(|text| text.ends_with(ending)) {
         assert!(start.elapsed() < HANG, "{name} does not come to end with {ending:?}");

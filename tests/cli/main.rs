@@ -2,6 +2,7 @@
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
 mod basics;
+mod clean;
 mod columnar;
 mod dashboard;
 mod detectors;

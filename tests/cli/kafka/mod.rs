@@ -1,5 +1,6 @@
 //! Topics, on librdkafka's mock cluster. `.ci/kafka` has the tests that need a real broker.
 
+mod clean;
 mod faults;
 mod messages;
 mod profile;

@@ -39,15 +39,18 @@ fn uninterrupted() -> Vec<Vec<Message>> {
 }
 
 /// A run that is ended with its test at the latest.
-struct Running(Child);
+pub struct Running(Child);
 
 impl Running {
     fn new(cluster: &Cluster, rules: &str, flags: &str) -> Self {
-        let arguments = cluster.arguments(rules, flags);
+        Self::of(cluster, &cluster.arguments(rules, flags))
+    }
+
+    pub fn of(cluster: &Cluster, arguments: &[String]) -> Self {
         Self(cluster.sandbox.command(&arguments.iter().map(String::as_str).collect::<Vec<_>>()).spawn().unwrap())
     }
 
-    fn interrupt(mut self) {
+    pub fn interrupt(mut self) {
         assert!(Command::new("sh").args(["-c", &format!("kill -s INT {}", self.0.id())]).status().unwrap().success());
         assert!(self.0.wait().unwrap().success());
     }
