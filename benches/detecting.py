@@ -61,17 +61,16 @@ def speed(pol: Path, python: Path, detector: str, source: Path, runs: int) -> No
     wall, cpu, flagged = ours
     print(f"{detector}\n  {'pol':20} {wall:7.3f} s wall {cpu:7.3f} s CPU {flagged:6.0f} rows flagged")
     for library, (their_wall, their_cpu, also_flagged, reading) in zip(peers.values(), theirs, strict=True):
+        target = TARGETS.get(detector)
+        verdict = f"; the target of {target}x is {'met' if their_wall >= target * wall else 'missed'}" if target else ""
         print(
             f"  {library:20} {their_wall:7.3f} s wall {their_cpu:7.3f} s CPU {also_flagged:6.0f} rows flagged: "
-            f"pol is {their_wall / wall:.1f}x as fast, {(their_wall + reading) / wall:.1f}x if both read the file",
+            f"pol is {their_wall / wall:.1f}x as fast, {(their_wall + reading) / wall:.1f}x with reading{verdict}",
             flush=True,
         )
         # Half-space trees of other draws put other rows on either side of a fixed threshold.
         if abs(flagged - also_flagged) > (0.2 if detector == "half_space_trees" else 0.01) * also_flagged:
             sys.exit(f"{library} did other work than pol")
-    if target := TARGETS.get(detector):
-        is_met = all(their_wall >= target * wall for their_wall, *_ in theirs)
-        print(f"  the target of {target}x is {'met' if is_met else 'missed'}")
 
 
 def memory(pol: Path, sources: list[Path]) -> None:
@@ -87,7 +86,7 @@ def memory(pol: Path, sources: list[Path]) -> None:
 def compare(pol: Path, python: Path, runs: int) -> None:
     short, long = first_windows(WINDOWS), first_windows(10 * WINDOWS)
     print(f"{WINDOWS} windows of {WINDOW} rows and {len(COLUMNS)} columns, on one thread for both sides")
-    print("pol's time includes starting, reading and writing; a peer's is that of detecting alone")
+    print("pol's time includes starting, reading and writing; a peer's is that of detecting, but for `with reading`")
     for detector in PEERS:
         speed(pol, python, detector, short, runs)
     memory(pol, [short, long])
