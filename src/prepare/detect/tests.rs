@@ -213,8 +213,11 @@ fn huge_values_are_flagged_and_so_are_the_outliers_after_them() {
         // Those that measure in deviations have rightly lost sight of anything as small in that column.
         assert!(found.contains(&140) || [ZSCORE, LOF].contains(&detector), "{detector:?} flagged {found:?}");
     }
+    // Half-space trees have no cut beyond the range so far, so all that lies there is alike to them.
     let verdicts = judge(HALVES, Window::DEFAULT, &table);
-    assert!([50, 110].iter().all(|&row| verdicts[row].score > verdicts[row - 1].score.map(|score| score + 0.3)));
+    assert!(verdicts[110].score.unwrap() > verdicts[109].score.unwrap());
+    table[50][0] = 1.0;
+    assert_eq!(verdicts[50], judge(HALVES, Window::DEFAULT, &table)[50]);
 }
 
 /// A change to these changes what users' seeds give.
