@@ -32,7 +32,7 @@ def ours(out: Path, data: str, model: str, number: str) -> pd.DataFrame:
         lines = pd.read_csv(out / data / "none" / number / "detectors.csv").assign(figure=lambda it: it["f1"])
     else:
         lines = pd.read_csv(out / data / model / number / "scores.csv").assign(figure=lambda it: it["change_percent"])
-    lines = lines[lines["preparation"] != "clean"]
+    lines = lines[lines["preparation"] != "clean data"]
     lines = lines.assign(methods=[methods(name, number) for name in lines["preparation"]])
     return lines.pivot_table("figure", "methods", "level", sort=False)
 

@@ -51,7 +51,8 @@ def neweather() -> pd.DataFrame:
 
 def electrical(target: str, other: str) -> pd.DataFrame:
     # The label is the sign of the number, so each would give the other away.
-    return read("electrical.csv").drop(columns=other).rename(columns={target: "target"})
+    table = read("electrical.csv").assign(stabf=lambda it: (it["stabf"] == "unstable").astype(int))
+    return table.drop(columns=other).rename(columns={target: "target"})
 
 
 DATASETS = [

@@ -33,9 +33,9 @@ def judge(workshop: Workshop, clean: Path, scenario: Path, rate: str, model: str
     workshop.experiment(folder, contest, clean, level, "--use", STATION.task, "--model", model)
 
     scores = pd.read_csv(folder / "scores.csv").set_index("preparation")["full_score"]
-    candidates = scores.drop(["clean", *names])
+    candidates = scores.drop(["clean data", *names])
     place = 1 + int((candidates > scores["suggested"]).sum())
-    figures = [scores["clean"], scores["no action"], scores["suggested"], scores["verified"], candidates.max()]
+    figures = [scores["clean data"], scores["no action"], scores["suggested"], scores["verified"], candidates.max()]
     return [f"`{names['suggested']}`", *(f"{figure:.3f}" for figure in figures), f"{place} of {len(candidates)}"]
 
 
