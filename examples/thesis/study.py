@@ -21,6 +21,10 @@ def main() -> None:
                 folder = workshop.experiment(workshop.out / dataset.name / model / number, scenario, data, *flags)
                 if number in INSTRUCTIVE:
                     records.append((folder / "knowledge.jsonl").read_bytes())
+                if number == "4":
+                    # What the detectors do to data that needs no repair.
+                    folder = workshop.experiment(folder.with_name("4-clean"), scenario, data, *flags, "--set=rate=0%")
+                    records.append((folder / "knowledge.jsonl").read_bytes())
     (ROOT / "src/knowledge/shipped.jsonl").write_bytes(b"".join(records))
     publish("thesis-tables.md", "tables", tables(workshop.out))
 

@@ -21,7 +21,7 @@ pub fn scenario(given: &Parsed, job: &Job, observer: &dyn Observer) -> Result<St
     Ok(page::write(&with_reader(given, job, Init(observer))?))
 }
 
-/// Like [`scenario`], but gives only the `input`, `time` and `key`.
+/// Like [`scenario`], but gives only the `input`, `schema`, `time` and `key`.
 pub fn declarations(job: &Job, observer: &dyn Observer) -> Result<String, Failure> {
     Ok(page::declarations(&with_reader(&Parsed::new("".as_ref(), ""), job, Init(observer))?))
 }

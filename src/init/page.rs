@@ -46,7 +46,11 @@ pub fn declarations(survey: &Survey) -> String {
     let (nulls, time) = (Nulls::of(&entries, None), EventTime::of(&entries));
     let key = key(&entries, time.as_ref().map_or(&[], |time| &time.columns)).map(|key| key_line(&entries, key));
     let time = time.filter(|time| !time.is_ambiguous).map(|time| format!("time {}", time.expressions[0]));
-    joined(&[block("input", input(survey, &entries, mark, &nulls)), time.into_iter().chain(key).collect()])
+    joined(&[
+        block("input", input(survey, &entries, mark, &nulls)),
+        block("schema", schema(survey, &entries, &nulls)),
+        time.into_iter().chain(key).collect(),
+    ])
 }
 
 fn key_line(entries: &[Entry], (columns, reason): (Vec<usize>, &str)) -> String {

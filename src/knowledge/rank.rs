@@ -40,10 +40,10 @@ impl Question<'_> {
         (apart.sum::<f64>() + f64::from(record.goal != self.goal)).sqrt()
     }
 
-    /// Without nulls, fills alone would do nothing.
+    /// Without nulls, a fill would do nothing.
     fn may_use(&self, steps: &[Action]) -> bool {
         let acts = |step: &Action| self.situation.completeness < 1.0 || !matches!(step, Action::Fill { .. });
-        steps.iter().all(Action::is_portable) && steps.iter().any(acts)
+        !steps.is_empty() && steps.iter().all(|step| step.is_portable() && acts(step))
     }
 }
 

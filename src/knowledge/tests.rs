@@ -60,6 +60,11 @@ fn only_near_records_of_the_same_model_count() {
         let ranked = ask(&records, Situation { continuity, ..mixed().situation });
         assert_eq!(ranked.iter().map(|candidate| candidate.steps).collect::<Vec<_>>(), [fill(best)]);
     }
+}
+
+#[test]
+fn no_fill_is_suggested_where_nothing_is_null() {
+    let records = [mixed()];
     assert!(ask(&records, Situation { completeness: 1.0, ..mixed().situation }).is_empty());
 }
 

@@ -40,13 +40,15 @@ impl Subject {
         let is_usable = |&at: &usize| {
             let column = &columns[at];
             let is_visible = !column.name.is_empty() && (column.declared || columns.iter().all(|any| !any.declared));
-            is_visible && at != target && !declared.contains(&at) && column.ty != Type::Time && column.doubt.is_none()
+            let is_readable = is_visible && column.ty != Type::Time && column.doubt.is_none();
+            let has_value = || sample.rows.iter().any(|row| !column.ty.is_null(row.word(at)));
+            is_readable && at != target && !declared.contains(&at) && has_value()
         };
         let (counters, features): (Vec<_>, Vec<_>) =
             (0..columns.len()).filter(is_usable).partition(|&at| counts_rows(sample, at));
         if features.is_empty() {
             return Err(Fault::new(format!("there is no column to learn {} from", quote(&name)))
-                .help("the time, the key, the id and row numbers do not count"));
+                .help("times, the key, the id, row numbers and empty columns do not count"));
         }
         let task = Task { goal, target, features, model: request.model };
         let has_two_labels = Target::new(columns, &task, &sample.rows)?.positive.is_some();

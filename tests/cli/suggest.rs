@@ -108,6 +108,15 @@ fn repeated_and_late_rows_get_their_steps() {
 }
 
 #[test]
+fn guessed_declarations_have_the_types_that_they_need() {
+    let line = |at: usize| format!("{},{},{}.5\n", 1_700_000_000 + 60 * at, ["3", "", "8", "4"][at % 4], at % 13);
+    let sandbox =
+        Sandbox::with(&[("in.csv", &("timestamp,x,y\n".to_owned() + &(0..99).map(line).collect::<String>()))]);
+    let scenario = answer(&sandbox, &[])["scenario"].as_str().unwrap().to_owned();
+    assert!(["time(\"unix\")", "x: int", "\ntime timestamp\n"].iter().all(|it| scenario.contains(it)), "{scenario}");
+}
+
+#[test]
 fn a_pipe_gives_what_a_file_does() {
     let sandbox = with_gaps();
     let arguments = ["suggest", "-", "--target", "y", "--model", "knn", "--format", "json"];
@@ -119,10 +128,10 @@ fn a_pipe_gives_what_a_file_does() {
 #[test]
 fn names_stay_text() {
     let sandbox = with_gaps();
-    let name = "y\n} drop # `\u{1b}";
+    let name = "y\n} drop # `";
     sandbox.write("odd\n.csv", sandbox.read("in.csv").replacen(",y\n", &format!(",\"{name}\"\n"), 1));
     let mut record = misleading(&sandbox);
-    record["data"] = json!("mine\ndrop");
+    record["data"] = json!("mine\ndrop\u{1b}");
     sandbox.write("mine.jsonl", record.to_string());
     let page =
         sandbox.pol(&["suggest", "odd\n.csv", "--target", name, "--model", "knn", "--knowledge", "mine.jsonl"]).ok();
@@ -137,13 +146,13 @@ fn an_input_with_nothing_to_learn_is_refused() {
         ("flat.csv", "x,y\n1,5\n7,5\n3,5\n"),
         ("blank.csv", "x,y\n1,\n7,\n3,\n"),
         ("empty.csv", "x,y\n"),
-        ("alone.csv", "y\n1.5\n7\n3\n"),
+        ("alone.csv", "x,y\n,1.5\n,7\n,3\n"),
         ("short.csv", "x,y\n1,1.5\n7,2\n"),
         ("words.csv", "x,y\n1,a\n7,b\n3,a\n"),
     ]);
     let suggest = |input, flags: &[&str]| sandbox.pol(&[&["suggest", input, "--target", "y"], flags].concat());
-    suggest("flat.csv", &[]).fails(1, &["`y`", "same"]);
-    suggest("blank.csv", &[]).fails(1, &["`y`", "null"]);
+    suggest("flat.csv", &[]).fails(1, &["`y` is always `5`"]);
+    suggest("blank.csv", &[]).fails(1, &["`y` has no value"]);
     suggest("empty.csv", &[]).fails(1, &["empty.csv has no rows"]);
     suggest("alone.csv", &[]).fails(1, &["no column to learn `y` from"]);
     suggest("short.csv", &["--verify"]).fails(1, &["--verify has no score"]);
