@@ -16,7 +16,6 @@ mod diagnostic;
 #[doc(hidden)]
 pub mod embed;
 mod engine;
-#[allow(dead_code, unused_imports)]
 mod experiment;
 mod explain;
 mod fault;
@@ -36,7 +35,6 @@ mod lsp;
 mod manual;
 mod number;
 mod plan;
-#[allow(dead_code, unused_imports)]
 mod prepare;
 mod profile;
 mod report;

@@ -10,7 +10,7 @@ use crate::io::Chunk;
 use crate::plan::Plan;
 use crate::run::stopped;
 use crate::runtime::Keys;
-use crate::table::{Column, NULL, Type, Word};
+use crate::table::{NULL, Type, Word};
 
 /// Takes the chunks of one stream in order.
 pub struct Loader {
@@ -20,11 +20,6 @@ pub struct Loader {
     keys: Keys,
     /// The cells of the last chunk that did not fit their column, and were read as null.
     pub misfits: Vec<BadRow>,
-}
-
-/// The columns to check a scenario against. A few words among numbers are dirt to repair, and do not make them text.
-pub fn lenient(columns: &[Column]) -> Vec<Column> {
-    columns.iter().map(Column::despite_strays).collect()
 }
 
 impl Loader {

@@ -16,8 +16,8 @@ mod standalone;
 #[cfg(test)]
 mod tests;
 
-pub use load::{Loader, lenient, number_keys};
-pub use routine::{Cleaner, Pass, Routine};
+pub use load::{Loader, number_keys};
+pub use routine::{Cleaner, Routine};
 pub use row::{Cell, Deed, Fate, Note, Row};
 pub use standalone::Standalone;
 

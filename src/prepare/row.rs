@@ -53,8 +53,8 @@ pub enum Deed {
         column: usize,
         to: Cell,
     },
-    /// There was nothing to take a value from, so the cell is null.
-    Unmended(usize),
+    /// There was nothing to take a value from, so a cell is null.
+    Unmended,
     Dropped,
     /// It went ahead of rows that came before it.
     Moved,

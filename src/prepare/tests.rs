@@ -13,7 +13,7 @@ use crate::time::{MINUTE, Zone};
 
 const STEPS: &[&str] = &[
     "dedupe on x, y",
-    "reorder(lateness: 5m)",
+    "reorder(lateness: 5min)",
     "require x < 500",
     "detect zscore(threshold: 2) on x, y repair locf",
     "detect iqr on x repair interpolate",
@@ -118,7 +118,7 @@ fn a_key_is_repaired_as_if_it_were_alone() {
 
 #[test]
 fn rows_within_the_lateness_leave_in_the_order_of_time() {
-    for_random_steps(&["reorder(lateness: 5m)"], |_, routine, rows| {
+    for_random_steps(&["reorder(lateness: 5min)"], |_, routine, rows| {
         let is_in_order = |rows: &[Row], key| rows.iter().filter(|row| row.key == key).map(|row| row.time).is_sorted();
         assert!(!(0..3).all(|key| is_in_order(&rows, key)));
         let done = routine.start().finish(rows);

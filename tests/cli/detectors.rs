@@ -13,3 +13,13 @@ fn scores_name_the_row_of_the_input_and_the_step_and_change_nothing() {
     sandbox.pol(&["clean", "-e", "both: detect iqr", "in.csv", "--scores", "scores.csv"]).ok();
     assert!(sandbox.read("scores.csv").ends_with("\n7,both,inf\n"));
 }
+
+#[test]
+fn a_detector_that_flags_most_rows_is_warned_of() {
+    let rows: String = (0..60).map(|at| format!("{}\n", at * at)).collect();
+    let sandbox = Sandbox::with(&[("in.csv", &format!("x\n{rows}"))]);
+    let said =
+        |threshold| sandbox.pol(&["clean", "-e", &format!("detect lof(threshold: {threshold})"), "in.csv"]).stderr;
+    assert!(said(0.5).contains("warning: `lof` flagged 60 of 60 rows"), "{}", said(0.5));
+    assert!(!said(1.5).contains("warning"), "{}", said(1.5));
+}

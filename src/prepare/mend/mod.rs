@@ -72,7 +72,7 @@ impl Site<'_> {
             row.change(self.step, self.index, new);
         }
         if value.is_none() {
-            row.note(self.step, Deed::Unmended(self.index));
+            row.note(self.step, Deed::Unmended);
         }
     }
 }

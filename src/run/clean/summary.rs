@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::{Journal, Setup};
+use crate::check::recipe::{Detector, Step, StepKind};
 use crate::fault::quote;
 use crate::plan::Plan;
 use crate::prepare::{Deed, Fate, Row};
@@ -72,7 +73,7 @@ impl Tally {
             match note.deed {
                 Deed::Flagged(_) => counts.flagged += 1,
                 Deed::Late => counts.late += 1,
-                Deed::Unmended(_) => counts.unmended += u64::from(is_written),
+                Deed::Unmended => counts.unmended += u64::from(is_written),
                 // These are counted as they are logged.
                 Deed::Changed { .. } | Deed::Dropped | Deed::Moved => {}
                 Deed::Scored(_) => {}
@@ -96,6 +97,18 @@ impl Misfits {
     }
 }
 
+impl Counts {
+    /// A warning if the step calls most rows outliers, which a threshold that does not suit the data leads to.
+    fn eagerness(&self, step: &Step, rows: u64) -> Option<String> {
+        let StepKind::Detect { detector, .. } = &step.kind else { return None };
+        let has_threshold = matches!(detector, Detector::Lof { .. } | Detector::HalfSpaceTrees { .. });
+        let (name, counts) = (quote(&self.name), [self.flagged, rows].map(grouped).join(" of "));
+        (has_threshold && 2 * self.flagged > rows).then(|| {
+            format!("{name} flagged {counts} rows\n help: raise its `threshold`; `pol clean --scores` shows how far")
+        })
+    }
+}
+
 impl Summary {
     pub fn new(setup: &Setup, journal: &Journal, tally: Tally) -> Self {
         let (program, rules) = (&setup.program, &journal.plan.rules[..setup.preparation.steps.len()]);
@@ -107,6 +120,13 @@ impl Summary {
                 _ => Counts { changed: records, ..counts },
             }
         });
+        let steps: Vec<_> = steps.collect();
+        let eager = setup
+            .preparation
+            .steps
+            .iter()
+            .zip(&steps)
+            .filter_map(|(step, counts)| counts.eagerness(step, tally.rows_in));
         let misfits = || tally.misfits.iter().map(|(&column, misfits)| (&program.columns[column].name, misfits));
         Self {
             version: env!("CARGO_PKG_VERSION"),
@@ -117,8 +137,8 @@ impl Summary {
             rows_out: tally.rows_out,
             bad_rows: tally.bad_rows,
             misfits: misfits().map(|(name, misfits)| (name.clone(), misfits.count.into())).collect(),
-            steps: steps.collect(),
-            warnings: misfits().map(|(name, misfits)| misfits.warning(name)).collect(),
+            warnings: misfits().map(|(name, misfits)| misfits.warning(name)).chain(eager).collect(),
+            steps,
         }
     }
 
