@@ -8,7 +8,7 @@ use super::windows::cuts;
 use crate::check::recipe::{Goal, Model, Preparation, Step, StepKind, Task, Window};
 use crate::fault::quote;
 use crate::knowledge::Situation;
-use crate::run::grouped;
+use crate::run::counted;
 use crate::table::Column;
 
 pub struct Results {
@@ -78,10 +78,6 @@ pub(super) struct Run {
     pub has_broken_rows: bool,
     /// Only under the first seed.
     pub situation: Option<Situation>,
-}
-
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
 }
 
 impl Spread {

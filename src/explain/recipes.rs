@@ -5,6 +5,7 @@ use super::source::printable;
 use crate::check::Program;
 use crate::check::recipe::{Experiment, Goal, Preparation, Step, StepKind, Window};
 use crate::fault::quote;
+use crate::run::counted;
 
 /// Nothing if the scenario has neither.
 pub fn sections(program: &Program) -> String {
@@ -39,7 +40,8 @@ fn step(step: &Step) -> String {
 fn window(window: Window) -> String {
     match window {
         Window::ALL => "as one table".to_owned(),
-        Window { size, slide } if size == slide => format!("in windows of {}", counted(size, "row")),
+        Window { size: 1, slide: 1 } => "in windows of 1 row".to_owned(),
+        Window { size, slide } if size == slide => format!("in windows of {size} rows"),
         Window { size, slide } => format!("in windows of {size} rows that slide by {slide}"),
     }
 }
@@ -54,8 +56,4 @@ fn experiment(program: &Program, experiment: &Experiment) -> (String, String) {
     let factors: Vec<_> =
         levels.chain([counted(experiment.repeat, "seed"), counted(experiment.compare.len(), "preparation")]).collect();
     (printable(&experiment.name), format!("{task}; {}; {}", factors.join(" × "), window(experiment.window)))
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -10,6 +10,7 @@ use super::rules::suggestions;
 use super::survey::Survey;
 use crate::fault::quote;
 use crate::number;
+use crate::run::counted;
 use crate::syntax::text_source;
 use crate::table::Header;
 
@@ -75,22 +76,21 @@ fn block(word: &str, lines: Vec<String>) -> Vec<String> {
     [format!("{word} {{")].into_iter().chain(lines.iter().map(|line| format!("  {line}"))).chain(["}".into()]).collect()
 }
 
-fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(count), if count == 1 { "" } else { "s" })
-}
-
 fn overview(survey: &Survey) -> Vec<String> {
     let inputs = match &survey.inputs[..] {
         [first, others @ ..] if !others.is_empty() => format!("{first} and {} more", others.len()),
         only => only.concat(),
     };
-    let (rows, columns) = (counted(survey.rows, "row"), counted(survey.tallies.len() as u64, "column"));
+    let (rows, columns) = (counted(survey.rows as usize, "row"), counted(survey.tallies.len(), "column"));
     let mut lines = vec![format!("{inputs}: {}, {rows}, {columns}", survey.kind)];
-    let unnamed = survey.tallies.iter().filter(|tally| tally.column.name.is_empty()).count() as u64;
+    let unnamed = survey.tallies.iter().filter(|tally| tally.column.name.is_empty()).count();
     lines.extend((unnamed > 0).then(|| format!("{} without a name will pass through.", counted(unnamed, "column"))));
     if let Some((place, cause)) = &survey.first_bad_row {
         lines.push(format!("{place}: this row is bad: {cause}."));
-        lines.push(format!("Mend {}, or run with --on-bad-row pass or skip.", counted(survey.bad_rows, "such row")));
+        lines.push(format!(
+            "Mend {}, or run with --on-bad-row pass or skip.",
+            counted(survey.bad_rows as usize, "such row")
+        ));
     }
     if let Some(place) = survey.tallies.iter().find_map(|tally| tally.undecodable.as_ref()) {
         lines

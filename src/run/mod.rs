@@ -21,7 +21,7 @@ pub use lineage::Lineage;
 pub use pace::Pace;
 pub use pipeline::{stopped, survey};
 pub use stream::{Stream, WithReader, with_reader};
-pub use summary::{Summary, grouped};
+pub use summary::{Summary, counted, grouped};
 pub use threads::{Halt, on_threads, with_ticks};
 pub use turns::{Turns, lock};
 

@@ -137,6 +137,11 @@ pub fn grouped(count: u64) -> String {
     groups.join(",")
 }
 
+/// As in `1 row` and `1,008 rows`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(count as u64), if count == 1 { "" } else { "s" })
+}
+
 /// Durations and times are given as a scenario would write them.
 pub fn param(value: &Expr, zone: &Zone) -> Value {
     let word = match (value.items(), value.constant(), value.constant_word()) {

@@ -6,7 +6,7 @@ use crate::check::recipe::Goal;
 use crate::fault::{harmless, quote};
 use crate::knowledge::{Action, Evidence, Situation};
 use crate::profile::Quality;
-use crate::run::grouped;
+use crate::run::counted;
 use crate::syntax;
 
 /// Records farther than this were made on data that has little in common with the input.
@@ -59,11 +59,16 @@ impl Suggestion<'_> {
         let weakest: Vec<_> =
             self.weakest().iter().map(|(name, share)| format!("{name} {}", percent(*share))).collect();
         let sampled = (self.sampled_rows as u64) < rows - self.profile.bad_rows;
-        let sample = if sampled { format!(", in {} rows", grouped(self.sampled_rows as u64)) } else { String::new() };
+        let sample = if sampled { format!(", in {}", counted(self.sampled_rows, "row")) } else { String::new() };
         vec![
-            format!("{inputs}: {} rows, to {verb} {} with {}.", grouped(rows), quote(&self.subject.target), task.model),
+            format!(
+                "{inputs}: {}, to {verb} {} with {}.",
+                counted(rows as usize, "row"),
+                quote(&self.subject.target),
+                task.model
+            ),
             format!("Weakest dimensions: {}.", if weakest.is_empty() { "none".to_owned() } else { weakest.join(", ") }),
-            format!("Its {} features have {}{sample}.", task.features.len(), dirt(self.situation)),
+            format!("{}: {}{sample}.", counted(task.features.len(), "feature"), dirt(self.situation)),
         ]
     }
 
@@ -72,7 +77,11 @@ impl Suggestion<'_> {
         let mut lines = vec![match &self.verified {
             None => "Ranked by the gain over no action on similar data, in percent of the score on clean data.".into(),
             Some(it) => {
-                format!("Ranked by {metric} on this input, in {} windows of {} rows.", it.windows, it.window_rows)
+                format!(
+                    "Ranked by {metric} on this input, in {} of {} rows.",
+                    counted(it.windows, "window"),
+                    it.window_rows
+                )
             }
         }];
         lines.push("Scores count all test rows, also those that a step drops. Models read a null as the mean.".into());
@@ -116,7 +125,7 @@ impl Suggestion<'_> {
                 .then(|| "No record is close to this input. --verify tries the candidates on it.".to_owned()),
             counters.map(|names| format!("Left out, as they only count the rows: {names}.")),
             (bad_rows > 0).then(|| {
-                format!("{} rows are malformed; `pol clean` needs --on-bad-row pass or skip.", grouped(bad_rows))
+                format!("`pol clean` needs --on-bad-row pass or skip, for {}.", counted(bad_rows as usize, "bad row"))
             }),
         ]
         .into_iter()

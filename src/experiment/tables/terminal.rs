@@ -2,8 +2,8 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::experiment::results::counted;
 use crate::experiment::{Candidate, Detection, Grade, Level, Results};
+use crate::run::counted;
 use crate::table::Column;
 
 pub fn terminal_table(results: &Results, columns: &[Column]) -> String {
