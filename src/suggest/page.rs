@@ -12,6 +12,9 @@ use crate::syntax;
 /// Records farther than this were made on data that has little in common with the input.
 const FAR: f64 = 2.5;
 
+/// The seeds of the built-in records often differ by this many percent.
+const SLIGHT: f64 = 1.0;
+
 fn percent(share: f64) -> String {
     // Nothing short of all is shown as 100%.
     format!("{:.1}%", if share < 1.0 { share.min(0.999) } else { share } * 100.0)
@@ -117,12 +120,15 @@ impl Suggestion<'_> {
     pub(super) fn cautions(&self) -> Vec<String> {
         let evidence = self.choices.iter().flat_map(|choice| &choice.candidate).flat_map(|it| &it.evidence);
         let nearest = evidence.map(|evidence| evidence.distance).reduce(f64::min);
+        let is_slight = self.choices[0].candidate.as_ref().is_some_and(|best| best.gain < SLIGHT);
         let (bad_rows, counters) = (self.profile.bad_rows, &self.subject.counters);
         let counters = (!counters.is_empty()).then(|| listing(counters.iter().map(|name| quote(name)), "and"));
         [
             nearest.is_none().then(|| "No record has steps that fit these columns.".to_owned()),
             (nearest.is_some_and(|nearest| nearest > FAR) && self.verified.is_none())
                 .then(|| "No record is close to this input. --verify tries the candidates on it.".to_owned()),
+            (is_slight && self.verified.is_none())
+                .then(|| format!("A gain under {SLIGHT}% may be chance, so no action may do as well.")),
             counters.map(|names| format!("Left out, as they only count the rows: {names}.")),
             (bad_rows > 0).then(|| {
                 format!("`pol clean` needs --on-bad-row pass or skip, for {}.", counted(bad_rows as usize, "bad row"))

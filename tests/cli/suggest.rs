@@ -82,6 +82,22 @@ fn verify_overrules_a_misleading_record_whatever_the_threads() {
 }
 
 #[test]
+fn a_slight_gain_comes_with_a_caution_until_it_is_verified() {
+    // With so many nulls, no built-in record is near enough to count.
+    let sandbox =
+        Sandbox::with(&[("in.csv", &stream(|at, x| if at % 9 > 0 { String::new() } else { format!("{x}") }))]);
+    let is_cautioned = |no_action: f64, flags: &[&str]| {
+        let mut record = misleading(&sandbox);
+        record["no_action"] = json!(no_action);
+        sandbox.write("mine.jsonl", record.to_string());
+        let answer = answer(&sandbox, &[&["--knowledge", "mine.jsonl"], flags].concat());
+        answer["cautions"].to_string().contains("may be chance")
+    };
+    assert!(is_cautioned(0.895, &[]));
+    assert!(!is_cautioned(0.885, &[]) && !is_cautioned(0.895, &["--verify"]));
+}
+
+#[test]
 fn an_experiment_teaches_it() {
     let sandbox = with_gaps();
     sandbox.write("clean.csv", stream(|_, x| format!("{x:.2}")));
