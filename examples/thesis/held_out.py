@@ -34,9 +34,9 @@ def judge(workshop: Workshop, clean: Path, scenario: Path, rate: str, model: str
 
     scores = pd.read_csv(folder / "scores.csv").set_index("preparation")["full_score"]
     candidates = scores.drop(["clean data", *names])
-    place = 1 + int((candidates > scores["suggested"]).sum())
+    better = int((candidates > scores["suggested"]).sum())
     figures = [scores["clean data"], scores["no action"], scores["suggested"], scores["verified"], candidates.max()]
-    return [f"`{names['suggested']}`", *(f"{figure:.3f}" for figure in figures), f"{place} of {len(candidates)}"]
+    return [f"`{names['suggested']}`", *(f"{figure:.3f}" for figure in figures), f"{better} of {len(candidates)}"]
 
 
 def main() -> None:
@@ -48,8 +48,8 @@ def main() -> None:
         for dirt, scenario in SCENARIOS.items()
         for rate in RATES
     ]
-    header = ["Model", "Dirt", "Top suggestion", "Clean", "No action", "Suggested", "With `--verify`", "Best", "Place"]
-    publish("suggest.md", "held out", markdown(header, rows))
+    figures = ["Clean", "No action", "Suggested", "With `--verify`", "Best"]
+    publish("suggest.md", "held out", markdown(["Model", "Dirt", "Top suggestion", *figures, "Beaten by"], rows))
 
 
 if __name__ == "__main__":
