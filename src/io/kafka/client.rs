@@ -11,7 +11,7 @@ use rdkafka::error::{KafkaError, RDKafkaErrorCode as Code};
 use super::{Address, Settings};
 use crate::fault::{Fault, quote};
 
-/// How long a broker has to answer at the start.
+/// How long a broker has to answer at the start, and at the end.
 pub const PATIENCE: Duration = Duration::from_secs(10);
 const ATTEMPT: Duration = Duration::from_secs(2);
 const BETWEEN_WARNINGS: Duration = Duration::from_secs(30);

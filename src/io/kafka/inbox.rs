@@ -12,12 +12,13 @@ use rdkafka::types::RDKafkaRespErr;
 use rdkafka::{Offset, TopicPartitionList};
 
 use super::client::{self, Context, PATIENCE, Topic};
+use super::closing::Closing;
 use super::settings::Role;
 use super::{Address, Settings};
 use crate::fault::{Fault, quote};
 
 pub struct Inbox {
-    consumer: BaseConsumer<Context<Membership>>,
+    consumer: Closing<BaseConsumer<Context<Membership>>>,
     pub topic: Topic,
     /// Whether it shares the topic with the other members of its group.
     pub is_member: bool,
@@ -74,7 +75,7 @@ impl Inbox {
             .map_err(|error| client::refused_settings(settings, error))?;
         let listen = || (0..20).for_each(|_| drop(consumer.poll(Duration::ZERO)));
         let topic = client::find(consumer.client(), listen)?;
-        Ok(Self { consumer, topic, is_member })
+        Ok(Self { consumer: Closing::within(PATIENCE, consumer), topic, is_member })
     }
 
     fn context(&self) -> &Context<Membership> {

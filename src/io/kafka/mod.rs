@@ -2,6 +2,7 @@
 
 mod address;
 mod client;
+mod closing;
 mod envelope;
 mod inbox;
 mod outbox;
