@@ -3,6 +3,7 @@
 use clap::{CommandFactory, Parser};
 
 use super::Cli;
+use crate::scenario::Parsed;
 
 /// The calls of `pol` on a line of shell. It knows single quotes, pipes, redirection and comments.
 fn calls(line: &str) -> Vec<Vec<&str>> {
@@ -26,7 +27,8 @@ fn every_page_has_examples_and_they_parse() {
                 panic!("{call:?}: {refusal}");
             }
             for rules in call.windows(2).filter(|pair| pair[0] == "-e").map(|pair| pair[1]) {
-                let scenario = crate::scenario::Parsed::new("-e".as_ref(), rules);
+                let parse = if call[1] == "clean" { Parsed::of_steps } else { Parsed::new };
+                let scenario = parse("-e".as_ref(), rules);
                 assert!(scenario.check(Default::default()).is_ok(), "{rules}");
             }
         }

@@ -89,7 +89,7 @@ fn wrong_flags_are_refused_with_the_reason() {
         ("--until-end", 2, "needs a topic"),
         ("s.pol", 2, "put -s before it"),
         ("--window 1d", 1, "needs an event time"),
-        ("--arrival c", 1, "no column"),
+        ("--arrival c", 2, "no column"),
         ("--arrival a", 1, "needs times"),
         ("--rule c>1", 1, "there is no column `c`"),
         ("--rule a", 1, "must be a bool"),
