@@ -29,6 +29,7 @@ fn record(data: &str, results: &Results, level: &Level) -> Option<Record> {
             score: round(candidate.score().mean?, 5),
             predicted: round(candidate.predicted()?, 5),
             full_score: full_score(candidate)?,
+            gain_std: level.gain(candidate).std.map(|std| round(std, 5)),
         })
     };
     Some(Record {
@@ -41,9 +42,12 @@ fn record(data: &str, results: &Results, level: &Level) -> Option<Record> {
         window: (window != Window::ALL).then_some([window.size, window.slide]),
         windows: results.windows_used,
         seeds: results.seeds.len(),
+        // Every step sees its whole window.
+        lookahead: true,
         situation: level.situation,
         clean: full_score(level.clean.as_ref()?)?,
         no_action: full_score(&level.candidates[0])?,
+        naive: None,
         outcomes: level.candidates.iter().filter_map(outcome).collect(),
     })
 }

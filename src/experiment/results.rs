@@ -154,6 +154,12 @@ impl Level {
         self.candidates.iter().flat_map(|candidate| &candidate.preparation).find(|it| it.steps.iter().any(peeks))
     }
 
+    /// Its full score less that of no action, seed by seed.
+    pub fn gain(&self, candidate: &Candidate) -> Spread {
+        let pairs = candidate.scores.iter().zip(&self.candidates[0].scores);
+        Spread::of(pairs.map(|(own, no_action)| Some(own.full? - no_action.full?)))
+    }
+
     /// The mean score against that on clean data, in percent. Below 0 is worse, also where R² is negative.
     pub fn change(&self, candidate: &Candidate) -> Option<f64> {
         let clean = self.clean.as_ref()?.score().mean?;

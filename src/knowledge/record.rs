@@ -11,7 +11,8 @@ use super::Situation;
 use crate::check::recipe::{Goal, Preparation, StepKind, Window};
 use crate::fault::Fault;
 
-pub const VERSION: u64 = 1;
+/// In version 1, steps saw the test rows and the target, and R² was measured against the mean of all windows.
+pub const VERSION: u64 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
@@ -28,11 +29,17 @@ pub struct Record {
     pub window: Option<[usize; 2]>,
     pub windows: usize,
     pub seeds: usize,
+    /// Whether the steps saw later rows and the target.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lookahead: bool,
     /// Of the polluted data.
     pub situation: Situation,
     /// The scores on the clean data, and on the polluted data as it is.
     pub clean: f64,
     pub no_action: f64,
+    /// The score without any feature, which is 0 for R². Version 1 lacks it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub naive: Option<f64>,
     pub outcomes: Vec<Outcome>,
 }
 
@@ -45,6 +52,10 @@ pub struct Outcome {
     pub predicted: f64,
     /// On all test rows.
     pub full_score: f64,
+    /// The sample standard deviation, over the seeds, of `full_score` less that of no action under the same seed.
+    /// It takes two seeds, and version 1 lacks it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub gain_std: Option<f64>,
 }
 
 /// A step without its columns.
@@ -122,11 +133,21 @@ impl Record {
         self.model.split('(').next().unwrap_or_default()
     }
 
-    /// What an outcome wins back over no action, in percent of the clean score. It goes by all test rows, so that
-    /// dropping the hard ones earns nothing.
+    /// Whether its scores mean what those of an experiment with default settings do. Only such records may be ranked
+    /// together.
+    pub fn is_comparable(&self) -> bool {
+        self.version == VERSION && !self.lookahead
+    }
+
+    /// What an outcome wins over no action, in points: hundredths of the score. A share of the clean score would grow
+    /// without bound where the model learns little. It goes by all test rows, so dropping the hard ones earns nothing.
     pub fn gain(&self, outcome: &Outcome) -> f64 {
-        // Against a model that has learned next to nothing, any change would be a huge share.
-        100.0 * (outcome.full_score - self.no_action) / self.clean.abs().max(0.1)
+        100.0 * (outcome.full_score - self.no_action)
+    }
+
+    /// The standard deviation of that gain between seeds, in points; none if it was not measured.
+    pub fn noise(&self, outcome: &Outcome) -> Option<f64> {
+        outcome.gain_std.map(|std| 100.0 * std)
     }
 
     fn flaw(&self) -> Option<String> {
@@ -134,6 +155,7 @@ impl Record {
         let mut shares = [completeness, accuracy, spikes, continuity]
             .into_iter()
             .chain(self.outcomes.iter().map(|outcome| outcome.predicted));
+        let mut spreads = self.outcomes.iter().filter_map(|outcome| outcome.gain_std);
         // These go into a scenario, where they must not be more than a name with arguments.
         let is_call = |word: &&str| {
             let (name, rest) = word.split_once('(').unwrap_or((word, ")"));
@@ -146,6 +168,7 @@ impl Record {
         match self.window {
             Some([size, slide]) if !(1..=size).contains(&slide) => Some("its slide does not fit its window".to_owned()),
             _ if shares.any(|share| !(0.0..=1.0).contains(&share)) => Some("a share is not from 0 to 1".to_owned()),
+            _ if spreads.any(|std| std < 0.0) => Some("a standard deviation is below 0".to_owned()),
             _ => words.find(|word| !is_call(word)).map(|word| format!("{} is no step", crate::fault::quote(word))),
         }
     }
@@ -164,9 +187,10 @@ pub fn read(name: &str, text: &str) -> Result<Vec<Record>, Fault> {
         };
         let json: serde_json::Value = serde_json::from_str(line).map_err(|_| refuse("it is not JSON".to_owned()))?;
         match json.get("version").and_then(serde_json::Value::as_u64) {
-            Some(VERSION) => {}
+            Some(1..=VERSION) => {}
             Some(later) if later > VERSION => {
-                let message = format!("{name}:{number}: this record has version {later}, and this pol reads {VERSION}");
+                let message =
+                    format!("{name}:{number}: this record has version {later}, and this pol reads up to {VERSION}");
                 return Err(Fault::new(message).help("use a newer pol"));
             }
             _ => return Err(refuse("it has no `version`".to_owned())),

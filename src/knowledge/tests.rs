@@ -25,9 +25,20 @@ fn the_first_layout_is_read_whole() {
 }
 
 #[test]
+fn only_records_of_the_default_method_are_comparable() {
+    let outcomes = vec![Outcome { gain_std: Some(0.25), ..mixed().outcomes.remove(1) }];
+    let current = Record { version: VERSION, naive: Some(0.0), outcomes, ..mixed() };
+    let records = [mixed(), Record { lookahead: true, ..current.clone() }, current];
+    assert_eq!(read("mine", &write(&records)).unwrap(), records);
+    assert_eq!(records.each_ref().map(Record::is_comparable), [false, false, true]);
+    assert_eq!(records.each_ref().map(|record| record.noise(&record.outcomes[0])), [None, Some(25.0), Some(25.0)]);
+}
+
+#[test]
 fn a_flawed_record_is_refused_by_line_and_cause() {
     for (old, new, cause) in [
-        ("\"version\":1", "\"version\":2", "version 2"),
+        ("\"version\":1", "\"version\":3", "version 3"),
+        ("\"full_score\":0.72", "\"full_score\":0.72,\"gain_std\":-1", "below 0"),
         ("\"version\":1,", "", "no `version`"),
         ("{\"version\"", "version", "not JSON"),
         ("\"clean\":0.8,", "", "missing field `clean`"),
@@ -45,14 +56,14 @@ fn a_flawed_record_is_refused_by_line_and_cause() {
 fn dropping_earns_nothing_and_steps_that_do_not_carry_over_are_left_out() {
     let records = [mixed()];
     let ranked = ask(&records, records[0].situation);
-    assert_eq!(ranked.iter().map(|candidate| candidate.gain.round()).collect::<Vec<_>>(), [5.0, 3.0]);
+    assert_eq!(ranked.iter().map(|candidate| candidate.gain.round()).collect::<Vec<_>>(), [4.0, 2.0]);
     assert_eq!(ranked[0].steps, fill("interpolate"));
 }
 
 #[test]
 fn only_near_records_of_the_same_model_count() {
     let record = |continuity, model: &str, best: &str| {
-        let outcomes = vec![Outcome { steps: fill(best), score: 0.8, predicted: 1.0, full_score: 0.8 }];
+        let outcomes = vec![Outcome { steps: fill(best), score: 0.8, predicted: 1.0, full_score: 0.8, gain_std: None }];
         Record { situation: Situation { continuity, ..mixed().situation }, model: model.into(), outcomes, ..mixed() }
     };
     let records = [record(0.9, "forest", "locf"), record(0.0, "forest", "mean"), record(0.8, "knn", "backfill")];
@@ -71,11 +82,11 @@ fn no_fill_is_suggested_where_nothing_is_null() {
 #[test]
 fn a_nearer_record_weighs_more() {
     let record = |continuity, full_score| {
-        let outcomes = vec![Outcome { steps: fill("locf"), score: 0.0, predicted: 1.0, full_score }];
+        let outcomes = vec![Outcome { steps: fill("locf"), score: 0.0, predicted: 1.0, full_score, gain_std: None }];
         Record { situation: Situation { continuity, ..mixed().situation }, outcomes, ..mixed() }
     };
     // Distances of 0.5 and 0 give weights of 0.8 and 1, for gains of 0 and 9.
-    let records = [record(0.675, 0.7), record(0.8, 0.772)];
+    let records = [record(0.675, 0.7), record(0.8, 0.79)];
     let ranked = ask(&records, mixed().situation);
     assert!((ranked[0].gain - 5.0).abs() < 1e-9, "{}", ranked[0].gain);
     assert_eq!(ranked[0].evidence[0].record, &records[1]);
