@@ -7,7 +7,7 @@ use super::{Format, Verdict, console};
 use crate::fault::Fault;
 use crate::io::Origin;
 use crate::run::Failure;
-use crate::score;
+use crate::score::{self, Request};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -16,14 +16,21 @@ no row and are not graded. Whole-tuple errors count among the rows only.
 
 Examples:
   pol run gaps.pol weather.csv -o dirty.csv --log log.csv
-  my-detector dirty.csv | pol score --log log.csv --found -")]
+  my-detector dirty.csv | pol score --log log.csv --found - --data dirty.csv
+  pol score --log log.csv --found indices.txt --first-row 0")]
 pub struct Arguments {
     /// The ground truth, in any format
     #[arg(long, value_name = "FILE")]
     log: PathBuf,
-    /// The findings: `row` or `row,column` lines, with rows from 1, or a mask
+    /// The findings: `row` or `row,column` lines, or a mask
     #[arg(long, value_name = "FILE")]
     found: PathBuf,
+    /// The polluted output, so that findings on rows or columns that it lacks are refused
+    #[arg(long, value_name = "FILE")]
+    data: Option<PathBuf>,
+    /// The number that the findings give to the first data row [default: 1]
+    #[arg(long, value_name = "N")]
+    first_row: Option<u32>,
     /// How to print the score
     #[arg(long, default_value = "text")]
     format: Format,
@@ -34,12 +41,13 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     if matches!((&log, &found), (Origin::Stdin, Origin::Stdin)) {
         return Err(Fault::new("--log and --found cannot both be standard input").in_usage().into());
     }
-    log.find().and(found.find())?;
-    let score = score::score(&log, &found)?;
+    let data = arguments.data.clone().map(Origin::Path);
+    [&log, &found].into_iter().chain(&data).try_for_each(Origin::find)?;
+    let score = score::score(&Request { log, found, data, first_row: arguments.first_row.map(u64::from) })?;
     console::print(&match arguments.format {
         Format::Text => score.table(),
         Format::Json => score.json(),
     })?;
-    score.warnings.iter().for_each(|warning| console::say(&format!("warning: {warning}\n")));
+    score.warnings.iter().for_each(|warning| console::warn(warning));
     Ok(Verdict::Passed)
 }

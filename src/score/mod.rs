@@ -1,19 +1,30 @@
 //! Grading a detector's findings against a log.
 
+mod data;
+mod fit;
 mod found;
+mod numbering;
 mod records;
 mod report;
 mod truth;
 
-use std::collections::HashMap;
-
+use self::data::Data;
 use self::found::Found;
 use self::truth::Truth;
-use crate::fault::{Fault, quote};
 use crate::io::Origin;
+use crate::run::Failure;
 
 /// A row of the output, from 1, and a column's name.
 type Cell = (u64, String);
+
+pub struct Request {
+    pub log: Origin,
+    pub found: Origin,
+    /// The polluted output.
+    pub data: Option<Origin>,
+    /// The number that the findings give to the first row, if the user has stated it.
+    pub first_row: Option<u64>,
+}
 
 pub struct Score {
     rows: Level,
@@ -40,13 +51,13 @@ struct Recall {
     hits: u64,
 }
 
-pub fn score(log: &Origin, found: &Origin) -> Result<Score, Fault> {
-    let (truth, findings) = (Truth::read(log)?, Found::read(found)?);
-    if let Some((length, &last)) = findings.mask_length.zip(truth.rows.keys().max())
-        && last > length
-    {
-        let message = format!("{} ends at row {length}, and {} goes on to row {last}", found.name(), log.name());
-        return Err(Fault::new(message).help("a mask has a line for each row of the polluted output"));
+pub fn score(request: &Request) -> Result<Score, Failure> {
+    let truth = Truth::read(&request.log)?;
+    let findings = Found::read(&request.found, request.first_row.unwrap_or(1))?;
+    let data = request.data.as_ref().map(Data::read).transpose()?;
+    let mut warnings = fit::check(request, &truth, &findings, data.as_ref())?;
+    if request.first_row.is_none() && findings.mask_length.is_none() {
+        warnings.extend(numbering::check(&request.found.name(), &truth, &findings)?);
     }
     let dirty_rows = truth.rows.iter().map(|(row, dirt)| (&dirt.rules, findings.rows.contains(row)));
     let rows = Level::new(findings.rows.len() as u64, truth.rules.len(), dirty_rows);
@@ -58,22 +69,7 @@ pub fn score(log: &Origin, found: &Origin) -> Result<Score, Fault> {
         let dirty_cells = truth.cells.iter().map(|(cell, dirt)| (&dirt.rules, findings.cells.contains(cell)));
         Level::new(findings.cells.len() as u64 - ungraded_cells, truth.rules.len(), dirty_cells)
     });
-    let warnings = near_misses(&truth, &findings);
     Ok(Score { rows, cells, drops: truth.drops, ungraded_cells, warnings, rules: truth.rules })
-}
-
-/// Columns must match exactly, so one that is off only by letter case would score nothing without a word.
-fn near_misses(truth: &Truth, findings: &Found) -> Vec<String> {
-    fn names<'a>(cells: impl Iterator<Item = &'a Cell>) -> std::collections::BTreeSet<&'a str> {
-        cells.map(|(_, column)| column.as_str()).collect()
-    }
-    let logged = names(truth.cells.keys());
-    let by_lowercase: HashMap<String, &str> = logged.iter().map(|&name| (name.to_lowercase(), name)).collect();
-    let warning = |name: &&str| {
-        let meant = by_lowercase.get(&name.to_lowercase())?;
-        Some(format!("the findings name the column {}, and the log {}; they count as two", quote(name), quote(meant)))
-    };
-    names(findings.cells.iter()).difference(&logged).filter_map(warning).collect()
 }
 
 impl Level {

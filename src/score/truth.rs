@@ -1,6 +1,6 @@
 //! The dirty rows and cells, as a log tells them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
@@ -21,6 +21,8 @@ pub struct Truth {
     rule_indices: HashMap<String, usize>,
     pub rows: HashMap<u64, DirtyRow>,
     pub cells: HashMap<Cell, DirtyCell>,
+    /// Those that any record names.
+    pub columns: BTreeSet<String>,
     pub drops: u64,
 }
 
@@ -45,8 +47,14 @@ impl Truth {
             Kind::Jsonl => truth.read_jsonl(input)?,
             Kind::Parquet | Kind::Arrow => truth.read_csv(as_csv(input)?)?,
         }
+        truth.columns = truth.cells.keys().map(|(_, column)| column.clone()).collect();
         truth.cells.retain(|_, cell| !cell.is_clean_again);
         Ok(truth)
+    }
+
+    /// 0 if there is none.
+    pub fn last_row(&self) -> u64 {
+        self.rows.keys().copied().max().unwrap_or(0)
     }
 
     fn read_csv(&mut self, input: Input) -> Result<(), Fault> {
@@ -107,7 +115,7 @@ impl Truth {
             return Ok(());
         }
         let untouched = || DirtyCell { rules: Vec::new(), clean: before.to_owned(), is_clean_again: false };
-        let cell = self.cells.entry((row, column.to_owned())).or_insert_with(untouched);
+        let cell = self.cells.entry((row, column.trim().to_owned())).or_insert_with(untouched);
         let changes_the_key = matches!(error, "omit" | "rename");
         cell.is_clean_again = !cell.rules.is_empty() && !changes_the_key && after == cell.clean;
         note(&mut cell.rules, rule);
