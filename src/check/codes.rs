@@ -104,10 +104,10 @@ codes! {
         "A test needs an `expect` or a `snapshot`.",
         "test \"gaps\" {\n  data \"sample.csv\"\n}";
     UNKNOWN_IN_TEST = "E0254", "unknown name in a test",
-        "`count` takes the name of one of the scenario's statements or streams, as the log writes it, and `set` that of one of its params.",
+        "`count` takes the name of one of the scenario's statements, streams, preparations or steps, as the log writes it, and `set` that of one of its params.",
         "gaps: missing on temp\ntest \"gaps\" {\n  data \"sample.csv\"\n  expect count(gasp) == 5\n}";
     BAD_EXPECTATION = "E0255", "wrong expectation",
-        "An expectation is about the whole run, so it holds no columns, context or functions other than `count`.",
+        "An expectation is about the whole run, so it holds no columns, context or functions other than `count`. Among several preparations, a `count` says which one it means.",
         "test \"warm\" {\n  data \"sample.csv\"\n  expect temp > 20\n}";
     UNMET_EXPECTATION = "E0256", "expectation not met",
         "`pol test` ran the scenario, and the expectation came out false or null. The message gives each count in it.",

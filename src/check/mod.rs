@@ -4,6 +4,7 @@ mod arguments;
 mod checker;
 pub mod codes;
 mod columns;
+mod countable;
 mod declarations;
 mod defs;
 mod experiment;
@@ -30,6 +31,7 @@ mod types;
 mod wording;
 
 pub use columns::{column_named, column_of_flag, match_schema};
+pub use countable::{Countable, Countables};
 pub use declarations::{Declarations, SETTINGS};
 pub use expression::CONTEXT;
 pub use modules::{LIBRARIES, Modules, ReadFile};
@@ -102,13 +104,13 @@ fn settled<'a>(
 pub fn check(modules: &Modules, declarations: &Declarations, environment: Environment<'_>) -> Checked {
     let prepares = environment.prepares || environment.columns.is_none();
     let (mut program, mut checker) = settled(modules, declarations, Environment { prepares, ..environment });
-    checker.test_blocks(&program.rules_within);
     if !prepares && modules.recipe_spans().next().is_some() {
         // They are checked apart, so that they cannot change how the rules read the input.
         let (prepared, apart) = settled(modules, declarations, Environment { prepares: true, ..environment });
         checker.diagnostics.extend(apart.diagnostics.into_iter().filter(|fault| modules.is_in_recipe(fault.span)));
         (program.preparations, program.experiments) = (prepared.preparations, prepared.experiments);
     }
+    checker.test_blocks(&program);
 
     let mut diagnostics = checker.uncalled_defs();
     diagnostics.extend(checker.diagnostics);

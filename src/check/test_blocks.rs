@@ -1,11 +1,10 @@
 //! `test` blocks: their steps, and their expectations once the counts are known.
 
 use std::collections::HashMap;
-use std::ops::Range;
 
 use super::checker::Checker;
 use super::suggest::nearest;
-use super::{Declarations, Environment, Expr, Modules, Override, codes};
+use super::{Countable, Countables, Declarations, Environment, Expr, Modules, Override, Program, codes, listing};
 use crate::diagnostic::{Code, Diagnostic, FileId, Span};
 use crate::fault::quote;
 use crate::syntax::ast::{self, ExprKind, Item, Literal, Test, TestStep};
@@ -15,9 +14,9 @@ use crate::table::Type;
 /// What `count` reads.
 #[derive(Clone, Copy)]
 pub struct Counts<'a> {
-    pub rules_within: &'a HashMap<String, Range<usize>>,
-    /// For each rule; `None` before a run.
-    pub records: Option<&'a [u64]>,
+    pub names: &'a Countables,
+    /// `None` before a run.
+    pub of: Option<&'a dyn Fn(&Countable) -> u64>,
 }
 
 pub struct Expectation {
@@ -51,7 +50,14 @@ impl Modules {
 }
 
 impl Checker<'_> {
-    pub fn test_blocks(&mut self, rules_within: &HashMap<String, Range<usize>>) {
+    pub fn test_blocks(&mut self, program: &Program) {
+        if self.modules.tests().next().is_none() {
+            return;
+        }
+        let names = &Countables::new(program.rules.len(), &program.rules_within, &program.preparations);
+        // A block that is at fault has no steps to look up.
+        let is_checked = |block: &ast::Prepare| program.preparations.iter().any(|one| one.block == block.name.value);
+        let knows_all_steps = self.modules.prepare_blocks().all(|(block, _)| is_checked(block));
         let mut titles = HashMap::new();
         for test in self.modules.tests() {
             let title = &test.title;
@@ -65,7 +71,9 @@ impl Checker<'_> {
             for step in &test.steps {
                 match &step.value {
                     TestStep::Set { param, .. } => self.check_param_exists(param, &codes::UNKNOWN_IN_TEST),
-                    TestStep::Expect(written) => _ = self.expectation(written, Counts { rules_within, records: None }),
+                    TestStep::Expect(written) if knows_all_steps => {
+                        self.expectation(written, Counts { names, of: None });
+                    }
                     _ => {}
                 }
             }
@@ -102,7 +110,7 @@ impl Checker<'_> {
         if !params.contains_key(&param.value) {
             let message = format!("the scenario has no param `${}`", param.value);
             let fault = Diagnostic::new(code, param.span, message)
-                .suggest(param.span, nearest_key(&param.value, &params).map(|meant| format!("${meant}")));
+                .suggest(param.span, nearest_key(&param.value, params.keys()).map(|meant| format!("${meant}")));
             self.report(fault.or_help(|| format!("declare it with `param ${} = …`", param.value)));
         }
     }
@@ -143,35 +151,46 @@ impl Checker<'_> {
 
     fn count(&self, arguments: &[ast::Argument], call: Span, counts: Counts<'_>) -> Result<u64, Diagnostic> {
         let (name, span) = match arguments {
-            [] => return Ok(counts.records.unwrap_or_default().iter().sum()),
-            [ast::Argument { name: None, value: ast::Expr { value: ExprKind::Column(name), span } }] => (name, *span),
+            [] => (None, call),
+            [ast::Argument { name: None, value: ast::Expr { value: ExprKind::Column(name), span } }] => {
+                (Some(name.as_str()), *span)
+            }
             _ => {
                 let fault = Diagnostic::new(&codes::BAD_EXPECTATION, call, "`count` takes one name, or none");
                 return Err(fault.help("write `count(gaps)`, with backticks around a name that has dots"));
             }
         };
-        // A name may hold a column's, whose letter case is known only with the test's own data.
-        let may_exist = || counts.rules_within.keys().any(|known| known.to_lowercase() == name.to_lowercase());
-        match (counts.rules_within.get(name), counts.records) {
-            (Some(rules), Some(records)) => Ok(records[rules.clone()].iter().sum()),
-            (_, None) if may_exist() => Ok(0),
-            _ => {
-                let message = format!("no statement or stream is called {}", quote(name));
-                let fault = Diagnostic::new(&codes::UNKNOWN_IN_TEST, span, message);
-                Err(if self.modules.defs_named(FileId(0), name).is_empty() {
-                    fault
-                        .suggest(span, nearest_key(name, counts.rules_within).map(column_source))
-                        .or_help(|| format!("name a statement by writing `{name}:` before it"))
-                } else {
-                    fault.help("that is a def: call it in a scenario, give the call a name, and count that")
-                })
+        match counts.names.meanings(name) {
+            [] => self.unknown_count(name.unwrap_or_default(), span, counts),
+            [(_, counted)] => Ok(counts.of.map_or(0, |count| count(counted))),
+            several => {
+                let choices = listing(several.iter().map(|(full, _)| quote(full)), "or");
+                let fault = Diagnostic::new(&codes::BAD_EXPECTATION, span, format!("this could count {choices}"));
+                Err(fault.help(format!("name one, as in count({})", column_source(&several[0].0))))
             }
         }
     }
+
+    fn unknown_count(&self, name: &str, span: Span, counts: Counts<'_>) -> Result<u64, Diagnostic> {
+        // A name may hold a column's, whose letter case is known only with the test's own data.
+        if counts.of.is_none() && counts.names.names().any(|known| known.to_lowercase() == name.to_lowercase()) {
+            return Ok(0);
+        }
+        let has_steps = self.modules.prepare_blocks().next().is_some();
+        let kinds = if has_steps { "statement, stream, preparation or step" } else { "statement or stream" };
+        let fault = Diagnostic::new(&codes::UNKNOWN_IN_TEST, span, format!("no {kinds} is called {}", quote(name)));
+        Err(if self.modules.defs_named(FileId(0), name).is_empty() {
+            fault
+                .suggest(span, nearest_key(name, counts.names.names()).map(column_source))
+                .or_help(|| format!("name a statement by writing `{name}:` before it"))
+        } else {
+            fault.help("that is a def: call it in a scenario, give the call a name, and count that")
+        })
+    }
 }
 
-fn nearest_key<'a, T>(word: &str, known: &'a HashMap<String, T>) -> Option<&'a str> {
-    let mut names: Vec<&str> = known.keys().map(String::as_str).collect();
+fn nearest_key<'a>(word: &str, known: impl Iterator<Item = &'a String>) -> Option<&'a str> {
+    let mut names: Vec<&str> = known.map(String::as_str).collect();
     names.sort_unstable();
     nearest(word, names)
 }

@@ -32,8 +32,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     let mut tally = Tally::default();
     for path in testing::scenarios_in(&arguments.paths)? {
         match Parsed::load(&path) {
-            Ok(scenario) if testing::has_tests(&scenario) => run_file(&scenario, &path, arguments.update, &mut tally),
-            Ok(_) => {}
+            Ok(scenario) => run_file(&scenario, &path, arguments.update, &mut tally),
             Err(fault) => tally.fail(&path.display().to_string(), &[fault.into()], 1),
         }
     }
@@ -52,7 +51,7 @@ fn run_file(scenario: &Parsed, path: &Path, update: bool, tally: &mut Tally) {
     }
     for test in scenario.modules.tests() {
         let outcome = testing::run(scenario, path, test, update);
-        let note = if outcome.wrote_snapshot { " (snapshot written)" } else { "" };
+        let note = outcome.note.map(|note| format!(" ({note})")).unwrap_or_default();
         let label = format!("{}: {}{note}", path.display(), quote(&test.title.value));
         if outcome.failures.is_empty() {
             tally.passed += 1;

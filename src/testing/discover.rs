@@ -8,6 +8,11 @@ use std::path::{Path, PathBuf};
 use crate::fault::Fault;
 use crate::io::resolved;
 
+/// By its name.
+pub fn is_scenario(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pol"))
+}
+
 /// The named files and the `.pol` files below the named folders, each once, in a stable order.
 pub fn scenarios_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Fault> {
     let mut found = Vec::new();
@@ -35,7 +40,8 @@ fn search(folder: &Path, found: &mut Vec<PathBuf>) -> Result<(), Fault> {
         }
         if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
             search(&path, found)?;
-        } else if path.extension().is_some_and(|extension| extension == "pol") && path.is_file() {
+        } else if is_scenario(&path) && (path.is_file() || !path.exists()) {
+            // A link that leads nowhere is kept, so that reading it fails.
             found.push(path.strip_prefix(".").unwrap_or(&path).to_owned());
         }
     }

@@ -1,18 +1,20 @@
 //! Running a scenario's `test` blocks.
 
 mod discover;
+mod prepared;
 mod snapshot;
 
-pub use discover::scenarios_in;
+pub use discover::{is_scenario, scenarios_in};
 
 use std::path::Path;
 
+use self::prepared::Prepared;
 use self::snapshot::Snapshot;
-use crate::check::{self, Counts, Environment, Expectation, Override, codes};
+use crate::check::{self, Countable, Countables, Counts, Environment, Expectation, Override, codes};
 use crate::diagnostic::{Diagnostic, Sources};
 use crate::io::{Kind, Origin, Tap};
 use crate::plan;
-use crate::run::{self, Failure, Job, Summary};
+use crate::run::{self, Failure, Job};
 use crate::scenario::{Findings, Parsed};
 use crate::syntax::ast::{self, Test, TestStep};
 
@@ -20,50 +22,54 @@ use crate::syntax::ast::{self, Test, TestStep};
 pub struct Outcome {
     /// Empty if the test passed.
     pub failures: Vec<Failure>,
-    pub wrote_snapshot: bool,
+    /// What there is to say of its snapshot.
+    pub note: Option<&'static str>,
 }
 
-/// Whether a file holds tests, or seems to: a test that could not be parsed must not go unnoticed.
-pub fn has_tests(scenario: &Parsed) -> bool {
-    let text = &scenario.modules.sources.get(Default::default()).text;
-    let opens_test =
-        |line: &str| line.split([' ', '\t', '"', '{', '\u{FEFF}']).find(|word| !word.is_empty()) == Some("test");
-    scenario.modules.tests().next().is_some() || (scenario.is_malformed() && text.lines().any(opens_test))
-}
-
-/// The faults that keep all of a file's tests from running, whatever their data.
+/// The faults that fail a file as a whole. Any other is left to its tests, which see it with their data.
 pub fn common_faults(scenario: &Parsed) -> Option<Findings> {
     let findings = scenario.check(Environment::default()).err()?;
     let is_in_a_test = |fault: &Diagnostic| codes::IN_TESTS.contains(&fault.code);
-    (scenario.is_malformed() || findings.diagnostics.iter().any(is_in_a_test)).then_some(findings)
+    let has_tests = scenario.modules.tests().next().is_some();
+    (!has_tests || scenario.is_malformed() || findings.diagnostics.iter().any(is_in_a_test)).then_some(findings)
 }
 
 /// Runs one test of the scenario at `path`. With `update`, its snapshot is written in place of being compared.
 pub fn run(scenario: &Parsed, path: &Path, test: &Test, update: bool) -> Outcome {
-    attempt(scenario, path, test, update)
-        .unwrap_or_else(|failure| Outcome { failures: vec![failure], wrote_snapshot: false })
+    attempt(scenario, path, test, update).unwrap_or_else(|failure| Outcome { failures: vec![failure], note: None })
 }
 
 fn attempt(scenario: &Parsed, path: &Path, test: &Test, update: bool) -> Result<Outcome, Failure> {
     let job = job(path, test)?;
     let product = run::in_memory(scenario, &job)?;
+    let prepared = Prepared::new(scenario, &job, &product)?;
+    let records = &product.summary.outcome.records;
+    let names = Countables::new(records.len(), &product.summary.rules_within, &prepared.preparations);
+    let count = |counted: &Countable| match counted {
+        Countable::Rules(rules) => records[rules.clone()].iter().sum(),
+        Countable::Steps { preparation, steps } => {
+            prepared.get(*preparation).map_or(0, |cleaned| cleaned.counts[steps.clone()].iter().sum())
+        }
+    };
+    let counts = Counts { names: &names, of: Some(&count) };
     let mut outcome = Outcome::default();
     for step in &test.steps {
         match &step.value {
             TestStep::Expect(written) => {
-                outcome.failures.extend(expect(scenario, &job, written, &product.summary).err().map(Failure::from));
+                outcome.failures.extend(expect(scenario, &job, written, counts).err().map(Failure::from));
             }
             TestStep::Snapshot => {
-                let snapshot = Snapshot::new(path, &test.title.value, &product);
-                match if update { snapshot.update() } else { snapshot.compare().map(|()| false) } {
-                    Ok(wrote) => outcome.wrote_snapshot = wrote,
+                let snapshot = Snapshot::new(path, &test.title.value, &product, &prepared);
+                match if update { snapshot.update() } else { snapshot.compare() } {
+                    Ok(note) => outcome.note = note,
                     Err(fault) => outcome.failures.push(fault.into()),
                 }
             }
             _ => {}
         }
     }
-    Ok(outcome)
+    // What followed from a preparation that failed is not worth telling.
+    prepared.failure().map_or(Ok(outcome), Err)
 }
 
 fn job(path: &Path, test: &Test) -> Result<Job, Failure> {
@@ -90,10 +96,9 @@ fn job(path: &Path, test: &Test) -> Result<Job, Failure> {
     Ok(job)
 }
 
-fn expect(scenario: &Parsed, job: &Job, written: &ast::Expr, summary: &Summary) -> Result<(), Findings> {
+fn expect(scenario: &Parsed, job: &Job, written: &ast::Expr, counts: Counts<'_>) -> Result<(), Findings> {
     let sources = &scenario.modules.sources;
     let findings = |diagnostics| Findings { diagnostics, sources: sources.clone() };
-    let counts = Counts { rules_within: &summary.rules_within, records: Some(&summary.outcome.records) };
     let expectation = check::expectation(&scenario.modules, &scenario.declarations, &job.overrides, written, counts)
         .map_err(findings)?;
     // Constants need nothing of the program around them, so an empty one serves.

@@ -1,4 +1,4 @@
-//! A run's output and log, as text that keeps every byte.
+//! What the rules and each preparation wrote, as text that keeps every byte.
 //!
 //! Backslashes, control characters and bytes that are not UTF-8 are escaped. So no line of data can pass for a
 //! heading, and a checkout that converts line ends changes nothing.
@@ -11,49 +11,79 @@ use std::time::Duration;
 
 use similar::TextDiff;
 
-use crate::fault::Fault;
+use super::prepared::Prepared;
+use crate::fault::{Fault, harmless};
 use crate::io::Staged;
 use crate::run::Product;
 
-const FORMAT: &str = "pol snapshot 1";
+/// The first line of a snapshot of the rules alone.
+const OF_RULES: &str = "pol snapshot 1";
+/// The first line of one that goes on with the preparations.
+const WITH_STEPS: &str = "pol snapshot 2";
 
-pub struct Snapshot {
+pub struct Snapshot<'a> {
     path: PathBuf,
-    text: String,
+    polluted: &'a Product,
+    prepared: &'a Prepared<'a>,
 }
 
-impl Snapshot {
-    pub fn new(scenario: &Path, title: &str, product: &Product) -> Self {
+impl<'a> Snapshot<'a> {
+    pub fn new(scenario: &Path, title: &str, polluted: &'a Product, prepared: &'a Prepared<'a>) -> Self {
         let stem = scenario.file_stem().unwrap_or_default().to_string_lossy();
-        Self {
-            path: scenario.with_file_name("snapshots").join(file_name(&stem, title)),
-            text: format!("{FORMAT}\n\\ output\n{}\\ log\n{}", escaped(&product.data), escaped(&product.log)),
-        }
+        Self { path: scenario.with_file_name("snapshots").join(file_name(&stem, title)), polluted, prepared }
     }
 
-    pub fn compare(&self) -> Result<(), Fault> {
-        let name = self.path.display();
-        let message = match self.stored()? {
-            Some(stored) if stored == self.text => return Ok(()),
-            Some(stored) if stored.lines().next() != Some(FORMAT) => format!("{name} does not start with `{FORMAT}`"),
-            Some(stored) => format!("the run (+) differs from {name} (-):{}", difference(&stored, &self.text)),
-            None => format!("there is no snapshot {name} yet; the run gives:{}", difference("", &self.text)),
+    fn text_of_rules(&self, format: &str) -> String {
+        format!("{format}\n\\ output\n{}\\ log\n{}", escaped(&self.polluted.data), escaped(&self.polluted.log))
+    }
+
+    fn text(&self) -> Result<String, Fault> {
+        let mut text = self.text_of_rules(if self.has_steps() { WITH_STEPS } else { OF_RULES });
+        for (index, preparation) in self.prepared.preparations.iter().enumerate() {
+            let name = harmless(&preparation.name, usize::MAX);
+            let cleaned = self.prepared.get(index).ok_or_else(|| Fault::new(format!("{name} did not run")))?;
+            for (part, bytes) in [("output", &cleaned.data), ("log", &cleaned.log), ("findings", &cleaned.found)] {
+                let _ = write!(text, "\\ {part} of {name}\n{}", escaped(bytes));
+            }
+        }
+        Ok(text)
+    }
+
+    fn has_steps(&self) -> bool {
+        !self.prepared.preparations.is_empty()
+    }
+
+    /// Gives a note if the stored one holds less than it could.
+    pub fn compare(&self) -> Result<Option<&'static str>, Fault> {
+        let (name, stored) = (self.path.display(), self.stored()?);
+        if stored == Some(self.text_of_rules(OF_RULES)) {
+            return Ok(self.has_steps().then_some("the snapshot has the rules alone; --update adds the preparations"));
+        }
+        let text = self.text()?;
+        let message = match stored {
+            Some(stored) if stored == text => return Ok(None),
+            Some(stored) if !matches!(stored.lines().next(), Some(OF_RULES | WITH_STEPS)) => {
+                format!("{name} does not start with `{OF_RULES}` or `{WITH_STEPS}`")
+            }
+            Some(stored) => format!("the run (+) differs from {name} (-):{}", difference(&stored, &text)),
+            None => format!("there is no snapshot {name} yet; the run gives:{}", difference("", &text)),
         };
         Err(Fault::new(message).help("if the run is right, accept it with `pol test --update`"))
     }
 
-    /// Whether there was anything to write.
-    pub fn update(&self) -> Result<bool, Fault> {
-        if self.stored()?.as_ref() == Some(&self.text) {
-            return Ok(false);
+    /// Gives a note if there was anything to write.
+    pub fn update(&self) -> Result<Option<&'static str>, Fault> {
+        let text = self.text()?;
+        if self.stored()?.as_ref() == Some(&text) {
+            return Ok(None);
         }
         let folder = self.path.with_file_name("");
         fs::create_dir_all(&folder).map_err(|cause| Fault::io("create", &folder.display().to_string(), &cause))?;
         let mut staged = Staged::default();
         let mut outlet = staged.create(&self.path)?;
-        outlet.put(self.text.as_bytes())?;
+        outlet.put(text.as_bytes())?;
         outlet.finish()?;
-        staged.commit().map(|()| true)
+        staged.commit().map(|()| Some("snapshot written"))
     }
 
     fn stored(&self) -> Result<Option<String>, Fault> {

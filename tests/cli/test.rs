@@ -99,3 +99,69 @@ fn folders_are_searched_and_each_file_runs_its_own_tests_once() {
     passes(sandbox.pol(&["test", ".", "a/user.pol"]), 2);
     sandbox.pol(&["test", "lost"]).fails(1, &["cannot read lost"]);
 }
+
+#[test]
+fn a_broken_file_fails_with_or_without_tests() {
+    let broken: [&[u8]; 5] =
+        [b"missing on a when (", b"tset \"t\" { }", b"mising on a", b"import \"lost.pol\"", b"# caf\xe9\ndrop"];
+    for text in broken {
+        let sandbox = sandbox("data \"in.csv\"\nexpect count() == 5");
+        sandbox.write("s/BROKEN.POL", text);
+        sandbox.pol(&["test"]).fails(1, &["FAILED  s/BROKEN.POL", "1 passed, 1 failed\n"]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_that_leads_nowhere_fails() {
+    let sandbox = sandbox("data \"in.csv\"\nexpect count() == 5");
+    std::os::unix::fs::symlink("lost.pol", sandbox.path("link.pol")).unwrap();
+    sandbox.pol(&["test"]).fails(1, &["cannot read link.pol", "1 passed, 1 failed\n"]);
+}
+
+const TIDY: &str = "prepare tidy {\n dedupe\n seen: detect iqr on b\n fill locf on a\n}\n";
+
+fn with_steps(scenario: &str, steps: &str) -> Sandbox {
+    let test = format!("{scenario}\ntest \"t\" {{\ndata \"in.csv\"\n{steps}\n}}\n");
+    Sandbox::with(&[("in.csv", "a,b\n1,2\n1,2\n,3\n,4\n5,5\n6,6\n7,900\n"), ("x.pol", &test)])
+}
+
+#[test]
+fn steps_run_and_are_counted() {
+    let counts = "count(dedupe) == 1 and count(seen) == 1 and count(fill) == 2 and count(`tidy.fill`) == 2";
+    passes(with_steps(TIDY, &format!("expect {counts} and count(tidy) == 4")).pol(&["test"]), 1);
+    with_steps(TIDY, "expect count() == 0").pol(&["test"]).fails(1, &["count() is 4"]);
+    with_steps(TIDY, "expect count(sene) == 0").pol(&["check", "x.pol"]).fails(1, &["did you mean `seen`?"]);
+
+    let both = format!("param $from = 99\ngaps: missing on a when a >= $from\n{TIDY}");
+    passes(with_steps(&both, "set $from = 5\nexpect count() == 3 and count(fill) == 5").pol(&["test"]), 1);
+}
+
+#[test]
+fn a_count_among_several_preparations_names_one() {
+    let grid = "prepare grid { fill [locf, drop] on a; require a is null or a > 1 }";
+    let counts =
+        "expect count(`grid/locf.require`) == 4 and count(`grid/drop.require`) == 2 and count(`grid/drop`) == 4";
+    passes(with_steps(grid, counts).pol(&["test"]), 1);
+    for vague in ["", "grid", "fill"] {
+        let sandbox = with_steps(grid, &format!("expect count({vague}) > 0"));
+        sandbox.pol(&["test"]).fails(1, &["this could count `grid/locf"]);
+    }
+}
+
+#[test]
+fn a_snapshot_holds_the_steps_and_one_of_the_rules_alone_stays_valid() {
+    let sandbox = with_steps(TIDY, "snapshot");
+    passes(sandbox.pol(&["test", "--update"]), 1);
+    passes(sandbox.pol(&["test"]), 1);
+    let scenario = sandbox.read("x.pol");
+    for (old, new, difference) in [("locf", "backfill", "+5,3\n"), ("iqr on b", "iqr on a", "-7,b\n")] {
+        sandbox.write("x.pol", scenario.replace(old, new));
+        sandbox.pol(&["test"]).fails(1, &[difference]);
+    }
+
+    let path = fs::read_dir(sandbox.path("snapshots")).unwrap().next().unwrap().unwrap().path();
+    let log = "id,row,stream,rule,error,column,before,after\n";
+    fs::write(path, format!("pol snapshot 1\n\\ output\n{}\\ log\n{log}", sandbox.read("in.csv"))).unwrap();
+    sandbox.pol(&["test"]).fails(0, &["--update adds the preparations", "1 passed"]);
+}
