@@ -6,17 +6,24 @@ use super::source::Source;
 use super::{Format, Verdict, console};
 use crate::check::Environment;
 use crate::diagnostic;
-use crate::run::{self, Failure};
+use crate::fault::Fault;
+use crate::io::{Origin, Reader};
+use crate::run::{self, Failure, Stream, WithReader, with_reader};
 use crate::scenario::{Findings, Parsed};
 
 #[derive(clap::Args)]
-#[command(after_help = "\
+#[command(
+    override_usage = "pol check [OPTIONS] SCENARIO... [INPUT]...\n       pol check [OPTIONS] -e RULES [INPUT]...",
+    mut_arg("paths", |paths| paths.help("A scenario, more `.pol` files or folders of them, and the inputs")),
+    after_help = "\
 Without an input, the schema gives the columns; without a schema too, their names and types go unchecked.
 
 Examples:
   pol check gaps.pol weather.csv
   pol check -e 'missing on temp when chance(10%)' weather.csv
-  pol check gaps.pol --format json")]
+  pol check scenarios/ drift.pol
+  pol check gaps.pol --format json"
+)]
 pub struct Arguments {
     #[command(flatten)]
     source: Source,
@@ -26,36 +33,86 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { source, format }: &Arguments) -> Result<Verdict, Failure> {
-    match format {
-        Format::Text => as_text(source),
-        Format::Json => as_json(source),
+    let sources = source.for_each_scenario()?;
+    let is_pipe = |input: &Origin| input.find().is_ok() && input.size().is_none();
+    if sources.len() > 1 && !sources[0].inputs().is_empty() && sources[0].job().inputs.iter().any(is_pipe) {
+        let fault = Fault::new("a pipe can be read once, and there are several scenarios to check against it");
+        return Err(fault.help("save its first rows to a file").in_usage().into());
+    }
+    match (format, &sources[..]) {
+        (Format::Text, [only]) => {
+            console::say(&report_on(only, "")?);
+            Ok(Verdict::Passed)
+        }
+        (Format::Text, several) => as_text(several),
+        (Format::Json, any) => as_json(any),
     }
 }
 
 fn warnings(scenario: &Parsed, source: &Source) -> Result<Findings, Failure> {
     let job = source.job();
-    match source.inputs() {
-        [] => Ok(scenario.check(Environment { overrides: &job.overrides, ..Environment::default() })?.1),
-        _ => run::check(scenario, &job),
+    if source.inputs().is_empty() {
+        return Ok(scenario.check(Environment { overrides: &job.overrides, ..Environment::default() })?.1);
+    }
+    let findings = run::check(scenario, &job)?;
+    if job.inputs.len() > 1 && job.inputs.iter().all(|input| input.size().is_some()) {
+        with_reader(scenario, &job, ReadThrough)?;
+    }
+    Ok(findings)
+}
+
+/// Shows whether the later inputs fit the first.
+struct ReadThrough;
+
+impl WithReader for ReadThrough {
+    type Output = ();
+
+    fn with<R: Reader>(self, mut stream: Stream<'_, R>) -> Result<(), Failure> {
+        let mut chunk = R::Chunk::default();
+        while stream.read(&mut chunk)?.is_some() {}
+        Ok(())
     }
 }
 
-fn as_text(source: &Source) -> Result<Verdict, Failure> {
+/// The warnings of a scenario without errors, and a line that says so after `label`.
+fn report_on(source: &Source, label: &str) -> Result<String, Failure> {
     let scenario = source.scenario()?;
-    console::say(&warnings(&scenario, source)?.render(console::has_colour()));
+    let warnings = warnings(&scenario, source)?.render(console::has_colour());
     let unchecked = source.inputs().is_empty() && scenario.declarations.schema.is_none();
-    console::say(if unchecked { "no errors; name an input to check the columns too\n" } else { "no errors\n" });
-    Ok(Verdict::Passed)
+    let advice = if unchecked { "; name an input to check the columns too" } else { "" };
+    Ok(format!("{warnings}{label}no errors{advice}\n"))
 }
 
-fn as_json(source: &Source) -> Result<Verdict, Failure> {
-    let outcome = source.scenario().map_err(Failure::from).and_then(|scenario| warnings(&scenario, source));
-    let verdict = if outcome.is_ok() { Verdict::Passed } else { Verdict::Failed };
-    let diagnostics = match outcome {
-        Err(failure) if super::is_in_usage(&failure) => return Err(failure),
-        Ok(found) | Err(Failure::Scenario(found)) => diagnostic::json(&found.diagnostics, &found.sources),
-        Err(Failure::Fault(fault)) => vec![diagnostic::fault_json(&fault)],
-    };
+fn as_text(sources: &[Source]) -> Result<Verdict, Failure> {
+    let mut failed = 0;
+    for source in sources {
+        let label = format!("{}: ", source.paths()[0].display());
+        match report_on(source, &label) {
+            Ok(report) => console::say(&report),
+            Err(failure) if super::is_in_usage(&failure) => return Err(failure),
+            Err(failure) => {
+                failed += 1;
+                console::say(&format!("{}{label}FAILED\n", failure.render(console::has_colour())));
+            }
+        }
+    }
+    console::say(&format!("{} passed, {failed} failed\n", sources.len() - failed));
+    Ok(if failed == 0 { Verdict::Passed } else { Verdict::Failed })
+}
+
+fn as_json(sources: &[Source]) -> Result<Verdict, Failure> {
+    let (mut diagnostics, mut verdict) = (Vec::new(), Verdict::Passed);
+    for source in sources {
+        let outcome = source.scenario().map_err(Failure::from).and_then(|scenario| warnings(&scenario, source));
+        if outcome.is_err() {
+            verdict = Verdict::Failed;
+        }
+        diagnostics.extend(match outcome {
+            Err(failure) if super::is_in_usage(&failure) => return Err(failure),
+            Ok(found) | Err(Failure::Scenario(found)) => diagnostic::json(&found.diagnostics, &found.sources),
+            Err(Failure::Fault(fault)) => vec![diagnostic::fault_json(&fault)],
+        });
+    }
     let printed = console::print(&format!("{:#}\n", json!({ "diagnostics": diagnostics })));
     // A reader that leaves early must not turn a failure into a success.
     if verdict == Verdict::Passed {

@@ -11,8 +11,9 @@ use crate::fault::Fault;
 use crate::io::{Kind, Origin};
 use crate::run::Job;
 use crate::scenario::Parsed;
+use crate::testing::{is_scenario, scenarios_in};
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Source {
     /// The scenario, then the inputs; with -e, just the inputs. `-` is standard input
     #[arg(value_name = "SCENARIO [INPUT]", required_unless_present = "rules")]
@@ -51,6 +52,10 @@ impl Source {
 
     /// `parse` reads the text of `-e`, which holds `what`.
     pub fn scenario_with(&self, what: &str, parse: fn(&Path, &str) -> Parsed) -> Result<Parsed, Fault> {
+        if let Some(path) = self.inputs().iter().find(|path| is_scenario(path)) {
+            let fault = Fault::new(format!("{} is a scenario, and stands where an input belongs", path.display()));
+            return Err(fault.help("a command takes one scenario, which may `import` the defs of others").in_usage());
+        }
         match (&self.rules, self.paths.first()) {
             (None, Some(path)) if Kind::of_path(path).is_some() => {
                 let fault = Fault::new(format!("{} is data, and the scenario comes first", path.display())).in_usage();
@@ -59,6 +64,24 @@ impl Source {
             (None, Some(path)) => Parsed::load(path),
             (rules, _) => Ok(parse(Path::new("-e"), rules.as_deref().unwrap_or_default())),
         }
+    }
+
+    /// One source for each scenario, where `.pol` files and folders may follow the first. All get the same inputs.
+    pub fn for_each_scenario(&self) -> Result<Vec<Self>, Fault> {
+        let Some((first, rest)) = self.paths.split_first().filter(|_| self.rules.is_none()) else {
+            return Ok(vec![self.clone()]);
+        };
+        let (more, inputs): (Vec<_>, Vec<_>) =
+            rest.iter().cloned().partition(|path| is_scenario(path) || path.is_dir());
+        let mut scenarios = Vec::new();
+        for path in [first.clone()].into_iter().chain(more) {
+            scenarios.extend(if path.is_dir() { scenarios_in(&[path])? } else { vec![path] });
+        }
+        if scenarios.is_empty() {
+            return Err(Fault::new("no .pol file was found"));
+        }
+        let with_inputs = |scenario| Self { paths: [&[scenario], &inputs[..]].concat(), ..self.clone() };
+        Ok(scenarios.into_iter().map(with_inputs).collect())
     }
 
     /// The scenario's file, if it has one, and the inputs.

@@ -1,4 +1,4 @@
-//! `pol check --format json` and `pol completions`.
+//! `pol check` and `pol completions`.
 
 use serde_json::{Value, json};
 
@@ -43,6 +43,27 @@ fn json_leaves_nothing_out() {
     assert!(absent["message"].as_str().unwrap().starts_with("cannot read absent.pol"));
     assert_eq!([&absent["severity"], &absent["code"], &absent["place"]], [&json!("error"), &Value::Null, &Value::Null]);
     sandbox.pol(&["check", "--format", "json", "-e", "drop", "--set", "rate=1"]).fails(2, &["rate"]);
+}
+
+#[test]
+fn every_scenario_and_every_input_is_checked() {
+    let sandbox = Sandbox::with(&[
+        ("a.pol", "missing on a"),
+        ("more/b.pol", "missing on b"),
+        ("broken.pol", "drop when ("),
+        ("a.csv", "a\n1\n"),
+        ("b.csv", "b\n1\n"),
+    ]);
+    sandbox.pol(&["check", "a.pol", "more"]).fails(0, &["b.pol: no errors", "2 passed, 0 failed\n"]);
+    sandbox.pol(&["check", "a.pol", "broken.pol", "lost.pol"]).fails(1, &["broken.pol:1", "1 passed, 2 failed\n"]);
+    sandbox.pol(&["check", "a.pol", "more/b.pol", "a.csv"]).fails(1, &["a.pol: no errors", "b.pol: FAILED"]);
+    assert_eq!(diagnostics(&sandbox, &["broken.pol", "a.pol", "more", "a.csv"], 1).len(), 2);
+    sandbox.pol(&["check", "a.pol", "a.csv", "a.csv"]).ok();
+    sandbox.pol(&["check", "a.pol", "a.csv", "b.csv"]).fails(1, &["b.csv"]);
+    sandbox.pol(&["check", "a.pol", "more", "-"]).fails(2, &["a pipe can be read once"]);
+    for command in [&["run", "a.pol"][..], &["explain", "a.pol"], &["check", "-e", "drop"]] {
+        sandbox.pol(&[command, &["broken.pol"]].concat()).fails(2, &["broken.pol is a scenario"]);
+    }
 }
 
 #[test]
