@@ -38,6 +38,7 @@ mod plan;
 mod prepare;
 mod profile;
 mod report;
+mod role;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod run;
 mod runtime;
