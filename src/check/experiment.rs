@@ -20,7 +20,7 @@ const MOST_REPEATS: i64 = 10_000;
 impl Checker<'_> {
     pub fn experiment(&mut self, block: &ast::Experiment, span: Span, preparations: &[Preparation]) -> Experiment {
         let (mut vary, mut repeat, mut window, mut task, mut compared) = (None, None, None, None, None);
-        let (mut seen, mut has_task) = (HashMap::new(), false);
+        let (mut seen, mut has_task, mut lookahead) = (HashMap::new(), false, false);
         for entry in &block.design {
             let word = match &entry.value {
                 Design::Vary { param, levels } => {
@@ -43,6 +43,10 @@ impl Checker<'_> {
                     compared = Some(names.as_slice());
                     "`compare`"
                 }
+                Design::Lookahead => {
+                    lookahead = true;
+                    "`lookahead`"
+                }
             };
             self.check_once(&mut seen, word, entry.span, &format!("this experiment already has {word}"));
         }
@@ -64,6 +68,7 @@ impl Checker<'_> {
             window: window.unwrap_or(Window::DEFAULT),
             task,
             compare: blocks.iter().flat_map(of_block).collect(),
+            lookahead,
             span,
         }
     }

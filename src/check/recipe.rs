@@ -99,6 +99,8 @@ pub struct Experiment {
     pub task: Option<Task>,
     /// Indices into the program's preparations.
     pub compare: Vec<usize>,
+    /// Whether the steps may see later rows and the target.
+    pub lookahead: bool,
     pub span: Span,
 }
 

@@ -1,5 +1,6 @@
 //! The experiments to run, with a program for each level. All that can be refused is refused here, before any work.
 
+use super::blind::without_target;
 use super::input::Input;
 use super::target::Target;
 use crate::check::recipe::{Experiment, Model, Preparation, Window};
@@ -37,6 +38,10 @@ pub struct Setting<'a> {
     pub program: Program,
     pub experiment: Experiment,
     pub target: Option<Target<'a>>,
+    /// Those that are compared, as they run.
+    pub preparations: Vec<Preparation>,
+    /// The first step that was left out, as it cannot work without the target, after its preparation's name.
+    pub left_out: Option<(String, String)>,
 }
 
 impl<'a> Design<'a> {
@@ -101,10 +106,14 @@ impl<'a> Setting<'a> {
         }
         let target =
             experiment.task.as_ref().map(|task| Target::new(&program.columns, task, &input.rows)).transpose()?;
-        Ok(Self { level: level.to_owned(), overrides, program, experiment, target })
-    }
-
-    pub fn preparations(&self) -> Vec<&Preparation> {
-        self.experiment.compare.iter().map(|&index| &self.program.preparations[index]).collect()
+        let hidden = experiment.task.as_ref().filter(|_| !experiment.lookahead).map(|task| task.target);
+        let (mut preparations, mut left_out) = (Vec::new(), None);
+        for written in experiment.compare.iter().map(|&index| &program.preparations[index]) {
+            let running = hidden.map_or_else(|| written.clone(), |target| without_target(&program, written, target));
+            let lost = written.steps.iter().find(|step| running.steps.iter().all(|kept| kept.name != step.name));
+            left_out = left_out.or(lost.map(|step| (written.name.clone(), step.name.clone())));
+            preparations.push(running);
+        }
+        Ok(Self { level: level.to_owned(), overrides, program, experiment, target, preparations, left_out })
     }
 }

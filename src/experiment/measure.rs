@@ -3,7 +3,7 @@
 use super::target::Target;
 use crate::runtime::Moments;
 
-/// Of one preparation in one trial. A figure that is not defined, such as R² of a constant, is none.
+/// Of one preparation in one trial. A figure that is not defined, such as R² of a single row, is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Score {
     /// R² or F1, on the test rows that the preparation kept.
@@ -21,6 +21,7 @@ pub struct Score {
 pub struct Grade {
     pub dirty: u64,
     pub flagged: u64,
+    /// Those that are flagged where they are dirty.
     pub hits: u64,
 }
 
@@ -28,8 +29,9 @@ pub struct Grade {
 #[derive(Clone, Default)]
 pub struct Tally {
     pub count: u64,
-    truths: Moments,
     squared_error: f64,
+    /// That of predicting the mean of each window's training rows.
+    naive_squared_error: f64,
     /// For each label, as if predicting it were to flag it.
     labels: Vec<Grade>,
 }
@@ -43,7 +45,7 @@ pub fn share(part: u64, whole: u64) -> Option<f64> {
 }
 
 impl Grade {
-    pub fn add(&mut self, is_dirty: bool, is_flagged: bool) {
+    fn add(&mut self, is_dirty: bool, is_flagged: bool) {
         self.merge(Self { dirty: is_dirty.into(), flagged: is_flagged.into(), hits: (is_dirty && is_flagged).into() });
     }
 
@@ -67,12 +69,12 @@ impl Grade {
 }
 
 impl Tally {
-    /// Takes pairs of a truth and its prediction. `labels` is 0 for numbers.
-    pub fn of(labels: usize, pairs: impl Iterator<Item = (f64, f64)>) -> Self {
+    /// Takes a window's pairs of a truth and its prediction. `labels` is 0 for numbers.
+    pub fn of(labels: usize, training_mean: f64, pairs: impl Iterator<Item = (f64, f64)>) -> Self {
         let mut tally = Self { labels: vec![Grade::default(); labels], ..Self::default() };
         for (truth, prediction) in pairs {
             tally.count += 1;
-            tally.truths = tally.truths.merged(Moments::of(truth));
+            tally.naive_squared_error += (truth - training_mean) * (truth - training_mean);
             tally.squared_error += (truth - prediction) * (truth - prediction);
             for (label, grade) in tally.labels.iter_mut().enumerate() {
                 grade.add(truth == label as f64, prediction == label as f64);
@@ -83,7 +85,7 @@ impl Tally {
 
     pub fn merge(&mut self, other: &Self) {
         self.count += other.count;
-        self.truths = self.truths.merged(other.truths);
+        self.naive_squared_error += other.naive_squared_error;
         self.squared_error += other.squared_error;
         self.labels.resize(self.labels.len().max(other.labels.len()), Grade::default());
         self.labels.iter_mut().zip(&other.labels).for_each(|(ours, theirs)| ours.merge(*theirs));
@@ -91,8 +93,7 @@ impl Tally {
 
     pub fn score(&self, target: &Target<'_>) -> Option<f64> {
         if target.label_count() == 0 {
-            let spread = self.truths.std();
-            return finite(1.0 - self.squared_error / (spread * spread * (self.count as f64 - 1.0)));
+            return finite(1.0 - self.squared_error / self.naive_squared_error).filter(|_| self.count > 1);
         }
         match target.positive {
             Some((label, _)) => self.labels.get(label)?.f1(),

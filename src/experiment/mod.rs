@@ -1,13 +1,16 @@
 //! Finds out which preparation helps a model.
 //!
 //! A *trial* is one stream, polluted or not, under one seed. It is cut into windows. In each, every preparation runs
-//! afresh, and a model learns from the first rows and predicts the rest. [`run`] holds a trial for each level and seed
-//! of the experiments, and sums them up.
+//! afresh, and a model learns from the first tuples and predicts the rest. [`run`] holds a trial for each level and
+//! seed of the experiments, and sums them up.
 
+mod blind;
+mod copies;
 mod design;
 mod input;
 mod measure;
 mod model;
+mod naive;
 mod parallel;
 mod records;
 mod results;
@@ -23,7 +26,7 @@ pub use design::{Choices, Design};
 pub use input::Input;
 pub use measure::{Grade, Score};
 pub use records::knowledge_jsonl;
-pub use results::{Candidate, Detection, Level, Results, Spread};
+pub use results::{Candidate, Detection, LEAST_BASE, Level, Results, Spread};
 pub use sweep::{Progress, run};
 pub use tables::{detectors_csv, runs_csv, scores_csv, terminal_table};
 pub use target::Target;

@@ -42,12 +42,11 @@ fn record(data: &str, results: &Results, level: &Level) -> Option<Record> {
         window: (window != Window::ALL).then_some([window.size, window.slide]),
         windows: results.windows_used,
         seeds: results.seeds.len(),
-        // Every step sees its whole window.
-        lookahead: true,
+        lookahead: results.lookahead,
         situation: level.situation,
         clean: full_score(level.clean.as_ref()?)?,
         no_action: full_score(&level.candidates[0])?,
-        naive: None,
+        naive: level.naive.as_ref().and_then(full_score),
         outcomes: level.candidates.iter().filter_map(outcome).collect(),
     })
 }

@@ -5,11 +5,14 @@ use super::input::Input;
 use super::measure::{Grade, Score, finite, moments};
 use super::trial::Outcome;
 use super::windows::cuts;
-use crate::check::recipe::{Goal, Model, Preparation, Step, StepKind, Task, Window};
+use crate::check::recipe::{Goal, Model, Preparation, StepKind, Task, Window};
 use crate::fault::quote;
 use crate::knowledge::Situation;
 use crate::run::counted;
 use crate::table::Column;
+
+/// A change is not given as a share of a clean score below this, since any would look huge.
+pub const LEAST_BASE: f64 = 0.1;
 
 pub struct Results {
     pub name: String,
@@ -17,12 +20,16 @@ pub struct Results {
     pub param: Option<String>,
     pub seeds: Vec<u64>,
     pub window: Window,
+    /// Whether the steps saw later rows and the target.
+    pub lookahead: bool,
     /// Of the clean input: its rows, its windows, and how many of them were used.
     pub rows: usize,
     pub windows: usize,
     pub windows_used: usize,
     /// Of two labels, the one whose F1 is the score.
     pub positive_label: Option<String>,
+    /// A preparation and its step that did not run, as it needs the target.
+    pub left_out: Option<(String, String)>,
     /// At least one, and all with the same candidates.
     pub levels: Vec<Level>,
 }
@@ -42,10 +49,12 @@ pub struct Level {
     pub clean: Option<Candidate>,
     /// No action, and then each preparation.
     pub candidates: Vec<Candidate>,
+    /// What the training rows' targets alone predict; none without a task.
+    pub naive: Option<Candidate>,
 }
 
 pub struct Candidate {
-    /// That of the preparation, or else `no action` or `clean data`, which none can have.
+    /// That of the preparation, or else `no action`, `clean data` or `naive guess`, which none can have.
     pub name: String,
     pub preparation: Option<Preparation>,
     /// For each seed.
@@ -108,7 +117,7 @@ impl Detection {
 }
 
 impl Level {
-    pub(super) fn new(setting: &Setting<'_>, runs: Vec<Run>) -> Self {
+    pub(super) fn new(setting: &Setting<'_>, naive: Option<Score>, runs: Vec<Run>) -> Self {
         let candidate = |(index, preparation): (usize, Option<&Preparation>)| {
             let outcomes = || runs.iter().map(|run| &run.outcomes[index]);
             let detection = |(at, &(step, _)): (usize, &(usize, Grade))| {
@@ -124,34 +133,35 @@ impl Level {
                 detections: runs[0].outcomes[index].grades.iter().enumerate().filter_map(detection).collect(),
             }
         };
-        let clean =
-            |scores| Candidate { name: "clean data".to_owned(), preparation: None, scores, detections: Vec::new() };
-        let preparations = [None].into_iter().chain(setting.preparations().into_iter().map(Some));
+        let reference =
+            |name: &str, scores| Candidate { name: name.to_owned(), preparation: None, scores, detections: Vec::new() };
+        let clean: Option<Vec<_>> = runs.iter().map(|run| run.clean).collect();
+        let preparations = [None].into_iter().chain(setting.preparations.iter().map(Some));
         Self {
             level: setting.level.clone(),
             task: setting.experiment.task.clone(),
             situation: runs[0].situation.expect("the first seed's run has it"),
             is_changed: runs.iter().any(|run| run.is_changed),
             has_broken_rows: runs.iter().any(|run| run.has_broken_rows),
-            clean: runs.iter().map(|run| run.clean).collect::<Option<_>>().map(clean),
+            clean: clean.map(|scores| reference("clean data", scores)),
+            naive: naive.map(|score| reference("naive guess", vec![score; runs.len()])),
             candidates: preparations.enumerate().map(candidate).collect(),
         }
     }
 
-    /// The clean data and the candidates; nothing without a task.
+    /// The clean data, the candidates and the naive guess; nothing without a task.
     pub fn scored(&self) -> impl Iterator<Item = &Candidate> {
-        self.clean.iter().flat_map(|clean| [clean].into_iter().chain(&self.candidates))
+        self.clean.iter().flat_map(|clean| [clean].into_iter().chain(&self.candidates).chain(&self.naive))
     }
 
     pub fn detections(&self) -> impl Iterator<Item = (&Candidate, &Detection)> {
         self.candidates.iter().flat_map(|candidate| candidate.detections.iter().map(move |step| (candidate, step)))
     }
 
-    /// The first preparation that picks the rows to repair by their target, which a model in use would not know.
-    fn peeking(&self) -> Option<&Preparation> {
-        let target = self.task.as_ref()?.target;
-        let peeks = |step: &Step| matches!(&step.kind, StepKind::Detect { columns, repair: Some(_), .. } if columns.contains(&target));
-        self.candidates.iter().flat_map(|candidate| &candidate.preparation).find(|it| it.steps.iter().any(peeks))
+    /// Whether the model does no better on the clean data than a guess without features.
+    fn is_futile(&self) -> bool {
+        let [clean, naive] = [&self.clean, &self.naive].map(|candidate| candidate.as_ref()?.full_score().mean);
+        clean.zip(naive).is_some_and(|(clean, naive)| clean <= naive)
     }
 
     /// Its full score less that of no action, seed by seed.
@@ -160,22 +170,24 @@ impl Level {
         Spread::of(pairs.map(|(own, no_action)| Some(own.full? - no_action.full?)))
     }
 
-    /// The mean score against that on clean data, in percent. Below 0 is worse, also where R² is negative.
+    /// The mean full score against that on clean data, in percent.
     pub fn change(&self, candidate: &Candidate) -> Option<f64> {
-        let clean = self.clean.as_ref()?.score().mean?;
-        finite(100.0 * (candidate.score().mean? - clean) / clean.abs())
+        let clean = self.clean.as_ref()?.full_score().mean.filter(|&clean| clean >= LEAST_BASE)?;
+        finite(100.0 * (candidate.full_score().mean? - clean) / clean)
     }
 }
 
 impl Results {
     pub(super) fn new(input: &Input<'_>, design: &Design<'_>, levels: Vec<Level>) -> Self {
-        let Setting { experiment, target, .. } = &design.levels[0];
+        let Setting { experiment, target, left_out, .. } = &design.levels[0];
         let (rows, window) = (input.rows.iter().filter(|row| row.is_kept()).count(), experiment.window);
         Self {
             name: experiment.name.clone(),
             param: design.param.clone(),
             seeds: design.seeds.clone(),
             window,
+            lookahead: experiment.lookahead,
+            left_out: left_out.clone(),
             rows,
             windows: cuts(rows, window, None).len(),
             windows_used: cuts(rows, window, design.most_windows).len(),
@@ -223,7 +235,8 @@ impl Results {
             Model::Forest { .. } => "a forest".to_owned(),
             Model::Knn { .. } => "nearest neighbours".to_owned(),
         };
-        format!("{metric} {} by {model}", quote(&columns[task.target].name))
+        let method = if self.lookahead { ", with look-ahead" } else { "" };
+        format!("{metric} {} by {model}{method}", quote(&columns[task.target].name))
     }
 
     pub fn warnings(&self) -> Vec<String> {
@@ -233,7 +246,7 @@ impl Results {
                 .push(format!("in {name} the rules changed nothing, so the preparations ran on the input as it is"));
         }
         if self.levels.iter().any(|level| level.has_broken_rows) {
-            warnings.push(format!("in {name} the rules made some rows malformed, which are left out of all figures"));
+            warnings.push(format!("in {name} the rules made some rows malformed, which count as dropped"));
         }
         let is_barren = |candidate: &&Candidate| candidate.scores.iter().any(|score| score.barren_windows > 0);
         if let Some(barren) = self.levels.iter().flat_map(Level::scored).find(is_barren) {
@@ -242,10 +255,15 @@ impl Results {
                 "in {name} some windows had no row to learn from, first for {after}; their test rows count as not predicted"
             ));
         }
-        if let Some(peeking) = self.levels[0].peeking() {
+        if let Some((preparation, step)) = &self.left_out {
+            let (preparation, step) = (quote(preparation), quote(step));
             warnings.push(format!(
-                "in {name} {} looks for outliers in the target, also in the test rows, which can flatter its scores",
-                quote(&peeking.name)
+                "in {name} the step {step} of {preparation} is left out: it needs the target, which steps see only with `lookahead`"
+            ));
+        }
+        if self.levels.iter().all(Level::is_futile) {
+            warnings.push(format!(
+                "in {name} the model does no better than the naive guess even on clean data, so the ranking says little"
             ));
         }
         warnings

@@ -3,6 +3,7 @@
 use super::design::{Design, Setting};
 use super::input::Input;
 use super::measure::Score;
+use super::naive;
 use super::parallel::in_parallel;
 use super::results::{Level, Results, Run};
 use super::trial::{Setup, Trial};
@@ -47,7 +48,11 @@ pub fn run(input: &Input<'_>, designs: &[Design<'_>], progress: Progress<'_>) ->
 
     let mut runs = runs.into_iter();
     let results = |design: &Design<'_>| {
-        let level = |setting| Level::new(setting, runs.by_ref().take(design.seeds.len()).collect());
+        let level = |setting: &Setting<'_>| {
+            let naive = |target| naive::score(target, &input.rows, setting.experiment.window, design.most_windows);
+            let naive = setting.target.as_ref().map(naive);
+            Level::new(setting, naive, runs.by_ref().take(design.seeds.len()).collect())
+        };
         Results::new(input, design, design.levels.iter().map(level).collect())
     };
     Ok(designs.iter().map(results).collect())
@@ -81,7 +86,8 @@ impl Point<'_> {
         let Setting { program, experiment, target, .. } = self.setting;
         let (window, most_windows) = (experiment.window, self.design.most_windows);
         let setup = Setup { program, preparations, window, seed: self.seed, most_windows, threads };
-        Trial { setup, task: experiment.task.as_ref().zip(target.as_ref()), rows: &input.rows, lineage: None }
+        let task = experiment.task.as_ref().zip(target.as_ref());
+        Trial { setup, task, lookahead: experiment.lookahead, clean: &input.rows, polluted: None }
     }
 
     fn clean_score(&self, input: &Input<'_>, threads: usize, progress: Progress<'_>) -> Result<Score, Fault> {
@@ -89,7 +95,7 @@ impl Point<'_> {
         let problem = match score {
             Score { kept: Some(_), .. } => return Ok(score),
             Score { predicted: None | Some(0.0), .. } => "no window has a target both to learn from and to predict",
-            _ => "the target does not vary among the test rows",
+            _ => "too few test rows have a target that varies within its window",
         };
         let name = quote(&self.setting.experiment.name);
         let fault = Fault::new(format!("the experiment {name} has no score even on the clean input: {problem}"));
@@ -104,9 +110,10 @@ impl Point<'_> {
         progress: Progress<'_>,
     ) -> Result<Run, Failure> {
         let Setting { program, experiment, overrides, .. } = self.setting;
-        let (polluted, preparations) = (input.polluted(program, overrides, self.seed)?, self.setting.preparations());
+        let (polluted, preparations) =
+            (input.polluted(program, overrides, self.seed)?, Vec::from_iter(&self.setting.preparations));
         let (rows, lineage): (_, &[Lineage]) = (&polluted.rows, &polluted.lineage);
-        let trial = Trial { rows, lineage: Some(lineage), ..self.trial(input, &preparations, threads) };
+        let trial = Trial { polluted: Some((rows, lineage)), ..self.trial(input, &preparations, threads) };
         let situation = || {
             let all = || (0..program.columns.len()).collect();
             Situation::of(

@@ -2,6 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use hashbrown::HashSet;
+
+use super::copies::originals;
 use super::model::number;
 use crate::check::recipe::{Goal, Task};
 use crate::fault::{Fault, quote};
@@ -23,6 +26,15 @@ pub struct Target<'a> {
     pub positive: Option<(usize, String)>,
     /// For each row of the clean input.
     truths: Vec<Option<f64>>,
+    /// For each too, the position of the first row that holds the same tuple.
+    originals: Vec<Word>,
+}
+
+/// The targets of one window of the clean input.
+pub struct Truths {
+    pub training: Vec<f64>,
+    /// By position, of the test rows that are scored: those that have a target, and are no copy of a training row.
+    pub test: BTreeMap<Word, f64>,
 }
 
 fn label(row: &Row, index: usize, ty: Type) -> Option<Label<'_>> {
@@ -60,7 +72,8 @@ impl<'a> Target<'a> {
         // Of two that are equally frequent, the later is the `1` or `true`.
         let rarer = seen.values().enumerate().rev().min_by_key(|(_, (count, _))| *count);
         let positive = rarer.filter(|_| seen.len() == 2).map(|(label, (_, row))| (label, spelled(row)));
-        let target = Self { goal, index, ty: *ty, labels: seen.into_keys().collect(), positive, truths: Vec::new() };
+        let (labels, originals) = (seen.into_keys().collect(), originals(columns, clean));
+        let target = Self { goal, index, ty: *ty, labels, positive, truths: Vec::new(), originals };
         Ok(Self { truths: target.values(clean), ..target })
     }
 
@@ -68,9 +81,16 @@ impl<'a> Target<'a> {
         self.labels.len()
     }
 
-    /// That of the clean row at a position.
-    pub fn truth(&self, position: Word) -> Option<f64> {
-        self.truths[position as usize - 1]
+    /// Takes a window's rows of the clean input, the training rows first.
+    pub fn truths(&self, window: &[&Row], training_rows: usize) -> Truths {
+        let (training, test) = window.split_at(training_rows);
+        let index = |row: &Row| row.position as usize - 1;
+        let known: HashSet<_> = training.iter().map(|row| self.originals[index(row)]).collect();
+        let unknown = test.iter().filter(|row| !known.contains(&self.originals[index(row)]));
+        Truths {
+            training: training.iter().filter_map(|row| self.truths[index(row)]).collect(),
+            test: unknown.filter_map(|row| Some((row.position, self.truths[index(row)]?))).collect(),
+        }
     }
 
     /// None for a null, and for a row that is not kept. Labels that only dirt has made follow the true ones.

@@ -1,3 +1,5 @@
+mod leaks;
+
 use std::path::Path;
 
 use super::model::Problem;
@@ -44,7 +46,7 @@ fn results(scenario: &str, data: &str) -> Results {
     })
 }
 
-/// Those of the clean data, of no action and of each preparation, under the first seed.
+/// Those of the clean data, of no action, of each preparation and of the naive guess, under the first seed.
 fn scores(rules: &str, design: &str, data: &str) -> Vec<Score> {
     let results = results(&format!("{rules}\nexperiment e {{\n{design}\n}}"), data);
     results.levels[0].scored().map(|candidate| candidate.scores[0]).collect()
@@ -68,7 +70,7 @@ fn r2_and_its_change_are_those_worked_out_by_hand() {
 #[test]
 fn a_dropped_row_counts_for_the_full_score_alone() {
     let score = scores("prepare p { require x < 6 }", NEAREST, &ten())[2];
-    assert_near(score.kept, 1.0 - (4.0 + 16.0) / 632.0);
+    assert_near(score.kept, 1.0 - (4.0 + 16.0) / 875.0);
     assert_near(score.full, 1.0 - (4.0 + 16.0 + 144.0) / 1604.0);
     assert_near(score.predicted, 0.75);
 }
@@ -76,22 +78,33 @@ fn a_dropped_row_counts_for_the_full_score_alone() {
 #[test]
 fn the_test_rows_of_all_windows_make_one_score() {
     let score = scores("", &format!("window 6 rows slide 4 rows\n{NEAREST}"), &ten())[0];
-    assert_near(score.kept, 1.0 - (100.0 + 400.0 + 16.0 + 4.0) / 179.0);
+    // The training rows have the means 25 and 35.5.
+    assert_near(score.kept, 1.0 - (100.0 + 400.0 + 16.0 + 4.0) / (1850.0 + 812.5));
 }
 
 #[test]
-fn a_worse_score_is_a_change_below_zero_where_r2_is_negative_too() {
-    let scenario = format!("set(1) on x when @id == 10\nexperiment e {{\nwindow 6 rows slide 4 rows\n{NEAREST}\n}}");
-    let level = &results(&scenario, &ten()).levels[0];
-    assert_near(level.change(&level.candidates[0]), -100.0 * (2500.0 - 4.0) / (520.0 - 179.0));
+fn no_change_is_given_in_percent_of_a_score_near_zero() {
+    let level = &results("noise(9) on x\nexperiment e { predict luck from x with knn(50) }", &scattered(300)).levels[0];
+    assert!(level.clean.as_ref().unwrap().full_score().mean.unwrap().abs() < 0.1);
+    assert_eq!(level.change(&level.candidates[0]), None);
 }
 
 #[test]
-fn a_row_keeps_its_truth_wherever_the_rules_put_it() {
+fn the_spread_of_a_gain_is_that_of_the_differences_under_each_seed() {
+    let scenario = "missing on x when chance(30%)\nprepare p { fill [locf, mean] on x }\n\
+                    experiment e { repeat 2; predict y from x with knn }";
+    let level = &results(scenario, &scattered(90)).levels[0];
+    let full = |candidate: usize, seed: usize| level.candidates[candidate].scores[seed].full.unwrap();
+    let [first, second] = [0, 1].map(|seed| full(1, seed) - full(0, seed));
+    assert_near(level.gain(&level.candidates[1]).std, (first - second).abs() / 2.0_f64.sqrt());
+}
+
+#[test]
+fn a_row_keeps_its_truth_and_its_side_wherever_the_rules_put_it() {
     for (rule, expected) in [
-        ("drop when @id == 1", 1.0 - 20.0 / (6360.0 - 128.0 * 128.0 / 3.0)),
-        ("duplicate when @id == 10", 1.0 - 24.0 / 1179.0),
-        ("delay(1h) when @id == 3", 1.0 - 120.0 / 1019.0),
+        ("drop when @id == 1", 1.0 - 84.0 / 1604.0),
+        ("duplicate when @id == 10", 1.0 - 28.0 / (1604.0 + 729.0)),
+        ("delay(1h) when @id == 3", 1.0 - 24.0 / 1604.0),
     ] {
         assert_near(scores(rule, NEAREST, &ten())[1].kept, expected);
     }
@@ -138,10 +151,10 @@ fn preparations_that_share_work_score_as_they_do_alone() {
     let block = |name, detector, repair| {
         format!("spike(5000) on x when chance(10%)\nprepare {name} {{ detect {detector} on x, z repair {repair} }}")
     };
-    let of = |block: String| scores(&block, "predict y from x, z with forest(trees: 3)", &scattered(90)).split_off(2);
+    let of = |block: String| scores(&block, "predict y from x, z with forest(trees: 3)", &scattered(90))[2..].to_vec();
     let alone = [("iqr", "drop"), ("iqr", "locf"), ("lof", "drop"), ("lof", "locf")]
         .map(|(detector, repair)| of(block("one", detector, repair))[0]);
-    assert_eq!(of(block("grid", "[iqr, lof]", "[drop, locf]")), alone);
+    assert_eq!(of(block("grid", "[iqr, lof]", "[drop, locf]"))[..4], alone);
     assert_ne!(alone[0], alone[1]);
 }
 
@@ -196,7 +209,7 @@ fn a_forest_cuts_halfway_whatever_the_size_of_the_numbers() {
 fn the_forests_of_a_seed_never_change() {
     let score = |aim| scores("seed 1", &format!("{aim} from x, z, kind with forest(trees: 3)"), &scattered(100))[0];
     let scores = ["predict y", "classify label"].map(|aim| format!("{:.12}", score(aim).kept.unwrap()));
-    assert_eq!(scores, ["0.950513910364", "0.800000000000"]);
+    assert_eq!(scores, ["0.950919946216", "0.800000000000"]);
 }
 
 #[test]
@@ -204,9 +217,9 @@ fn a_window_with_nothing_to_learn_from_is_not_predicted() {
     let design = format!("experiment e {{\nwindow 6 rows slide 4 rows\n{NEAREST}\n}}");
     let results = results(&format!("prepare p {{ require x > 4 }}\n{design}"), &ten());
     let score = results.levels[0].candidates[1].scores[0];
-    assert_near(score.kept, 1.0 - 20.0 / 128.0);
+    assert_near(score.kept, 1.0 - 20.0 / 812.5);
     // The first window's predictions are those of no action.
-    assert_near(score.full, 1.0 - 520.0 / 179.0);
+    assert_near(score.full, 1.0 - 520.0 / 2662.5);
     assert_eq!((score.predicted, score.barren_windows), (Some(0.5), 1));
     assert!(results.warnings().iter().any(|warning| warning.contains("no row to learn from, first for `p`")));
 }
@@ -214,7 +227,6 @@ fn a_window_with_nothing_to_learn_from_is_not_predicted() {
 #[test]
 fn without_a_feature_that_varies_the_prediction_is_the_mean() {
     for (rule, model) in ["set(3) on x", "missing on x"].into_iter().zip(MODELS) {
-        // The means of the training rows and of the test rows are both 35.
         assert_near(scores(rule, &format!("predict y from x with {model}"), &ten())[1].kept, 0.0);
     }
 }
@@ -223,13 +235,18 @@ fn without_a_feature_that_varies_the_prediction_is_the_mean() {
 fn a_row_without_a_target_is_neither_learnt_from_nor_scored() {
     let data = ten().replace(",6,60", ",6,").replace(",2,20\n2024-01-01T00:08", ",2,\n2024-01-01T00:08");
     let score = scores("", NEAREST, &data)[0];
-    assert_near(score.kept, 1.0 - (4.0 + 16.0 + 144.0) / 1304.0);
+    assert_near(score.kept, 1.0 - (4.0 + 16.0 + 144.0) / 1604.0);
     assert_near(score.predicted, 1.0);
 }
 
 #[test]
-fn rules_that_leave_no_row_give_no_score() {
-    assert_eq!(scores("drop", NEAREST, &ten())[1], Score::default());
+fn a_test_tuple_that_the_rules_drop_gets_the_naive_guess() {
+    let score = scores("drop when @id == 9", NEAREST, &ten())[1];
+    assert_near(score.kept, 1.0 - 8.0 / (1604.0 - 121.0));
+    assert_near(score.full, 1.0 - (8.0 + 121.0) / 1604.0);
+    assert_near(score.predicted, 0.75);
+    let nothing = Score { kept: None, full: Some(0.0), predicted: Some(0.0), barren_windows: 1 };
+    assert_eq!(scores("drop", NEAREST, &ten())[1], nothing);
 }
 
 #[test]
@@ -263,15 +280,4 @@ fn the_windows_cover_each_row_anew_once() {
     }
     let starts = cuts(100, Window { size: 10, slide: 10 }, Some(3)).into_iter().map(|cut| cut.rows.start);
     assert!(starts.eq([10, 50, 80]));
-}
-
-#[test]
-fn a_repair_that_goes_by_the_target_is_warned_of() {
-    let is_warned = |step: &str| {
-        let results = results(&format!("prepare p {{ {step} }}\nexperiment e {{ {NEAREST} }}"), &ten());
-        results.warnings().iter().any(|warning| warning.contains("`p` looks for outliers in the target"))
-    };
-    assert!(is_warned("detect lof on all numeric repair mean"));
-    assert!(!is_warned("detect lof on all numeric except y repair mean"));
-    assert!(!is_warned("detect lof on all numeric"));
 }

@@ -6,7 +6,7 @@ use crate::check::recipe::Window;
 
 const TRAINING_PERCENT: usize = 67;
 
-/// One window, as indices into the stream's rows.
+/// One window, as indices into the clean input's well-formed rows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Cut {
     pub rows: Range<usize>,

@@ -55,5 +55,6 @@ fn experiment(program: &Program, experiment: &Experiment) -> (String, String) {
         experiment.vary.iter().map(|vary| format!("{} of ${}", counted(vary.levels.len(), "level"), vary.param));
     let factors: Vec<_> =
         levels.chain([counted(experiment.repeat, "seed"), counted(experiment.compare.len(), "preparation")]).collect();
-    (printable(&experiment.name), format!("{task}; {}; {}", factors.join(" × "), window(experiment.window)))
+    let method = if experiment.lookahead { "; with look-ahead" } else { "" };
+    (printable(&experiment.name), format!("{task}; {}; {}{method}", factors.join(" × "), window(experiment.window)))
 }

@@ -28,6 +28,9 @@ pub trait Watch: Send {
 
     /// Decides on all that it holds with what it has, and releases it. More rows may follow.
     fn settle(&mut self, _line: &mut Line) {}
+
+    /// It holds nothing, and from here on must decide on each row by those before it.
+    fn stop_looking_ahead(&mut self) {}
 }
 
 pub struct Keyed<W, F> {
@@ -36,6 +39,7 @@ pub struct Keyed<W, F> {
     line: Line,
     /// How many rows one key may need to hold.
     room: usize,
+    looks_ahead: bool,
 }
 
 impl Line {
@@ -76,7 +80,7 @@ impl IndexMut<Ticket> for Line {
 
 impl<W: Watch, F: FnMut() -> W + Send> Keyed<W, F> {
     pub fn new(room: usize, new_watch: F) -> Self {
-        Self { new_watch, watches: HashMap::new(), line: Line::default(), room }
+        Self { new_watch, watches: HashMap::new(), line: Line::default(), room, looks_ahead: true }
     }
 
     fn settle_first(&mut self, done: &mut Vec<Row>) {
@@ -93,7 +97,14 @@ impl<W: Watch, F: FnMut() -> W + Send> Stage for Keyed<W, F> {
             let (key, is_kept) = (row.key, row.is_kept());
             let ticket = self.line.join(row);
             if is_kept {
-                self.watches.entry(key).or_insert_with(&mut self.new_watch).take(ticket, &mut self.line);
+                let new_watch = || {
+                    let mut watch = (self.new_watch)();
+                    if !self.looks_ahead {
+                        watch.stop_looking_ahead();
+                    }
+                    watch
+                };
+                self.watches.entry(key).or_insert_with(new_watch).take(ticket, &mut self.line);
             }
             self.line.advance(done);
             // Twice the need of keys that take turns leaves room for uneven ones, and for dropped rows among them.
@@ -107,5 +118,10 @@ impl<W: Watch, F: FnMut() -> W + Send> Stage for Keyed<W, F> {
         while !self.line.rows.is_empty() {
             self.settle_first(done);
         }
+    }
+
+    fn stop_looking_ahead(&mut self) {
+        self.looks_ahead = false;
+        self.watches.values_mut().for_each(W::stop_looking_ahead);
     }
 }

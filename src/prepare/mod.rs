@@ -40,4 +40,7 @@ trait Stage: Send {
 
     /// Gives up all that wait, as the input has ended.
     fn finish(&mut self, _done: &mut Vec<Row>) {}
+
+    /// May follow `finish`. What it then does to a row must not depend on any row after it.
+    fn stop_looking_ahead(&mut self) {}
 }

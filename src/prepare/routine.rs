@@ -103,6 +103,25 @@ impl Pass<'_> {
         Cleaner { stages: vec![self.stage()] }.finish(rows)
     }
 
+    /// Runs it on the training rows as if they were the whole input, and then on each later row by those before it.
+    pub fn apply_without_lookahead(&self, mut rows: Vec<Row>, training_rows: usize) -> Vec<Row> {
+        if let Work::Mend(aim, Repair::Backfill | Repair::Interpolate, columns) = self.work {
+            // The next donor of a test row is yet to come, so the last one is the nearest.
+            let mut prepared = self.apply(rows[..training_rows].to_vec());
+            let carry = Pass { work: Work::Mend(aim, &Repair::Locf, columns), machine: None, ..*self };
+            prepared.extend(carry.apply(rows).drain(training_rows..));
+            return prepared;
+        }
+        let (mut stage, mut prepared) = (self.stage(), Vec::with_capacity(rows.len()));
+        let test = rows.split_off(training_rows);
+        stage.take(rows, &mut prepared);
+        stage.finish(&mut prepared);
+        stage.stop_looking_ahead();
+        stage.take(test, &mut prepared);
+        stage.finish(&mut prepared);
+        prepared
+    }
+
     fn stage(&self) -> Box<dyn Stage + '_> {
         let &Self { step, setting, .. } = self;
         match self.work {

@@ -82,6 +82,7 @@ pub static KEYWORDS: &[Keyword] = &[
     word("from", "The columns that the model learns from."),
     word("with", "The model that is trained."),
     word("compare", "`compare a, b` names the `prepare` blocks to try.").opens(&[Experiment]),
+    word("lookahead", "`lookahead` lets the steps see later rows and the target.").opens(&[Experiment]),
     word("let", "`let $x = …` names a value up to the end of the block.").opens(&[File, Block]),
     word("one", "`one of { 3 => … }` runs one branch, chosen by weight.").opens(&[File, Block, Choice]).body(Choice),
     word("when", "The statement fires where this condition is true.").opens(&[File, Block, Choice]),

@@ -58,24 +58,34 @@ fn the_files_hold_the_figures_worked_out_by_hand() {
     let sandbox = sandbox(scenario, TEN);
     let outcome = experiment(&sandbox, "--seed 5");
     assert_eq!((outcome.status, outcome.stderr.as_str()), (0, ""));
-    // 1 − 24/1604, 1 − 2324/1604, and without the seventh row 1 − 20/(2696/3).
+    // 1 − 24/1604, 1 − 2324/1604, and without the seventh row 1 − 20/1075.
     assert_eq!(
         sandbox.read("out/scores.csv"),
         "experiment,param,level,preparation,metric,score,std,change_percent,predicted,full_score,full_std\n\
          e,x,99,clean data,r2,0.985037,0,0,1,0.985037,0\n\
          e,x,99,no action,r2,-0.448878,0,-145.56962,1,-0.448878,0\n\
-         e,x,99,p,r2,0.977745,0,-0.740337,0.75,-0.448878,0\n"
+         e,x,99,p,r2,0.981395,0,-145.56962,0.75,-0.448878,0\n\
+         e,x,99,naive guess,r2,0,0,-100,1,0,0\n"
     );
     let runs = sandbox.read("out/runs.csv");
     assert!(runs.starts_with("experiment,param,level,preparation,seed,metric,score,predicted,full_score\n"));
-    assert!(runs.ends_with("e,x,99,p,5,r2,0.977745,0.75,-0.448878\ne,x,99,p,6,r2,0.977745,0.75,-0.448878\n"), "{runs}");
+    assert!(runs.contains("e,x,99,p,5,r2,0.981395,0.75,-0.448878\ne,x,99,p,6,r2,0.981395,0.75,-0.448878\n"), "{runs}");
     assert_eq!(
         sandbox.read("out/detectors.csv"),
         "experiment,param,level,preparation,step,detector,precision,recall,f1,f1_std\ne,x,99,p,iqr,iqr,1,1,1,0\n"
     );
     let record: serde_json::Value = serde_json::from_str(&sandbox.read("out/knowledge.jsonl")).unwrap();
     assert_eq!([&record["data"], &record["level"]], ["in.csv", "$x = 99"]);
-    assert_eq!([&record["clean"], &record["no_action"], &record["outcomes"][0]["score"]], [0.98504, -0.44888, 0.97774]);
+    assert_eq!([&record["clean"], &record["no_action"], &record["outcomes"][0]["score"]], [0.98504, -0.44888, 0.9814]);
+    assert_eq!([&record["naive"], &record["outcomes"][0]["gain_std"]], [0.0, 0.0]);
+    assert_eq!((record["version"].as_u64(), record.get("lookahead")), (Some(2), None));
+}
+
+#[test]
+fn lookahead_is_named_in_the_table_and_the_record() {
+    let sandbox = sandbox(&NEAREST.replace('}', "; lookahead }"), TEN);
+    assert!(experiment(&sandbox, "").ok().starts_with("e: R² of `y` by 1 nearest neighbour, with look-ahead;"));
+    assert!(sandbox.read("out/knowledge.jsonl").contains("\"lookahead\":true"));
 }
 
 #[test]
@@ -132,11 +142,16 @@ fn grades_agree_with_the_log_of_pol_run_and_the_findings_of_pol_clean() {
         experiment(&sandbox, "--seed 3").ok();
         pol(&sandbox, "run it.pol in.csv --seed 3 -o dirty.csv --log log.csv").ok();
         pol(&sandbox, "clean it.pol dirty.csv --found found.csv").ok();
-        // A dropped tuple has a record, but no row.
-        let rows = |file| column(&sandbox, file, "row").into_iter().filter(|row| !row.is_empty());
-        let [dirty, flagged]: [BTreeSet<_>; 2] = ["log.csv", "found.csv"].map(|file| rows(file).collect());
+        let flagged = BTreeSet::from_iter(column(&sandbox, "found.csv", "row"));
+        // A spike shows in each copy of its tuple. A dropped tuple has a record, but no row.
+        let [ids, errors] = ["id", "error"].map(|name| column(&sandbox, "log.csv", name));
+        let spiked: BTreeSet<_> =
+            ids.iter().zip(&errors).filter(|(_, error)| *error == "spike").map(|it| it.0).collect();
+        let rows = ids.iter().zip(column(&sandbox, "log.csv", "row"));
+        let dirty: BTreeSet<_> =
+            rows.filter(|(id, row)| spiked.contains(id) && !row.is_empty()).map(|it| it.1).collect();
         let [hits, dirty, flagged] = [dirty.intersection(&flagged).count(), dirty.len(), flagged.len()];
-        assert!(0 < hits && hits < dirty);
+        assert!(0 < hits && hits < dirty.max(flagged));
         for (name, part, whole) in
             [("precision", hits, flagged), ("recall", hits, dirty), ("f1", 2 * hits, dirty + flagged)]
         {
@@ -169,7 +184,7 @@ fn a_stream_shorter_than_the_window_is_one_window() {
     let outcome = experiment(&sandbox, "");
     assert!(outcome.stdout.contains("10 rows, 1 window, 1 seed"), "{outcome:?}");
     assert!(outcome.stderr.contains("the rules changed nothing"), "{outcome:?}");
-    assert_eq!(column(&sandbox, "out/scores.csv", "score"), ["0.985037"; 2]);
+    assert_eq!(column(&sandbox, "out/scores.csv", "score"), ["0.985037", "0.985037", "0"]);
 }
 
 #[test]
@@ -177,22 +192,22 @@ fn what_cannot_be_read_is_left_out_with_a_warning() {
     let data = TEN.replace("3,30\n", "oops,30\n1,2,3\n");
     let sandbox = sandbox(&format!("schema {{ x: int, y: int }}\noffset(1) on x when @id == 99\n{NEAREST}"), &data);
     experiment(&sandbox, "").fails(0, &["malformed rows, which are left out: 1", "read as null: 1"]);
-    assert_eq!(column(&sandbox, "out/scores.csv", "score"), ["0.985037"; 2]);
+    assert_eq!(column(&sandbox, "out/scores.csv", "score"), ["0.985037", "0.985037", "0"]);
 }
 
 #[test]
 fn a_row_that_the_rules_break_is_left_out_with_a_warning() {
     let sandbox = sandbox(&format!("cut_line when @id == 1\n{NEAREST}"), &TEN.replacen("1,10", "1,", 1));
     experiment(&sandbox, "").fails(0, &["the rules made some rows malformed"]);
-    // Of the nine that are left, the last three are test rows: 1 − 20/(2696/3).
-    assert_eq!(column(&sandbox, "out/scores.csv", "score")[1], "0.977745");
+    // The seventh row is predicted by the second, and the training rows' mean is 40: 1 − 84/1704.
+    assert_eq!(column(&sandbox, "out/scores.csv", "score")[1], "0.950704");
 }
 
 #[test]
 fn a_preparation_that_leaves_nothing_has_no_score_of_its_own() {
     let sandbox = sandbox(&format!("prepare none {{ require x > 9 }}\n{NEAREST}"), TEN);
     experiment(&sandbox, "").fails(0, &["no row to learn from, first for `none`"]);
-    assert!(sandbox.read("out/scores.csv").ends_with("e,,,none,r2,,,,0,0.985037,\n"));
+    assert!(sandbox.read("out/scores.csv").contains("e,,,none,r2,,,0,0,0.985037,\n"));
 }
 
 #[test]
@@ -207,8 +222,8 @@ fn what_cannot_be_scored_is_refused_and_earlier_results_stay() {
         (&NEAREST.replace("predict", "classify"), &format!("x,y\n{many}"), "has 101 labels"),
         (&NEAREST.replace("from x", "from x, y"), TEN, "`y` is the target, so it cannot be a feature"),
         (&typed, "x,y\n", "in.csv has no rows to experiment on"),
-        (NEAREST, "x,y\n1,1\n2,2\n", "the target does not vary among the test rows"),
-        (NEAREST, "x,y\n1,1\n2,2\n3,3\n4,4\n5,5\n6,5\n", "the target does not vary among the test rows"),
+        (&NEAREST.replace('}', "; window 3 rows }"), "x,y\n1,1\n2,1\n3,1\n4,5\n5,5\n6,5\n", "too few test rows"),
+        (NEAREST, "x,y\n1,1\n2,2\n", "too few test rows"),
         (NEAREST, "x,y\n1,\n2,\n3,\n4,\n5,5\n6,6\n", "no window has a target both to learn from and to predict"),
         ("missing on x", TEN, "the scenario has no `experiment` block"),
     ] {

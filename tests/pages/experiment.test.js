@@ -42,15 +42,16 @@ test("the page ranks by the full score, and by the other on request", () =>
     assert.deepEqual(await rows(page, ".ranking"), [
       "clean data 0.985 0.0% 100.0% 0.985 ± 0.000 0.985 ± 0.000",
       "1 mend/set(1) 0.268 -72.8% 100.0% -0.449 ± 0.000 0.985 ± 0.000",
-      "2 no action -0.449 -145.6% 100.0% -0.449 ± 0.000 -0.449 ± 0.000",
-      "3 mend/drop -0.449 -145.6% 87.5% -0.449 ± 0.000 -0.449 ± 0.000",
+      "2 naive guess 0.000 -100.0% 100.0% 0.000 ± 0.000 0.000 ± 0.000",
+      "3 no action -0.449 -145.6% 100.0% -0.449 ± 0.000 -0.449 ± 0.000",
+      "4 mend/drop -0.449 -145.6% 87.5% -0.449 ± 0.000 -0.449 ± 0.000",
     ]);
     assert.deepEqual(await rows(page, ".detectors"), [
       "iqr in mend/drop and 1 more – 0.500 0.500 0.000 ± 0.000 1.000 ± 0.000",
     ]);
     assert.deepEqual(await page.locator(".shares figcaption").allInnerTexts(), ["mend/drop"]);
     await page.getByRole("combobox").selectOption("score");
-    assert.equal((await rows(page, ".ranking"))[2], "2 mend/drop 0.264 -73.2% 87.5% -0.449 ± 0.000 0.978 ± 0.000");
+    assert.equal((await rows(page, ".ranking"))[2], "2 mend/drop 0.266 -73.0% 87.5% -0.449 ± 0.000 0.981 ± 0.000");
     await settle(page);
     const chart = page.locator(".scores figure").first();
     assert((await pixels(chart.locator("canvas"), "polluted")) > 0);

@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.impute import SimpleImputer
-from sklearn.metrics import f1_score, r2_score
+from sklearn.metrics import f1_score, mean_squared_error
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
@@ -96,15 +96,17 @@ def peer(task: Task, model: str, seed: int) -> Pipeline:
 
 
 def theirs(task: Task, model: str, dirty: pd.DataFrame, seed: int) -> float:
-    truths, predictions = [], []
+    truths, predictions, means = [], [], []
     for window, _ in windows(dirty):
         cut = len(window) * 67 // 100
         training, test = (part.dropna(subset=[task.target]) for part in (window[:cut], window[cut:]))
         fitted = peer(task, model, seed).fit(training, training[task.target])
         truths += list(test[task.target])
         predictions += list(fitted.predict(test))
+        if task.goal == "predict":
+            means += [training[task.target].mean()] * len(test)
     if task.goal == "predict":
-        return float(r2_score(truths, predictions))
+        return float(1 - mean_squared_error(truths, predictions) / mean_squared_error(truths, means))
     counts = dirty[task.target].value_counts()
     if len(counts) > 2:
         return float(f1_score(truths, predictions, average="macro"))

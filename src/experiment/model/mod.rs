@@ -53,7 +53,7 @@ fn is_constant(values: &[f64]) -> bool {
 }
 
 /// The mean of some targets, or the first of the most frequent labels.
-fn consensus(goal: Goal, targets: &mut [f64]) -> f64 {
+pub fn consensus(goal: Goal, targets: &mut [f64]) -> f64 {
     if goal == Goal::Predict {
         return targets.iter().sum::<f64>() / targets.len() as f64;
     }

@@ -11,7 +11,7 @@ pub fn terminal_table(results: &Results, columns: &[Column]) -> String {
     for (at, level) in results.levels.iter().enumerate() {
         let grades = detections.iter().map(|(steps, preparations)| grades(steps[at], preparations)).collect();
         let tables = [
-            aligned(&["preparation", "full score", "score", "std", "change", "predicted"], 1, scores(level)),
+            aligned(&["preparation", "full score", "std", "change", "score", "predicted"], 1, scores(level)),
             aligned(&["detector", "in", "precision", "recall", "F1"], 2, grades),
         ];
         text += &results.param.as_ref().map_or("\n".to_owned(), |param| format!("\n${param} = {}\n", level.level));
@@ -46,9 +46,9 @@ fn scores(level: &Level) -> Vec<Vec<String>> {
         vec![
             candidate.name.clone(),
             plain(candidate.full_score().mean),
-            plain(candidate.score().mean),
-            plain(candidate.score().std),
+            plain(candidate.full_score().std),
             shown(level.change(candidate), percent),
+            plain(candidate.score().mean),
             shown(candidate.predicted(), |share| format!("{:.1}%", 100.0 * share)),
         ]
     };

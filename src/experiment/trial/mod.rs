@@ -1,9 +1,14 @@
 //! One stream under one seed: each preparation and the model, window by window.
 
 mod branches;
+mod grade;
 mod learner;
+mod stream;
 
+use self::grade::grade;
 use self::learner::{Learner, Tallies};
+use self::stream::Stream;
+use super::blind::without_target;
 use super::measure::{Grade, Score};
 use super::parallel::in_parallel;
 use super::sweep::Progress;
@@ -14,7 +19,7 @@ use crate::check::recipe::{Preparation, StepKind, Task, Window};
 use crate::engine::Executor;
 use crate::fault::Fault;
 use crate::io::is_interrupted;
-use crate::prepare::{Deed, Fate, Note, Routine, Row};
+use crate::prepare::{Routine, Row};
 use crate::run::Lineage;
 
 #[derive(Clone, Copy)]
@@ -40,37 +45,35 @@ pub struct Outcome {
 pub struct Trial<'a> {
     pub setup: Setup<'a>,
     pub task: Option<(&'a Task, &'a Target<'a>)>,
-    pub rows: &'a [Row],
-    /// For each row; none if they are the clean ones.
-    pub lineage: Option<&'a [Lineage]>,
+    /// Whether the steps see their whole window, the test rows included.
+    pub lookahead: bool,
+    pub clean: &'a [Row],
+    /// With the lineage of each row; none for a trial on the clean rows.
+    pub polluted: Option<(&'a [Row], &'a [Lineage])>,
 }
 
-/// A window's rows, none of them malformed, with the lineage of each.
-type Members<'a> = &'a [(&'a Row, Lineage)];
-
-/// Scores preparations on an input's rows as they are, against their own target. The first score is that of no action.
+/// Scores preparations on an input's rows as they are, against their own target and without look-ahead. The first
+/// score is that of no action.
 pub fn score(setup: Setup<'_>, task: &Task, rows: &[Row], progress: Progress<'_>) -> Result<Vec<Score>, Fault> {
     let target = Target::new(&setup.program.columns, task, rows)?;
-    let outcomes = Trial { setup, task: Some((task, &target)), rows, lineage: None }.hold(progress)?;
-    Ok(outcomes.into_iter().map(|outcome| outcome.score).collect())
+    let blind: Vec<_> = setup.preparations.iter().map(|it| without_target(setup.program, it, task.target)).collect();
+    let setup = Setup { preparations: &Vec::from_iter(&blind), ..setup };
+    let trial = Trial { setup, task: Some((task, &target)), lookahead: false, clean: rows, polluted: None };
+    Ok(trial.hold(progress)?.into_iter().map(|outcome| outcome.score).collect())
 }
 
 impl Trial<'_> {
     /// The outcome of no action, and then of each preparation. `advance` hears of each window, as a share of the trial.
     pub fn hold(&self, advance: &(dyn Fn(f64) + Sync)) -> Result<Vec<Outcome>, Fault> {
         let Setup { program, preparations, window, seed, most_windows, threads } = self.setup;
-        let lineage = |at: usize, row: &Row| {
-            self.lineage.map_or(Lineage { source: row.position, is_dirty: false }, |lineage| lineage[at])
-        };
-        let well_formed = self.rows.iter().enumerate().filter(|(_, row)| row.fate != Fate::Malformed);
-        let stream: Vec<_> = well_formed.map(|(at, row)| (row, lineage(at, row))).collect();
+        let stream = Stream::new(self.clean, self.polluted);
         let routine = |preparation| Routine::new(program, preparation, window, seed, Executor::Jit);
         let routines: Vec<_> =
             [Routine { passes: Vec::new() }].into_iter().chain(preparations.iter().copied().map(routine)).collect();
 
-        let cuts = cuts(stream.len(), window, most_windows);
+        let cuts = cuts(stream.tuples(), window, most_windows);
         let windows = in_parallel(threads, cuts.len(), |index| {
-            let counts = self.window(&routines, &cuts[index], &stream[cuts[index].rows.clone()]);
+            let counts = self.window(&routines, &cuts[index], &stream);
             advance(1.0 / cuts.len() as f64);
             if is_interrupted() { Err(Fault::new("interrupted")) } else { Ok(counts) }
         })?;
@@ -91,18 +94,26 @@ impl Trial<'_> {
         [Counts::default()].into_iter().chain(self.setup.preparations.iter().map(counts)).collect()
     }
 
-    fn window(&self, routines: &[Routine<'_>], cut: &Cut, members: Members<'_>) -> Vec<Counts> {
-        let mut learner = self.task.map(|(task, target)| Learner::new(&self.setup, task, target, cut, members));
+    fn window(&self, routines: &[Routine<'_>], cut: &Cut, stream: &Stream<'_>) -> Vec<Counts> {
+        let Setup { program, preparations, .. } = self.setup;
+        let training_tuples = if self.task.is_some() { cut.training_rows() } else { cut.rows.len() };
+        let sample = stream.sample(cut, training_tuples);
+        let mut learner = self.task.map(|(task, target)| Learner::new(&self.setup, task, target, cut, &sample));
+        let hidden = self.task.filter(|_| !self.lookahead).map(|(task, _)| task.target);
+        let mut rows: Vec<_> = sample.members.iter().map(|member| member.row.clone()).collect();
+        // A value taken from the same key would tell a model the key.
+        if hidden.is_some_and(|target| program.key.contains(&target)) {
+            rows.iter_mut().for_each(|row| row.key = 0);
+        }
         let mut all_counts = self.blank();
-        let rows = members.iter().map(|&(row, _)| row.clone()).collect();
-        branches::each_result(routines, rows, &mut |routine, prepared| {
+        branches::each_result(routines, rows, hidden.map(|_| sample.training_rows), &mut |routine, prepared| {
             let Counts { tallies, grades } = &mut all_counts[routine];
             *tallies = learner.as_mut().map(|learner| learner.assess(prepared)).unwrap_or_default();
-            for (step, grade) in grades {
-                for (row, (_, lineage)) in prepared.iter().zip(members).skip(cut.first_new - cut.rows.start) {
-                    let flags = |note: &Note| note.step == *step && matches!(note.deed, Deed::Flagged(_));
-                    grade.add(lineage.is_dirty, row.notes.iter().any(flags));
-                }
+            for (step, total) in grades {
+                // The first routine is no action, which has no steps to grade.
+                let StepKind::Detect { columns, .. } = &preparations[routine - 1].steps[*step].kind else { continue };
+                let new = prepared.iter().zip(&sample.members).filter(|(_, member)| member.index >= cut.first_new);
+                new.for_each(|(row, member)| total.merge(grade(&program.columns, *step, columns, member, row)));
             }
         });
         all_counts

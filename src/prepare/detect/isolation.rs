@@ -40,11 +40,12 @@ fn mean_depth(rows: usize) -> f64 {
 }
 
 impl IsolationForest {
-    /// From 0 to 1, and the higher the fewer cuts part a row from the rest.
-    pub fn scores(&self, window: &[&[f64]]) -> Option<Vec<f64>> {
-        let columns = running::varying(window, |running, column| column.iter().map(|&x| running.filled(x)).collect());
+    /// From 0 to 1, and the higher the fewer cuts part a row from the rest. The trees grow on the first `known` rows.
+    pub fn scores(&self, window: &[&[f64]], known: usize) -> Option<Vec<f64>> {
+        let columns =
+            running::varying(window, known, |running, column| column.iter().map(|&x| running.filled(x)).collect());
         let rows = columns.first()?.len();
-        let sample = Some(self.sample.min(rows)).filter(|&sample| sample > 2)?;
+        let sample = Some(self.sample.min(known)).filter(|&sample| sample > 2)?;
         let leaves = sample.next_power_of_two();
         let mut tree = Tree {
             values: &columns.concat(),
@@ -56,9 +57,9 @@ impl IsolationForest {
             starts: (0..columns.len()).map(|column| column * rows).collect(),
         };
         let mut dice = Dice::new(self.draw);
-        let (mut order, mut totals): (Vec<_>, _) = ((0..rows).collect(), vec![0.0; rows]);
+        let (mut order, mut totals): (Vec<_>, _) = ((0..known).collect(), vec![0.0; rows]);
         for _ in 0..self.trees {
-            (0..sample).for_each(|place| order.swap(place, place + dice.below(rows - place)));
+            (0..sample).for_each(|place| order.swap(place, place + dice.below(known - place)));
             tree.grow(1, &mut order[..sample], &mut dice);
             tree.add_depths(&mut totals);
         }

@@ -76,12 +76,18 @@ fn by_key<'a, W: Watch + 'a>(room: usize, new_watch: impl FnMut() -> W + Send + 
     Box::new(Keyed::new(room, new_watch))
 }
 
-fn by_window<'a>(clerk: Clerk<'a>, study: impl Fn(&[&[f64]]) -> Findings + Copy + Send + 'a) -> Box<dyn Stage + 'a> {
+fn by_window<'a>(
+    clerk: Clerk<'a>,
+    study: impl Fn(&[&[f64]], usize) -> Findings + Copy + Send + 'a,
+) -> Box<dyn Stage + 'a> {
     by_key(clerk.setting.window.size, move || Windowed::new(clerk, study))
 }
 
 fn by_bands<'a>(clerk: Clerk<'a>, reach: f64, band: fn(&[f64]) -> Option<Band>) -> Box<dyn Stage + 'a> {
-    by_window(clerk, move |window| Findings::Cells { bands: window.iter().copied().map(band).collect(), reach })
+    by_window(clerk, move |window, known| Findings::Cells {
+        bands: window.iter().map(|column| band(&column[..known])).collect(),
+        reach,
+    })
 }
 
 pub fn stage<'a>(step: usize, detector: Detector, columns: &'a [usize], setting: Setting<'a>) -> Box<dyn Stage + 'a> {
@@ -102,14 +108,15 @@ pub fn stage<'a>(step: usize, detector: Detector, columns: &'a [usize], setting:
         }),
         Detector::Iqr { factor } => by_bands(clerk, factor, Band::of_quartiles),
         Detector::Hampel { radius, threshold } => by_key(radius, move || Centred::new(clerk, radius, threshold)),
-        Detector::Lof { neighbors, threshold } => by_window(clerk, move |window| {
-            lof::scores(window, neighbors).map_or(Findings::Nothing, |scores| Findings::Rows { scores, threshold })
+        Detector::Lof { neighbors, threshold } => by_window(clerk, move |window, known| {
+            lof::scores(window, known, neighbors)
+                .map_or(Findings::Nothing, |scores| Findings::Rows { scores, threshold })
         }),
         Detector::IsolationForest { trees, sample, contamination } => {
             let forest = IsolationForest { trees, sample, draw: site.draw(0) };
-            by_window(clerk, move |window| match forest.scores(window) {
+            by_window(clerk, move |window, known| match forest.scores(window, known) {
                 Some(scores) => {
-                    let threshold = band::quantile(&mut scores.clone(), 1.0 - contamination);
+                    let threshold = band::quantile(&mut scores[..known].to_vec(), 1.0 - contamination);
                     Findings::Rows { scores, threshold }
                 }
                 None => Findings::Nothing,

@@ -38,6 +38,8 @@ struct Node {
 struct Search<'a> {
     tree: &'a Tree,
     rows: &'a [usize],
+    /// Whether they are the tree's own, and so must not find themselves.
+    is_own: bool,
     /// By column.
     values: Vec<Lanes>,
     /// The furthest of each lane's neighbours so far. No distance is below that of a lane without a row.
@@ -50,13 +52,24 @@ struct Search<'a> {
 /// `count` for each row, the nearest first. There must be more rows than that.
 pub fn of_each_row(columns: &[Vec<f64>], count: usize) -> Vec<Neighbour> {
     let tree = Tree::new(columns);
-    let mut nearest = vec![Neighbour { squared: f64::INFINITY, row: usize::MAX }; tree.order.len() * count];
-    for leaf in tree.nodes.iter().filter(|node| node.second_child.is_none()) {
-        let rows = &tree.order[leaf.places.clone()];
+    search(&tree, &tree, columns, count)
+}
+
+/// The same for the rows of `others`, whose neighbours are rows of `columns`.
+pub fn of_other_rows(columns: &[Vec<f64>], others: &[Vec<f64>], count: usize) -> Vec<Neighbour> {
+    if others[0].is_empty() { Vec::new() } else { search(&Tree::new(columns), &Tree::new(others), others, count) }
+}
+
+/// Searches `tree` for the rows of `asking`, which was made of `columns`.
+fn search(tree: &Tree, asking: &Tree, columns: &[Vec<f64>], count: usize) -> Vec<Neighbour> {
+    let is_own = std::ptr::eq(tree, asking);
+    let mut nearest = vec![Neighbour { squared: f64::INFINITY, row: usize::MAX }; asking.order.len() * count];
+    for leaf in asking.nodes.iter().filter(|node| node.second_child.is_none()) {
+        let rows = &asking.order[leaf.places.clone()];
         let lanes = |column: &Vec<f64>| std::array::from_fn(|lane| column[rows[lane % rows.len()]]);
         let bounds = std::array::from_fn(|lane| if lane < rows.len() { f64::INFINITY } else { -1.0 });
         let (values, bound_rows) = (columns.iter().map(lanes).collect(), [usize::MAX; LANES]);
-        let mut search = Search { tree: &tree, rows, values, bounds, bound_rows, count, nearest: &mut nearest };
+        let mut search = Search { tree, rows, is_own, values, bounds, bound_rows, count, nearest: &mut nearest };
         widest(
             #[inline(always)]
             || search.run(),
@@ -174,7 +187,7 @@ impl Search<'_> {
         }
         for (&row, squared) in tree.order[places].iter().zip(&*distances) {
             for lane in self.within(squared) {
-                if self.would_take(lane, squared, row) && self.rows[lane] != row {
+                if self.would_take(lane, squared, row) && !(self.is_own && self.rows[lane] == row) {
                     self.admit(lane, Neighbour { squared: squared[lane], row });
                 }
             }

@@ -51,16 +51,16 @@ impl Running {
         (self.count > 1.0).then(|| Band::around(self.mean, (self.squares / (self.count - 1.0)).sqrt(), self.scale))
     }
 
-    /// The column that it was made of, filled, with a mean of 0 and a deviation of 1.
-    pub fn standardised(&self, column: &[f64]) -> Vec<f64> {
-        let deviation = (self.squares / column.len() as f64).sqrt();
+    /// A column, filled, so that the `known` rows that it was made of have a mean of 0 and a deviation of 1.
+    pub fn standardised(&self, column: &[f64], known: usize) -> Vec<f64> {
+        let deviation = (self.squares / known as f64).sqrt();
         let standard = |value: &f64| if value.is_nan() { 0.0 } else { (value * self.scale - self.mean) / deviation };
         column.iter().map(standard).collect()
     }
 }
 
-/// The columns that can tell rows apart, each as `prepared` makes it.
-pub fn varying(window: &[&[f64]], prepared: impl Fn(&Running, &[f64]) -> Vec<f64>) -> Vec<Vec<f64>> {
-    let columns = window.iter().map(|column| (Running::of(column), column));
+/// The columns that can tell the first `known` rows apart, each as `prepared` makes it.
+pub fn varying(window: &[&[f64]], known: usize, prepared: impl Fn(&Running, &[f64]) -> Vec<f64>) -> Vec<Vec<f64>> {
+    let columns = window.iter().map(|column| (Running::of(&column[..known]), column));
     columns.filter(|(running, _)| running.varies()).map(|(running, column)| prepared(&running, column)).collect()
 }

@@ -13,11 +13,13 @@ pub struct Mean<'a> {
     recent: VecDeque<f64>,
     until_full: usize,
     waiting: Vec<Ticket>,
+    /// Without look-ahead, the mean of the window before this slide serves.
+    earlier_mean: Option<f64>,
 }
 
 impl<'a> Mean<'a> {
     pub fn new(site: Site<'a>, window: Window) -> Self {
-        Self { site, window, recent: VecDeque::new(), until_full: window.size, waiting: Vec::new() }
+        Self { site, window, recent: VecDeque::new(), until_full: window.size, waiting: Vec::new(), earlier_mean: None }
     }
 
     fn mean(&self) -> f64 {
@@ -43,6 +45,7 @@ impl Watch for Mean<'_> {
         if self.until_full == 0 {
             self.until_full = self.window.slide;
             self.settle(line);
+            self.earlier_mean = self.earlier_mean.map(|_| self.mean());
         }
     }
 
@@ -50,10 +53,14 @@ impl Watch for Mean<'_> {
         if self.waiting.is_empty() {
             return;
         }
-        let mean = self.site.rounded(self.mean());
+        let mean = self.site.rounded(self.earlier_mean.unwrap_or_else(|| self.mean()));
         for ticket in self.waiting.drain(..) {
             self.site.put(&mut line[ticket], mean.as_ref());
             line.release(ticket);
         }
+    }
+
+    fn stop_looking_ahead(&mut self) {
+        (self.earlier_mean, self.until_full) = (Some(self.mean()), self.window.slide);
     }
 }

@@ -86,6 +86,10 @@ impl<W: Watch> Watch for Vec<W> {
     fn settle(&mut self, line: &mut Line) {
         self.iter_mut().for_each(|watch| watch.settle(line));
     }
+
+    fn stop_looking_ahead(&mut self) {
+        self.iter_mut().for_each(W::stop_looking_ahead);
+    }
 }
 
 /// For the methods that need no other row.

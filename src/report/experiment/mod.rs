@@ -8,7 +8,7 @@ use super::page::Page;
 use crate::check::Override;
 use crate::check::recipe::Window;
 use crate::diagnostic::FileId;
-use crate::experiment::{Candidate, Detection, Grade, Input, Level, Results, Spread};
+use crate::experiment::{Candidate, Detection, Grade, Input, LEAST_BASE, Level, Results, Spread};
 use crate::table::Column;
 
 const PAGE: Page = Page {
@@ -68,6 +68,7 @@ fn experiment(results: &Results, columns: &[Column]) -> Value {
         "window": (results.window != Window::ALL).then(|| json!({ "size": size, "slide": slide })),
         "windows": results.windows,
         "windowsUsed": results.windows_used,
+        "leastBase": LEAST_BASE,
         "warnings": results.warnings(),
         "candidates": (0..levels[0].scored().count()).map(|index| candidate(levels, index)).collect::<Vec<_>>(),
         "detectors": results.distinct_detections().into_iter().map(detector).collect::<Vec<_>>(),

@@ -67,6 +67,7 @@ pub enum Design {
     Window(Window),
     Task(Task),
     Compare(Vec<Name>),
+    Lookahead,
 }
 
 #[derive(Clone, Debug, PartialEq)]

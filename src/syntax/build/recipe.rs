@@ -60,6 +60,7 @@ impl Entry for Spanned<Design> {
             Rule::repeat => Design::Repeat(builder.expr(last(&pair))),
             Rule::window => Design::Window(builder.window(&pair)),
             Rule::compare => Design::Compare(children(&pair, Rule::name).map(|name| builder.name(name)).collect()),
+            Rule::kw_lookahead => Design::Lookahead,
             _ => Design::Task(Task {
                 classifies: has(&pair, Rule::kw_classify),
                 target: builder.name(child(&pair, Rule::column)),

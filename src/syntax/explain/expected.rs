@@ -124,7 +124,7 @@ fn entry_phrase(place: Place) -> &'static str {
         Place::Input => "a setting such as `delimiter`",
         Place::Test => "`data`, `seed`, `set`, `expect` or `snapshot`",
         Place::Prepare => "`window`, `dedupe`, `reorder`, `require`, `detect` or `fill`",
-        Place::Experiment => "`vary`, `repeat`, `window`, `predict`, `classify` or `compare`",
+        Place::Experiment => "`vary`, `repeat`, `window`, `predict`, `classify`, `compare` or `lookahead`",
         Place::Loose => "`window`, `dedupe`, `reorder`, `require`, `detect`, `fill` or a declaration",
         Place::Value => "a value",
     }

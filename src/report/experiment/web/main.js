@@ -28,6 +28,7 @@ function setUp({ window, seeds, firstSeed, features }) {
     features.length > 0 && " The model learns from ",
     ...verbatimList(features),
     features.length > 0 && " in the first 67% of the rows, and is scored on the rest against the clean target.",
+    features.length > 0 && " The naive guess uses the training rows’ targets and no feature.",
   );
 }
 

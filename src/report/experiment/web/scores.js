@@ -9,6 +9,7 @@ import { edge, fixed, inPercent, levelColumns, overall, panel, panels, ranked, w
  * @property {Experiment} experiment
  * @property {Candidate} clean
  * @property {Candidate} idle No action.
+ * @property {Candidate} naive
  * @property {Candidate[]} preparations
  * @property {"full" | "score"} measure
  */
@@ -21,13 +22,13 @@ const MOST_LEVEL_COLUMNS = 10;
  * @param {Field} field
  * @returns {[number, number]}
  */
-function scaleOf({ experiment, clean, idle, measure }) {
+function scaleOf({ clean, idle, preparations, measure }) {
   const known = (/** @type {Candidate[]} */ some) =>
     some
       .flatMap((one) => [...edge(one[measure], -1), ...edge(one[measure], 1)])
       .filter((value) => value !== null)
       .sort((a, b) => a - b);
-  const all = known(experiment.candidates);
+  const all = known([clean, idle, ...preparations]);
   const [least, quartile, greatest] = [all[0] ?? 0, all[all.length >> 2] ?? 0, all.at(-1) ?? 1];
   const usual = Math.min(quartile, Math.max(known([clean, idle])[0] ?? 0, -1));
   const low = Math.max(least, usual - 2 * Math.max(greatest - usual, 0.1));
@@ -41,12 +42,12 @@ function scaleOf({ experiment, clean, idle, measure }) {
  * @returns {(candidate: Candidate) => HTMLElement}
  */
 function gauges(field) {
-  const { experiment, clean, idle, measure } = field;
-  const means = experiment.candidates.map((one) => overall(one[measure])).filter((mean) => mean !== null);
+  const { clean, idle, preparations, measure } = field;
+  const means = [clean, idle, ...preparations].map((one) => overall(one[measure])).filter((mean) => mean !== null);
   const [low, high] = [Math.max(Math.min(...means), scaleOf(field)[0]), Math.max(...means)];
   const mark = (/** @type {string} */ kind, /** @type {Candidate} */ candidate) => {
     const [element, mean] = [make("i", kind), overall(candidate[measure])];
-    element.style.left = `${100 * Math.max(((mean ?? low) - low) / (high - low || 1), 0)}%`;
+    element.style.left = `${100 * Math.min(Math.max(((mean ?? low) - low) / (high - low || 1), 0), 1)}%`;
     return mean !== null && element;
   };
   return (one) => make("div", "gauge", mark("idle", idle), mark("clean", clean), mark("own", one));
@@ -54,17 +55,17 @@ function gauges(field) {
 
 /** @param {Field} field */
 function ranking(field) {
-  const { experiment, clean, idle, preparations, measure } = field;
-  const { levels } = experiment;
+  const { experiment, clean, idle, naive, preparations, measure } = field;
+  const { levels, leastBase } = experiment;
   const [gauge, best] = [gauges(field), overall(clean[measure])];
   const hasMean = levels.length > 1;
   const columns = hasMean && levels.length <= MOST_LEVEL_COLUMNS ? levels : [];
   const row = (/** @type {Candidate} */ one, /** @type {number} */ rank) => {
     const [curve, mean] = [one[measure], overall(one[measure])];
-    const change = mean === null || !best ? null : (mean - best) / Math.abs(best);
+    const change = mean === null || best === null || best < leastBase ? null : (mean - best) / best;
     return [
       rank > 0 && String(rank),
-      one === clean || one === idle ? make("em", "", one.name) : verbatim(one.name),
+      [clean, idle, naive].includes(one) ? make("em", "", one.name) : verbatim(one.name),
       gauge(one),
       make("b", "", hasMean ? fixed(mean) : withSpread(curve, 0)),
       (change !== null && change > 0 ? "+" : "") + inPercent(change),
@@ -82,7 +83,7 @@ function ranking(field) {
     ["Predicted", "number"],
     ...levelColumns(experiment).slice(0, columns.length),
   ];
-  return table(headings, [clean, ...ranked([idle, ...preparations], (one) => one[measure])].map(row));
+  return table(headings, [clean, ...ranked([idle, ...preparations, naive], (one) => one[measure])].map(row));
 }
 
 /** @param {Field} field */
@@ -142,13 +143,14 @@ function sharePart(experiment, dropping) {
 /** @param {Experiment} experiment */
 export function scoreParts(experiment) {
   const [clean, idle, ...preparations] = experiment.candidates;
-  if (!clean || !idle) return [];
+  const naive = preparations.pop();
+  if (!clean || !idle || !naive) return [];
   const dropping = [idle, ...preparations].filter((one) => one.predicted.means.some((share) => (share ?? 1) < 1));
   const body = make("div", "scores");
   const menu = make("select", "", new Option("all test rows", "full"), new Option("the rows that are kept", "score"));
   const show = () => {
     const measure = menu.value === "full" ? "full" : "score";
-    body.replaceChildren(...scoresOf({ experiment, clean, idle, preparations, measure }));
+    body.replaceChildren(...scoresOf({ experiment, clean, idle, naive, preparations, measure }));
   };
   menu.addEventListener("change", show);
   show();

@@ -32,8 +32,10 @@ export interface Experiment {
   window: { size: number; slide: number } | null;
   windows: number;
   windowsUsed: number;
+  /** Against a lower score on clean data, no change is given in percent. */
+  leastBase: number;
   warnings: string[];
-  /** The clean data, no action, and the preparations; none without a task. */
+  /** The clean data, no action, the preparations and the naive guess; none without a task. */
   candidates: Candidate[];
   detectors: Detector[];
 }
