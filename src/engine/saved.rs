@@ -2,7 +2,7 @@
 //!
 //! Postcard names no fields, so the fields of every saved type, in their order, are the format. So is the meaning of
 //! each word that a plan remembers. A release that changes either must raise [`FORMAT`] and convert the older ones.
-//! `tests/cli/kafka/` keeps a state of each format, which must go on giving the same output.
+//! `tests/stored/` keeps a state of each format, which must go on giving the same output.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -75,3 +75,11 @@ fn with_an_id_each_key_can_run_apart() {
         assert_eq!(pollute(scenario, &part(&input)).data, part(&whole));
     }
 }
+
+#[test]
+fn the_knowledge_that_a_release_wrote_is_read_whole() {
+    let stored = include_str!("../../tests/stored/9cefa2c/files/knowledge.jsonl");
+    let records = crate::knowledge::read("stored", stored).unwrap();
+    assert_eq!(records.iter().map(|record| record.no_action).collect::<Vec<_>>(), [0.77458, 0.74768]);
+    assert_eq!(crate::knowledge::write(&records), stored);
+}

@@ -27,6 +27,7 @@ mod profile;
 mod report;
 mod sandbox;
 mod score;
+mod stored;
 mod suggest;
 mod sweeps;
 mod test;

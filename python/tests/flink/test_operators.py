@@ -4,7 +4,6 @@ import pickle
 from collections import Counter
 from datetime import date, datetime
 from decimal import Decimal
-from pathlib import Path
 
 import fleet
 import polc
@@ -80,19 +79,6 @@ def test_checkpoints_change_nothing():
     unbroken = polluted(FLEET, fleet.FIELDS, READINGS)
     assert (rows, log) == (unbroken.rows, unbroken.log)
     assert b"polc" not in checkpoint
-
-
-@pytest.mark.parametrize("saved", ["format-1.state"])
-def test_the_state_of_every_release_goes_on(saved):
-    """Each file is the checkpoint after 1,200 readings."""
-    task = job(FLEET, fleet.FIELDS)
-    unbroken = Harness(task).push(READINGS[:1200])
-    assert Harness(task, unbroken.checkpoint()).end().rows, "no tuple waits"
-    unbroken.rows, unbroken.log = [], []
-    restored = Harness(task, Path(__file__).with_name(saved).read_bytes())
-    for flink in unbroken, restored:
-        flink.push(READINGS[1200:]).end()
-    assert (restored.rows, restored.log) == (unbroken.rows, unbroken.log)
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ mod messages;
 mod profile;
 #[cfg(unix)]
 mod state;
+mod stored;
 
 use std::time::{Duration, Instant};
 

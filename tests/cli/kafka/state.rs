@@ -3,7 +3,7 @@ use std::process::{Child, Command};
 
 use super::{Cluster, Message, plain, tombstone, wait_until};
 
-const MEMORY: &str = include_str!("memory.pol");
+const MEMORY: &str = include_str!("../../stored/9cefa2c/declared.pol");
 const TOPICS: &str = "/in -o /out --log /log --state state";
 const FILES: &str = "/in -o out.csv --log log.csv --mask mask.csv --state state";
 
@@ -78,18 +78,6 @@ fn an_interrupt_with_state_is_a_pause_that_leaves_no_trace() {
     send(&cluster, 60..120);
     cluster.pol(MEMORY, &format!("{TOPICS} --until-end --engine interp")).ok();
     assert_eq!(written(&cluster), uninterrupted());
-}
-
-/// The file is what the test above has saved at its pause. It may never be replaced: see `src/engine/saved.rs`.
-#[test]
-fn state_of_the_first_format_still_goes_on() {
-    let cluster = whole_input();
-    cluster.sandbox.write("state/state", include_bytes!("format-1.state"));
-    cluster.pol(MEMORY, &format!("{TOPICS} --until-end")).ok();
-    for (rest, whole) in written(&cluster).iter().zip(uninterrupted()) {
-        assert!(rest.len() > whole.len() / 2 && rest.len() < whole.len() * 3 / 4);
-        assert_eq!(rest[..], whole[whole.len() - rest.len()..]);
-    }
 }
 
 #[test]
