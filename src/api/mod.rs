@@ -19,10 +19,11 @@ use self::driver::Driver;
 use self::values::Rows;
 use crate::check::{Environment, Override, match_schema};
 use crate::engine::{Batch, Executor, Machine, State};
+use crate::io::SAMPLE_ROWS;
 use crate::plan;
 use crate::run::first_pass::plan_with_figures;
 use crate::scenario::{Findings, Parsed};
-use crate::table::Column;
+use crate::table::{self, Column, Declared};
 
 /// The text of a scenario, parsed, with all that it imports.
 pub struct Scenario(pub(crate) Parsed);
@@ -95,7 +96,7 @@ impl Scenario {
 
     /// Repairs a stream of rows with these columns, by the steps of a `prepare` block. The rules do not run.
     pub fn cleaner(&self, columns: &[(&str, Type)], options: &Options) -> Result<Cleaner, Error> {
-        let (cleaning, findings) = on_deep_stack(|| Cleaning::new(&self.0, &self.columns(columns), options))?;
+        let (cleaning, findings) = on_deep_stack(|| Cleaning::new(&self.0, &self.columns(columns, &[]), options))?;
         Ok(Cleaner::new(cleaning, Diagnostic::all(&findings)))
     }
 
@@ -105,7 +106,8 @@ impl Scenario {
         all_rows: Option<&[Vec<Value>]>,
         options: &Options,
     ) -> Result<Engine, Error> {
-        let (machine, findings) = self.machine(&self.columns(columns), all_rows, options)?;
+        let (machine, findings) =
+            self.machine(&self.columns(columns, all_rows.unwrap_or_default()), all_rows, options)?;
         Ok(Engine::new(Driver::new(machine), Diagnostic::all(&findings)))
     }
 
@@ -138,17 +140,23 @@ impl Scenario {
         Ok((Machine::new(plan, options.executor), findings))
     }
 
-    /// A column that the schema names has the type declared there.
-    fn columns(&self, columns: &[(&str, Type)]) -> Vec<Column> {
+    /// A column that the schema names has the type declared there. The first `rows` show the digits of floats.
+    fn columns(&self, columns: &[(&str, Type)], rows: &[Vec<Value>]) -> Vec<Column> {
         let declarations = &self.0.declarations;
         let names: Vec<String> = columns.iter().map(|(name, _)| (*name).to_owned()).collect();
-        let column = |(&(name, ty), declared): (&(&str, Type), Option<&crate::table::Declared>)| {
+        let column = |(index, (&(name, ty), declared)): (usize, (&(&str, Type), Option<&Declared>))| {
             let (ty, decimals) = declared.map_or((ty.into(), None), |declared| (declared.ty, declared.decimals));
             let mut column = Column::typed(name, ty, decimals, &declarations.zone);
             column.declared = declared.is_some();
+            if ty == table::Type::Float {
+                let sample: Vec<_> =
+                    rows.iter().take(SAMPLE_ROWS).filter_map(|row| row.get(index)?.numeral()).collect();
+                let cells: Vec<_> = sample.iter().map(Vec::as_slice).collect();
+                column.learn_digits(&cells, declared.is_some_and(|declared| !declared.follows_sample));
+            }
             column
         };
-        columns.iter().zip(match_schema(&names, declarations.declared())).map(column).collect()
+        columns.iter().zip(match_schema(&names, declarations.declared())).enumerate().map(column).collect()
     }
 }
 

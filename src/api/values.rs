@@ -2,7 +2,7 @@
 
 use crate::engine::{Account, BadRow, Batch, CleanCells, Shape, Stop, Touched};
 use crate::fault::{Fault, quote};
-use crate::io::arrow::write_float;
+use crate::number::write_float;
 use crate::plan::{Form, Plan};
 use crate::runtime::Texts;
 use crate::table::{self, Column, NULL, Word, bits, float};
@@ -62,6 +62,17 @@ impl Value {
             (&Value::Time(time), T::Time) => (EARLIEST..=LATEST).contains(&time).then_some(time),
             _ => None,
         }
+    }
+
+    /// The text of a number, with all its digits.
+    pub(super) fn numeral(&self) -> Option<Vec<u8>> {
+        let mut text = Vec::new();
+        match *self {
+            Value::Float(x) if x.is_finite() => write_float(x, &mut text),
+            Value::Int(n) => text.extend_from_slice(itoa::Buffer::new().format(n).as_bytes()),
+            _ => return None,
+        }
+        Some(text)
     }
 
     /// Whether a column can take it.
@@ -174,9 +185,8 @@ impl CleanCells for Rows<'_> {
         let (value, column) = (&self.rows[row][column], &self.columns[column]);
         match (value, value.word(column.ty)) {
             (Value::Text(text), _) => out.extend_from_slice(text.as_bytes()),
-            // With all its digits, whatever `float(n)` says of changed values.
-            (&Value::Float(x), _) if x.is_finite() => write_float(x, out),
-            (&Value::Int(n), _) => out.extend_from_slice(itoa::Buffer::new().format(n).as_bytes()),
+            // Whatever `float(n)` says of changed values.
+            _ if let Some(numeral) = value.numeral() => out.extend(numeral),
             (_, Some(word)) if !column.ty.is_null(word) => column.write(word, b"", out),
             _ => {}
         }

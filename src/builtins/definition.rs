@@ -65,7 +65,7 @@ impl Accepts {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Traits(u16);
+pub struct Traits(u32);
 
 impl Traits {
     pub const NONE: Traits = Traits(0);
@@ -95,6 +95,12 @@ impl Traits {
     pub const SPAN: Traits = Traits(1 << 12);
     /// Like `SPAN`, but goes by position if there is no event time.
     pub const PROGRESS: Traits = Traits(1 << 13);
+    /// An error whose result has digits of its own even if its arguments are constants, and so is rounded.
+    pub const COMPUTES: Traits = Traits(1 << 14);
+    /// A function that gives one of its arguments or a column's cell, but for the sign.
+    pub const SELECTS: Traits = Traits(1 << 15);
+    /// A function whose result counts as a constant does, and so is not rounded.
+    pub const EXACT: Traits = Traits(1 << 16);
 
     pub const fn and(self, other: Traits) -> Traits {
         Traits(self.0 | other.0)

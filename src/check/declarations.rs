@@ -78,7 +78,7 @@ impl Declarations {
                 self.diagnostics.push(repeated(&format!("the column {}", quote(&column.value)), column, first));
                 continue;
             }
-            let unknown = Declared { name: String::new(), ty: Type::Unknown, decimals: None, format: None };
+            let unknown = Declared::new("", Type::Unknown);
             let declared = column_type(kind, &[]).map_err(|fault| self.diagnostics.push(fault)).unwrap_or(unknown);
             schema.push(Declared { name: column.value.clone(), ..declared });
         }
@@ -171,27 +171,36 @@ fn literal(expr: &ast::Expr) -> Option<&Literal> {
 
 /// One of the schema's types, with no name yet. `others` are the further names that the caller has tried.
 pub(super) fn column_type(kind: &TypeName, others: &[&'static str]) -> Result<Declared, Diagnostic> {
-    const TYPES: [Type; 5] = [Type::Int, Type::Float, Type::Text, Type::Bool, Type::Time];
+    const TYPES: [(&str, Type); 6] = [
+        ("int", Type::Int),
+        ("float", Type::Float),
+        ("number", Type::Float),
+        ("text", Type::Text),
+        ("bool", Type::Bool),
+        ("time", Type::Time),
+    ];
     let name = kind.name.value.as_str();
-    let Some(ty) = TYPES.into_iter().find(|ty| ty.to_string() == name) else {
-        let names: Vec<String> =
-            TYPES.iter().map(Type::to_string).chain(others.iter().map(|&other| other.to_owned())).collect();
+    let Some((_, ty)) = TYPES.into_iter().find(|(known, _)| *known == name) else {
+        let names: Vec<&str> = TYPES.iter().map(|(name, _)| name).chain(others).copied().collect();
         let meant = match name.to_lowercase().as_str() {
             "integer" | "long" | "bigint" | "i64" => Some("int"),
-            "double" | "number" | "real" | "decimal" | "numeric" | "f64" => Some("float"),
+            "double" | "real" | "decimal" | "numeric" | "f64" => Some("float"),
             "string" | "str" | "varchar" => Some("text"),
             "boolean" => Some("bool"),
             "date" | "datetime" | "timestamp" => Some("time"),
-            _ => nearest(name, names.iter().map(String::as_str)),
+            _ => nearest(name, names.iter().copied()),
         };
         return Err(Diagnostic::new(&codes::BAD_TYPE, kind.name.span, format!("there is no type `{name}`"))
             .suggest(kind.name.span, meant)
             .or_help(|| format!("the types are {}", super::suggest::listing(&names, "and"))));
     };
-    let mut declared = Declared { name: String::new(), ty, decimals: None, format: None };
+    let mut declared = Declared { follows_sample: name == "number", ..Declared::new("", ty) };
     let Some(argument) = &kind.argument else { return Ok(declared) };
     let fault = |message: String| Diagnostic::new(&codes::BAD_TYPE, argument.span, message);
     match (ty, literal(argument)) {
+        _ if declared.follows_sample => {
+            return Err(fault("`number` takes no argument".to_owned()).help("for fixed decimals, write `float(2)`"));
+        }
         (Type::Float, Some(&Literal::Int(decimals @ 0..=30))) => declared.decimals = Some(decimals as u8),
         (Type::Float, _) => return Err(fault("`float` takes a number of decimals from 0 to 30".to_owned())),
         (Type::Time, Some(Literal::Text(format))) => {

@@ -4,7 +4,7 @@ use arrow_schema::{DataType, TimeUnit};
 
 use crate::Value;
 use crate::engine::{Shape, Touched};
-use crate::io::arrow::write_float;
+use crate::number::write_float;
 use crate::table::{Column, Type};
 use crate::time::{EARLIEST, Format, LATEST, Zone};
 

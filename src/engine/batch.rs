@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::plan::Plan;
-use crate::runtime::{Event, Scratch, Texts};
-use crate::table::{NULL, Word};
+use crate::runtime::{Counts, Event, Scratch, Texts};
+use crate::table::{NULL, Type, Word};
 
 /// Its buffers are reused from one batch to the next.
 #[derive(Default)]
@@ -61,6 +61,16 @@ impl Batch {
     pub fn shrunk(&self) -> Self {
         let (positions, inputs, texts) = (self.positions.clone(), self.inputs.clone(), self.texts.clone());
         Self { positions, inputs, texts, fillers: self.fillers.clone(), ..Self::default() }
+    }
+
+    /// The type and the words of each column of the key, if the plan reads them.
+    pub fn key_columns<'a>(&'a self, plan: &'a Plan) -> impl Iterator<Item = (Type, &'a [Word])> {
+        plan.key.iter().filter_map(|&column| Some((plan.columns[column].ty, &*self.inputs[plan.value_input[column]?])))
+    }
+
+    /// For each action, the changes that rounding has undone since this was last asked.
+    pub fn take_undone(&mut self) -> Counts {
+        std::mem::take(&mut self.scratch.undone)
     }
 
     pub fn rows(&self) -> usize {

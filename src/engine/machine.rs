@@ -10,7 +10,7 @@ use crate::ir::Step;
 use crate::jit::Compiled;
 use crate::plan::{Plan, TimeOrder};
 use crate::runtime::{Frame, Heap, Keys, Runtime};
-use crate::table::{NULL, Type, Word};
+use crate::table::{NULL, Word};
 
 /// What runs the rules. Both give the same bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -122,8 +122,8 @@ impl Machine {
 
     fn find_slots(&self, batch: &mut Batch, state: &mut State, rows: Range<usize>) {
         let plan = &self.plan;
-        let inputs = |&column: &usize| Some((plan.columns[column].ty, &batch.inputs[plan.value_input[column]?]));
-        let columns: Vec<(Type, &Vec<Word>)> = plan.key.iter().filter_map(inputs).collect();
+        let mut slots = std::mem::take(&mut batch.slots);
+        let columns: Vec<_> = batch.key_columns(plan).collect();
         let (mut key, mut scratch) = (Vec::new(), Vec::new());
         let mut slot = Keys::UNSEEN;
         for row in rows.clone() {
@@ -132,8 +132,9 @@ impl Machine {
                 key.extend(columns.iter().map(|&(ty, words)| (ty, words[row])));
                 slot = state.keys.find_or_add(&key, &batch.texts, &mut scratch);
             }
-            batch.slots[row] = slot;
+            slots[row] = slot;
         }
+        batch.slots = slots;
         let blank = &plan.kernel.blank_state;
         while state.words.len() < state.keys.slots() * blank.len() {
             state.words.extend_from_slice(blank);

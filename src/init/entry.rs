@@ -90,16 +90,15 @@ impl Entry<'_> {
         let column = &self.tally.column;
         let time = |pattern: Option<&str>| pattern.map_or("time".into(), |text| format!("time({})", text_source(text)));
         vec![match self.content {
-            // A file with types of its own can at most be told how many decimals its floats have.
-            Content::Numbers(_) if column.decimals.is_some() => format!("float({})", column.decimals.unwrap_or(0)),
-            Content::Numbers(numbers) if numbers.has_exponents || numbers.decimals > MOST_DECIMALS => "float".into(),
-            Content::Numbers(numbers) if numbers.decimals > 0 || (!kind.is_lines() && column.ty == Type::Float) => {
-                format!("float({})", numbers.decimals)
+            Content::Numbers(_) if !kind.is_lines() && column.ty == Type::Float => "number".into(),
+            Content::Numbers(numbers) if numbers.decimals > 0 || numbers.has_exponents => {
+                let fixed = numbers.fixed_decimals().filter(|&decimals| decimals <= MOST_DECIMALS);
+                fixed.map_or("number".into(), |decimals| format!("float({decimals})"))
             }
             _ if !kind.is_lines() && column.ty == Type::Time => time(column.time_pattern()),
             _ if !kind.is_lines() => column.ty.to_string(),
             Content::Numbers(_) => "int".into(),
-            Content::AmbiguousNumbers(_) => "float".into(),
+            Content::AmbiguousNumbers(_) => "number".into(),
             Content::Times(readings) => return readings.iter().map(|reading| time(reading.format.pattern())).collect(),
             Content::Bools => "bool".into(),
             Content::Nothing | Content::Text => "text".into(),

@@ -15,6 +15,10 @@ pub struct Numbers {
     pub has_exponents: bool,
     /// The most that any has.
     pub decimals: usize,
+    /// The fewest that any has, but for those that could be sentinels.
+    least_decimals: Option<usize>,
+    /// Whether one with `decimals` ends in another digit than zero.
+    uses_last_place: bool,
     /// Whether one was less than the one before, which a counter never is.
     pub has_fallen: bool,
     last: f64,
@@ -40,8 +44,12 @@ impl Numbers {
         (self.count, self.last) = (self.count + 1, value);
         self.has_codes |= is_code;
         self.has_exponents |= decimals.is_none();
-        self.decimals = self.decimals.max(decimals.unwrap_or(0));
+        let decimals = decimals.unwrap_or(0);
+        self.uses_last_place &= decimals <= self.decimals;
+        self.decimals = self.decimals.max(decimals);
+        self.uses_last_place |= decimals == self.decimals && !cell.ends_with(b"0");
         if !SENTINELS.contains(&value) {
+            self.least_decimals = Some(self.least_decimals.map_or(decimals, |least| least.min(decimals)));
             self.spread.add(value, 1);
         } else if let Some((_, count)) = self.suspects.iter_mut().find(|(suspect, _)| *suspect == value) {
             *count += 1;
@@ -49,6 +57,11 @@ impl Numbers {
             self.suspects.push((value, 1));
         }
         Some(value)
+    }
+
+    /// The decimals that all of them are written with, if those are their resolution too.
+    pub fn fixed_decimals(&self) -> Option<usize> {
+        self.least_decimals.filter(|&least| least == self.decimals && self.uses_last_place && !self.has_exponents)
     }
 
     /// Whether a suspect lies too far from the other values to be one of them.

@@ -47,7 +47,7 @@ use crate::table::{Column, InputSettings};
 
 pub const LONGEST_RECORD: usize = 64 << 20;
 const MOST_COLUMNS: usize = 100_000;
-const SAMPLE_ROWS: usize = 1_000;
+pub const SAMPLE_ROWS: usize = 1_000;
 const SAMPLE_BYTES: usize = 16 << 20;
 
 pub trait Reader: Sized + Send {

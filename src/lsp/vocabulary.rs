@@ -15,9 +15,10 @@ pub const CONTEXT: [(&str, &str, &str); crate::check::CONTEXT.len()] = [
 ];
 
 /// Each one's name and doc, and whether a column can have it. A def's parameter can have any.
-pub const TYPES: [(&str, &str, bool); 7] = [
+pub const TYPES: [(&str, &str, bool); 8] = [
     ("int", "A whole number.", true),
-    ("float", "A number; `float(2)` is written with two decimals.", true),
+    ("float", "A number that keeps all its digits; `float(2)` is rounded to two decimals.", true),
+    ("number", "A float with the resolution that the column's first rows show.", true),
     ("text", "Any text.", true),
     ("bool", "True or false.", true),
     ("time", "An ISO stamp, or one in a format: `time(\"%d/%m/%Y\")`, `time(\"unix\")`.", true),

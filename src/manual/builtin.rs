@@ -6,9 +6,10 @@ use crate::builtins::{Accepts, Builtin, Fallback, Gives, Kind, Limits, Parameter
 use crate::check::listing;
 use crate::table::Type;
 
-const NOTES: [(Traits, &str); 5] = [
+const NOTES: [(Traits, &str); 6] = [
     (Traits::TIME, "It needs the event time."),
     (Traits::FIRST_PASS, "It needs a first pass over the input."),
+    (Traits::COMPUTES, "Its result takes the column's resolution."),
     (Traits::ON_NULL_CELL, "It also acts on null cells."),
     (Traits::JSON_ONLY, "It needs JSON Lines in and out."),
     (Traits::LINES_ONLY, "It needs output that is lines of text."),

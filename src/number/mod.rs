@@ -4,6 +4,7 @@
 //! So 2.675 is a tie although the nearest float is a little less, and 0.1 + 0.2 is 0.3.
 
 mod decimal;
+mod digits;
 mod narrow;
 mod read;
 mod round;
@@ -14,12 +15,13 @@ mod vectors;
 mod write;
 
 pub use decimal::same;
+pub use digits::{DigitCount, without_residue};
 pub use narrow::{of_half, of_single};
 pub use read::{parse, parse_short, split_sign};
 pub use round::{quantize, round, to_int, truncate};
 pub use short::{Digits, Short, eight_digits, float_in_word, int_in_word};
 pub use vectors::widest;
-pub use write::{write_fixed, write_shortest};
+pub use write::{has_fifteen_digits, write_fixed, write_float, write_shortest};
 
 /// The powers of ten that a float holds exactly, so that one product or quotient is correctly rounded.
 const EXACT_TENS: [f64; 23] = [

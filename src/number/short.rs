@@ -10,6 +10,8 @@ use super::EXACT_TENS;
 
 const ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
 const HIGH_BITS: u64 = u64::from_le_bytes([0x80; 8]);
+/// In a sum with this, a float has no bits left for a fraction, and its lowest are the nearest whole number.
+const NO_FRACTION: f64 = (1_u64 << 52) as f64;
 
 /// How the short numbers of a column are written. Finding the digits and placing them are two steps, so that a caller
 /// can give each a loop of its own, in which the processor works on many numbers at once.
@@ -18,7 +20,11 @@ pub struct Short {
     /// NaN if no number is short.
     scale: f64,
     places: u8,
+    /// How many of the places are left out where they are zeros at the end.
+    optional: u8,
     mark: u8,
+    /// Whether a number with more places is long, and not one to round.
+    is_exact: bool,
 }
 
 /// The digits of a short number.
@@ -29,8 +35,6 @@ impl Digits {
     /// Nothing for a number that is long, null, or so near a tie that only its decimal value can tell.
     #[inline(always)]
     pub fn of(scaled: f64) -> Option<Self> {
-        // In a sum with this, a float has no bits left for a fraction, and its lowest are the nearest whole number.
-        const NO_FRACTION: f64 = (1_u64 << 52) as f64;
         let sum = scaled + NO_FRACTION;
         let is_short = (scaled < 99_999_999.5) & ((scaled - (sum - NO_FRACTION)).abs() < 0.499_99);
         NonZeroU64::new(select_unpredictable(is_short, spread(sum.to_bits() as u32) | ZEROS, 0)).map(Self)
@@ -40,18 +44,37 @@ impl Digits {
 impl Short {
     /// The room that [`Short::write`] needs. It may write past the number's end.
     pub const ROOM: usize = 24;
-    pub const NEVER: Self = Self { scale: f64::NAN, places: 0, mark: 0 };
+    pub const NEVER: Self = Self { scale: f64::NAN, places: 0, optional: 0, mark: 0, is_exact: false };
 
     /// Writes what [`write_fixed`](super::write_fixed) writes, with another decimal mark.
     #[inline]
     pub fn fixed(places: u8, mark: u8) -> Self {
-        if places > 7 { Self::NEVER } else { Self { scale: EXACT_TENS[usize::from(places)], places, mark } }
+        if places > 7 {
+            Self::NEVER
+        } else {
+            Self { scale: EXACT_TENS[usize::from(places)], places, mark, ..Self::NEVER }
+        }
+    }
+
+    /// Leaves out the zeros at the end, beyond so many places.
+    #[inline]
+    pub fn padded_to(self, places: u8) -> Self {
+        Self { optional: self.places.saturating_sub(places), ..self }
+    }
+
+    /// Takes only numbers that need no rounding.
+    #[inline]
+    pub fn exact(self) -> Self {
+        Self { is_exact: true, ..self }
     }
 
     /// What [`Digits::of`] takes.
     #[inline(always)]
     pub fn scaled(self, x: f64) -> f64 {
-        x.abs() * self.scale
+        let scaled = x.abs() * self.scale;
+        // This near, the two have the same 15 digits.
+        let is_whole = || (scaled - (scaled + NO_FRACTION - NO_FRACTION)).abs() <= scaled * 2.5e-16;
+        if !self.is_exact || is_whole() { scaled } else { f64::NAN }
     }
 
     /// Gives the length.
@@ -67,7 +90,8 @@ impl Short {
         out[start..start + 8].copy_from_slice(&(text >> (8 * zeros)).to_le_bytes());
         out[mark] = self.mark;
         out[mark + 1..mark + 9].copy_from_slice(&text.wrapping_shr(8 * whole as u32).to_le_bytes());
-        mark + places + usize::from(places > 0)
+        let kept = places - ((text ^ ZEROS).leading_zeros() as usize / 8).min(self.optional.into());
+        mark + kept + usize::from(kept > 0)
     }
 
     /// Appends the number, if it is short.

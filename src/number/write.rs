@@ -2,8 +2,11 @@
 //!
 //! Minus zero is written as zero. What is not finite is null, and writes nothing.
 
+use std::io::Write;
+
+use super::Short;
 use super::decimal::Decimal;
-use super::round::rounded;
+use super::round::{round, rounded};
 
 /// Writes the decimal value in the fewest digits: plain from 1e-7 up to 1e21, with an exponent beyond.
 pub fn write_shortest(x: f64, out: &mut Vec<u8>) {
@@ -24,6 +27,24 @@ pub fn write_shortest(x: f64, out: &mut Vec<u8>) {
         out.push(b'e');
         out.extend_from_slice(buffer.format(leading_place).as_bytes());
     }
+}
+
+/// Whether its decimal value identifies a finite float.
+pub fn has_fifteen_digits(x: f64) -> bool {
+    Decimal::of(x).trimmed().to_float() == x.abs()
+}
+
+/// Like [`write_shortest`] if 15 digits identify the float, and otherwise with all that do. Infinities are written too.
+pub fn write_float(x: f64, out: &mut Vec<u8>) {
+    // Most readings have few digits, which are quick to find.
+    if round(x, 4) == x && Short::fixed(4, b'.').padded_to(0).append(x, out).is_some() {
+        return;
+    }
+    if x.is_finite() && has_fifteen_digits(x) {
+        return write_shortest(x, out);
+    }
+    let written = if (1e-7..1e21).contains(&x.abs()) { write!(out, "{x}") } else { write!(out, "{x:e}") };
+    written.expect("writing to memory cannot fail");
 }
 
 /// Writes the decimal value, rounded half away from zero, with exactly so many decimals.

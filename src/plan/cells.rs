@@ -92,7 +92,8 @@ impl Lower<'_> {
         self.spread(&[text], marked)
     }
 
-    pub(super) fn write(&mut self, rule: usize, column: usize, change: Change) {
+    /// `unrounded` is the change's value before it took the column's resolution.
+    pub(super) fn write(&mut self, rule: usize, column: usize, change: Change, unrounded: Val) {
         let variables = self.variables_of(column);
         self.when(change.applies, |b| {
             let unspelled = b.is_null(change.spelling);
@@ -106,6 +107,9 @@ impl Lower<'_> {
             let same = b.raw(Primitive::Equal, value, old_value);
             let (present, untouched) = (b.is_present(value), b.both(same, unspelled));
             let untouched = b.both(untouched, present);
+            if unrounded.ty == Type::Float && value.operand != unrounded.operand {
+                b.count_undone(untouched, unrounded, old_value);
+            }
             let spelling = if change.edit == super::Edit::Value { change.spelling } else { Val::null(Type::Text) };
             let spelling = b.select(untouched, old_spelling, spelling);
             b.assign(variables[0], value);

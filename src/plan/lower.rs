@@ -5,6 +5,7 @@ use std::ops::{Deref, DerefMut};
 
 use super::cells::Cells;
 use super::firing::Firing;
+use super::rounding::Digits;
 use super::{Action, Effect, Figures, Form, Need, Options, Part, Plan, TimeOrder};
 use crate::builtins::Traits;
 use crate::check::{Expr, Program};
@@ -40,6 +41,7 @@ pub struct Lower<'a> {
 pub(super) struct Local<'a> {
     pub value: Val,
     pub definition: &'a Expr,
+    pub digits: Digits,
     pub lane: usize,
 }
 

@@ -10,6 +10,7 @@ mod listing;
 mod lower;
 mod memory;
 mod needs;
+mod rounding;
 mod rule;
 mod statement;
 mod survey;

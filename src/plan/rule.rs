@@ -24,7 +24,7 @@ impl<'a> Lower<'a> {
         let present = self.not(null);
         self.when(present, |b| {
             for (&column, change) in columns.iter().zip(lower(b, &args, &cells)) {
-                b.write(rule, column, change);
+                b.write(rule, column, change, change.value);
             }
         });
     }
@@ -72,7 +72,8 @@ impl<'a> Lower<'a> {
                     Kind::Cell(_, lower) => lower(b, &args, cell),
                     _ => unreachable!("the checker sorts errors by their kind"),
                 };
-                b.write(rule, cell.column, change);
+                let value = b.resolved(call, cell, change.value);
+                b.write(rule, cell.column, Change { value, ..change }, change.value);
             });
         });
     }

@@ -141,8 +141,8 @@ impl<'a> Lower<'a> {
             }
             match &statement.kind {
                 StatementKind::Let { local, value: definition } => {
-                    let value = b.expr(definition);
-                    b.locals.insert(*local, Local { value, definition, lane: b.place.lane });
+                    let (value, digits) = (b.expr(definition), b.digits_of(definition));
+                    b.locals.insert(*local, Local { value, definition, digits, lane: b.place.lane });
                 }
                 StatementKind::Block { body, .. } => b.statements(body),
                 StatementKind::Choice { site, branches } => b.choice(site, branches, gate.episode.map(|e| e.starts)),

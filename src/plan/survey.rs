@@ -4,11 +4,13 @@
 //! values that the figure is made from. With the figures in hand the program is lowered again, and they are constants.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::{Effect, Lower, Need, Quota};
 use crate::check::Constant;
 use crate::diagnostic::Span;
 use crate::ir::Val;
+use crate::runtime::Keys;
 use crate::table::{Type, Word};
 
 pub type Figures = HashMap<String, Figure>;
@@ -18,6 +20,8 @@ pub struct Probe {
     pub name: String,
     pub ty: Type,
     pub summary: Summary,
+    /// Whether each key has a figure of its own, which is then one word.
+    pub by_key: bool,
 }
 
 /// What to make of the values, other than nulls, that a probe reports.
@@ -39,6 +43,13 @@ pub enum Summary {
     },
 }
 
+impl Summary {
+    /// The type of the word that it makes of values of a type.
+    pub fn of_values(self, ty: Type) -> Type {
+        if matches!(self, Summary::Least | Summary::Greatest) { ty } else { Type::Float }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Amount {
     Rows(u64),
@@ -48,6 +59,8 @@ pub enum Amount {
 #[derive(Clone, Debug)]
 pub enum Figure {
     Word(Word),
+    /// The keys, and a word for each of their slots.
+    ByKey(Arc<(Keys, Vec<Word>)>),
     /// Values and their spellings, in the order in which they first came.
     Distinct(Vec<(Constant, Constant)>),
     Threshold {
@@ -64,6 +77,16 @@ impl<'a> Lower<'a> {
         summary: Summary,
         observe: impl FnOnce(&mut Self) -> [Val; 2],
     ) -> Option<&'a Figure> {
+        self.probed(name, summary, false, observe)
+    }
+
+    fn probed(
+        &mut self,
+        name: String,
+        summary: Summary,
+        by_key: bool,
+        observe: impl FnOnce(&mut Self) -> [Val; 2],
+    ) -> Option<&'a Figure> {
         self.need(Need::FirstPass);
         let figure = self.figures.get(&name);
         if figure.is_none() && self.plan.probes.iter().any(|probe| probe.name == name) {
@@ -76,7 +99,7 @@ impl<'a> Lower<'a> {
             let words = observe(b);
             // A figure that depends on another waits for the next pass.
             if figure.is_none() && b.missing_figures == missing_before {
-                b.plan.probes.push(Probe { name, ty: words[0].ty, summary });
+                b.plan.probes.push(Probe { name, ty: words[0].ty, summary, by_key });
                 let present = b.is_present(words[0]);
                 b.when(present, |b| b.report(Effect::Probe, b.plan.probes.len() - 1, words));
             }
@@ -104,12 +127,28 @@ impl<'a> Lower<'a> {
 
     /// A figure of a column that is one value; null if the column has too few.
     pub fn of_column(&mut self, column: usize, summary: Summary) -> Val {
-        let ty = if matches!(summary, Summary::Least | Summary::Greatest) {
-            self.program.columns[column].ty
-        } else {
-            Type::Float
-        };
+        let ty = summary.of_values(self.program.columns[column].ty);
         self.word_figure(&format!("{summary:?} of {column}"), ty, summary, |b| b.clean(column))
+    }
+
+    /// Like [`Lower::of_column`], among the tuples that have this one's key. There are no quantiles by key.
+    pub fn of_key(&mut self, column: usize, summary: Summary) -> Val {
+        let program = self.program;
+        if program.key.is_empty() {
+            return self.of_column(column, summary);
+        }
+        let ty = summary.of_values(program.columns[column].ty);
+        let key: Vec<Val> = program.key.iter().map(|&part| self.clean(part)).collect();
+        let name = format!("{summary:?} of {column} by key");
+        let Some(Figure::ByKey(figures)) = self.probed(name, summary, true, |b| [b.clean(column), Val::ZERO]) else {
+            return Val::null(ty);
+        };
+        let (figures, types): (_, Vec<Type>) = (figures.clone(), key.iter().map(|part| part.ty).collect());
+        self.native("figure of key", ty, &key, move |run, words| {
+            let (keys, by_slot) = &*figures;
+            let key: Vec<_> = types.iter().copied().zip(words.iter().copied()).collect();
+            by_slot[keys.find(&key, run.texts) as usize]
+        })
     }
 
     /// Notes that the rules of the statement in hand are meant to change `count` more tuples.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use super::Failure;
 use crate::check::{Constant, Program, codes};
@@ -11,7 +12,7 @@ use crate::fault::Fault;
 use crate::io::spill::Sorter;
 use crate::number;
 use crate::plan::{Amount, Figure, Figures, Options, Plan, Probe, Summary};
-use crate::runtime::{Event, Moments, Texts};
+use crate::runtime::{Event, Keys, Moments, Texts};
 use crate::scenario::Findings;
 use crate::table::{Type, Word, bits, float};
 
@@ -46,13 +47,31 @@ pub struct Tallies(Vec<Tally>);
 struct Tally {
     probe: Probe,
     count: u64,
-    /// The least or greatest value so far, as a key that sorts like it.
-    extreme: Option<i64>,
-    moments: Moments,
+    keys: Keys,
+    /// For each key's slot. A figure of the whole input is kept in the slot that no key owns.
+    running: Vec<Running>,
     sorted: Sorter,
     /// The place of each distinct value among `labels`.
     places: HashMap<Constant, usize>,
     labels: Vec<(Constant, Constant)>,
+}
+
+/// What a figure takes that needs no order.
+#[derive(Clone, Copy, Default)]
+struct Running {
+    /// The least or greatest value so far, as a key that sorts like it.
+    extreme: Option<i64>,
+    moments: Moments,
+}
+
+impl Running {
+    fn word(self, &Probe { summary, ty, .. }: &Probe) -> Word {
+        match summary {
+            Summary::Mean => bits(self.moments.mean()),
+            Summary::Std => bits(self.moments.std()),
+            _ => self.extreme.map_or(ty.null(), |key| if ty == Type::Float { ordered(key) } else { key }),
+        }
+    }
 }
 
 /// An int that sorts as the float does. It is its own inverse.
@@ -69,8 +88,8 @@ impl Tallies {
         let tally = |probe: &Probe| Tally {
             probe: probe.clone(),
             count: 0,
-            extreme: None,
-            moments: Moments::default(),
+            keys: Keys::default(),
+            running: vec![Running::default()],
             sorted: Sorter::with_budget(((16 << 20) / sorters.max(1)).max(1 << 18)),
             places: HashMap::new(),
             labels: Vec::new(),
@@ -80,22 +99,32 @@ impl Tallies {
 
     /// Batches must come in order: a sum of floats depends on it.
     pub fn add(&mut self, plan: &Plan, batch: &Batch) -> Result<(), Fault> {
-        batch
-            .events
-            .iter()
-            .try_for_each(|event| self.0[plan.actions[event.action as usize].subject].add(event, &batch.texts))
+        let (mut key, mut scratch) = (Vec::new(), Vec::new());
+        for event in &batch.events {
+            let tally = &mut self.0[plan.actions[event.action as usize].subject];
+            let mut slot = Keys::UNSEEN;
+            if tally.probe.by_key {
+                key.clear();
+                key.extend(batch.key_columns(plan).map(|(ty, words)| (ty, words[event.row as usize])));
+                slot = tally.keys.find_or_add(&key, &batch.texts, &mut scratch);
+                tally.running.resize(tally.keys.slots(), Running::default());
+            }
+            tally.add(event, slot as usize, &batch.texts)?;
+        }
+        Ok(())
     }
 }
 
 impl Tally {
-    fn add(&mut self, &Event { value, extra, .. }: &Event, texts: &Texts) -> Result<(), Fault> {
+    fn add(&mut self, &Event { value, extra, .. }: &Event, slot: usize, texts: &Texts) -> Result<(), Fault> {
         let ty = self.probe.ty;
         let (key, number) = if ty == Type::Float { (ordered(value), float(value)) } else { (value, value as f64) };
         self.count += 1;
+        let Running { extreme, moments } = &mut self.running[slot];
         match self.probe.summary {
-            Summary::Least => self.extreme = Some(self.extreme.map_or(key, |least| least.min(key))),
-            Summary::Greatest => self.extreme = self.extreme.max(Some(key)),
-            Summary::Mean | Summary::Std => self.moments = self.moments.merged(Moments::of(number)),
+            Summary::Least => *extreme = Some(extreme.map_or(key, |least| least.min(key))),
+            Summary::Greatest => *extreme = (*extreme).max(Some(key)),
+            Summary::Mean | Summary::Std => *moments = moments.merged(Moments::of(number)),
             Summary::Quantile(_) => self.sorted.push(ordered(bits(number)), &[])?,
             Summary::Threshold { shared: false, .. } => self.sorted.push(key, &[])?,
             // Sorted by position first, so that those with the same one come together.
@@ -111,13 +140,14 @@ impl Tally {
     }
 
     fn figure(mut self, diagnostics: &mut Vec<Diagnostic>) -> Result<Figure, Fault> {
-        let ty = self.probe.ty;
         Ok(match self.probe.summary {
-            Summary::Least | Summary::Greatest => {
-                Figure::Word(self.extreme.map_or(ty.null(), |key| if ty == Type::Float { ordered(key) } else { key }))
+            _ if self.probe.by_key => {
+                let by_slot = self.running.iter().map(|running| running.word(&self.probe)).collect();
+                Figure::ByKey(Arc::new((self.keys, by_slot)))
             }
-            Summary::Mean => Figure::Word(bits(self.moments.mean())),
-            Summary::Std => Figure::Word(bits(self.moments.std())),
+            Summary::Least | Summary::Greatest | Summary::Mean | Summary::Std => {
+                Figure::Word(self.running[0].word(&self.probe))
+            }
             Summary::Distinct => Figure::Distinct(self.labels),
             Summary::Quantile(q) => {
                 let rank = q * self.count.saturating_sub(1) as f64;

@@ -2,6 +2,7 @@
 
 mod bad_row;
 pub mod clean;
+mod effects;
 mod episodes;
 pub mod first_pass;
 mod lineage;

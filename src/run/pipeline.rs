@@ -17,6 +17,7 @@ use crate::engine::{Batch, Departure, Machine, Router, State, Stop};
 use crate::fault::Fault;
 use crate::io::{Chunk, Demand, Kind, Reader, Tap};
 use crate::report::Recorder;
+use crate::runtime::Counts;
 use crate::time::Zone;
 
 /// Hands out decoded chunks, numbered in their order.
@@ -116,6 +117,7 @@ struct Order {
     state: State,
     router: Router<Parcel>,
     bad_rows: u64,
+    undone: Counts,
 }
 
 pub fn pollute<R: Reader>(
@@ -133,7 +135,8 @@ pub fn pollute<R: Reader>(
     stream.reader.prepare(plan, if is_alike { Demand::SameRows } else { Demand::Everything }, stream.job.threads);
     let writers = Writers::new(&stream, plan, &outlets, to)?;
     let outputs = Turns::new(Outputs::new(&writers, plan, zone, outlets)?);
-    let order = Turns::new(Order { state: State::default(), router: Router::new(plan, passes_bad_rows), bad_rows: 0 });
+    let router = Router::new(plan, passes_bad_rows);
+    let order = Turns::new(Order { state: State::default(), router, bad_rows: 0, undone: Counts::default() });
     let pacer = Mutex::new(stream.job.pace.map(|pace| Pacer::new(pace, stream.tap.clone())));
     let (feed, recorder) = (Feed::new(stream, machine, observer), recorder.map(Mutex::new));
 
@@ -143,7 +146,7 @@ pub fn pollute<R: Reader>(
         while let Some((ticket, outcome)) = feed.next(&mut load) {
             let Load { chunk, batch, .. } = &mut load;
             let mut turn = order.wait(ticket)?;
-            let Order { state, router, bad_rows } = &mut *turn;
+            let Order { state, router, bad_rows, undone } = &mut *turn;
             renderer.next_row = router.rows_out + 1;
             *bad_rows += batch.bad.len() as u64;
             let outcome = outcome.and_then(|()| {
@@ -153,6 +156,7 @@ pub fn pollute<R: Reader>(
                 });
                 routed.map_err(|stop| stopped(chunk, stop))
             });
+            undone.absorb(batch.take_undone());
             order.pass(turn);
 
             let mut write = |portions: &mut _| Ok(outputs.wait(ticket)?.write(portions)?);
@@ -176,7 +180,7 @@ pub fn pollute<R: Reader>(
     };
     let mut counts = feed.on_all_threads(work, cancel)?;
 
-    let (Order { state, mut router, bad_rows }, mut outputs) = (order.into_inner(), outputs.into_inner());
+    let (Order { state, mut router, bad_rows, undone }, mut outputs) = (order.into_inner(), outputs.into_inner());
     let (mut renderer, mut departures) = (Renderer::new(plan, &writers), Vec::<Departure<Parcel>>::new());
     (renderer.next_row, renderer.pacer) = (router.rows_out + 1, lock(&pacer).take());
     let trailer = router.finish(&mut departures);
@@ -188,6 +192,7 @@ pub fn pollute<R: Reader>(
         rows_out: router.rows_out,
         bad_rows,
         records: (0..plan.rules.len()).map(|rule| counts.iter().map(|counts| counts[rule]).sum()).collect(),
+        undone,
         delayed: router.delayed,
         moved: router.moved,
         time_stalled: state.time_stalled,

@@ -6,11 +6,16 @@ use std::ops::Range;
 
 use serde_json::{Value, json};
 
-use crate::check::{Constant, Expr, Program, Rule};
+use super::effects::RuleEffect;
+use crate::check::{Constant, Expr, Program};
 use crate::engine::{Executor, Machine};
 use crate::fault::quote;
+use crate::runtime::Counts;
 use crate::table::{Column, Type, float};
 use crate::time::{self, DAY, HOUR, MINUTE, SECOND, Zone};
+
+/// The terminal shows no more.
+const MOST_RULES: usize = 50;
 
 #[derive(Default)]
 pub struct Outcome {
@@ -19,6 +24,8 @@ pub struct Outcome {
     pub bad_rows: u64,
     /// For each rule.
     pub records: Vec<u64>,
+    /// For each action, the changes that rounding undid.
+    pub undone: Counts,
     pub delayed: u64,
     pub moved: u64,
     pub time_stalled: bool,
@@ -29,8 +36,8 @@ pub struct Summary {
     pub seed: u64,
     pub executor: Executor,
     pub params: Vec<(String, Value)>,
-    /// The rules that ran, each with its count of records.
-    pub rules: Vec<(Rule, u64)>,
+    /// The rules that ran.
+    pub rules: Vec<RuleEffect>,
     pub rules_within: HashMap<String, Range<usize>>,
     /// What may well be a mistake.
     pub warnings: Vec<String>,
@@ -56,17 +63,13 @@ impl Summary {
                 ));
             }
         }
-        let mut ran = vec![false; plan.rules.len()];
-        plan.actions
-            .iter()
-            .filter(|action| plan.labels(action).is_some())
-            .for_each(|action| ran[action.subject] = true);
-        let rules = program.rules.into_iter().zip(outcome.records.iter().copied()).zip(ran);
+        let rules = RuleEffect::all(plan, &outcome.records, &outcome.undone);
+        warnings.extend(rules.iter().take(MOST_RULES).filter_map(|rule| rule.rounding_advice(plan)));
         Self {
             seed,
             executor: if machine.fallback.is_some() { Executor::Interp } else { executor },
             params: program.params.iter().map(|(name, value)| (name.clone(), param(value, &program.zone))).collect(),
-            rules: rules.filter(|(_, ran)| *ran).map(|(rule, _)| rule).collect(),
+            rules,
             rules_within: program.rules_within,
             warnings,
             outcome,
@@ -83,33 +86,36 @@ impl Summary {
             "rows_in": self.outcome.rows_in,
             "rows_out": self.outcome.rows_out,
             "bad_rows": self.outcome.bad_rows,
-            "rules": self.rules.iter().map(|(rule, count)| (rule.name.clone(), json!(count))).collect::<serde_json::Map<_, _>>(),
+            "rules": self.rules.iter().map(|rule| (rule.name.clone(), json!(rule.records))).collect::<serde_json::Map<_, _>>(),
         });
         format!("{summary:#}\n")
     }
 
     pub fn table(&self) -> String {
-        const MOST_RULES: usize = 50;
         let Outcome { rows_in, rows_out, bad_rows, delayed, moved, .. } = self.outcome;
         let bad = if bad_rows > 0 { format!(", {} bad", grouped(bad_rows)) } else { String::new() };
         let noun = if rows_in == 1 { "row" } else { "rows" };
         let mut table = format!("{} {noun} in, {} out{bad}, seed {}\n", grouped(rows_in), grouped(rows_out), self.seed);
         let shown = &self.rules[..self.rules.len().min(MOST_RULES)];
-        let names: Vec<String> =
-            shown.iter().map(|(rule, _)| rule.name.chars().flat_map(printable).collect()).collect();
+        let names: Vec<String> = shown.iter().map(|rule| rule.name.chars().flat_map(printable).collect()).collect();
         let width = names.iter().map(|name| name.chars().count()).fold(4, usize::max);
-        let error_width = shown.iter().map(|(rule, _)| rule.error.len()).fold(5, usize::max);
+        let error_width = shown.iter().map(|rule| rule.error.len()).fold(5, usize::max);
         if !shown.is_empty() {
             let _ = writeln!(table, "  {:width$}  {:error_width$}  {:>10}  {:>7}", "rule", "error", "records", "share");
         }
-        for (name, (rule, count)) in names.iter().zip(shown) {
-            let share = 100.0 * *count as f64 / rows_in.max(1) as f64;
-            let note = if *count == 0 { "  changed nothing" } else { "" };
+        for (name, rule) in names.iter().zip(shown) {
+            let (whole, noun) = rule.whole(rows_in, rows_out);
+            let share = 100.0 * rule.records as f64 / whole.max(1) as f64;
+            let note = match rule.undone_share() {
+                Some(undone) => format!("  rounding undid {:.0}% of its changes", 100.0 * undone),
+                None if rule.records == 0 => "  changed nothing".to_owned(),
+                None => String::new(),
+            };
             let _ = writeln!(
                 table,
-                "  {name:width$}  {:error_width$}  {:>10}  {share:>6.2}%{note}",
+                "  {name:width$}  {:error_width$}  {:>10}  {share:>6.2}% of {noun}{note}",
                 rule.error,
-                grouped(*count)
+                grouped(rule.records)
             );
         }
         if self.rules.len() > shown.len() {

@@ -1,5 +1,6 @@
 //! What running code works on, whichever executor runs it.
 
+mod counts;
 mod heap;
 mod keys;
 pub mod random;
@@ -9,6 +10,7 @@ mod window;
 
 use std::ops::Range;
 
+pub use counts::Counts;
 pub use heap::Heap;
 pub use keys::Keys;
 pub use texts::Texts;
@@ -34,12 +36,14 @@ pub struct Runtime<'a> {
     pub scratch: &'a mut Scratch,
 }
 
-/// Working memory that carries nothing from one row to the next.
+/// Working memory, on which no later row depends.
 #[derive(Default)]
 pub struct Scratch {
     pub recent_draws: random::Recent,
     /// The results of the last native function that has several.
     pub results: Vec<Word>,
+    /// For each action, how many changes rounding has undone.
+    pub undone: Counts,
 }
 
 /// One call of an executor: some consecutive rows of a batch.

@@ -1,9 +1,11 @@
 //! One column's type and style: cells to words, and words to cells.
 
 use super::bools::{self, Pair};
-use super::notation::Notation;
+use super::notation::{Notation, Numeral};
 use super::nulls::Nulls;
-use super::{NULL, Narrow, Stray, Type, Word, bits, float};
+use super::resolution::{ENOUGH_CELLS, Sampled};
+use super::style::{Style, pad};
+use super::{NULL, Narrow, Resolution, Stray, Type, Word, bits, float};
 use crate::number::{self, Short};
 use crate::time::{Clock, Format, Zone};
 
@@ -13,6 +15,8 @@ pub struct Column {
     pub ty: Type,
     /// The `n` of `float(n)`.
     pub decimals: Option<u8>,
+    /// What an error's drawn or computed result is rounded to, beside `decimals`.
+    pub resolution: Resolution,
     /// Whether the schema names it.
     pub declared: bool,
     /// Whether its type is text only because the sample held nothing but nulls.
@@ -27,6 +31,7 @@ pub struct Column {
     pub clock: Option<&'static Clock>,
     pub(super) nulls: Nulls,
     pub(super) notation: Notation,
+    style: Style,
     pub(super) format: Format,
     /// That of its stamps, if they read in one way only and strays have made text of it.
     pub(super) likely_format: Option<Format>,
@@ -49,6 +54,7 @@ impl Column {
             name: name.into(),
             ty,
             decimals,
+            resolution: Resolution::Unlimited,
             declared: false,
             empty: false,
             doubt: None,
@@ -58,10 +64,31 @@ impl Column {
             clock: None,
             nulls: Nulls::default(),
             notation: Notation::PLAIN,
+            style: Style::default(),
             format: Format::iso(),
             likely_format: None,
             bools: &bools::PLAIN,
             zone: zone.clone(),
+        }
+    }
+
+    /// Learns from its sampled cells how it writes numbers and, unless the schema settles that, their resolution.
+    pub fn learn_digits(&mut self, cells: &[&[u8]], is_settled: bool) {
+        let read = |cell| {
+            let numeral = Numeral::split(cell, self.notation.decimal)?;
+            numeral.to_float().map(|value| (numeral, value))
+        };
+        if !is_settled {
+            let sampled = |(numeral, value): (Numeral, f64)| Sampled { value, written_decimals: numeral.decimals() };
+            self.resolution = Resolution::of(cells.iter().copied().filter_map(read).map(sampled).collect());
+        }
+        let is_rounded = self.ty == Type::Int || self.decimals.is_some();
+        // A plain `float` is written as it is, and a few cells do not overrule `float(n)`.
+        if !is_settled || (is_rounded && cells.len() >= ENOUGH_CELLS) {
+            let mut different = cells.to_vec();
+            different.sort_unstable();
+            different.dedup();
+            self.style = Style::of(&different.into_iter().filter_map(read).collect::<Vec<_>>());
         }
     }
 
@@ -189,17 +216,28 @@ impl Column {
     /// How [`Column::write`] writes short numbers.
     #[inline]
     pub fn short(&self) -> Short {
-        match (self.ty, self.decimals) {
-            _ if self.notation.is_ornate() => Short::NEVER,
-            (Type::Int, _) => Short::fixed(0, 0),
-            (Type::Float, Some(decimals)) => Short::fixed(decimals, self.notation.decimal),
+        let padding = self.padding();
+        let with = |decimals: u8| Short::fixed(decimals.max(padding), self.notation.decimal).padded_to(padding);
+        match (self.ty, self.decimals, self.resolution) {
+            _ if self.notation.is_ornate() || !self.style.is_plain() => Short::NEVER,
+            (Type::Int, ..) => with(0),
+            (Type::Float, Some(decimals), _) if decimals >= padding => with(decimals),
+            (Type::Float, None, Resolution::Decimals(decimals)) => with(decimals).exact(),
             _ => Short::NEVER,
         }
     }
 
+    /// The decimals up to which a number is filled with zeros.
+    #[inline]
+    fn padding(&self) -> u8 {
+        self.style.padding.or(self.decimals).unwrap_or(0)
+    }
+
     /// The bytes other than digits that its numbers may hold.
     pub fn number_marks(&self) -> impl Iterator<Item = u8> {
-        [b'-', b'e', b'.', self.notation.decimal].into_iter().chain(self.notation.thousands.unwrap_or_default().bytes())
+        [b'-', b'+', b'e', b'E', b'.', self.notation.decimal]
+            .into_iter()
+            .chain(self.notation.thousands.unwrap_or_default().bytes())
     }
 
     #[inline]
@@ -234,12 +272,18 @@ impl Column {
         match self.ty {
             Type::Int => {
                 out.extend_from_slice(itoa::Buffer::new().format(value).as_bytes());
+                pad(out, start, self.padding());
                 self.notation.restyle(out, start);
             }
             Type::Float => {
+                let (x, padding) = (float(value), self.padding());
                 match self.decimals {
-                    Some(decimals) => number::write_fixed(float(value), decimals, out),
-                    None => number::write_shortest(float(value), out),
+                    _ if !x.is_finite() => {}
+                    Some(decimals) if decimals == padding && self.style.is_plain() => {
+                        number::write_fixed(x, decimals, out)
+                    }
+                    Some(decimals) => self.style.write(number::round(x, decimals.into()), padding, out),
+                    None => self.style.write(x, padding, out),
                 }
                 self.notation.restyle(out, start);
             }

@@ -6,8 +6,10 @@ mod infer;
 mod narrow;
 mod notation;
 mod nulls;
+mod resolution;
 mod settings;
 mod stray;
+mod style;
 #[cfg(test)]
 mod tests;
 mod two_part_time;
@@ -19,6 +21,7 @@ pub use infer::{infer, looks_typed};
 pub use narrow::Narrow;
 pub use notation::{LONG_MINUS, Spelled};
 pub use nulls::{USUAL as USUAL_NULLS, is_usual as is_usual_null};
+pub use resolution::Resolution;
 pub use settings::{Declared, Header, InputSettings};
 pub use stray::{Stray, labels_totals};
 pub use two_part_time::{goes_with_date, is_named_like_time, joined_time};

@@ -100,7 +100,7 @@ impl Spelled {
         let numeral = Numeral::split(cell, decimal)?;
         Some(Self {
             value: number::parse_short(cell, decimal).or_else(|| numeral.to_float())?,
-            decimals: numeral.exponent.is_empty().then(|| numeral.fraction.map_or(0, <[u8]>::len)),
+            decimals: numeral.decimals(),
             is_code: numeral.is_code(),
         })
     }
@@ -114,7 +114,7 @@ pub(super) struct Numeral<'a> {
     pub thousands: Option<&'static str>,
     pub fraction: Option<&'a [u8]>,
     /// With its `e`, or empty.
-    exponent: &'a [u8],
+    pub exponent: &'a [u8],
 }
 
 impl<'a> Numeral<'a> {
@@ -142,6 +142,11 @@ impl<'a> Numeral<'a> {
         (ends_well && has_digits).then_some(numeral)
     }
 
+    /// Nothing if it has an exponent.
+    pub fn decimals(&self) -> Option<usize> {
+        self.exponent.is_empty().then(|| self.fraction.map_or(0, <[u8]>::len))
+    }
+
     /// Whether a float would spoil it, as it would `00691` or a long serial number.
     pub fn is_code(&self) -> bool {
         let is_whole = self.fraction.is_none() && self.exponent.is_empty();
@@ -162,7 +167,7 @@ impl<'a> Numeral<'a> {
         self.whole_digits().try_fold(0i64, |n, digit| n.checked_mul(10)?.checked_add((digit - b'0').into()))
     }
 
-    fn to_float(&self) -> Option<f64> {
+    pub fn to_float(&self) -> Option<f64> {
         let fraction = self.fraction.unwrap_or_default();
         let length = self.whole.len() + 1 + fraction.len() + self.exponent.len();
         let (mut short, mut long) = ([0; 64], Vec::new());

@@ -30,6 +30,15 @@ pub struct Declared {
     pub ty: Type,
     /// The `n` of `float(n)`.
     pub decimals: Option<u8>,
+    /// Whether it is a `number`: a float that takes its resolution from the sample, as an undeclared one does.
+    pub follows_sample: bool,
     /// The text of `time("…")`.
     pub format: Option<String>,
+}
+
+impl Declared {
+    /// A type without an argument.
+    pub fn new(name: &str, ty: Type) -> Self {
+        Self { name: name.to_owned(), ty, decimals: None, follows_sample: false, format: None }
+    }
 }

@@ -13,7 +13,7 @@ fn inferred(cells: &str) -> Column {
 }
 
 fn declared(ty: Type, cells: &str) -> Column {
-    let entry = Declared { name: "a".into(), ty, decimals: None, format: None };
+    let entry = Declared::new("a", ty);
     columns(&[cells], b';', &InputSettings::default(), Some(&entry)).remove(0)
 }
 

@@ -25,6 +25,7 @@ mod manual;
 mod outputs;
 mod profile;
 mod report;
+mod resolution;
 mod sandbox;
 mod score;
 mod stored;

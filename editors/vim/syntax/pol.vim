@@ -13,7 +13,7 @@ let s:recipe = 'classify|compare|dedupe|detect|fill|lookahead|predict|reorder|re
 let s:reserved = 'all|and|any|between|each|else|except|for|in|is|not|of|on|or|to|until|when'
 let s:settings = 'data|decimal|delimiter|encoding|header|nulls'
 let s:steps = 'data|expect|seed|set|snapshot'
-let s:types = 'bool|column|duration|float|int|text|time'
+let s:types = 'bool|column|duration|float|int|number|text|time'
 
 let s:word = '%([_[:lower:][:upper:]]|[^\x00-\x7f])%(\w|[^\x00-\x7f])*'
 " A look back has a limit in bytes, which keeps long lines quick.

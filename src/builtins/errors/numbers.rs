@@ -17,7 +17,7 @@ pub static FAMILY: Family = Family {
             required("sigma", Takes::Amount).within(Limits::NotNegative),
             optional("mean", Takes::Amount, Fallback::Absent("0")),
         ])
-        .with(Traits::DRAWS)
+        .with(Traits::DRAWS.and(Traits::COMPUTES))
         .doc("Adds Gaussian noise.")
         .example("noise(0.5) on temp"),
         Builtin::error("relative_noise", Accepts::NUMBERS, |b, args, cell| {
@@ -33,11 +33,11 @@ pub static FAMILY: Family = Family {
             required("low", Takes::FLOAT).within(Limits::NotNegative),
             required("high", Takes::FLOAT).within(Limits::NotNegative),
         ])
-        .with(Traits::DRAWS)
+        .with(Traits::DRAWS.and(Traits::COMPUTES))
         .review(|call| Complaint::unless_ordered(call, 0))
         .doc("Multiplies by 1 ± u, with u uniform from low to high and the sign by a fair coin.")
         .example("relative_noise(10%, 30%) on temp"),
-        Builtin::error("offset", Accepts::NUMBERS_AND_TIMES, |b, args, cell| b.add(cell.value, args.all[0]))
+        Builtin::error("offset", Accepts::NUMBERS_AND_TIMES, |b, args, cell| b.shifted(cell, args.all[0]))
             .takes(&[required("by", Takes::Amount)])
             .doc("Adds to the value.")
             .example("offset(-2) on temp when sensor == \"south\""),
@@ -102,7 +102,8 @@ pub static FAMILY: Family = Family {
                 return b.modulo(value, at);
             }
             let whole_turns = b.pure(Type::Float, quantize, value, at);
-            let rest = b.subtract(value, whole_turns);
+            let back = b.negate(whole_turns);
+            let rest = b.shifted(Cell { value, ..cell }, back);
             b.max(rest, Val::float(0.0))
         })
         .takes(&[required("at", Takes::NUMBER).within(Limits::Positive)])

@@ -16,6 +16,7 @@ pub static FAMILY: Family = Family {
             .example("key sensor\nstale on count"),
         Builtin::error("smooth", Accepts::NUMBERS, smooth)
             .takes(&[required("rows", Takes::WHOLE).within(ROWS).constant()])
+            .with(Traits::COMPUTES)
             .doc("The mean of the key's last values, this one included.")
             .example("key sensor\nsmooth(2) on temp"),
         Builtin::error("drift", Accepts::NUMBERS_AND_TIMES, |b, args, cell| {
@@ -29,7 +30,7 @@ pub static FAMILY: Family = Family {
             b.select(timeless, unchanged, drifted)
         })
         .takes(&[required("by", Takes::Amount), required("per", Takes::DURATION).within(Limits::Positive)])
-        .with(Traits::TIME)
+        .with(Traits::TIME.and(Traits::COMPUTES))
         .doc("Adds by · `@elapsed` / per: a sensor or a clock that drifts.")
         .example("drift(0.5, per: 1h) on temp"),
         Builtin::error("walk", Accepts::NUMBERS, |b, args, cell| {
@@ -45,7 +46,7 @@ pub static FAMILY: Family = Family {
             b.add(cell.value, walked)
         })
         .takes(&[required("sigma", Takes::FLOAT).within(Limits::NotNegative)])
-        .with(Traits::DRAWS)
+        .with(Traits::DRAWS.and(Traits::COMPUTES))
         .doc("Adds a Gaussian random walk, which restarts with each run.")
         .example("key sensor\nwalk(0.5) on temp"),
         Builtin::error("reset", Accepts::NUMBERS, |b, _, cell| {
@@ -53,6 +54,7 @@ pub static FAMILY: Family = Family {
             let first = b.first_since(run, cell.value.ty, |_| cell.value);
             b.subtract(cell.value, first)
         })
+        .with(Traits::COMPUTES)
         .doc("A counter that restarts: the value minus its value at the start of the run.")
         .example("key sensor\nreset on count when hour(@time) >= 1"),
     ],

@@ -70,7 +70,7 @@ pub static FAMILY: Family = Family {
                 required("list", Takes::ListOfSame),
                 optional("weights", Takes::ListOfFloats, Fallback::Absent("")).within(Limits::NotNegative),
             ])
-            .with(Traits::DRAWS)
+            .with(Traits::DRAWS.and(Traits::SELECTS))
             .review(|call| match [0, 1].map(|index| call.argument(index).and_then(|list| Some(list.items()?.len()))) {
                 [Some(0), _] => Err(Complaint::about(0, "there is nothing to pick from")),
                 [Some(items), Some(weights)] if items != weights => {

@@ -59,7 +59,7 @@ pub static FAMILY: Family = Family {
             b.spread(&[time], level)
         })
         .takes(&[required("low", Takes::Same(&[])), required("high", Takes::Same(&[])), required("at", Takes::TIME)])
-        .with(Traits::TIME)
+        .with(Traits::TIME.and(Traits::SELECTS))
         .doc("low before that time, and high from it on.")
         .example("offset(step(0, 5, at: 2024-03-01T02:00)) on temp"),
         Builtin::function("wave", Gives::Same, |b, args| {

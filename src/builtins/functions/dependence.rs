@@ -30,12 +30,13 @@ pub static FAMILY: Family = Family {
             }
         })
         .takes(&[required("column", Takes::Column(&[])), optional("key", Takes::Key, Fallback::Absent(""))])
-        .with(Traits::FLOW)
+        .with(Traits::FLOW.and(Traits::SELECTS))
         .review(|call| Ok(Traits::OTHER_KEY.when(call.argument(1).is_some())))
         .doc("The polluted value in the last finished tuple of that key, or of this one; null until there is one.")
         .example("key sensor\nset(latest(temp, \"north\")) on temp when sensor == \"south\""),
         Builtin::function("clean", Gives::Same, |b, args| b.clean(args.column(0)))
             .takes(&[required("column", Takes::Column(&[]))])
+            .with(Traits::SELECTS)
             .doc("The cell's value before any rule ran.")
             .example("scale(100) on temp\nset(clean(temp)) on temp when sensor == \"south\""),
     ],

@@ -21,7 +21,7 @@ pub static FAMILY: Family = Family {
             required("column", Takes::Column(&[])),
             optional("rows", Takes::WHOLE, Fallback::Value("1")).within(Limits::Positive).constant(),
         ])
-        .with(Traits::HISTORY)
+        .with(Traits::HISTORY.and(Traits::SELECTS))
         .doc("The clean value that many of the key's tuples ago; null until there is one.")
         .example("key sensor\nset(count - prev(count)) on count"),
         Builtin::function("mean", Gives::Type(Type::Float), |b, args| of_window(b, args, Moments::mean))

@@ -15,23 +15,27 @@ pub static FAMILY: Family = Family {
             b.max(args.all[0], negated)
         })
         .takes(&[required("x", Takes::Same(&[Type::Int, Type::Float, Type::Duration]))])
+        .with(Traits::SELECTS)
         .doc("A number or duration without its sign.")
         .example("set(abs(temp - 20)) on temp"),
         Builtin::function("min", Gives::Same, |b, args| {
             args.all[1..].iter().fold(args.all[0], |least, &x| b.min(least, x))
         })
         .takes(SEVERAL)
+        .with(Traits::SELECTS)
         .doc("The least of some numbers, durations or times.")
         .example("set(min(count, 255)) on count"),
         Builtin::function("max", Gives::Same, |b, args| {
             args.all[1..].iter().fold(args.all[0], |most, &x| b.max(most, x))
         })
         .takes(SEVERAL)
+        .with(Traits::SELECTS)
         .doc("The greatest of some numbers, durations or times.")
         .example("set(max(temp, 20)) on temp"),
         Builtin::function("clamp", Gives::Same, |b, args| b.clamp(args.all[0], args.all[1], args.all[2]))
             .takes(&[required("x", Takes::ORDERED), required("low", Takes::ORDERED), required("high", Takes::ORDERED)])
             .review(|call| Complaint::unless_ordered(call, 1))
+            .with(Traits::SELECTS)
             .doc("x, brought within the bounds.")
             .example("set(clamp(temp, 18, 21)) on temp"),
         Builtin::function("floor", Gives::Same, |b, args| to_whole(b, args, Primitive::Floor))
@@ -73,6 +77,11 @@ pub static FAMILY: Family = Family {
             .takes(X)
             .doc("1 / (1 + exp(−x)), which turns any number into a probability.")
             .example("missing on temp when chance(logistic(temp - 20))"),
+        Builtin::function("exact", FLOAT, |_, args| args.all[0])
+            .takes(X)
+            .with(Traits::EXACT)
+            .doc("x itself, which an error then treats as a constant and does not round to the column's resolution.")
+            .example("set(exact(temp / 1000)) on temp"),
         Builtin::function("mod", Gives::Same, |b, args| {
             let [x, by] = args.values();
             b.pure(x.ty, if x.ty == Type::Float { float_mod } else { int_mod }, x, by)

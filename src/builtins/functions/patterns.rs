@@ -36,6 +36,7 @@ pub static FAMILY: Family = Family {
                 }
                 _ => Ok(Traits::NONE),
             })
+            .with(Traits::SELECTS)
             .doc("The draws in x follow the value of `by` in place of the tuple's id: one bias per sensor, or one outage per day for all sensors.")
             .example("offset(shared(normal(0, 2), by: sensor)) on temp"),
         Builtin::function("once", Gives::Same, |b, args| {
@@ -43,7 +44,7 @@ pub static FAMILY: Family = Family {
             b.first_since(since, args.expr(0).ty, |b| b.expr(args.expr(0)))
         })
         .takes(&[required("x", Takes::Same(&[])).lazy()])
-        .with(Traits::FLOW)
+        .with(Traits::FLOW.and(Traits::SELECTS))
         .doc("x as it was first evaluated since `@elapsed` last restarted. In a guard with no episode around it, once per key.")
         .example("key sensor\noffset(once(uniform(5, 10))) on temp when true for 2 rows"),
     ],

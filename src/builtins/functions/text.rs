@@ -65,7 +65,7 @@ pub static FAMILY: Family = Family {
             Builder::choose(b, condition, |b| b.expr(args.expr(1)), |b| b.expr(args.expr(2)))
         })
         .takes(&[required("condition", Takes::BOOL), required("then", SAME).lazy(), required("otherwise", SAME).lazy()])
-        .with(Traits::ON_NULL_ARGUMENT)
+        .with(Traits::ON_NULL_ARGUMENT.and(Traits::SELECTS))
         .doc("`then` if the condition is true; `otherwise` if it is false or null.")
         .example("offset(if(ok, 1, -10)) on temp"),
         Builtin::function("coalesce", Gives::Same, |b, args| {
@@ -75,6 +75,7 @@ pub static FAMILY: Family = Family {
             })
         })
         .takes(&[required("x", SAME).lazy().repeated()])
+        .with(Traits::SELECTS)
         .doc("The first argument that is not null.")
         .example("set(coalesce(temp, 0)) on temp"),
     ],

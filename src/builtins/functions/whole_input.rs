@@ -21,12 +21,12 @@ pub static FAMILY: Family = Family {
             .example("noise(0.5 * col_std(@value)) on temp, count"),
         Builtin::function("col_min", Gives::Same, |b, args| b.of_column(args.column(0), Summary::Least))
             .takes(ORDERED)
-            .with(Traits::FIRST_PASS)
+            .with(Traits::FIRST_PASS.and(Traits::SELECTS))
             .doc("The least of the column's clean values.")
             .example("missing on temp when temp == col_min(temp)"),
         Builtin::function("col_max", Gives::Same, |b, args| b.of_column(args.column(0), Summary::Greatest))
             .takes(ORDERED)
-            .with(Traits::FIRST_PASS)
+            .with(Traits::FIRST_PASS.and(Traits::SELECTS))
             .doc("The greatest of the column's clean values.")
             .example("missing on temp when temp == col_max(temp)"),
         Builtin::function("col_quantile", FLOAT, |b, args| {

@@ -1,7 +1,5 @@
 //! An array of any type, brought into one of the few forms that are read cell by cell.
 
-use std::io::Write;
-
 use arrow_array::builder::StringViewBuilder;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float16Type, Float32Type, Float64Type, Int64Type};
@@ -13,7 +11,7 @@ use arrow_schema::{ArrowError, DataType};
 
 use super::columns::{Clock, native, of_values};
 use super::json;
-use crate::number::{self, Short};
+use crate::number::{self, write_float};
 use crate::time::{EARLIEST, Format, LATEST, Zone};
 
 pub struct Cells {
@@ -113,22 +111,6 @@ fn displayed(array: &ArrayRef) -> Result<StringViewArray, ArrowError> {
         out.extend(formatter.value(row).try_to_string()?.bytes());
         Ok(true)
     })
-}
-
-/// Like a changed float if 15 digits identify it, and otherwise with all that do.
-pub fn write_float(x: f64, out: &mut Vec<u8>) {
-    // Most readings have few digits, and need not be parsed again to show that these are all.
-    if number::round(x, 4) == x && Short::fixed(4, b'.').append(x, out).is_some() {
-        let zeros = out.iter().rev().take_while(|&&digit| digit == b'0').count();
-        return out.truncate(out.len() - zeros - usize::from(zeros == 4));
-    }
-    let start = out.len();
-    number::write_shortest(x, out);
-    if number::parse(&out[start..]) != Some(x) {
-        out.truncate(start);
-        let written = if (1e-7..1e21).contains(&x.abs()) { write!(out, "{x}") } else { write!(out, "{x:e}") };
-        written.expect("writing to memory cannot fail");
-    }
 }
 
 fn write_time(ticks: i64, clock: Clock, format: &Format, out: &mut Vec<u8>) {

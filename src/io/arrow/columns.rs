@@ -6,7 +6,7 @@ use arrow_schema::{DataType, FieldRef, TimeUnit};
 
 use crate::check::{Declarations, match_schema};
 use crate::fault::quote;
-use crate::table::{self, Column, Declared, Doubt, InputSettings, Narrow, Type};
+use crate::table::{self, Column, Declared, Doubt, InputSettings, Narrow, Resolution, Type};
 use crate::time::{DAY, Format, SECOND};
 
 pub struct Leaf {
@@ -128,7 +128,7 @@ pub fn plain_type(column: &Column) -> DataType {
 }
 
 /// For each leaf, the schema's entry if that gives it another type. Such a column is read through its cells' text.
-pub fn redeclared<'a>(leaves: &[Leaf], declarations: &'a Declarations) -> Vec<Option<&'a Declared>> {
+fn redeclared<'a>(leaves: &[Leaf], declarations: &'a Declarations) -> Vec<Option<&'a Declared>> {
     let differs = |leaf: &Leaf, ty| native(&leaf.data_type).is_some_and(|(native, _)| native != ty);
     let entries = declared(leaves, declarations).into_iter().zip(leaves);
     entries.map(|(entry, leaf)| entry.filter(|entry| differs(leaf, entry.ty))).collect()
@@ -138,7 +138,14 @@ fn declared<'a>(leaves: &[Leaf], declarations: &'a Declarations) -> Vec<Option<&
     match_schema(&leaves.iter().map(|leaf| leaf.name.clone()).collect::<Vec<_>>(), declarations.declared())
 }
 
-/// `samples` has some cells of each column that is [`redeclared`].
+/// The leaves whose cells tell more than their type: those that are [`redeclared`], and floats, for their resolution.
+pub fn in_need_of_sample(leaves: &[Leaf], declarations: &Declarations) -> Vec<usize> {
+    let is_float = |leaf: &Leaf| matches!(native(&leaf.data_type), Some((Type::Float, _)));
+    let redeclared = redeclared(leaves, declarations);
+    (0..leaves.len()).filter(|&leaf| redeclared[leaf].is_some() || is_float(&leaves[leaf])).collect()
+}
+
+/// `samples` has some cells of each column [`in_need_of_sample`], unless the input has no sample.
 pub fn columns(leaves: &[Leaf], samples: &[Vec<Vec<u8>>], declarations: &Declarations) -> Vec<Column> {
     let mut counts = HashMap::<&str, usize>::new();
     leaves.iter().for_each(|leaf| *counts.entry(&leaf.name).or_default() += 1);
@@ -165,7 +172,7 @@ pub fn described(row: impl Iterator<Item = (String, DataType, Vec<u8>)>, declara
 fn column(leaf: &Leaf, declared: Option<&Declared>, sample: &[Vec<u8>], declarations: &Declarations) -> Column {
     let native = native(&leaf.data_type);
     let (ty, narrow) = native.unwrap_or((Type::Text, None));
-    let own = Declared { name: leaf.name.clone(), ty, decimals: None, format: None };
+    let own = Declared { follows_sample: ty == Type::Float, ..Declared::new(&leaf.name, ty) };
     let entry = declared.filter(|_| native.is_some()).unwrap_or(&own);
     let decimal = if ty == Type::Text { declarations.settings.decimal } else { Some(b'.') };
     let settings = InputSettings { decimal, ..declarations.settings.clone() };
@@ -174,6 +181,9 @@ fn column(leaf: &Leaf, declared: Option<&Declared>, sample: &[Vec<u8>], declarat
     column = column.with_own_null();
     column.declared = declared.is_some();
     column.empty = declared.is_none() && leaf.data_type == DataType::Null;
+    if column.empty {
+        column.resolution = Resolution::OfCell;
+    }
     if entry.ty == ty {
         column.narrow = narrow;
         if let Some(Narrow::Decimal { scale, .. }) = narrow {

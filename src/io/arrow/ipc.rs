@@ -27,6 +27,8 @@ enum Batches {
 struct IpcSource {
     name: String,
     batches: Batches,
+    is_live: bool,
+    has_ended: bool,
 }
 
 pub fn open(Input { name, bytes, file, .. }: Input) -> Result<(Box<dyn Source>, Style), Fault> {
@@ -36,6 +38,7 @@ pub fn open(Input { name, bytes, file, .. }: Input) -> Result<(Box<dyn Source>, 
         .read_to_end(&mut start)
         .map_err(|cause| Fault::io("read", &name, &cause))?;
     let has_footer = start == FILE_MARK;
+    let is_live = !has_footer && file.is_none();
     let bytes = Box::new(Cursor::new(start).chain(bytes));
     let batches = if has_footer {
         let file = seekable(&name, file, bytes)?;
@@ -43,7 +46,7 @@ pub fn open(Input { name, bytes, file, .. }: Input) -> Result<(Box<dyn Source>, 
     } else {
         Batches::Stream(decoding(&name, Kind::Arrow, || StreamReader::try_new(Patient::new(bytes), None))?)
     };
-    Ok((Box::new(IpcSource { name, batches }), Style { has_footer, ..Style::default() }))
+    Ok((Box::new(IpcSource { name, batches, is_live, has_ended: false }), Style { has_footer, ..Style::default() }))
 }
 
 impl Source for IpcSource {
@@ -54,11 +57,19 @@ impl Source for IpcSource {
         }
     }
 
+    fn is_live(&self) -> bool {
+        self.is_live
+    }
+
     fn next(&mut self) -> Result<Option<Arrays>, Fault> {
+        if self.has_ended {
+            return Ok(None);
+        }
         let batch = decoding(&self.name, Kind::Arrow, || match &mut self.batches {
             Batches::File(file) => file.next().transpose(),
             Batches::Stream(stream) => next_of_stream(stream, &self.name),
         })?;
+        self.has_ended = batch.is_none();
         Ok(batch.map(|batch| Arrays {
             fields: batch.columns().iter().cloned().map(Some).collect(),
             rows: batch.num_rows(),

@@ -23,7 +23,6 @@ mod values;
 use arrow_array::ArrayRef;
 use arrow_schema::SchemaRef;
 
-pub use cells::write_float;
 pub use columns::described;
 pub use convert::{Converter, RecordSink};
 pub use memory::{Batches, Cancel, Collector};
@@ -41,6 +40,11 @@ pub trait Source: Send {
     /// How many fields, from the first, the scenario sees. The others only travel with their rows.
     fn visible_fields(&self) -> usize {
         self.schema().fields().len()
+    }
+
+    /// Whether the next batch may be long in coming.
+    fn is_live(&self) -> bool {
+        false
     }
 
     fn next(&mut self) -> Result<Option<Arrays>, Fault>;

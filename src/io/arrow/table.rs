@@ -1,6 +1,6 @@
 //! Record batches as an input of a run.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use arrow_schema::SchemaRef;
@@ -19,6 +19,8 @@ use crate::table::Column;
 
 /// About what a row takes in the few columns that rules use. The others never enter the processor's cache.
 const ROW_BYTES: usize = 24;
+/// A very wide table has fewer rows in its sample.
+const SAMPLE_CELLS: usize = 1 << 20;
 
 pub struct Table {
     source: Box<dyn Source>,
@@ -29,8 +31,8 @@ pub struct Table {
     columns: Vec<Column>,
     first_name: String,
     name: Arc<str>,
-    /// What is left of the source's latest batch.
-    pending: Arrays,
+    /// What has been taken from the source and not yet read.
+    pending: VecDeque<Arrays>,
     rows_read: u64,
     is_only_input: bool,
     /// The fields that are read, if not all.
@@ -57,37 +59,54 @@ impl Table {
             columns: Vec::new(),
             first_name: name.to_owned(),
             name: name.into(),
-            pending: Arrays::default(),
+            pending: VecDeque::new(),
             rows_read: 0,
             is_only_input: true,
             wanted: None,
             threads: 1,
         };
-        let redeclared = columns::redeclared(&table.leaves, declarations);
-        if redeclared.iter().any(Option::is_some) {
-            table.refill()?;
-        }
-        let count = table.pending.rows.min(SAMPLE_ROWS);
-        let rows = Rows::new(table.pending.slice(0, count), &table.leaves, &table.name, 0);
-        let cell = |row, column| {
-            let mut text = Vec::new();
-            rows.cell(row, column, &mut text);
-            text
-        };
-        let sample =
-            |column: usize| (0..redeclared[column].map_or(0, |_| count)).map(|row| cell(row, column)).collect();
-        let samples: Vec<_> = (0..redeclared.len()).map(sample).collect();
+        let samples = table.sample(&columns::in_need_of_sample(&table.leaves, declarations))?;
         table.columns = columns::columns(&table.leaves, &samples, declarations);
         Ok(table)
     }
 
-    /// False if no row is left.
-    fn refill(&mut self) -> Result<bool, Fault> {
-        while self.pending.rows == 0 {
-            let Some(arrays) = self.source.next()? else { return Ok(false) };
-            self.pending = arrays;
+    /// For each leaf that is wanted, its cells in the first rows, however those are divided into batches.
+    fn sample(&mut self, wanted: &[usize]) -> Result<Vec<Vec<Vec<u8>>>, Fault> {
+        let mut samples = vec![Vec::new(); self.leaves.len()];
+        if wanted.is_empty() {
+            return Ok(samples);
         }
-        Ok(true)
+        let fields: BTreeSet<usize> = wanted.iter().map(|&leaf| self.leaves[leaf].path[0]).collect();
+        self.source.restrict(Some(&Vec::from_iter(fields)), 1);
+        let mut lacking = SAMPLE_ROWS.min(SAMPLE_CELLS.div_ceil(wanted.len()));
+        while lacking > 0 && (self.pending.is_empty() || !self.source.is_live()) {
+            let Some(arrays) = self.next_batch()? else { break };
+            let count = arrays.rows.min(lacking);
+            let rows = Rows::new(arrays.slice(0, count), &self.leaves, &self.name, 0);
+            for &leaf in wanted {
+                samples[leaf].extend((0..count).map(|row| {
+                    let mut text = Vec::new();
+                    rows.cell(row, leaf, &mut text);
+                    text
+                }));
+            }
+            lacking -= count;
+            self.pending.push_back(arrays);
+        }
+        if self.source.restrict(None, 1) {
+            self.pending.clear();
+        }
+        Ok(samples)
+    }
+
+    /// The source's next batch that has rows.
+    fn next_batch(&mut self) -> Result<Option<Arrays>, Fault> {
+        loop {
+            match self.source.next()? {
+                Some(arrays) if arrays.rows == 0 => {}
+                other => return Ok(other),
+            }
+        }
     }
 
     fn difference(&self, other: &SchemaRef) -> Option<String> {
@@ -146,17 +165,18 @@ impl io::Reader for Table {
         let fields: BTreeSet<usize> = used.chain(plan.edited()).map(|column| self.leaves[column].path[0]).collect();
         (self.wanted, self.threads) = (leaves_the_rest.then(|| fields.into_iter().collect()), threads);
         if self.source.restrict(self.wanted.as_deref(), threads) {
-            self.pending = Arrays::default();
+            self.pending.clear();
         }
     }
 
     fn read(&mut self, rows: &mut Rows, target: usize) -> Result<bool, Fault> {
-        if !self.refill()? {
-            return Ok(false);
+        let next = if self.pending.is_empty() { self.next_batch()? } else { self.pending.pop_front() };
+        let Some(arrays) = next else { return Ok(false) };
+        let count = arrays.rows.min((target / ROW_BYTES).max(1));
+        *rows = Rows::new(arrays.slice(0, count), &self.leaves, &self.name, self.rows_read);
+        if count < arrays.rows {
+            self.pending.push_front(arrays.slice(count, arrays.rows - count));
         }
-        let count = self.pending.rows.min((target / ROW_BYTES).max(1));
-        *rows = Rows::new(self.pending.slice(0, count), &self.leaves, &self.name, self.rows_read);
-        self.pending = self.pending.slice(count, self.pending.rows - count);
         self.rows_read += count as u64;
         Ok(true)
     }

@@ -68,19 +68,18 @@ impl Recorder<'_> {
 
     /// Those that ran. If there are too many to list, those with charts come first.
     fn rules(&self, summary: &Summary) -> impl Iterator<Item = Value> {
-        let logged = self.plan.actions.iter().filter(|action| self.plan.labels(action).is_some());
-        let mut rules: Vec<usize> = logged.map(|action| action.subject).collect();
-        rules.sort_unstable();
-        rules.dedup();
+        let mut rules: Vec<_> = summary.rules.iter().collect();
         if rules.len() > MOST_LISTED {
-            rules.sort_by_cached_key(|&rule| self.timeline.of_rule(rule).is_none());
+            rules.sort_by_cached_key(|rule| self.timeline.of_rule(rule.index).is_none());
         }
-        rules.into_iter().map(|index| {
+        rules.into_iter().map(|rule| {
+            let (whole, noun) = rule.whole(summary.outcome.rows_in, summary.outcome.rows_out);
             json!({
-                "name": excerpt(self.plan.rules[index].name.as_bytes()),
-                "error": self.plan.rules[index].error,
-                "records": summary.outcome.records[index],
-                "counts": self.timeline.of_rule(index),
+                "name": excerpt(rule.name.as_bytes()),
+                "error": rule.error,
+                "records": rule.records,
+                "among": { "count": whole, "noun": noun },
+                "counts": self.timeline.of_rule(rule.index),
             })
         })
     }

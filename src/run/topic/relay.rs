@@ -119,6 +119,7 @@ impl<'a, R: MessageReader> Relay<'a, R> {
         renderer.clean_copy(chunk, batch, on_bad_row == OnBadRow::Pass);
         outcome.rows_in += rows as u64;
         outcome.bad_rows += batch.bad.len() as u64;
+        outcome.undone.absorb(batch.take_undone());
         outcome.time_stalled |= state.time_stalled;
         self.observer.progress(false, outcome.rows_in, None);
         self.write(number, Self::render)

@@ -33,13 +33,15 @@ pub fn infer(
     let nulls = Nulls::new(settings.nulls.as_deref());
     let is_null = |cell: &[u8]| cell.is_empty() || nulls.is_usual(cell) || nulls.is_listed(cell, Notation::PLAIN);
     let mut marks = FileMarks::new(settings.decimal, delimiter);
-    let mut cells = Vec::new();
+    let values_of = |index: usize| -> Vec<&[u8]> {
+        sample.get(index).into_iter().flatten().copied().filter(|cell| !is_null(cell)).collect()
+    };
+    let entry_of = |index: usize| declared.get(index).copied().flatten();
     let mut drafts = Vec::with_capacity(names.len());
     for (index, name) in names.iter().enumerate() {
-        cells.clear();
-        cells.extend(sample.get(index).into_iter().flatten().filter(|cell| !is_null(cell)));
+        let cells = values_of(index);
         let mut column = Column::typed(name, Type::Text, None, zone);
-        let census = match declared.get(index).copied().flatten() {
+        let census = match entry_of(index) {
             Some(declared) => learn_style(&mut column, declared, &cells, settings.decimal),
             None => learn_type(&mut column, &cells, settings.decimal),
         };
@@ -48,12 +50,15 @@ pub fn infer(
         drafts.push((column, census));
     }
     // Only now is all the evidence on the decimal mark in.
-    let finish = |(mut column, census): (Column, Census)| {
+    let finish = |(index, (mut column, census)): (usize, (Column, Census))| {
         marks.settle(&mut column, &census);
         column.nulls = nulls.in_notation(column.notation);
+        if column.ty.is_number() || column.empty {
+            column.learn_digits(&values_of(index), entry_of(index).is_some_and(|entry| !entry.follows_sample));
+        }
         column
     };
-    drafts.into_iter().map(finish).collect()
+    drafts.into_iter().enumerate().map(finish).collect()
 }
 
 /// Fills in a declared column, and gives the census of its numbers.

@@ -16,14 +16,14 @@ export function rulesSection(report) {
   const headings = [
     ["Rule", "name"],
     ["Records", "number"],
-    ["Of rows", "number"],
+    ["Share", "number"],
     [hasCharts ? `Records per ${extent(axis, timeline.width)}` : "", "over-time"],
   ];
   if (axis === "time" && hasCharts) headings.push(["By hour of day", "by-hour"]);
   const rows = rules.items.map((rule) => [
     make("div", "", verbatim(rule.name), note(rule.error)),
     grouped(rule.records),
-    percent(rule.records, report.rowsIn),
+    `${percent(rule.records, rule.among.count)} of ${rule.among.noun}`,
     rule.counts ? overTime(report, rule, rule.counts) : note(rule.records === 0 ? "changed nothing" : "not charted"),
     rule.counts && axis === "time" ? byHour(report, rule, rule.counts) : undefined,
   ]);

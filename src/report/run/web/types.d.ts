@@ -37,6 +37,7 @@ export interface Rule {
   name: string;
   error: string;
   records: number;
+  among: { count: number; noun: string };
   counts: Counts | null;
 }
 
