@@ -92,6 +92,12 @@ impl Column {
         }
     }
 
+    /// For a type of decimals, which are always written in full.
+    pub fn set_scale(&mut self, scale: u8) {
+        self.decimals.get_or_insert(scale);
+        self.style = Style::default();
+    }
+
     /// An `empty` column with the type that the scenario's use of it implies.
     pub fn retyped(&self, ty: Type) -> Self {
         Self { ty, empty: false, ..self.clone() }

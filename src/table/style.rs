@@ -56,7 +56,7 @@ impl Style {
     }
 }
 
-/// The count of decimals for which more cells end in a zero than fall short.
+/// The count of decimals that the most cells are filled up to, less those that are shorter or filled up further.
 fn padding(fractions: &[&[u8]]) -> Option<u8> {
     const MOST: usize = 30;
     let (mut all, mut padded) = ([0_isize; MOST + 1], [0_isize; MOST + 1]);
@@ -64,9 +64,10 @@ fn padding(fractions: &[&[u8]]) -> Option<u8> {
         all[fraction.len()] += 1;
         padded[fraction.len()] += isize::from(fraction.ends_with(b"0"));
     }
-    let support = |decimals: usize| padded[decimals] - all[..decimals].iter().sum::<isize>();
-    let best = (0..=MOST).rev().max_by_key(|&decimals| support(decimals))?;
-    (!fractions.is_empty()).then_some(best as u8)
+    let support =
+        |decimals: usize| padded[decimals] - all[..decimals].iter().chain(&padded[decimals + 1..]).sum::<isize>();
+    let best = (1..=MOST).filter(|&decimals| support(decimals) > 0).max_by_key(|&decimals| support(decimals));
+    (!fractions.is_empty()).then_some(best.unwrap_or(0) as u8)
 }
 
 /// Fills up the plain number that `out` holds from `start`.
@@ -83,15 +84,19 @@ pub(super) fn pad(out: &mut Vec<u8>, start: usize, decimals: u8) {
 impl Exponent {
     fn of(numerals: &[(Numeral, f64)]) -> Option<Self> {
         let written = || numerals.iter().filter(|(numeral, _)| !numeral.exponent.is_empty());
-        let digits = |exponent: &[u8]| exponent.iter().filter(|byte| byte.is_ascii_digit()).count();
+        let padded_digits = |(numeral, _): &(Numeral, f64)| {
+            let (_, digits) = number::split_sign(&numeral.exponent[1..]);
+            digits.starts_with(b"0").then_some(digits.len())
+        };
         let letter = char::from(written().next()?.0.exponent[0]);
-        let is_always = 2 * written().filter(|(_, value)| value.abs() >= SMALL).count()
-            > numerals.iter().filter(|(_, value)| value.abs() >= SMALL).count();
+        let is_large = |(_, value): &&(Numeral, f64)| value.abs() >= SMALL;
+        let (large, with_exponent) = (numerals.iter().filter(is_large).count(), written().filter(is_large).count());
+        let is_always = with_exponent >= 3 && 2 * with_exponent > large;
         let has_small = written().any(|(_, value)| value.abs() < SMALL);
         (is_always || has_small).then(|| Self {
             letter,
             has_plus: written().any(|(numeral, _)| numeral.exponent.contains(&b'+')),
-            least_digits: written().map(|(numeral, _)| digits(numeral.exponent)).min().unwrap_or(1).min(4) as u8,
+            least_digits: written().filter_map(padded_digits).min().unwrap_or(1).min(4) as u8,
             is_always,
         })
     }

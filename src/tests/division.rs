@@ -22,7 +22,13 @@ fn records(scenario: &str, input: &[Vec<String>], goes_left: impl Fn(&[String]) 
         let job = Job { executor: Executor::Interp, threads: 1, on_bad_row: OnBadRow::Skip, ..job };
         records.extend(rows(&attempt(scenario, &job).ok()?.log));
     }
-    records.iter_mut().for_each(|record| record[1].clear());
+    for record in &mut records {
+        record[1].clear();
+        // Each share has a sample of its own, which decides on the zeros at a number's end.
+        for cell in &mut record[6..] {
+            *cell = cell.parse::<f64>().map_or(cell.clone(), |number| number.to_string());
+        }
+    }
     records.sort();
     Some(records)
 }

@@ -49,7 +49,7 @@ fn types_come_from_all_rows() {
         _ => format!("{n},{n},1.5,1,{n},false,{n},"),
     });
     let scenario = init("in.csv", input);
-    let numbers = ["count: int", "late: float(3)", "long: float", "tiny: float"];
+    let numbers = ["count: int", "late: number", "long: number", "tiny: number"];
     assert_declares(&scenario, &[numbers, ["code: text", "ok: bool", "note: text", "void: text"]].concat());
     assert!(scenario.contains("text because of `12b` at in.csv:1402"), "{scenario}");
 }
@@ -116,7 +116,7 @@ fn what_reads_two_ways_is_left_to_choose() {
 
     // Rows beyond the sample may settle it.
     let input = table("d;n", 1200, |n| if n < 1100 { "03/04/2024;1,234" } else { "03/14/2024;1,5" }.to_owned());
-    assert_declares(&init("in.csv", input), &["d: time(\"%m/%d/%Y\")", "decimal \",\"", "n: float(3)"]);
+    assert_declares(&init("in.csv", input), &["d: time(\"%m/%d/%Y\")", "decimal \",\"", "n: number"]);
 }
 
 #[test]
@@ -165,7 +165,7 @@ fn a_layout_that_is_in_doubt_can_be_declared() {
 fn wild_files_get_scenarios_that_run() {
     let Some(data) = std::env::var_os("POL_DATA").map(PathBuf::from) else { return };
     let files: &[(&str, &[&str])] = &[
-        ("uci_air_quality.csv", &["decimal \",\"", "nulls \"-200\"", "`CO(GT)`: float(1)"]),
+        ("uci_air_quality.csv", &["decimal \",\"", "nulls \"-200\"", "`C6H6(GT)`: float(1)"]),
         ("uci_household_power.txt", &["nulls \"?\"", "Date: time(\"%d/%m/%Y\")"]),
         ("jena_mpi_roof_latin1.csv", &["encoding \"windows-1252\"", "time `Date Time`"]),
         ("nab_machine_temperature.csv", &["time timestamp"]),
@@ -173,8 +173,8 @@ fn wild_files_get_scenarios_that_run() {
         ("hobo_tidbit.csv", &["header 2", "`#`: int"]),
         ("dwd_klima_tag_00691.txt", &["nulls \"-999\"", "time MESS_DATUM"]),
         ("influxdb_annotated.csv", &["header 4", "time _time"]),
-        ("lorawan_ems_nested.ndjson", &["`decoded.payload.temperature`: float(1)"]),
-        ("ch_lae_rh.parquet", &["RH_T1_47_1: float"]),
+        ("lorawan_ems_nested.ndjson", &["`decoded.payload.temperature`: number"]),
+        ("ch_lae_rh.parquet", &["RH_T1_47_1: number"]),
     ];
     for (name, lines) in files {
         assert_declares(&init(name, std::fs::read(data.join("wild").join(name)).unwrap()), lines);

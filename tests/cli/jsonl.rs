@@ -37,7 +37,7 @@ fn untouched_bytes_stay() {
     let input =
         "\u{feff} { \"v\" : 1.50 ,\"s\":\"\\u00e9\\/\", \"z\":[{\"v\":5}]}\t\r\n\r\n  \n{\"z\":NaN,\"\\u0076\":2E0}";
     gives(input, "", input);
-    gives(input, "scale(3) on v", &input.replace("1.50", "4.5").replace("2E0", "6"));
+    gives(input, "scale(3) on v", &input.replace("1.50", "4.50").replace("2E0", "6.00"));
     gives("{\"a\":1}\r\n{\"a\":2}", "duplicate when a == 2", "{\"a\":1}\r\n{\"a\":2}\r\n{\"a\":2}");
     gives("", "", "");
     gives("\n{}\n", "", "\n{}\n");

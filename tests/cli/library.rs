@@ -8,6 +8,7 @@ const COLUMNS: [(&str, Type); 3] = [("t", Type::Time), ("k", Type::Text), ("x", 
 const HOUR: i64 = 3_600_000_000;
 const RULES: &str = r#"
 param $rate = 10%
+schema { t: time, k: text, x: float }
 key k
 noise(1) on x when chance($rate)
 freeze on x when chance(10%) for 4h

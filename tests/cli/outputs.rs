@@ -105,10 +105,10 @@ fn the_closing_table_goes_to_standard_error_unless_quiet() {
     let expected = "\
 4 rows in, 3 out, seed 0
   rule  error       records    share
-  big   scale             2   50.00%
-  late  delay             1   25.00%
-  lost  drop              1   25.00%
-  idle  missing           0    0.00%  changed nothing
+  big   scale             2   66.67% of cells
+  late  delay             1   33.33% of rows
+  lost  drop              1   25.00% of rows
+  idle  missing           0    0.00% of cells  changed nothing
 ";
     assert_eq!(sandbox().pol(&["run", "s.pol", "in.csv"]).stderr, expected);
     assert_eq!(sandbox().pol(&["run", "s.pol", "in.csv", "-q"]).stderr, "");

@@ -7,7 +7,7 @@ use crate::sandbox::Sandbox;
 const DRAWN: [&str; 10] = [
     "noise(7)",
     "relative_noise(0.1, 0.3)",
-    "spike(30)",
+    "spike(uniform(20, 40))",
     "outlier(uniform(3, 5))",
     "out_of_range",
     "offset(uniform(5, 9))",

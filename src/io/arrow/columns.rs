@@ -187,7 +187,7 @@ fn column(leaf: &Leaf, declared: Option<&Declared>, sample: &[Vec<u8>], declarat
     if entry.ty == ty {
         column.narrow = narrow;
         if let Some(Narrow::Decimal { scale, .. }) = narrow {
-            column.decimals.get_or_insert(scale);
+            column.set_scale(scale);
         }
         Clock::of(of_values(&leaf.data_type)).into_iter().for_each(|clock| column.set_format(clock.format()));
     }

@@ -107,7 +107,7 @@ fn moved_values_keep_their_spelling() {
         ("freeze on a", "1.50,0|2,0", "1.50,0|1.50,0"),
         ("stale on a", "1.50,0|2.0,0|3,0", "1.50,0|1.50,0|2.0,0"),
         ("freeze on a", "1.50,0|1.5,0", "1.50,0|1.5,0"),
-        ("swap on a, b; offset(1) on a", "1.50,2.50", "3.5,1.50"),
+        ("swap on a, b; offset(1) on a", "1.50,2.50", "3.50,1.50"),
         ("schema { a: text, b: float }; merge on a, b", "x,1.50|,2.0", "x 1.50,|2.0,"),
         ("schema { a: text, b: float }; set(concat(b, \",\")) on a", "x,1.50", "\"1.50,\",1.50"),
     ]);
