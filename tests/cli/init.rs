@@ -132,12 +132,13 @@ fn json_lines_and_parquet_are_surveyed_too() {
         format!("{{\"ts\":{},\"m\":{{\"probe\":\"p{}\",\"v\":{v}}},\"tags\":[{n}]}}\n", 1_700_000_000 + n / 2, n % 2)
     };
     let input: String = (0..40).map(row).collect();
-    let lines = ["nulls \"-999\"", "`m.v`: float(2)", "time ts", "key `m.probe`"];
-    assert_declares(&init("in.jsonl", &input), &lines);
+    let lines = ["nulls \"-999\"", "time ts", "key `m.probe`"];
+    assert_declares(&init("in.jsonl", &input), &[&lines[..], &["`m.v`: float(2)"]].concat());
 
     let sandbox = Sandbox::with(&[("in.jsonl", &input)]);
     sandbox.pol(&["run", "-e", "schema { ts: time }", "in.jsonl", "-o", "in.parquet"]).ok();
-    assert_declares(&init("in.parquet", std::fs::read(sandbox.path("in.parquet")).unwrap()), &lines);
+    let scenario = init("in.parquet", std::fs::read(sandbox.path("in.parquet")).unwrap());
+    assert_declares(&scenario, &[&lines[..], &["`m.v`: number"]].concat());
 }
 
 #[test]

@@ -80,8 +80,8 @@ pub static FAMILY: Family = Family {
         Builtin::function("exact", FLOAT, |_, args| args.all[0])
             .takes(X)
             .with(Traits::EXACT)
-            .doc("x itself, which an error then treats as a constant and does not round to the column's resolution.")
-            .example("set(exact(temp / 1000)) on temp"),
+            .doc("x itself. An error treats it as a constant, so only a declared `int` or `float(n)` rounds it.")
+            .example("set(exact(temp * 1.8 + 32)) on temp"),
         Builtin::function("mod", Gives::Same, |b, args| {
             let [x, by] = args.values();
             b.pure(x.ty, if x.ty == Type::Float { float_mod } else { int_mod }, x, by)
