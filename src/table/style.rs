@@ -67,7 +67,9 @@ fn padding(fractions: &[&[u8]]) -> Option<u8> {
     let support =
         |decimals: usize| padded[decimals] - all[..decimals].iter().chain(&padded[decimals + 1..]).sum::<isize>();
     let best = (1..=MOST).filter(|&decimals| support(decimals) > 0).max_by_key(|&decimals| support(decimals));
-    (!fractions.is_empty()).then_some(best.unwrap_or(0) as u8)
+    // Cells of one length, none of which ends in a zero, fit either way of writing.
+    let drops_zeros = all[0] > 0 || all.iter().filter(|&&count| count > 0).count() > 1;
+    best.map(|decimals| decimals as u8).or(drops_zeros.then_some(0))
 }
 
 /// Fills up the plain number that `out` holds from `start`.

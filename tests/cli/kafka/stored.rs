@@ -16,10 +16,7 @@ fn paused(name: &str, partitions: i32) -> Cluster {
 }
 
 #[test]
-fn state_under_a_schema_goes_on_with_the_values_of_the_release() {
-    // The release filled `float(2)` up with zeros, which these columns do not have.
-    let zeros = regex::Regex::new(r"(\.\d*[1-9])0+\b|\.0+\b").unwrap();
-    let trimmed = |text: String| zeros.replace_all(&text, "$1").into_owned();
+fn state_under_a_schema_goes_on_with_the_bytes_of_the_release() {
     for engine in ["jit", "interp"] {
         let cluster = paused("declared", 2);
         let flags = format!("/in -o /out --log /log --state state --until-end --engine {engine}");
@@ -27,7 +24,7 @@ fn state_under_a_schema_goes_on_with_the_values_of_the_release() {
         for (topic, partition) in [("out", 0), ("out", 1), ("log", 0), ("log", 1)] {
             let messages = cluster.read(topic, partition);
             let lines = messages.iter().map(|it| format!("{} {}\n", it.number(), it.value.as_ref().unwrap()));
-            assert_eq!(trimmed(lines.collect()), trimmed(read(&format!("kafka/declared/{topic}-{partition}.txt"))));
+            assert_eq!(lines.collect::<String>(), read(&format!("kafka/declared/{topic}-{partition}.txt")));
         }
     }
 }
