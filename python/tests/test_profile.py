@@ -58,7 +58,8 @@ def test_every_kind_of_table_gives_the_figures_of_the_command(options, flags, di
 
 def test_dependencies_and_empty_windows_have_their_types():
     times = pd.to_datetime([0] * 40 + [1] * 40 + [5] * 40, unit="h")
-    found = polc.profile(pd.DataFrame({"t": times, "a": [1, 2] * 60, "b": [1, 2] * 20 + [2, 1] * 40}), window="1h")
+    a, b = ["x", "y"] * 60, ["x", "y"] * 20 + ["y", "x"] * 40
+    found = polc.profile(pd.DataFrame({"t": times, "a": a, "b": b}), window="1h")
     assert found["windows"][0]["dependencies"] and found["windows"][1]["violated"]
     assert fits(found, polc.Profile)
 

@@ -46,30 +46,37 @@ def synthetic() -> str:
     return "\n".join(lines) + "\n"
 
 
-def compare(pol: str, path: Path, least_pairs: int) -> None:
+def compare(pol: str, path: Path, flags: list[str]) -> tuple[int, int, int]:
+    """Each of our rules must be the peer's too. Counts ours, those of them with two conditions, and the peer's."""
     with open(path, newline="") as file:
         rows = [tuple(items(row.items())) for row in csv.DictReader(file)]
-    for flags in [["--window", "168"], ["--window", "1008", "--slide", "720"]]:
-        windows = json.loads(subprocess.check_output([pol, "profile", path, "--format", "json", *flags]))["windows"]
-        count = pairs = 0
-        for window in windows:
-            ours: Rules = {
-                (items(rule["if"].items()), items(rule["then"].items())): (rule["support"], rule["confidence"])
-                for rule in window["dependencies"]
-            }
-            theirs = simplest(rows[window["first_row"] - 1 : window["last_row"]])
-            if ours != theirs:
-                sys.exit(f"window {window['index']} of {flags} differs in {ours.items() ^ theirs.items()}")
-            count += len(ours)
-            pairs += sum(len(given) == 2 for given, _ in ours)
-        if not count or pairs < least_pairs:
-            sys.exit(f"{path.name} has too few rules to compare")
-        print(f"{path.name}: the same {count} rules in {len(windows)} windows, {pairs} with two conditions")
+    windows = json.loads(subprocess.check_output([pol, "profile", path, "--format", "json", *flags]))["windows"]
+    count = pairs = peers = 0
+    for window in windows:
+        ours: Rules = {
+            (items(rule["if"].items()), items(rule["then"].items())): (rule["support"], rule["confidence"])
+            for rule in window["dependencies"]
+        }
+        theirs = simplest(rows[window["first_row"] - 1 : window["last_row"]])
+        if unknown := ours.items() - theirs.items():
+            sys.exit(f"window {window['index']} of {flags} has {unknown}, and the peer does not")
+        count += len(ours)
+        pairs += sum(len(given) == 2 for given, _ in ours)
+        peers += len(theirs)
+    print(f"{path.name}: {count} of the peer's {peers} rules in {len(windows)} windows, {pairs} with two conditions")
+    return count, pairs, peers
 
 
 if __name__ == "__main__":
-    compare(sys.argv[1], Path(sys.argv[2]), 0)
+    SHORT, LONG = ["--window", "168"], ["--window", "1008", "--slide", "720"]
+    for window in (SHORT, LONG):
+        count, _, peers = compare(sys.argv[1], Path(sys.argv[2]), window)
+        if 100 * count >= peers:
+            sys.exit("the weather has no dependencies, so nearly all of the peer's must be put down to chance")
     with tempfile.TemporaryDirectory() as folder:
         gates = Path(folder) / "gates.csv"
         gates.write_text(synthetic())
-        compare(sys.argv[1], gates, 10)
+        for window, least_share in ((SHORT, 0.9), (LONG, 1.0)):
+            count, pairs, peers = compare(sys.argv[1], gates, window)
+            if count < least_share * peers or pairs < 10:
+                sys.exit("the rules of the gates are real, and too few of them were found")

@@ -28,6 +28,10 @@ pub struct Found {
     /// The rows that meet the conditions, and those of them that meet the conclusion.
     pub applies: u64,
     pub holds: u64,
+    /// The stretches of rows that meet the conditions.
+    pub runs: u64,
+    /// All rows that meet the conclusion.
+    pub concluding: u64,
 }
 
 /// A support of 0.25.
@@ -40,6 +44,7 @@ pub fn is_confident(holds: u64, applies: u64) -> bool {
     20 * holds >= 19 * applies
 }
 
+/// A column without cells takes no part.
 pub fn mine(columns: &[&[Word]], rows: u64) -> Vec<Found> {
     let items = frequent_items(columns, rows);
     let mut pairs = HashMap::new();
@@ -52,18 +57,19 @@ pub fn mine(columns: &[&[Word]], rows: u64) -> Vec<Found> {
     }
     let together = |a: usize, b: usize| pairs.get(&(a.min(b), a.max(b))).map(|(_, count)| *count);
     let mut found = Vec::new();
-    let mut offer = |given, then: usize, applies, holds| {
+    let mut offer = |given, then: usize, (given_rows, applies): (&Bits, u64), holds| {
         if is_frequent(holds, rows) && is_confident(holds, applies) {
-            found.push(Found { rule: Rule { given, then: items[then].0 }, applies, holds });
+            let rule = Rule { given, then: items[then].0 };
+            found.push(Found { rule, applies, holds, runs: given_rows.runs(), concluding: items[then].2 });
         }
     };
     for (&(a, b), (both, count)) in &pairs {
-        offer((items[a].0, None), b, items[a].2, *count);
-        offer((items[b].0, None), a, items[b].2, *count);
+        offer((items[a].0, None), b, (&items[a].1, items[a].2), *count);
+        offer((items[b].0, None), a, (&items[b].1, items[b].2), *count);
         // Three items can be frequent only if each two of them are.
         let is_partial = |given: usize, c| together(given, c).is_some_and(|holds| !is_confident(holds, items[given].2));
         for c in (0..items.len()).filter(|&c| is_partial(a, c) && is_partial(b, c)) {
-            offer((items[a].0, Some(items[b].0)), c, *count, both.and(&items[c].1).count());
+            offer((items[a].0, Some(items[b].0)), c, (both, *count), both.and(&items[c].1).count());
         }
     }
     found.sort_unstable_by_key(|found| found.rule);

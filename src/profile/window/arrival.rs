@@ -1,5 +1,7 @@
 //! What can be said of a tuple as it comes: whether it is late, out of order or a repeat, and what is missing before it.
 
+use std::collections::VecDeque;
+
 use hashbrown::HashMap;
 
 use super::buffer::Row;
@@ -9,6 +11,9 @@ use crate::table::{NULL, Word};
 /// A key's usual interval is the median of so many of its last steps, once it has taken a few.
 const STEPS: usize = 15;
 const FEWEST_STEPS: usize = 3;
+
+/// So many of a key's last gaps can still be filled by late tuples.
+const OPEN_GAPS: usize = 64;
 
 pub struct Arrivals {
     cut: Cut,
@@ -27,6 +32,14 @@ struct History {
     /// A ring.
     steps: [Word; STEPS],
     taken: usize,
+    gaps: VecDeque<Gap>,
+}
+
+struct Gap {
+    /// The times on either side.
+    ends: (Word, Word),
+    /// That of the row after it.
+    position: Word,
 }
 
 impl History {
@@ -57,7 +70,7 @@ impl Arrivals {
 
     pub fn restart(&mut self) {
         self.clock = NULL;
-        self.histories.values_mut().for_each(|history| history.greatest = NULL);
+        self.histories.values_mut().for_each(|history| (history.greatest, history.gaps) = (NULL, VecDeque::new()));
         if self.cut.by_time {
             self.seen.clear();
         }
@@ -73,15 +86,30 @@ impl Arrivals {
         if row.time != NULL {
             let (time, arrival) = (row.time, row.arrival.unwrap_or(self.clock));
             row.is_timely = (arrival != NULL).then(|| arrival - time <= self.cut.late);
-            let first = || History { previous: time, greatest: time, steps: [0; STEPS], taken: 0 };
+            let first =
+                || History { previous: time, greatest: time, steps: [0; STEPS], taken: 0, gaps: VecDeque::new() };
             let history = self.histories.entry((row.partition, row.key)).or_insert_with(first);
             row.is_in_order = Some(time >= history.previous);
             if time > history.greatest && history.greatest != NULL {
                 row.missing = history.missing_in(time - history.greatest);
+                if row.missing > 0 {
+                    history.gaps.drain(..history.gaps.len().saturating_sub(OPEN_GAPS - 1));
+                    history.gaps.push_back(Gap { ends: (history.greatest, time), position });
+                }
             }
             (history.previous, history.greatest) = (time, history.greatest.max(time));
         }
         row.tick
+    }
+
+    /// The position of the row before which a late one, now marked, was missed.
+    pub fn gap_filled_by(&self, row: &Row) -> Option<Word> {
+        if row.time == NULL || row.time >= self.clock || row.is_repeat {
+            return None;
+        }
+        let gaps = &self.histories.get(&(row.partition, row.key))?.gaps;
+        let mut later = gaps.iter().rev().take_while(|gap| row.time < gap.ends.1);
+        later.find(|gap| gap.ends.0 < row.time).map(|gap| gap.position)
     }
 
     /// Looks back by the length of a window, so that a border does not hide a repeat.

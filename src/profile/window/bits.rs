@@ -22,6 +22,12 @@ impl Bits {
         self.0.iter().map(|word| u64::from(word.count_ones())).sum()
     }
 
+    /// The count of stretches of rows that follow each other.
+    pub fn runs(&self) -> u64 {
+        let carries = [0].into_iter().chain(self.0.iter().map(|word| word >> 63));
+        self.0.iter().zip(carries).map(|(word, carry)| u64::from((word & !(word << 1 | carry)).count_ones())).sum()
+    }
+
     /// `rows` is not empty.
     pub fn count_in(&self, rows: Range<usize>) -> u64 {
         let (first, last) = (rows.start / 64, (rows.end - 1) / 64);

@@ -41,6 +41,8 @@ pub struct Counts {
     pub completeness: Checks,
     pub accuracy: Checks,
     pub consistency: Checks,
+    /// Whether earlier rows were searched for dependencies. If they had none, these rows break none.
+    pub follows_mining: bool,
     timeliness: Checks,
     uniqueness: Checks,
     orderliness: Checks,
@@ -61,7 +63,7 @@ impl Counts {
         Quality {
             completeness: self.completeness.share(),
             accuracy: self.accuracy.share(),
-            consistency: self.consistency.share(),
+            consistency: self.consistency.share().or(self.follows_mining.then_some(1.0)),
             timeliness: self.timeliness.share(),
             uniqueness: self.uniqueness.share(),
             orderliness: self.orderliness.share(),
@@ -77,6 +79,7 @@ impl AddAssign for Counts {
         self.completeness += other.completeness;
         self.accuracy += other.accuracy;
         self.consistency += other.consistency;
+        self.follows_mining |= other.follows_mining;
         self.timeliness += other.timeliness;
         self.uniqueness += other.uniqueness;
         self.orderliness += other.orderliness;

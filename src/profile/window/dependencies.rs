@@ -1,7 +1,7 @@
 //! The dependencies that earlier windows have shown.
 //!
-//! One is carried for as long as it has the support and the confidence over all windows since it was mined. So what
-//! held by chance is dropped at once, and what has held for long goes on showing a new fault.
+//! One is carried for as long as it has the support and the confidence over all windows since it was mined, so what has
+//! held for long goes on showing a new fault. It counts only once chance is no likely reason for it.
 
 use std::collections::BTreeMap;
 
@@ -12,18 +12,61 @@ use super::bits::Bits;
 use super::counts::{Checks, Groups};
 use crate::profile::cell::{self, Labels};
 use crate::profile::figures::{Dependency, Mined, Violated};
+use crate::role::Role;
 use crate::table::{Column, NULL, Word};
 
 /// In fewer rows, nearly anything seems to be a rule.
 const FEWEST_ROWS: u64 = 20;
 
+/// The logarithm of the odds against chance at which a rule counts: about 400 to 1.
+const CONVINCING: f64 = 6.0;
+
+/// Labels that lie in long runs are tried anew every so many rows.
+const ROWS_OF_A_LABEL: f64 = 10.0;
+
+/// A measurement may hold still for a while, so it takes so many rows to try it anew.
+const ROWS_OF_A_NUMBER: f64 = 20.0;
+
+/// A window, as it is mined.
+pub struct Sample<'a> {
+    pub cells: &'a [&'a [Word]],
+    pub roles: &'a [Role],
+    pub rows: u64,
+    /// The share of its rows that were in no earlier window.
+    pub fresh_share: f64,
+}
+
 #[derive(Default)]
-pub struct Dependencies(BTreeMap<Rule, Record>);
+pub struct Dependencies {
+    records: BTreeMap<Rule, Record>,
+    has_mined: bool,
+}
 
 struct Record {
     shown: Dependency,
     rows: u64,
     checks: Checks,
+    evidence: f64,
+}
+
+impl Sample<'_> {
+    /// The logarithm of the odds that the conditions make the conclusion likelier than it is anyway. Rows that follow
+    /// each other are alike for many reasons, so a stretch of them is one trial.
+    fn evidence(&self, found: &Found, columns: &[Column]) -> f64 {
+        let Rule { given: (first, second), then } = found.rule;
+        let is_measured = |(at, _): Item| columns[at].ty.is_number() && self.roles[at].can_be_filled();
+        let (runs, applies) = (found.runs as f64, found.applies as f64);
+        let trials = if [first, then].into_iter().chain(second).any(is_measured) {
+            runs.min(applies / ROWS_OF_A_NUMBER)
+        } else {
+            runs.max(applies / ROWS_OF_A_LABEL)
+        };
+        let valued = self.cells[then.0].iter().filter(|&&cell| cell::is_value(cell)).count();
+        let (confidence, anyway) = (found.holds as f64 / applies, found.concluding as f64 / valued as f64);
+        let term = |seen: f64, expected: f64| if seen > 0.0 { seen * libm::log(seen / expected) } else { 0.0 };
+        let divergence = term(confidence, anyway) + term(1.0 - confidence, 1.0 - anyway);
+        if confidence > anyway { self.fresh_share * trials * divergence } else { 0.0 }
+    }
 }
 
 impl Dependencies {
@@ -37,7 +80,8 @@ impl Dependencies {
             };
             known.entry((column, value)).or_insert_with(find).clone()
         };
-        self.0.retain(|&Rule { given: (first, second), then }, record| {
+        groups.keys.iter_mut().for_each(|(_, counts)| counts.follows_mining = self.has_mined);
+        self.records.retain(|&Rule { given: (first, second), then }, record| {
             let given = [first].into_iter().chain(second);
             let checked = given.fold(rows_with((then.0, NULL)), |rows, item| rows.and(&rows_with(item)));
             let passed = checked.and(&rows_with(then));
@@ -45,8 +89,13 @@ impl Dependencies {
                 let all = checked.count_in(rows.clone());
                 Checks { all, failed: all - passed.count_in(rows) }
             };
-            let checks = groups.count(|counts| &mut counts.consistency, check);
-            if checks.failed > 0 {
+            let is_trusted = record.evidence >= CONVINCING;
+            let checks = if is_trusted {
+                groups.count(|counts| &mut counts.consistency, check)
+            } else {
+                Checks { all: checked.count(), failed: checked.count() - passed.count() }
+            };
+            if is_trusted && checks.failed > 0 {
                 violated.push(Violated {
                     dependency: record.shown.clone(),
                     checks: checks.all,
@@ -61,17 +110,38 @@ impl Dependencies {
         violated
     }
 
-    pub fn mine(&mut self, cells: &[&[Word]], rows: u64, columns: &[Column], labels: &Labels) -> Vec<Mined> {
+    /// Gives those of the window's rules that count.
+    pub fn mine(&mut self, sample: &Sample<'_>, columns: &[Column], labels: &Labels) -> Vec<Mined> {
+        let rows = sample.rows;
+        if rows < FEWEST_ROWS {
+            return Vec::new();
+        }
+        self.has_mined = true;
         let entry = |(at, cell): Item| (columns[at].name.clone(), cell::value(columns[at].ty, cell, labels));
-        let carry = |Found { rule, applies, holds }| {
-            let record = self.0.entry(rule).or_insert_with(|| {
+        let carry = |found: Found| {
+            let evidence = Some(sample.evidence(&found, columns)).filter(|&evidence| evidence > 0.0);
+            let Found { rule, applies, holds, .. } = found;
+            // What adds no evidence is not worth a record.
+            if evidence.is_none() && !self.records.contains_key(&rule) {
+                return None;
+            }
+            let record = self.records.entry(rule).or_insert_with(|| {
                 let given = [rule.given.0].into_iter().chain(rule.given.1).map(entry).collect();
                 let shown = Dependency { given, then: [entry(rule.then)].into_iter().collect() };
-                Record { shown, rows, checks: Checks { all: applies, failed: applies - holds } }
+                Record { shown, rows, checks: Checks { all: applies, failed: applies - holds }, evidence: 0.0 }
             });
+            record.evidence += evidence.unwrap_or_default();
             let (support, confidence) = (holds as f64 / rows as f64, holds as f64 / applies as f64);
-            Mined { dependency: record.shown.clone(), support, confidence }
+            (record.evidence >= CONVINCING).then(|| Mined { dependency: record.shown.clone(), support, confidence })
         };
-        if rows < FEWEST_ROWS { Vec::new() } else { apriori::mine(cells, rows).into_iter().map(carry).collect() }
+        // These move on with time, whatever the other columns hold.
+        let moves_on = |role: &Role| matches!(role, Role::Calendar | Role::Counter);
+        let cells: Vec<_> = sample
+            .cells
+            .iter()
+            .zip(sample.roles)
+            .map(|(&cells, role)| if moves_on(role) { &[] } else { cells })
+            .collect();
+        apriori::mine(&cells, rows).into_iter().filter_map(carry).collect()
     }
 }

@@ -1,32 +1,65 @@
-//! The range in which a column's values count as accurate: Tukey's fences around the quartiles of the stream so far.
+//! The range in which one key's values of a column count as accurate: Tukey's fences around their quartiles so far.
 
 use std::ops::RangeInclusive;
 
 use crate::profile::cell;
 use crate::profile::sketch::Kll;
-use crate::table::{Type, Word};
+use crate::role::{RecentValues, Role, Survey};
+use crate::table::{Column, Type, Word};
 
 /// The quartiles are found anew once the values have grown by one part in so many, which bounds how far they can move.
 const STALE: u64 = 256;
 
-#[derive(Default)]
+const EVERYTHING: RangeInclusive<f64> = f64::NEG_INFINITY..=f64::INFINITY;
+
 pub struct Fences {
+    ty: Type,
+    survey: Survey,
+    recent: RecentValues,
     ranks: Kll,
-    bounds: (f64, f64),
+    around_quartiles: RangeInclusive<f64>,
     found_at: u64,
+    has_outliers: bool,
 }
 
 impl Fences {
-    /// Takes the cells that are new, and gives the range.
-    pub fn after(&mut self, ty: Type, cells: &[Word]) -> RangeInclusive<f64> {
-        cells.iter().filter(|&&cell| cell::is_value(cell)).for_each(|&cell| self.ranks.push(cell));
-        if self.ranks.count() > self.found_at + self.found_at / STALE
+    pub fn new(column: &Column) -> Self {
+        let (recent, ranks) = Default::default();
+        let (ty, survey) = (column.ty, Survey::new(column));
+        Self { ty, survey, recent, ranks, around_quartiles: EVERYTHING, found_at: 0, has_outliers: false }
+    }
+
+    /// Takes a cell of a column of numbers.
+    #[inline]
+    pub fn add(&mut self, cell: Word) {
+        if !cell::is_value(cell) {
+            return self.survey.add(f64::NAN);
+        }
+        let value = cell::number(self.ty, cell);
+        self.survey.add(value);
+        self.recent.add(value);
+        self.ranks.push(cell);
+    }
+
+    pub fn role(&self) -> Role {
+        self.survey.role()
+    }
+
+    /// Brings the range up to date with the cells that were added.
+    pub fn refresh(&mut self) {
+        self.has_outliers = self.role().has_outliers();
+        if self.has_outliers
+            && self.ranks.count() > self.found_at + self.found_at / STALE
             && let Some(quartiles) = self.ranks.percentiles([25, 75])
         {
-            let [low, high] = quartiles.map(|cell| cell::number(ty, cell));
-            self.bounds = (low - 1.5 * (high - low), high + 1.5 * (high - low));
+            let [low, high] = quartiles.map(|cell| cell::number(self.ty, cell));
+            let margin = 1.5 * self.recent.at_least_a_step(high - low);
+            self.around_quartiles = low - margin..=high + margin;
             self.found_at = self.ranks.count();
         }
-        self.bounds.0..=self.bounds.1
+    }
+
+    pub fn range(&self) -> RangeInclusive<f64> {
+        if self.has_outliers { self.around_quartiles.clone() } else { EVERYTHING }
     }
 }

@@ -2,27 +2,32 @@
 
 use std::ops::Range;
 
-use super::buffer::Buffer;
+use super::buffer::{Buffer, Row};
 use super::counts::{Checks, Counts, Groups};
-use super::dependencies::Dependencies;
+use super::dependencies::{Dependencies, Sample};
 use super::fences::Fences;
 use crate::profile::cell::{self, INVALID};
 use crate::profile::figures::{KeyFigures, Quality, RuleChecks, Window, WindowColumn};
 use crate::profile::setup::Setup;
+use crate::role::Role;
 use crate::table::{Column, NULL, Word};
+
+/// So many keys have fences of their own. Later ones share one set.
+const MOST_KEYS: usize = 1000;
 
 /// What is carried from window to window.
 pub struct Judge<'a> {
     setup: &'a Setup,
     windows: u64,
-    fences: Vec<Fences>,
+    /// By column, then by key.
+    fences: Vec<Vec<Fences>>,
     dependencies: Dependencies,
     total: Counts,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(setup: &'a Setup) -> Self {
-        let fences = setup.columns().iter().map(|_| Fences::default()).collect();
+        let fences = setup.columns().iter().map(|_| Vec::new()).collect();
         Self { setup, windows: 0, fences, dependencies: Dependencies::default(), total: Counts::default() }
     }
 
@@ -35,8 +40,13 @@ impl<'a> Judge<'a> {
         let (setup, mut groups) = (self.setup, Groups::of(&buffer.rows[rows.clone()]));
         let cells: Vec<_> = buffer.cells.iter().map(|cells| &cells[rows.clone()]).collect();
         let columns = setup.columns().iter().zip(&cells).zip(&mut self.fences);
-        let columns =
-            columns.map(|((of, cells), fences)| column(of, cells, fresh - rows.start, fences, &mut groups)).collect();
+        let (tuples, seen) = (&buffer.rows[rows.clone()], fresh - rows.start);
+        let (columns, roles): (_, Vec<_>) = columns
+            .map(|((of, cells), fences)| {
+                let role = learn(of, &cells[seen..], &tuples[seen..], fences, &groups);
+                (column(of, cells, tuples, fences, &mut groups), role)
+            })
+            .unzip();
         let rule = |(rule, verdicts): (&String, &Vec<Option<bool>>)| {
             let verdicts = &verdicts[rows.clone()];
             let checks = groups.count(|counts| &mut counts.consistency, |rows| tested(&verdicts[rows], |&one| one));
@@ -45,7 +55,9 @@ impl<'a> Judge<'a> {
         let rules = setup.rules.iter().zip(&buffer.verdicts).map(rule).collect();
         let good_rows = groups.total().volume;
         let violated = self.dependencies.check(&cells, good_rows, &mut groups);
-        let dependencies = self.dependencies.mine(&cells, good_rows, setup.columns(), &buffer.labels);
+        let fresh_share = (rows.end - fresh) as f64 / rows.len() as f64;
+        let sample = Sample { cells: &cells, roles: &roles, rows: good_rows, fresh_share };
+        let dependencies = self.dependencies.mine(&sample, setup.columns(), &buffer.labels);
 
         let (counts, timed) = (groups.total(), |count: u64| setup.has_time.then_some(count));
         let key = |(key, counts): &(u32, Counts)| KeyFigures {
@@ -85,16 +97,34 @@ fn tested<T>(items: &[T], test: impl Fn(&T) -> Option<bool>) -> Checks {
     checks
 }
 
-fn column(column: &Column, cells: &[Word], fresh: usize, fences: &mut Fences, groups: &mut Groups) -> WindowColumn {
+fn place_of(key: u32) -> usize {
+    (key as usize).min(MOST_KEYS)
+}
+
+/// Takes the cells that are new, and gives the column's role in the window's first key.
+fn learn(column: &Column, cells: &[Word], rows: &[Row], fences: &mut Vec<Fences>, groups: &Groups) -> Role {
+    let places = || groups.keys.iter().map(|&(key, _)| place_of(key));
+    let Some(last) = places().max().filter(|_| column.ty.is_number()) else { return Role::of(column, []) };
+    fences.resize_with(fences.len().max(last + 1), || Fences::new(column));
+    for (&cell, row) in cells.iter().zip(rows).filter(|(_, row)| !row.is_bad) {
+        fences[place_of(row.key)].add(cell);
+    }
+    places().for_each(|place| fences[place].refresh());
+    fences[place_of(groups.keys[0].0)].role()
+}
+
+fn column(column: &Column, cells: &[Word], tuples: &[Row], fences: &[Fences], groups: &mut Groups) -> WindowColumn {
     let (ty, is_there) = (column.ty, |&cell: &Word| Some(cell != NULL));
     let completeness = groups.count(|counts| &mut counts.completeness, |rows| tested(&cells[rows], is_there));
-    let range = ty.is_number().then(|| fences.after(ty, &cells[fresh..]));
-    let is_accurate = |&cell: &Word| match cell {
-        NULL => None,
-        INVALID => Some(false),
-        _ => range.as_ref().map(|range| range.contains(&cell::number(ty, cell))),
+    let check_accuracy = |rows: Range<usize>| {
+        let range = fences.get(place_of(tuples[rows.start].key)).map(Fences::range);
+        tested(&cells[rows], |&cell| match cell {
+            NULL => None,
+            INVALID => Some(false),
+            _ => range.as_ref().map(|range| range.contains(&cell::number(ty, cell))),
+        })
     };
-    let accuracy = groups.count(|counts| &mut counts.accuracy, |rows| tested(&cells[rows], is_accurate));
+    let accuracy = groups.count(|counts| &mut counts.accuracy, check_accuracy);
     let numbers = cells.iter().filter(|&&cell| ty.is_number() && cell::is_value(cell));
     let (sum, count) = numbers.fold((0.0, 0.0), |(sum, count), &cell| (sum + cell::number(ty, cell), count + 1.0));
     WindowColumn {

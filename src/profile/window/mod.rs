@@ -111,6 +111,11 @@ impl<'a> Windows<'a> {
             self.start = Some(tick - (tick + shift).rem_euclid(self.cut.slide));
         }
         self.close_before(tick, emit)?;
+        let filled = self.arrivals.gap_filled_by(&self.buffer.rows[self.next]);
+        if let Some(after_gap) = filled.and_then(|position| (position as u64).checked_sub(self.buffer.forgotten)) {
+            let missing = &mut self.buffer.rows[after_gap as usize].missing;
+            *missing = missing.saturating_sub(1);
+        }
         self.next += 1;
         // A window of rows need not wait for the row after it.
         if self.cut.by_time { Ok(()) } else { self.close_before(tick + 1, emit) }

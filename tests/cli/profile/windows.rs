@@ -70,9 +70,44 @@ fn a_rule_may_look_back_and_skips_nulls() {
 }
 
 #[test]
-fn a_dependency_that_held_by_chance_is_dropped() {
-    let text = table("n,site,month", (0..80).map(|n| format!("{n},north,{}", if n < 20 { 1 } else { 2 })));
-    assert_eq!(each(&profile(&text, &["--window", "20"])["windows"], "consistency"), json!([null, 0.0, 1.0, 1.0]));
+fn what_holds_by_chance_is_no_dependency() {
+    let row = |n: u64| {
+        let (rain, level) = (u64::from(n % 40 > 37) * (n % 7), n / 70 * 37 % 11);
+        format!("{},{},north,{rain},{level},{}", n / 24 % 28 + 1, n / 672 + 1, ["calm", "windy"][n as usize / 45 % 2])
+    };
+    let text = table("d,month,site,rain,level,wind", (0..2000).map(row));
+    for size in ["24", "168", "1008"] {
+        let got = profile(&text, &["--window", size]);
+        assert_eq!(got["quality"]["consistency"], 1.0, "{size}");
+        assert!(got["windows"].as_array().unwrap().iter().all(|one| one["dependencies"] == json!([])), "{size}");
+    }
+}
+
+#[test]
+fn a_dependency_between_numbers_is_checked_once_it_has_held_for_long() {
+    let row =
+        |n: u64| format!("{},{}", ["a", "b"][n as usize % 2], if n == 900 { 5.0 } else { [2.5, 7.5][n as usize % 2] });
+    let windows = profile(&table("product,price", (0..1000).map(row)), &["--window", "250"])["windows"].take();
+    assert_eq!(each(&windows, "consistency").as_array().unwrap()[..3], [Value::Null, json!(1.0), json!(1.0)]);
+    let violated = json!([{"if": {"product": "a"}, "then": {"price": 2.5}, "checks": 125, "violations": 1}]);
+    assert_eq!(windows[3]["violated"], violated);
+}
+
+#[test]
+fn only_a_measurement_has_outliers_and_only_among_those_of_its_key() {
+    let row = |n: u64| {
+        let (key, level) = if n.is_multiple_of(10) { ("far", 1000) } else { ("near", 0) };
+        let x = if n == 995 { 500 } else { level + n * 37 % 101 };
+        format!("{key},{},{},{x}", 2013 + n / 900, u64::from(n % 50 > 45) * n)
+    };
+    let got = profile(&table("k,year,rain,x", (0..1000).map(row)), &["-e", "key k", "--window", "1000"]);
+    assert_eq!(each(&got["windows"][0]["columns"], "accuracy"), json!([null, 1.0, 1.0, 0.999]));
+}
+
+#[test]
+fn a_delayed_tuple_leaves_no_gap_in_its_window() {
+    let windows = by_hours([0, 1, 2, 3, 4, 6, 7, 5, 8, 11, 9, 12], &["--window", "1d"]);
+    assert_eq!((&windows[0]["gaps"], &windows[0]["missing_rows"]), (&json!(1), &json!(1)));
 }
 
 #[test]
