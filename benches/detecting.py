@@ -21,6 +21,8 @@ PEERS = {
     "isolation_forest": {"isolation_forest": "scikit-learn"},
     "half_space_trees": {"half_space_trees": "River"},
 }
+# The peers flag by these.
+ARGUMENTS = {"isolation_forest": "(contamination: 10%)", "half_space_trees": "(threshold: 0.7)"}
 TARGETS = {"lof": 3, "isolation_forest": 3, "half_space_trees": 20}
 
 
@@ -34,7 +36,8 @@ def first_windows(count: int) -> Path:
 def clean(pol: Path, detector: str, source: Path, window: str = f"{WINDOW} rows") -> Command:
     listed = ", ".join(f"`{column}`" for column in COLUMNS)
     schema = ", ".join(f"`{column}`: float" for column in COLUMNS)
-    scenario, steps = Path("detect.pol"), f"window {window}\ndetect {detector} on {listed}"
+    call = detector + ARGUMENTS.get(detector, "")
+    scenario, steps = Path("detect.pol"), f"window {window}\ndetect {call} on {listed}"
     scenario.write_text(f'input {{ nulls "NA" }}\nschema {{ {schema} }}\nprepare it {{\n{steps}\n}}\n')
     return [pol, "clean", "-q", "--threads", "1", scenario, source, "-o", "out.csv", "--found", "out-found.csv"]
 
@@ -69,7 +72,9 @@ def speed(pol: Path, python: Path, detector: str, source: Path, runs: int) -> No
             flush=True,
         )
         # Half-space trees of other draws put other rows on either side of a fixed threshold.
-        if abs(flagged - also_flagged) > (0.2 if detector == "half_space_trees" else 0.01) * also_flagged:
+        # The peers of cells are told each resolution, which `pol` must find, and they set no wild value aside.
+        tolerance = {"lof": 0.01, "isolation_forest": 0.01}.get(detector, 0.2)
+        if abs(flagged - also_flagged) > tolerance * also_flagged:
             sys.exit(f"{library} did other work than pol")
 
 

@@ -17,6 +17,8 @@ from sklearn.ensemble import IsolationForest
 from sklearn.neighbors import LocalOutlierFactor
 
 Table: TypeAlias = NDArray[Any]
+# The resolution of each column, which is the least spread.
+STEPS = np.array([1, 1, 1, 1, 100, 1, 0.1, 0.1, 0.1, 0.1, 0.1])
 
 
 def by_window(flags: Callable[[Table], Table]) -> Callable[[Table], Table]:
@@ -33,12 +35,13 @@ def in_any_column(flags: Table) -> Table:
 
 def zscore(rows: Table) -> Table:
     seen = pd.DataFrame(rows).expanding()
-    return in_any_column(abs(rows - seen.mean().to_numpy()) > 3 * seen.std().to_numpy())
+    return in_any_column(abs(rows - seen.mean().to_numpy()) > 3 * np.maximum(seen.std().to_numpy(), STEPS))
 
 
 def iqr(rows: Table) -> Table:
     low, high = np.nanquantile(rows, [0.25, 0.75], axis=0)
-    return in_any_column((rows < low - 1.5 * (high - low)) | (rows > high + 1.5 * (high - low)))
+    margin = 1.5 * np.maximum(high - low, STEPS)
+    return in_any_column((rows < low - margin) | (rows > high + margin))
 
 
 def hampel(rows: Table) -> Table:
@@ -51,7 +54,7 @@ def hampel(rows: Table) -> Table:
     padded = np.pad(rows, [(5, 5), (0, 0)], constant_values=np.nan)
     around = np.lib.stride_tricks.sliding_window_view(padded, 11, axis=0)
     distances = abs(around - median(around))
-    return in_any_column(distances[:, :, 5] > 3 * 1.4826 * median(distances)[:, :, 0])
+    return in_any_column(distances[:, :, 5] > 3 * np.maximum(1.4826 * median(distances)[:, :, 0], STEPS))
 
 
 def lof(rows: Table, algorithm: str = "auto") -> Table:

@@ -4,7 +4,7 @@ import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypedDict, TypeVar
+from typing import Any, Generic, NamedTuple, NotRequired, TypedDict, TypeVar
 
 from . import _polc
 from ._errors import ScenarioWarning
@@ -17,8 +17,17 @@ T = TypeVar("T", bound=ArrowTable)
 _LONGEST_SAMPLE = 1000
 
 
+class StepColumn(TypedDict):
+    """A column that a step without `on` looked at. `role` is why it was spared in some rows, if it was."""
+
+    name: str
+    role: str
+    rows_taken: int
+    rows_spared: int
+
+
 class StepCounts(TypedDict):
-    """What one step did."""
+    """What one step did. Only a step without `on` has `columns`."""
 
     name: str
     flagged: int
@@ -27,6 +36,7 @@ class StepCounts(TypedDict):
     moved: int
     late: int
     unmended: int
+    columns: NotRequired[list[StepColumn]]
 
 
 class CleanSummary(TypedDict):

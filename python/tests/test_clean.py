@@ -52,7 +52,7 @@ def test_every_kind_of_table_and_a_stream_get_the_repairs_of_the_program(example
         assert {at for at, row in enumerate(rows_of(result.mask), 1) if row["temp"]} == changed
         assert result.summary == json.loads((tmp_path / "summary.json").read_text())
     assert result.summary.keys() == polc.CleanSummary.__annotations__.keys()
-    assert result.summary["steps"][0].keys() == polc.StepCounts.__annotations__.keys()
+    assert result.summary["steps"][-1].keys() == polc.StepCounts.__annotations__.keys()
 
     stream = scenario.clean_stream(table.to_pylist())
     assert list(stream) == data
@@ -126,12 +126,22 @@ def test_a_gap_in_the_first_row_does_not_hide_the_type_of_its_column():
         assert (next(stream), next(counter)) == ({"x": None, "n": 0}, 1000)
 
 
+def test_a_step_without_on_spares_ids_and_rain_in_tables_and_streams():
+    rows = [{"id": n * n % 89, "rain": 0.0, "x": n % 7 / 2} for n in range(100)]
+    rows[50] = {"id": 9000, "rain": 12.5, "x": 99.0}
+    scenario = steps("detect iqr repair locf")
+    expected = [*rows[:50], {"id": 9000, "rain": 12.5, "x": 0.0}, *rows[51:]]
+    result = scenario.clean(pa.Table.from_pylist(rows))
+    assert rows_of(result.data) == list(scenario.clean_stream(rows)) == expected
+    assert [column["rows_taken"] for column in result.summary["steps"][0]["columns"]] == [0, 0, 100]
+
+
 def test_a_copied_value_is_of_its_donors_kind():
     for value in [0.1 + 0.2, 2**60 + 1, True, "word"]:
-        assert [(x, type(x)) for x in filled(steps("fill locf"), [value, None])] == [(value, type(value))] * 2
+        assert [(x, type(x)) for x in filled(steps("fill locf on x"), [value, None])] == [(value, type(value))] * 2
     seen = datetime(2024, 3, 1, tzinfo=UTC)
     rows = [{"t": seen, "x": seen}, {"t": seen}]
-    assert list(steps("fill locf", "time t").clean_stream(rows)) == [rows[0]] * 2
+    assert list(steps("fill locf on x", "time t").clean_stream(rows)) == [rows[0]] * 2
 
 
 def test_a_value_that_does_not_fit_is_a_gap_with_a_warning():

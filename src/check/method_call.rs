@@ -25,7 +25,8 @@ impl Checker<'_> {
         if let Makes::Model(make) = method.makes { Some(make(&numbers(&arguments)?)) } else { None }
     }
 
-    /// A method and a constant for each of its parameters; nothing if one of them is at fault.
+    /// A method and a constant for each of its parameters; nothing if one of them is at fault. Only the last
+    /// parameter may have no default, and then has no constant if it is left out.
     pub fn method_call(&mut self, written: &ast::Method, sort: Sort) -> Option<(&'static Method, Vec<Expr>)> {
         let method = self.find_method(&written.name, sort)?;
         let parameters = method.parameters.iter().map(|p| (p.name, p.fallback == Fallback::Required)).collect();
@@ -35,6 +36,7 @@ impl Checker<'_> {
         for (parameter, argument) in method.parameters.iter().zip(matched) {
             let argument = match parameter.fallback {
                 Fallback::Value(source) if argument.is_none() => Some(default_at(source, written.span)),
+                Fallback::Absent(_) if argument.is_none() => continue,
                 _ => argument.cloned(),
             };
             let what = format!("`{}` of `{}`", parameter.name, method.name);

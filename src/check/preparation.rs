@@ -155,7 +155,7 @@ fn combination(steps: &[(Option<&ast::Name>, Vec<Variant>)], index: usize) -> (S
         };
         choices += &variant.choices;
         let name = label.map_or_else(|| names.of(None, base), |label| label.value.clone());
-        chosen.push(Step { name, kind: variant.kind.clone() });
+        chosen.push(Step { name, kind: variant.kind.clone(), picks_columns: variant.picks_columns });
     }
     (choices, chosen)
 }

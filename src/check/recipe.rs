@@ -32,6 +32,8 @@ pub struct Step {
     /// The `rule` of its records, which no other step of the preparation has.
     pub name: String,
     pub kind: StepKind,
+    /// Whether it has no `on`, and takes only those of its columns whose values show them to be measurements.
+    pub picks_columns: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -49,8 +51,8 @@ pub enum Detector {
     Iqr { factor: f64 },
     Hampel { radius: usize, threshold: f64 },
     Lof { neighbors: usize, threshold: f64 },
-    IsolationForest { trees: usize, sample: usize, contamination: f64 },
-    HalfSpaceTrees { trees: usize, height: usize, period: usize, threshold: f64 },
+    IsolationForest { trees: usize, sample: usize, contamination: Option<f64> },
+    HalfSpaceTrees { trees: usize, height: usize, period: usize, threshold: Option<f64> },
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -24,6 +24,13 @@ pub(super) struct Remedy {
     pub source: String,
 }
 
+impl Remedy {
+    /// A `set` of a bool or a time can only be meant for flags or times.
+    pub fn suits_measurements(&self) -> bool {
+        self.value.as_ref().is_none_or(|value| !matches!(value.ty, Type::Bool | Type::Time))
+    }
+}
+
 impl Checker<'_> {
     pub fn remedy(&mut self, written: &ast::Method) -> Option<Remedy> {
         let (method, mut arguments) = self.method_call(written, Sort::Repair)?;

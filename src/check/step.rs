@@ -22,6 +22,7 @@ pub(super) struct Variant {
     /// What it adds to the preparation's name: a `/` before each choice.
     pub choices: String,
     pub kind: StepKind,
+    pub picks_columns: bool,
 }
 
 pub(super) fn indices(selection: &Selection) -> Vec<usize> {
@@ -49,7 +50,7 @@ impl Checker<'_> {
             }
             ast::StepKind::Fill { repairs, targets } => return self.fill(repairs, targets.as_ref()),
         };
-        kind.map(|kind| Variant { choices: String::new(), kind }).into_iter().collect()
+        kind.map(|kind| Variant { choices: String::new(), kind, picks_columns: false }).into_iter().collect()
     }
 
     fn requirement(&mut self, written: &ast::Expr) -> Expr {
@@ -95,6 +96,7 @@ impl Checker<'_> {
             repairs.iter().map(|(second, repair)| Variant {
                 choices: [first.as_str(), second].concat(),
                 kind: StepKind::Detect { detector: *detector, columns: indices(&selection), repair: repair.clone() },
+                picks_columns: targets.is_none(),
             })
         });
         // One more than the limit is enough for the block to be refused.
@@ -110,10 +112,11 @@ impl Checker<'_> {
             };
             let selection = checker.columns_to_fill(&remedy, targets, written.span);
             let repair = checker.repair_on(&remedy, &selection);
+            let picks_columns = targets.is_none() && remedy.suits_measurements();
             let Remedy { source, .. } = remedy;
-            Some((source, StepKind::Fill { repair, columns: indices(&selection) }))
+            Some((source, (StepKind::Fill { repair, columns: indices(&selection) }, picks_columns)))
         });
-        fills.into_iter().map(|(choices, kind)| Variant { choices, kind }).collect()
+        fills.into_iter().map(|(choices, (kind, picks_columns))| Variant { choices, kind, picks_columns }).collect()
     }
 
     /// `check` gives a method's shortest source, which names it if it is one of a list.

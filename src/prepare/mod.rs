@@ -8,6 +8,7 @@ mod detect;
 mod line;
 mod load;
 mod mend;
+mod pick;
 mod reorder;
 mod require;
 mod routine;
@@ -17,8 +18,9 @@ mod standalone;
 mod tests;
 
 pub use load::{Loader, number_keys};
+pub use pick::Purpose;
 pub use routine::{Cleaner, Routine};
-pub use row::{Cell, Deed, Fate, Note, Row};
+pub use row::{Cell, ColumnSet, Deed, Fate, Note, Row};
 pub use standalone::Standalone;
 
 use crate::check::recipe::Window;

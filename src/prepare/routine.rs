@@ -7,7 +7,7 @@ use super::line::Keyed;
 use super::mend::{self, Aim};
 use super::reorder::Reorder;
 use super::require::Require;
-use super::{Row, Setting, Stage, detect};
+use super::{Row, Setting, Stage, detect, pick};
 use crate::check::Program;
 use crate::check::recipe::{Detector, Preparation, Repair, StepKind, Window};
 use crate::diagnostic::Span;
@@ -16,7 +16,7 @@ use crate::plan::{Form, Plan};
 use crate::table::Word;
 
 pub struct Routine<'a> {
-    /// A step is one pass, or two if it both detects and repairs.
+    /// A step has one pass to pick its columns if it names none, one to detect, and one to mend.
     pub passes: Vec<Pass<'a>>,
 }
 
@@ -33,6 +33,8 @@ enum Work<'a> {
     Dedupe(&'a [usize]),
     Reorder(Word),
     Require(Span),
+    /// With whether the step waits for its window.
+    Pick(&'a [usize], bool),
     Detect(Detector, &'a [usize]),
     Mend(Aim, &'a Repair, &'a [usize]),
 }
@@ -64,10 +66,18 @@ impl<'a> Routine<'a> {
                     add(Work::Require(condition.span), Some(machine));
                 }
                 StepKind::Detect { detector, columns, repair } => {
+                    if written.picks_columns {
+                        add(Work::Pick(columns, detect::waits_for_window(*detector, window)), None);
+                    }
                     add(Work::Detect(*detector, columns), None);
                     repair.iter().for_each(|repair| add(Work::Mend(Aim::Flagged, repair, columns), None));
                 }
-                StepKind::Fill { repair, columns } => add(Work::Mend(Aim::Null, repair, columns), None),
+                StepKind::Fill { repair, columns } => {
+                    if written.picks_columns {
+                        add(Work::Pick(columns, window == Window::ALL), None);
+                    }
+                    add(Work::Mend(Aim::Null, repair, columns), None);
+                }
             }
         }
         Self { passes }
@@ -128,6 +138,7 @@ impl Pass<'_> {
             Work::Dedupe(columns) => Box::new(Keyed::new(0, move || Dedupe::new(step, columns, setting))),
             Work::Reorder(lateness) => Box::new(Reorder::new(step, lateness)),
             Work::Require(_) => Box::new(Require::new(step, self.machine.as_ref().expect("it was made with one"))),
+            Work::Pick(columns, waits) => pick::stage(step, columns, waits, setting),
             Work::Detect(detector, columns) => detect::stage(step, detector, columns, setting),
             Work::Mend(aim, repair, columns) => mend::stage(step, aim, repair, columns, setting),
         }

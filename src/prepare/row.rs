@@ -1,5 +1,7 @@
 //! A row on its way through the steps. It points into no batch, so it can wait for as long as a step needs.
 
+use super::Purpose;
+use crate::role::Role;
 use crate::table::{NULL, Type, Word, float};
 
 #[derive(Clone, Debug)]
@@ -44,6 +46,11 @@ pub struct Note {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Deed {
+    /// A step without `on` found these columns to have this role.
+    Sorted {
+        role: Role,
+        columns: ColumnSet,
+    },
     /// A cell, or else the row as a whole, was found at fault.
     Flagged(Option<usize>),
     /// How far out a detector found the row, or its worst cell. It is noted only on request, and is no fault.
@@ -60,6 +67,35 @@ pub enum Deed {
     Moved,
     /// It came after the watermark had passed it.
     Late,
+}
+
+/// Some of 64 columns that lie side by side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ColumnSet {
+    block: u32,
+    bits: u64,
+}
+
+impl ColumnSet {
+    pub(super) fn of(column: usize) -> Self {
+        Self { block: (column / 64) as u32, bits: 1 << (column % 64) }
+    }
+
+    /// Whether the column is one of its 64.
+    pub(super) fn try_add(&mut self, column: usize) -> bool {
+        let other = Self::of(column);
+        self.bits |= if other.block == self.block { other.bits } else { 0 };
+        other.block == self.block
+    }
+
+    fn has(self, column: usize) -> bool {
+        let other = Self::of(column);
+        other.block == self.block && other.bits & self.bits != 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = usize> {
+        (64 * self.block as usize..).take(64).filter(move |&column| self.has(column))
+    }
 }
 
 /// A value apart from its row.
@@ -135,9 +171,18 @@ impl Row {
         self.note(step, Deed::Changed { column, to: self.cells[column] });
     }
 
-    /// Whether the step has flagged the cell, or the whole row.
+    /// Whether the step has no `on`, and leaves this cell alone.
+    #[inline]
+    pub(super) fn is_spared(&self, step: usize, purpose: Purpose, column: usize) -> bool {
+        let spares =
+            |deed| matches!(deed, Deed::Sorted { role, columns } if !purpose.takes(role) && columns.has(column));
+        self.notes.iter().rev().take_while(|note| note.step == step).any(|note| spares(note.deed))
+    }
+
+    /// Whether the step has flagged the cell, or the whole row and does not spare the cell.
     pub(super) fn is_flagged(&self, step: usize, column: usize) -> bool {
         let covers = |deed| matches!(deed, Deed::Flagged(cell) if cell.is_none_or(|cell| cell == column));
         self.notes.iter().any(|note| note.step == step && covers(note.deed))
+            && !self.is_spared(step, Purpose::Detect, column)
     }
 }

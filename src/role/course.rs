@@ -9,8 +9,13 @@ const UNEVEN_STEPS: u64 = 200;
 /// Dates as `20240131` and Unix times are at least this.
 const LEAST_STAMP: f64 = 1e7;
 
+/// Stamps that are out of order still have so many rises to a fall.
+const STAMP_RISES: u64 = 3;
+
 /// A value that lasts so many rows on average, and then goes up by one, is a slow part of the calendar.
 const LONG_RUN: u64 = 20;
+
+const YEARS: std::ops::Range<f64> = 1900.0..2100.0;
 
 #[derive(Clone, Default)]
 pub struct Course {
@@ -58,10 +63,11 @@ impl Course {
     }
 
     pub fn role(&self) -> Option<Role> {
-        let steps = self.rises + self.falls;
+        let (last, steps) = (self.last?, self.rises + self.falls);
         let changes = steps + self.wraps;
         if changes == 0 {
-            return None;
+            let is_year = is_whole(last) && YEARS.contains(&last);
+            return (is_year && self.values >= LONG_RUN).then_some(Role::Calendar);
         }
         if 10 * self.bits >= 9 * changes && self.falls > 0 && self.values >= EVEN_STEPS {
             return Some(Role::Flag);
@@ -70,13 +76,13 @@ impl Course {
         let has_long_cycles = self.ticks >= 2 * self.wraps;
         let is_even = steps >= EVEN_STEPS && 5 * self.ticks >= 4 * steps && has_long_cycles;
         let is_slow = self.ticks == steps && self.values >= LONG_RUN * (changes + 1) && has_long_cycles;
-        if (is_even && self.wraps > 0) || (is_slow && self.last.is_some_and(|last| last >= 1.0)) {
+        let counts = is_even || (is_slow && last >= 1.0);
+        if counts && (self.wraps > 0 || (is_slow && YEARS.contains(&last))) {
             return Some(Role::Calendar);
         }
         let is_whole = 10 * self.wholes >= 9 * changes;
-        let is_stamp = is_whole && steps >= EVEN_STEPS && self.last.is_some_and(|last| last >= LEAST_STAMP);
+        let is_stamp = is_whole && last >= LEAST_STAMP && self.rises >= STAMP_RISES * (self.falls + 1);
         let only_rises = if is_whole { 10 * self.rises >= 9 * changes } else { self.rises == changes };
-        (is_even || (steps >= UNEVEN_STEPS && only_rises) || (is_stamp && self.rises >= 3 * self.falls))
-            .then_some(Role::Counter)
+        (counts || is_stamp || (steps >= UNEVEN_STEPS && only_rises)).then_some(Role::Counter)
     }
 }

@@ -17,7 +17,7 @@ use self::majority::Majority;
 use self::name::Hint;
 use crate::table::{Column, Type};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Role {
     /// A number or a category that was observed.
     Measurement,
@@ -103,7 +103,7 @@ impl Survey {
 
     fn by_name(&self) -> Option<Role> {
         // A fifth may be dirt.
-        let is_borne_out = self.values > 0 && 5 * self.as_hinted >= 4 * self.values;
+        let is_borne_out = 5 * self.as_hinted >= 4 * self.values;
         let role = match self.hint {
             Hint::Id | Hint::Owner => Role::Id,
             Hint::Flag => Role::Flag,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+import numpy as np
 import pandas as pd
 from river import anomaly, preprocessing
 from sklearn.ensemble import IsolationForest
@@ -11,6 +12,9 @@ from sklearn.preprocessing import StandardScaler
 from streams import WINDOW, Stream, conclude, real_streams, report, windows
 
 TABLE = "window all"
+PLACES = [10.0**power for power in range(-9, 1)]
+ROUND = [factor * 10.0**power for power in range(-9, 7) for factor in (1, 2, 2.5, 5)]
+STEPS = sorted([*ROUND, 1 / 8, 1 / 16], reverse=True)
 
 # From one key's rows, a flag for each cell or a score for each row.
 Peer = Callable[[pd.DataFrame], pd.DataFrame | pd.Series]
@@ -20,23 +24,57 @@ def by_window(peer: Peer) -> Peer:
     return lambda rows: pd.concat(peer(window).loc[new] for window, new in windows(rows))
 
 
+def resolution(values: pd.Series, last: int | None = None) -> float:
+    """As the manual defines it."""
+    changes = values.dropna().loc[lambda known: known.diff() != 0].to_numpy()[-last if last else None :]
+    apart = np.abs(np.diff(changes, prepend=np.inf))
+    for step in STEPS:
+        steps = np.abs(changes / step)
+        fits = (np.abs(steps - steps.round()) <= np.minimum(1e-7 * steps, 1e-2)) & (apart > 0.99 * step)
+        is_credible = step in PLACES or (len(changes) >= 8 and (step < 1 or len(set(changes)) >= 4))
+        if is_credible and (~fits).sum() <= len(changes) // 10:
+            return step
+    return 0.0
+
+
+def outside(rows: pd.DataFrame, centre: pd.DataFrame, spread: pd.DataFrame, ahead: int) -> pd.DataFrame:
+    """Over three spreads out, and three steps of the resolution up to `ahead` rows later."""
+    flags = (rows < centre - 3 * spread) | (rows > centre + 3 * spread)
+    for row, column in zip(*np.nonzero(flags.to_numpy()), strict=True):
+        step = resolution(rows.iloc[: row + ahead + 1, column], 32)
+        value, middle = rows.iat[row, column], centre.iat[row, column]
+        flags.iat[row, column] = value < middle - 3 * step or value > middle + 3 * step
+    return flags
+
+
+def tame(rows: pd.DataFrame) -> pd.DataFrame:
+    """Without the columns in which `zscore` may set a value aside."""
+    first, earlier = rows[:32], rows.expanding(32)
+    is_wild = (rows - earlier.mean().shift()).abs() > 50 * earlier.std().shift()
+    starts_wild = first.max() - first.min() > 50 * (first.quantile(0.75) - first.quantile(0.25))
+    return rows.loc[:, ~(is_wild.any() | starts_wild)]
+
+
 def zscore(rows: pd.DataFrame) -> pd.DataFrame:
-    return (rows - rows.expanding().mean()).abs() > 3 * rows.expanding().std()
+    rows = tame(rows)
+    return outside(rows, rows.expanding().mean(), rows.expanding().std(), 0)
 
 
 def table_zscore(rows: pd.DataFrame) -> pd.DataFrame:
-    return (rows - rows.mean()).abs() > 3 * rows.std()
+    rows = tame(rows)
+    return (rows - rows.mean()).abs() > 3 * np.maximum(rows.std(), rows.apply(resolution))
 
 
 def iqr(rows: pd.DataFrame) -> pd.DataFrame:
     low, high = rows.quantile(0.25), rows.quantile(0.75)
-    return (rows < low - 1.5 * (high - low)) | (rows > high + 1.5 * (high - low))
+    margin = 1.5 * np.maximum(high - low, rows.apply(resolution))
+    return (rows < low - margin) | (rows > high + margin)
 
 
 def hampel(rows: pd.DataFrame) -> pd.DataFrame:
     median = rows.rolling(11, center=True, min_periods=3).median()
     distances = pd.concat((rows.shift(by) - median).abs() for by in range(-5, 6))
-    return (rows - median).abs() > 3 * 1.4826 * distances.groupby(level=0).median()
+    return outside(rows, median, 1.4826 * distances.groupby(level=0).median(), 5)
 
 
 def lof(rows: pd.DataFrame) -> pd.Series:
@@ -69,8 +107,9 @@ def both(stream: Stream, detector: str, window: str, peer: Peer) -> tuple[pd.Dat
 
 def same_cells(stream: Stream, detector: str, window: str, peer: Peer) -> bool:
     found, _, flags = both(stream, detector, window, peer)
-    ours = set(zip(found["row"], found["column"], strict=True))
-    theirs = {cell for cell, is_flagged in flags.stack().items() if is_flagged}
+    judged = flags.stack().dropna()
+    ours = set(zip(found["row"], found["column"], strict=True)) & set(judged.index)
+    theirs = {cell for cell, is_flagged in judged.items() if is_flagged}
     holds = ours == theirs and bool(ours or not stream.outliers)
     return report(stream, titled(detector, window), holds, f"{len(ours)} cells, {len(ours ^ theirs)} differ")
 
@@ -107,7 +146,7 @@ def checks() -> Iterator[bool]:
             yield same_factors(stream, WINDOW, by_window(lof))
             yield same_factors(stream, TABLE, lof)
         yield alike_scores(polluted, "isolation_forest", by_window(isolation_forest))
-        yield alike_scores(polluted, "half_space_trees", half_space_trees)
+        yield alike_scores(polluted, "half_space_trees(threshold: 0.7)", half_space_trees)
 
 
 if __name__ == "__main__":

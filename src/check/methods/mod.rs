@@ -98,7 +98,7 @@ fn shortest_call(name: &str, arguments: &[f64]) -> String {
     let given = parameters.iter().zip(arguments).filter_map(|(parameter, &value)| {
         let default = default_of(parameter);
         let percent = format!("{}%", number_source((value * 1e12).round() / 1e10));
-        let is_percent = default.ends_with('%') && number_in(&percent) == Some(value);
+        let is_percent = parameter.name == "contamination" && number_in(&percent) == Some(value);
         let source = if is_percent { percent } else { number_source(value) };
         (number_in(default) != Some(value)).then(|| format!("{}: {source}", parameter.name))
     });

@@ -12,6 +12,11 @@ const fn number(name: &'static str, default: &'static str, limits: Limits) -> Pa
     optional(name, Takes::FLOAT, Fallback::Value(default)).within(limits).constant()
 }
 
+/// Without it, the detector goes by how the scores are spread.
+const fn cutoff(name: &'static str) -> Parameter {
+    optional(name, Takes::FLOAT, Fallback::Absent("")).within(Limits::Share).constant()
+}
+
 const TREES: Parameter = count("trees", "100", 1, 10_000);
 const NEIGHBORS: Parameter = count("neighbors", "5", 1, 1_000);
 
@@ -42,12 +47,12 @@ pub static METHODS: &[Method] = &[
     },
     Method {
         name: "isolation_forest",
-        parameters: &[TREES, count("sample", "256", 2, 65_536), number("contamination", "10%", Limits::Share)],
-        doc: "Flags the share `contamination` of a window's rows that random trees, each grown on `sample` rows, isolate soonest. `trees` × `sample` is at most 4,194,304.",
+        parameters: &[TREES, count("sample", "256", 2, 65_536), cutoff("contamination")],
+        doc: "Flags the rows of a window that random trees, each grown on `sample` rows, isolate soonest: those that stand out, or else the share `contamination`. `trees` × `sample` is at most 4,194,304.",
         makes: Makes::Detector(|x| Detector::IsolationForest {
             trees: x[0] as usize,
             sample: x[1] as usize,
-            contamination: x[2],
+            contamination: x.get(2).copied(),
         }),
     },
     Method {
@@ -56,14 +61,14 @@ pub static METHODS: &[Method] = &[
             TREES,
             count("height", "10", 1, 20),
             count("period", "250", 1, 1_000_000_000),
-            number("threshold", "0.7", Limits::Share),
+            cutoff("threshold"),
         ],
-        doc: "Flags a row that falls where few rows of the previous `period` did, so that its score is above `threshold`. `trees` × 2^`height` is at most 4,194,304.",
+        doc: "Flags a row that falls where few rows of the previous `period` did, so that its score stands out, or else is above `threshold`. `trees` × 2^`height` is at most 4,194,304.",
         makes: Makes::Detector(|x| Detector::HalfSpaceTrees {
             trees: x[0] as usize,
             height: x[1] as usize,
             period: x[2] as usize,
-            threshold: x[3],
+            threshold: x.get(3).copied(),
         }),
     },
     repair("drop", "Drops the row.", Repair::Drop),
@@ -114,9 +119,11 @@ impl Detector {
             Self::Hampel { radius: count, threshold } | Self::Lof { neighbors: count, threshold } => {
                 vec![count as f64, threshold]
             }
-            Self::IsolationForest { trees, sample, contamination } => vec![trees as f64, sample as f64, contamination],
+            Self::IsolationForest { trees, sample, contamination } => {
+                [trees as f64, sample as f64].into_iter().chain(contamination).collect()
+            }
             Self::HalfSpaceTrees { trees, height, period, threshold } => {
-                vec![trees as f64, height as f64, period as f64, threshold]
+                [trees as f64, height as f64, period as f64].into_iter().chain(threshold).collect()
             }
         }
     }

@@ -1,5 +1,7 @@
 //! Where a column's ordinary values lie. The detectors of cells differ only in how they find it.
 
+use crate::role::RecentValues;
+
 /// Values are scaled by this before they are subtracted, so that even their differences can be added.
 pub const HEADROOM: f64 = 0.125;
 
@@ -23,6 +25,18 @@ impl Band {
             let (low, high) = (quantile(&mut values, 0.25), quantile(&mut values, 0.75));
             Self { low, high, spread: high - low, scale: HEADROOM }
         })
+    }
+
+    /// With a spread of at least one `step`.
+    pub fn floored(self, step: f64) -> Self {
+        Self { spread: self.spread.max(step * self.scale), ..self }
+    }
+
+    /// With a spread of at least one step of the resolution that these values show.
+    pub fn floored_by(self, recent: &RecentValues) -> Self {
+        let spread = self.spread / self.scale;
+        let floor = recent.at_least_a_step(spread);
+        if floor > spread { self.floored(floor) } else { self }
     }
 
     /// Whether the value is more than `reach` spreads outside.

@@ -4,8 +4,9 @@
 //! ever walked through. Only those are made, when a period ends. A node's cut follows from the seed and its path, which
 //! makes it the same in every period and for every key.
 
+use super::band::quantile;
 use super::cuts::{fraction, part};
-use super::running::Running;
+use super::scaler::Scaler;
 use crate::runtime::random::Dice;
 use crate::table::Word;
 
@@ -15,11 +16,16 @@ const PADDING: f64 = 0.15;
 /// The share of a period's rows that a node needs for a walk to go on.
 const CROWD: f64 = 0.1;
 
+/// A scaled range, and its width on either side.
+const SURROUNDINGS: std::ops::RangeInclusive<f64> = -1.0..=2.0;
+
 #[derive(Clone, Copy)]
 pub struct Shape {
     pub trees: usize,
     pub height: usize,
     pub period: usize,
+    /// Without one, the scores of the last period set it.
+    pub threshold: Option<f64>,
     pub draw: Word,
 }
 
@@ -34,14 +40,9 @@ pub struct HalfSpaceTrees {
     nodes: Vec<Node>,
     /// For each node, the masses on the way to it, each doubled for every level.
     masses: Vec<f64>,
-}
-
-#[derive(Clone, Copy)]
-struct Scaler {
-    seen: Running,
-    /// Halved, so that their difference is finite.
-    low: f64,
-    high: f64,
+    /// Those of this period.
+    scores: Vec<f64>,
+    threshold: f64,
 }
 
 /// The right child follows the left one. A leaf is its own left child, and no value reaches its cut.
@@ -61,17 +62,12 @@ struct Path {
     mass: f64,
 }
 
-impl Scaler {
-    fn scaled(&self, value: f64) -> f64 {
-        if self.low < self.high { (self.seen.filled(value) / 2.0 - self.low) / (self.high - self.low) } else { 0.0 }
-    }
-
-    fn learn(&mut self, value: f64) {
-        if !value.is_nan() {
-            self.seen.add(value);
-            (self.low, self.high) = (self.low.min(value / 2.0), self.high.max(value / 2.0));
-        }
-    }
+/// A score is one less a mass, and masses differ by factors. So this is Tukey's fence on their logarithms, kept between
+/// a tenth and a half of the median mass.
+fn fence(scores: &mut [f64]) -> f64 {
+    const REACH: f64 = 2.5;
+    let [high, median, low] = [0.25, 0.5, 0.75].map(|share| 1.0 - quantile(scores, share));
+    1.0 - (low * libm::pow(low / high, REACH)).max(median / 10.0).min(median / 2.0)
 }
 
 /// A draw for a tree or a child, so that it is the same whichever others are made.
@@ -81,9 +77,23 @@ fn next_draw(dice: &mut Dice) -> Word {
 
 impl HalfSpaceTrees {
     pub fn new(shape: Shape, columns: usize) -> Self {
-        let scalers = vec![Scaler { seen: Running::default(), low: f64::MAX, high: f64::MIN }; columns];
+        let scalers = vec![Scaler::default(); columns];
         let (point, learnt) = (vec![0.0; columns], vec![Vec::new(); columns]);
-        Self { shape, scalers, point, learnt, nodes: Vec::new(), masses: Vec::new() }
+        Self {
+            shape,
+            scalers,
+            point,
+            learnt,
+            nodes: Vec::new(),
+            masses: Vec::new(),
+            scores: Vec::new(),
+            threshold: 1.0,
+        }
+    }
+
+    /// The score above which the next row is flagged.
+    pub fn threshold(&self) -> f64 {
+        self.shape.threshold.unwrap_or(self.threshold)
     }
 
     /// From 0 to 1, and the higher the fewer rows of the last period lay near this one.
@@ -94,7 +104,10 @@ impl HalfSpaceTrees {
             scaler.learn(value);
             self.learnt[column].push(scaler.scaled(value));
         }
-        let score = (!self.nodes.is_empty()).then(|| self.score());
+        // No cut lies beyond the range, so the trees alone would take such a row for one at its edge.
+        let is_beyond = self.shape.threshold.is_none() && self.point.iter().any(|value| !SURROUNDINGS.contains(value));
+        let score = (!self.nodes.is_empty()).then(|| if is_beyond { 1.0 } else { self.score() });
+        self.scores.extend(score);
         if self.learnt.first()?.len() == self.shape.period {
             self.end_period();
         }
@@ -121,8 +134,15 @@ impl HalfSpaceTrees {
 
     fn end_period(&mut self) {
         let mut dice = Dice::new(self.shape.draw);
-        let (mut rows, mut ranges): (Vec<_>, _) =
-            ((0..self.shape.period).collect(), vec![(0.0, 1.0); self.point.len()]);
+        let mut rows: Vec<_> = (0..self.shape.period).collect();
+        // A cut in a column without values would part nothing.
+        let range = |scaler: &Scaler| (0.0, if scaler.has_recent_values() { 1.0 } else { 0.0 });
+        let mut ranges: Vec<_> = self.scalers.iter().map(range).collect();
+        for (scaler, learnt) in self.scalers.iter_mut().zip(&mut self.learnt) {
+            if scaler.end_period(learnt) {
+                self.scores.clear();
+            }
+        }
         self.resize(self.shape.trees);
         for root in 0..self.shape.trees {
             self.grow(
@@ -132,6 +152,13 @@ impl HalfSpaceTrees {
                 &mut ranges,
             );
         }
+        // With no scores from trees like these, the period's own rows show what is ordinary.
+        for row in self.scores.len()..self.shape.period {
+            self.point.iter_mut().zip(&self.learnt).for_each(|(value, column)| *value = column[row]);
+            self.scores.push(self.score());
+        }
+        self.threshold = fence(&mut self.scores);
+        self.scores.clear();
         self.learnt.iter_mut().for_each(Vec::clear);
     }
 

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use super::band::{Band, HEADROOM};
+use crate::role::RecentValues;
 
 /// It makes the median distance of normal values their standard deviation.
 const CONSISTENCY: f64 = 1.4826;
@@ -12,10 +13,12 @@ pub struct Surroundings {
     arrived: VecDeque<f64>,
     /// The same, without the nulls.
     sorted: Vec<f64>,
+    pub recent: RecentValues,
 }
 
 impl Surroundings {
     pub fn add(&mut self, value: f64) {
+        self.recent.add(value);
         let value = value * HEADROOM;
         self.arrived.push_back(value);
         if !value.is_nan() {

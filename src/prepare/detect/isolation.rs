@@ -1,5 +1,6 @@
 //! The isolation forest of Liu, Ting and Zhou, as scikit-learn grows it. Each tree is used and then forgotten.
 
+use super::band::quantile;
 use super::cuts::{fraction, part};
 use super::running;
 use crate::runtime::random::Dice;
@@ -39,11 +40,28 @@ fn mean_depth(rows: usize) -> f64 {
     }
 }
 
+/// Rows that score above this are parted from the rest so soon that they are outliers, however many they are.
+const CLEAR: f64 = 0.65;
+
+/// Where scores trail off evenly, Tukey's fence would flag more than this share of clean rows.
+const MOST_DOUBTFUL: f64 = 0.03;
+
+/// The score above which a row is flagged. How high ordinary rows score depends on the count of columns.
+pub fn threshold(scores: &[f64], contamination: Option<f64>) -> f64 {
+    let mut scores = scores.to_vec();
+    if let Some(share) = contamination {
+        return quantile(&mut scores, 1.0 - share);
+    }
+    let [low, high, top] = [0.25, 0.75, 1.0 - MOST_DOUBTFUL].map(|share| quantile(&mut scores, share));
+    (high + 1.5 * (high - low)).max(top).min(CLEAR)
+}
+
 impl IsolationForest {
     /// From 0 to 1, and the higher the fewer cuts part a row from the rest. The trees grow on the first `known` rows.
     pub fn scores(&self, window: &[&[f64]], known: usize) -> Option<Vec<f64>> {
-        let columns =
-            running::varying(window, known, |running, column| column.iter().map(|&x| running.filled(x)).collect());
+        let columns = running::varying(window, known, |running, column| {
+            column.iter().map(|&x| running.filled(x)).collect::<Vec<_>>()
+        });
         let rows = columns.first()?.len();
         let sample = Some(self.sample.min(known)).filter(|&sample| sample > 2)?;
         let leaves = sample.next_power_of_two();

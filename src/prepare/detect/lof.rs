@@ -1,10 +1,14 @@
-//! The local outlier factor of Breunig et al., as scikit-learn computes it.
+//! The local outlier factor of Breunig et al., as scikit-learn computes it but for piles of equal rows.
 
+use super::band::quantile;
 use super::nearest::{self, Neighbour};
-use super::running;
+use super::running::{self, Running};
+use crate::role::resolution;
 
-/// It keeps the density of a row with many duplicates finite.
+/// It keeps every density finite.
 const SLACK: f64 = 1e-10;
+/// Rows of nothing but nulls are equal by filling and not by rounding, so they lie only this share of a step apart.
+const BLANK: f64 = 0.1;
 /// In deviations. It keeps the distances of a row finite that had no part in the deviation.
 const FARTHEST: f64 = 1e100;
 
@@ -22,7 +26,24 @@ pub fn scores(window: &[&[f64]], known: usize, neighbors: usize) -> Option<Vec<f
         nearest.chunks(neighbors).map(|near| near.iter().map(term).sum::<f64>() / neighbors as f64).collect()
     };
     let radii: Vec<_> = nearest.chunks(neighbors).map(|near| near[neighbors - 1].squared).collect();
-    let reaches = mean(&|other| other.squared.max(radii[other.row]).sqrt());
+    let mut reaches = mean(&|other| other.squared.max(radii[other.row]).sqrt());
+    if reaches.contains(&0.0) {
+        // A pile of equal rows is not endlessly dense, or every row beside it would be an outlier.
+        let step = Some(coarsest_step(window, known)).filter(|&step| step > 0.0);
+        let floor = step.unwrap_or_else(|| quantile(&mut reaches[..known].to_vec(), 0.5));
+        for (row, reach) in reaches.iter_mut().enumerate().filter(|(_, reach)| **reach == 0.0) {
+            let is_blank = window.iter().all(|column| column[row].is_nan());
+            *reach = if is_blank { BLANK * floor } else { floor };
+        }
+    }
     let densities: Vec<_> = reaches.iter().map(|reach| 1.0 / (reach + SLACK)).collect();
     Some(mean(&|other| densities[other.row]).iter().zip(&densities).map(|(around, own)| around / own).collect())
+}
+
+/// The longest way, in deviations, that one step of a column's resolution is.
+fn coarsest_step(window: &[&[f64]], known: usize) -> f64 {
+    let step = |running: &Running, column: &[f64]| {
+        running.standardised_step(resolution(column[..known].iter().copied()), known)
+    };
+    running::varying(window, known, step).into_iter().fold(0.0, f64::max)
 }

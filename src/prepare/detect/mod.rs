@@ -10,6 +10,8 @@ mod isolation;
 mod lof;
 mod nearest;
 mod running;
+mod scaler;
+mod tempered;
 #[cfg(test)]
 mod tests;
 mod watches;
@@ -17,11 +19,12 @@ mod watches;
 use self::band::Band;
 use self::half_space::HalfSpaceTrees;
 use self::isolation::IsolationForest;
-use self::running::Running;
+use self::tempered::Tempered;
 use self::watches::{AtOnce, Centred, Findings, Windowed};
 use super::line::{Keyed, Watch};
-use super::{Deed, Row, Setting, Stage};
+use super::{Deed, Purpose, Row, Setting, Stage};
 use crate::check::recipe::{Detector, Window};
+use crate::role::{RecentValues, resolution};
 use crate::runtime::random::Site;
 
 /// Reads a step's numbers from a row, and notes its verdict there.
@@ -30,6 +33,7 @@ struct Clerk<'a> {
     step: usize,
     columns: &'a [usize],
     setting: Setting<'a>,
+    judges_rows: bool,
 }
 
 impl Clerk<'_> {
@@ -38,8 +42,15 @@ impl Clerk<'_> {
         row.number(column, self.setting.columns[column].ty).clamp(f64::MIN, f64::MAX)
     }
 
+    /// A cell that is spared has no part in the verdict on a whole row.
     fn numbers(&self, row: &Row) -> impl Iterator<Item = f64> {
-        self.columns.iter().map(|&column| self.number(row, column))
+        let is_left_out = |column| self.judges_rows && row.is_spared(self.step, Purpose::Detect, column);
+        self.columns.iter().map(move |&column| if is_left_out(column) { f64::NAN } else { self.number(row, column) })
+    }
+
+    /// The resolution is looked for only where it can make a difference.
+    fn floored(&self, band: Band, recent: &RecentValues, value: f64, reach: f64) -> Band {
+        if self.setting.notes_scores || band.excludes(value, reach) { band.floored_by(recent) } else { band }
     }
 
     fn judge_row(&self, row: &mut Row, score: f64, threshold: f64) {
@@ -55,6 +66,9 @@ impl Clerk<'_> {
         for (place, &column) in self.columns.iter().enumerate() {
             let value = self.number(row, column);
             let Some(band) = (!value.is_nan()).then(|| band(place, value)).flatten() else { continue };
+            if row.is_spared(self.step, Purpose::Detect, column) {
+                continue;
+            }
             if band.excludes(value, reach) {
                 row.note(self.step, Deed::Flagged(Some(column)));
             }
@@ -84,25 +98,32 @@ fn by_window<'a>(
 }
 
 fn by_bands<'a>(clerk: Clerk<'a>, reach: f64, band: fn(&[f64]) -> Option<Band>) -> Box<dyn Stage + 'a> {
+    let floored = move |column: &[f64]| Some(band(column)?.floored(resolution(column.iter().copied())));
     by_window(clerk, move |window, known| Findings::Cells {
-        bands: window.iter().map(|column| band(&column[..known])).collect(),
+        bands: window.iter().map(|column| floored(&column[..known])).collect(),
         reach,
     })
 }
 
+pub fn waits_for_window(detector: Detector, window: Window) -> bool {
+    window == Window::ALL
+        || matches!(detector, Detector::Iqr { .. } | Detector::Lof { .. } | Detector::IsolationForest { .. })
+}
+
 pub fn stage<'a>(step: usize, detector: Detector, columns: &'a [usize], setting: Setting<'a>) -> Box<dyn Stage + 'a> {
-    let clerk = Clerk { step, columns, setting };
+    let judges_rows = !matches!(detector, Detector::Zscore { .. } | Detector::Iqr { .. } | Detector::Hampel { .. });
+    let clerk = Clerk { step, columns, setting, judges_rows };
     let site = Site::new(setting.seed, detector.name());
     match detector {
         Detector::Zscore { threshold } if setting.window == Window::ALL => {
-            by_bands(clerk, threshold, |column| Running::of(column).band())
+            by_bands(clerk, threshold, Tempered::band_of)
         }
         Detector::Zscore { threshold } => by_key(0, move || {
-            let mut seen = vec![Running::default(); columns.len()];
+            let mut seen = vec![Tempered::default(); columns.len()];
             AtOnce(move |row: &mut Row| {
                 clerk.judge_cells(row, threshold, |place, value| {
-                    seen[place].add(value);
-                    seen[place].band()
+                    let band = seen[place].add(value)?;
+                    Some(clerk.floored(band, &seen[place].recent, value, threshold))
                 });
             })
         }),
@@ -116,17 +137,18 @@ pub fn stage<'a>(step: usize, detector: Detector, columns: &'a [usize], setting:
             let forest = IsolationForest { trees, sample, draw: site.draw(0) };
             by_window(clerk, move |window, known| match forest.scores(window, known) {
                 Some(scores) => {
-                    let threshold = band::quantile(&mut scores[..known].to_vec(), 1.0 - contamination);
+                    let threshold = isolation::threshold(&scores[..known], contamination);
                     Findings::Rows { scores, threshold }
                 }
                 None => Findings::Nothing,
             })
         }
         Detector::HalfSpaceTrees { trees, height, period, threshold } => {
-            let shape = half_space::Shape { trees, height, period, draw: site.draw(0) };
+            let shape = half_space::Shape { trees, height, period, threshold, draw: site.draw(0) };
             by_key(0, move || {
                 let mut forest = HalfSpaceTrees::new(shape, columns.len());
                 AtOnce(move |row: &mut Row| {
+                    let threshold = forest.threshold();
                     if let Some(score) = forest.score_and_learn(clerk.numbers(row)) {
                         clerk.judge_row(row, score, threshold);
                     }

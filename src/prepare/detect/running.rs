@@ -37,6 +37,10 @@ impl Running {
         self.squares += step * (value - self.mean);
     }
 
+    pub fn count(&self) -> f64 {
+        self.count
+    }
+
     pub fn varies(&self) -> bool {
         self.squares > 0.0
     }
@@ -51,16 +55,25 @@ impl Running {
         (self.count > 1.0).then(|| Band::around(self.mean, (self.squares / (self.count - 1.0)).sqrt(), self.scale))
     }
 
+    /// A distance in the units of [`Running::standardised`].
+    pub fn standardised_step(&self, step: f64, known: usize) -> f64 {
+        step * self.scale / self.deviation(known)
+    }
+
+    fn deviation(&self, rows: usize) -> f64 {
+        (self.squares / rows as f64).sqrt()
+    }
+
     /// A column, filled, so that the `known` rows that it was made of have a mean of 0 and a deviation of 1.
     pub fn standardised(&self, column: &[f64], known: usize) -> Vec<f64> {
-        let deviation = (self.squares / known as f64).sqrt();
+        let deviation = self.deviation(known);
         let standard = |value: &f64| if value.is_nan() { 0.0 } else { (value * self.scale - self.mean) / deviation };
         column.iter().map(standard).collect()
     }
 }
 
 /// The columns that can tell the first `known` rows apart, each as `prepared` makes it.
-pub fn varying(window: &[&[f64]], known: usize, prepared: impl Fn(&Running, &[f64]) -> Vec<f64>) -> Vec<Vec<f64>> {
+pub fn varying<T>(window: &[&[f64]], known: usize, prepared: impl Fn(&Running, &[f64]) -> T) -> Vec<T> {
     let columns = window.iter().map(|column| (Running::of(&column[..known]), column));
     columns.filter(|(running, _)| running.varies()).map(|(running, column)| prepared(&running, column)).collect()
 }

@@ -13,8 +13,8 @@ const ZSCORE: Detector = Detector::Zscore { threshold: 3.0 };
 const IQR: Detector = Detector::Iqr { factor: 1.5 };
 const HAMPEL: Detector = Detector::Hampel { radius: 5, threshold: 3.0 };
 const LOF: Detector = Detector::Lof { neighbors: 5, threshold: 1.5 };
-const FOREST: Detector = Detector::IsolationForest { trees: 30, sample: 256, contamination: 0.05 };
-const HALVES: Detector = Detector::HalfSpaceTrees { trees: 25, height: 4, period: 20, threshold: 0.9 };
+const FOREST: Detector = Detector::IsolationForest { trees: 30, sample: 256, contamination: Some(0.05) };
+const HALVES: Detector = Detector::HalfSpaceTrees { trees: 25, height: 4, period: 20, threshold: Some(0.9) };
 const EVERY: [Detector; 6] = [ZSCORE, IQR, HAMPEL, LOF, FOREST, HALVES];
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -86,16 +86,16 @@ fn hampel_looks_both_ways_and_less_far_at_the_ends() {
     let hampel = Detector::Hampel { radius: 2, threshold: 3.0 };
     let column = [1.0, 2.0, 30.0, 4.0, NONE, 6.0, 9.0];
     assert_eq!(scores(hampel, Window::DEFAULT, &column), [0.6745, 0.4497, 12.1408, 0.3372, -1.0, 0.0, -1.0]);
-    assert_eq!(scores(hampel, Window::DEFAULT, &[1.0, 1.0, 2.0, 1.0]), [0.0, 0.0, f64::INFINITY, 0.0]);
+    assert_eq!(scores(hampel, Window::DEFAULT, &[1.0, 1.0, 2.0, 1.0]), [0.0, 0.0, 1.0, 0.0]);
 }
 
 #[test]
-fn lof_compares_densities_and_keeps_those_of_duplicates_finite() {
+fn lof_compares_densities_and_spreads_equal_rows_over_one_step() {
     let lof = Detector::Lof { neighbors: 2, threshold: 1.5 };
     assert_eq!(scores(lof, Window::ALL, &[0.0, 1.0, 3.0, 10.0]), [0.9167, 1.2, 0.9167, 2.9333]);
-    let beside_duplicates = scores(lof, Window::ALL, &[0.0, 0.0, 0.0, 0.0, 5.0]);
-    assert_eq!(beside_duplicates[..4], [1.0; 4]);
-    assert!((beside_duplicates[4] / 2.5e10 - std::f64::consts::SQRT_2).abs() < 1e-9);
+    // Both columns hold these values, so one step in each is the diagonal of a square.
+    let diagonals = [0.0, 0.0, 0.0, 0.0, 1.0, 5.0].map(|steps| (steps * std::f64::consts::SQRT_2 * 1e4).round() / 1e4);
+    assert_eq!(scores(lof, Window::ALL, &[0.0, 0.0, 0.0, 0.0, 1.0, -5.0]), diagonals.map(|score| score.max(1.0)));
 }
 
 #[test]
@@ -127,7 +127,7 @@ fn a_forest_flags_its_contamination_and_counts_the_cuts_that_part_a_row() {
 fn half_space_trees_score_by_the_masses_of_the_last_period() {
     // The ends of the range part at the root, wherever it is cut. With the root's 4, and 6 for each row on the same
     // side, the greatest mass is 28.
-    let trees = Detector::HalfSpaceTrees { trees: 13, height: 2, period: 4, threshold: 0.7 };
+    let trees = Detector::HalfSpaceTrees { trees: 13, height: 2, period: 4, threshold: Some(0.7) };
     let column = [0.0, 0.0, 0.0, 1.0, 0.0, 1.0, 1.0, 1.0, 0.0, 1.0];
     assert_eq!(scores(trees, Window::ALL, &column)[3..], [-1.0, 0.2143, 0.6429, 0.6429, 0.6429, 0.6429, 0.2143]);
 }
@@ -210,14 +210,68 @@ fn huge_values_are_flagged_and_so_are_the_outliers_after_them() {
     for detector in [ZSCORE, IQR, HAMPEL, LOF, FOREST] {
         let found = flagged(&judge(detector, Window::DEFAULT, &table));
         assert!([50, 110, 170].iter().all(|row| found.contains(row)), "{detector:?} flagged {found:?}");
-        // Those that measure in deviations have rightly lost sight of anything as small in that column.
-        assert!(found.contains(&140) || [ZSCORE, LOF].contains(&detector), "{detector:?} flagged {found:?}");
+        // Within that window, `lof` has lost sight of anything as small in that column.
+        assert!(found.contains(&140) || detector == LOF, "{detector:?} flagged {found:?}");
     }
     // Half-space trees have no cut beyond the range so far, so all that lies there is alike to them.
     let verdicts = judge(HALVES, Window::DEFAULT, &table);
     assert!(verdicts[110].score.unwrap() > verdicts[109].score.unwrap());
     table[50][0] = 1.0;
     assert_eq!(verdicts[50], judge(HALVES, Window::DEFAULT, &table)[50]);
+}
+
+const OWN_FOREST: Detector = Detector::IsolationForest { trees: 30, sample: 256, contamination: None };
+const OWN_HALVES: Detector = Detector::HalfSpaceTrees { trees: 25, height: 10, period: 250, threshold: None };
+
+/// Near to normal, with a deviation of 0.5.
+fn bell(rows: usize) -> Vec<[f64; 2]> {
+    cloud(3 * rows).chunks(3).map(|three| [0, 1].map(|column| three.iter().map(|row| row[column]).sum())).collect()
+}
+
+#[test]
+fn trees_without_a_threshold_flag_few_clean_rows_and_find_gross_outliers() {
+    let mut table = bell(1500);
+    let planted = [400, 800, 1300];
+    for detector in [OWN_FOREST, OWN_HALVES] {
+        assert!(flagged(&judge(detector, Window::DEFAULT, &table)).len() < 60, "{detector:?}");
+    }
+    planted.iter().for_each(|&row| table[row] = [9.0, 9.0]);
+    for detector in [OWN_FOREST, OWN_HALVES] {
+        let found = flagged(&judge(detector, Window::DEFAULT, &table));
+        assert!(planted.iter().all(|row| found.contains(row)) && found.len() < 60, "{detector:?} flagged {found:?}");
+    }
+}
+
+#[test]
+fn one_huge_value_blinds_no_detector_for_good() {
+    for place in [0, 100] {
+        let mut table = bell(1500);
+        (table[place], table[1400]) = ([1e30; 2], [9.0; 2]);
+        for detector in [ZSCORE, IQR, HAMPEL, LOF, OWN_FOREST, OWN_HALVES] {
+            let found = flagged(&judge(detector, Window { size: 500, slide: 500 }, &table));
+            assert!(found.contains(&1400), "{detector:?} after row {place}");
+        }
+    }
+}
+
+#[test]
+fn zscore_takes_a_far_level_that_lasts_for_the_usual_one() {
+    let mut table = bell(1000);
+    table[500..].iter_mut().for_each(|row| *row = row.map(|x| x + 1000.0));
+    let found = flagged(&judge(ZSCORE, Window::DEFAULT, &table));
+    assert!(found.contains(&500) && found.last() < Some(&560), "{found:?}");
+}
+
+#[test]
+fn a_flicker_of_one_step_is_no_outlier() {
+    for step in [0.1, 1.0] {
+        let mut table = vec![[20.0; 2]; 300];
+        (0..300).step_by(29).for_each(|row| table[row][0] += step);
+        table[280][0] += 9.0 * step;
+        for detector in [ZSCORE, IQR, HAMPEL, LOF] {
+            assert_eq!(flagged(&judge(detector, Window::DEFAULT, &table)), [280], "{detector:?} in steps of {step}");
+        }
+    }
 }
 
 /// A change to these changes what users' seeds give.

@@ -108,7 +108,10 @@ impl<'a> Centred<'a> {
             let rows = self.waiting.len().saturating_add(self.before);
             self.columns.iter_mut().for_each(|column| column.keep_last(rows));
             let Some(ticket) = self.waiting.pop_front() else { return };
-            self.clerk.judge_cells(&mut line[ticket], self.threshold, |place, _| self.columns[place].band());
+            self.clerk.judge_cells(&mut line[ticket], self.threshold, |place, value| {
+                let column = &self.columns[place];
+                Some(self.clerk.floored(column.band()?, &column.recent, value, self.threshold))
+            });
             line.release(ticket);
         }
     }

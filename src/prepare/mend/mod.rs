@@ -7,7 +7,7 @@ use self::mean::Mean;
 use self::neighbours::{Backfill, Interpolate, Locf};
 use super::line::{Keyed, Line, Ticket, Watch};
 use super::row::Value;
-use super::{Deed, Row, Setting, Stage};
+use super::{Deed, Purpose, Row, Setting, Stage};
 use crate::check::Constant;
 use crate::check::recipe::Repair;
 use crate::number;
@@ -34,13 +34,14 @@ enum Role {
     Gap,
     /// It can give its value.
     Donor,
-    /// It is null, which a repair leaves to a fill.
+    /// It is null, which a repair leaves to a fill, and a fill leaves in a column that it spares.
     Neither,
 }
 
 impl Site<'_> {
     fn role(&self, row: &Row) -> Role {
         match (self.aim, self.column.ty.is_null(row.word(self.index))) {
+            (Aim::Null, true) if row.is_spared(self.step, Purpose::Fill, self.index) => Role::Neither,
             (Aim::Null, true) => Role::Gap,
             (Aim::Flagged, true) => Role::Neither,
             (Aim::Flagged, false) if row.is_flagged(self.step, self.index) => Role::Gap,

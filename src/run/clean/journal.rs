@@ -85,7 +85,7 @@ impl Journal {
                     batch.events.push(event(self.edit(step, column), words));
                 }
                 Deed::Dropped | Deed::Moved => batch.events.push(event(self.first_actions[step], [0, 0])),
-                Deed::Flagged(_) | Deed::Scored(_) | Deed::Unmended | Deed::Late => {}
+                Deed::Sorted { .. } | Deed::Flagged(_) | Deed::Scored(_) | Deed::Unmended | Deed::Late => {}
             }
         }
         batch.events.extend(self.skip.filter(|_| row.fate == Fate::Malformed).map(|skip| event(skip, [0, 0])));

@@ -5,6 +5,7 @@
 
 mod found;
 mod journal;
+mod picks;
 mod pipeline;
 mod scores;
 mod scribe;

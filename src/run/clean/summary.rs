@@ -6,11 +6,12 @@ use std::fmt::Write;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::picks::{self, Census, Pick};
 use super::{Journal, Setup};
 use crate::check::recipe::{Detector, Step, StepKind};
 use crate::fault::quote;
 use crate::plan::Plan;
-use crate::prepare::{Deed, Fate, Row};
+use crate::prepare::{Deed, Fate, Purpose, Row};
 use crate::run::summary::{grouped, param, printable};
 
 #[derive(Default)]
@@ -21,6 +22,7 @@ pub struct Tally {
     /// The count of log records for each step.
     pub records: Vec<u64>,
     steps: Vec<Counts>,
+    roles: Vec<Census>,
     misfits: BTreeMap<usize, Misfits>,
 }
 
@@ -41,6 +43,9 @@ struct Counts {
     moved: u64,
     late: u64,
     unmended: u64,
+    /// Those of a step without `on`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    columns: Vec<Pick>,
 }
 
 #[derive(Serialize)]
@@ -61,7 +66,8 @@ pub struct Summary {
 
 impl Tally {
     pub fn new(plan: &Plan) -> Self {
-        Self { steps: vec![Counts::default(); plan.rules.len()], ..Self::default() }
+        let count = plan.rules.len();
+        Self { steps: vec![Counts::default(); count], roles: vec![Census::default(); count], ..Self::default() }
     }
 
     #[inline]
@@ -72,6 +78,7 @@ impl Tally {
             let counts = &mut self.steps[note.step];
             match note.deed {
                 Deed::Flagged(_) => counts.flagged += 1,
+                Deed::Sorted { role, columns } => self.roles[note.step].add(role, columns),
                 Deed::Late => counts.late += 1,
                 Deed::Unmended => counts.unmended += u64::from(is_written),
                 // These are counted as they are logged.
@@ -120,7 +127,11 @@ impl Summary {
                 _ => Counts { changed: records, ..counts },
             }
         });
-        let steps: Vec<_> = steps.collect();
+        let mut steps: Vec<_> = steps.collect();
+        for ((counts, step), roles) in steps.iter_mut().zip(&setup.preparation.steps).zip(&tally.roles) {
+            let purpose = if matches!(step.kind, StepKind::Fill { .. }) { Purpose::Fill } else { Purpose::Detect };
+            counts.columns = roles.picks(purpose, &program.columns);
+        }
         let eager = setup
             .preparation
             .steps
@@ -152,7 +163,7 @@ impl Summary {
         let mut table = format!("{} {noun} in, {} out{bad}\n", grouped(self.rows_in), grouped(self.rows_out));
         let heading =
             ("step".to_owned(), ["flagged", "changed", "dropped", "moved", "late", "unmended"].map(String::from));
-        let line = |Counts { name, flagged, changed, dropped, moved, late, unmended }: &Counts| {
+        let line = |Counts { name, flagged, changed, dropped, moved, late, unmended, .. }: &Counts| {
             let counts = [flagged, changed, dropped, moved, late, unmended].map(|&count| grouped(count));
             (name.chars().flat_map(printable).collect::<String>(), counts)
         };
@@ -166,6 +177,8 @@ impl Summary {
             }
             table.push('\n');
         }
+        let picking = lines[1..].iter().zip(&self.steps).filter(|(_, step)| !step.columns.is_empty());
+        table.extend(picking.map(|((name, _), step)| picks::lines(name, &step.columns)));
         table
     }
 }

@@ -100,8 +100,10 @@ fn a_computed_value_is_written_as_its_column_is_declared() {
 #[test]
 fn fills_that_copy_work_on_every_type() {
     let input = "n,word,ok,day\n1,\"a, b\",yes,2024-03-15\n2,,,\n";
-    let steps = "time parse_time(\"2024\", \"%Y\"); fill locf";
+    let steps = "time parse_time(\"2024\", \"%Y\"); fill locf on all";
     assert_eq!(clean(steps, input).output, input.replace("2,,,", "2,\"a, b\",yes,2024-03-15"));
+    assert_eq!(clean("fill locf", input).output, input.replace("2,,,", "2,\"a, b\",,"));
+    assert_eq!(clean("fill set(false)", input).output, input.replace("2,,,", "2,,no,"));
     assert_eq!(clean("fill set(\"none\")", input).output, input.replace("2,,,", "2,none,,"));
 }
 
