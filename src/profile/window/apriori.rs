@@ -44,7 +44,6 @@ pub fn is_confident(holds: u64, applies: u64) -> bool {
     20 * holds >= 19 * applies
 }
 
-/// A column without cells takes no part.
 pub fn mine(columns: &[&[Word]], rows: u64) -> Vec<Found> {
     let items = frequent_items(columns, rows);
     let mut pairs = HashMap::new();

@@ -13,7 +13,7 @@ use super::counts::{Checks, Groups};
 use crate::profile::cell::{self, Labels};
 use crate::profile::figures::{Dependency, Mined, Violated};
 use crate::role::Role;
-use crate::table::{Column, NULL, Word};
+use crate::table::{Column, NULL, Type, Word};
 
 /// In fewer rows, nearly anything seems to be a rule.
 const FEWEST_ROWS: u64 = 20;
@@ -24,7 +24,7 @@ const CONVINCING: f64 = 6.0;
 /// Labels that lie in long runs are tried anew every so many rows.
 const ROWS_OF_A_LABEL: f64 = 10.0;
 
-/// A measurement may hold still for a while, so it takes so many rows to try it anew.
+/// A measurement or a part of the calendar may hold still for a while, so it takes so many rows to try it anew.
 const ROWS_OF_A_NUMBER: f64 = 20.0;
 
 /// A window, as it is mined.
@@ -54,12 +54,12 @@ impl Sample<'_> {
     /// each other are alike for many reasons, so a stretch of them is one trial.
     fn evidence(&self, found: &Found, columns: &[Column]) -> f64 {
         let Rule { given: (first, second), then } = found.rule;
-        let is_measured = |(at, _): Item| columns[at].ty.is_number() && self.roles[at].can_be_filled();
+        let is_label = |(at, _): Item| columns[at].ty == Type::Text || matches!(self.roles[at], Role::Id | Role::Flag);
         let (runs, applies) = (found.runs as f64, found.applies as f64);
-        let trials = if [first, then].into_iter().chain(second).any(is_measured) {
-            runs.min(applies / ROWS_OF_A_NUMBER)
-        } else {
+        let trials = if [first, then].into_iter().chain(second).all(is_label) {
             runs.max(applies / ROWS_OF_A_LABEL)
+        } else {
+            runs.min(applies / ROWS_OF_A_NUMBER)
         };
         let valued = self.cells[then.0].iter().filter(|&&cell| cell::is_value(cell)).count();
         let (confidence, anyway) = (found.holds as f64 / applies, found.concluding as f64 / valued as f64);
@@ -134,14 +134,6 @@ impl Dependencies {
             let (support, confidence) = (holds as f64 / rows as f64, holds as f64 / applies as f64);
             (record.evidence >= CONVINCING).then(|| Mined { dependency: record.shown.clone(), support, confidence })
         };
-        // These move on with time, whatever the other columns hold.
-        let moves_on = |role: &Role| matches!(role, Role::Calendar | Role::Counter);
-        let cells: Vec<_> = sample
-            .cells
-            .iter()
-            .zip(sample.roles)
-            .map(|(&cells, role)| if moves_on(role) { &[] } else { cells })
-            .collect();
-        apriori::mine(&cells, rows).into_iter().filter_map(carry).collect()
+        apriori::mine(sample.cells, rows).into_iter().filter_map(carry).collect()
     }
 }

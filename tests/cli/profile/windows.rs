@@ -94,6 +94,13 @@ fn a_dependency_between_numbers_is_checked_once_it_has_held_for_long() {
 }
 
 #[test]
+fn numbered_sensors_that_take_turns_have_dependencies_too() {
+    let row = |n: usize| format!("{},{}", n % 3 + 1, ["north", "south", "west"][if n == 700 { 0 } else { n % 3 }]);
+    let windows = profile(&table("sensor,site", (0..1200).map(row)), &["--window", "600"])["windows"].take();
+    assert_eq!(each(&windows[1]["violated"], "if"), json!([{"sensor": 2.0}, {"site": "north"}]));
+}
+
+#[test]
 fn only_a_measurement_has_outliers_and_only_among_those_of_its_key() {
     let row = |n: u64| {
         let (key, level) = if n.is_multiple_of(10) { ("far", 1000) } else { ("near", 0) };
