@@ -1,11 +1,13 @@
 """The study's results as tables, each figure beside the one that the thesis reports."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
 from workshop import HERE, markdown
 
 LEVELS = ["10%", "30%", "50%"]
+MIDDLE = LEVELS[1]
 TITLES = {
     "1": "Filling missing cells",
     "2": "Detecting outliers",
@@ -19,20 +21,23 @@ NAMES = {"air": "Air", "neweather": "NEWeather", "electrical_stab": "`stab`", "e
 
 
 def methods(preparation: str, number: str) -> str:
-    """Without the name of its block, and with the methods that the block has in no list."""
-    block, _, listed = preparation.partition("/")
+    """Without its block's name and its settings, and with the methods that the block has in no list."""
+    block, _, listed = re.sub(r"\(.*?\)", "", preparation).partition("/")
     if block == "cellwise":
         return f"{listed}/interpolate/interpolate"
     return f"{listed} alone" if (number, block) == ("5", "filled") else listed or block
 
 
 def ours(out: Path, data: str, model: str, number: str) -> pd.DataFrame:
-    """By methods and level: a detector's F1, or else the change against clean data."""
+    """By methods and level: a detector's F1, or else the change against clean data on the rows that are kept."""
+    pattern = f"{data}/none/2/*/detectors.csv" if number == "2" else f"{data}/{model}/{number}/*/scores.csv"
+    lines = pd.concat((pd.read_csv(path) for path in sorted(out.glob(pattern))), ignore_index=True)
     if number == "2":
-        lines = pd.read_csv(out / data / "none" / number / "detectors.csv").assign(figure=lambda it: it["f1"])
+        lines = lines.assign(figure=lines["f1"])
     else:
-        lines = pd.read_csv(out / data / model / number / "scores.csv").assign(figure=lambda it: it["change_percent"])
-    lines = lines[lines["preparation"] != "clean data"]
+        clean = lines["level"].map(lines[lines["preparation"] == "clean data"].set_index("level")["score"])
+        lines = lines.assign(figure=100 * (lines["score"] - clean) / clean)
+    lines = lines[~lines["preparation"].isin(["clean data", "naive guess"])]
     lines = lines.assign(methods=[methods(name, number) for name in lines["preparation"]])
     return lines.pivot_table("figure", "methods", "level", sort=False)
 
@@ -64,7 +69,7 @@ def beyond_thesis(out: Path, number: str) -> str:
         our = ours(out, "electrical_stab", "none", number)
         return beside({f"Electrical {level}": (our[level], None) for level in LEVELS}, "z.2f")
     runs = [(data, "forest") for data in TABLE_FOR.values()] + [(data, "knn") for data in NAMES]
-    columns = {f"{NAMES[data]}, {model}": ours(out, data, model, number)["30%"] for data, model in runs}
+    columns = {f"{NAMES[data]}, {model}": ours(out, data, model, number)[MIDDLE] for data, model in runs}
     return beside({name: (our, None) for name, our in columns.items()}, "+z.1f")
 
 
@@ -80,6 +85,6 @@ def stream_against_table(out: Path) -> str:
 def tables(out: Path) -> str:
     parts = []
     for number, title in TITLES.items():
-        caption = "As one table:" if number == "2" else "On the Electrical table and with KNN, at 30%:"
+        caption = "As one table:" if number == "2" else f"On the Electrical table and with KNN, at {MIDDLE}:"
         parts += [f"## {number}. {title}\n", against_thesis(out, number), f"{caption}\n", beyond_thesis(out, number)]
     return "\n".join([*parts, "## Stream against table\n", stream_against_table(out)])

@@ -9,6 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 AIR_NUMBERS = ["PM2.5", "PM10", "SO2", "NO2", "CO", "O3", "TEMP", "PRES", "DEWP", "RAIN", "WSPM"]
+# Of 10,000 independent states. A model on all of them would take most of the study's time.
+ELECTRICAL_ROWS = 3000
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def neweather() -> pd.DataFrame:
 
 def electrical(target: str, other: str) -> pd.DataFrame:
     # The label is the sign of the number, so each would give the other away.
-    table = read("electrical.csv").assign(stabf=lambda it: (it["stabf"] == "unstable").astype(int))
+    table = read("electrical.csv")[:ELECTRICAL_ROWS].assign(stabf=lambda it: (it["stabf"] == "unstable").astype(int))
     return table.drop(columns=other).rename(columns={target: "target"})
 
 

@@ -1,32 +1,49 @@
-"""Runs the thesis's six experiments. Writes the knowledge base that is built into pol, and the tables in the docs."""
+"""Writes the knowledge base that is built into pol, and the tables of the thesis's six experiments."""
 
-from appendix import tables
-from datasets import DATASETS
+from appendix import LEVELS, MIDDLE, tables
+from datasets import DATASETS, Dataset
 from workshop import HERE, MODELS, ROOT, Workshop, publish
 
-# Experiment 2 has no model, and the standard value of experiment 3 suits no other data.
-INSTRUCTIVE = "1456"
+
+def flags(dataset: Dataset, model: str) -> list[str]:
+    task = [] if model == "none" else ["--use", dataset.task, "--model", model]
+    return [*task, "--table"] if dataset.is_table else task
 
 
-def main() -> None:
-    workshop = Workshop.from_command_line(__doc__)
+def gather_knowledge(workshop: Workshop) -> None:
     records = []
+    for dataset in DATASETS:
+        data = dataset.write(workshop.out)
+        for scenario in sorted(HERE.glob("knowledge/*.pol")):
+            for model in MODELS:
+                folder = workshop.out / dataset.name / model / scenario.stem
+                workshop.experiment(folder, scenario, data, *flags(dataset, model))
+                records.append((folder / "knowledge.jsonl").read_bytes())
+    (ROOT / "src/knowledge/shipped.jsonl").write_bytes(b"".join(records))
+
+
+def levels_shown(dataset: Dataset, model: str, number: str) -> list[str]:
+    """Only what the tables show is run."""
+    is_in_thesis = model != "knn" and (not dataset.is_table or number in "24")
+    return LEVELS if is_in_thesis else [MIDDLE]
+
+
+def repeat_thesis(workshop: Workshop) -> None:
     for dataset in DATASETS:
         data = dataset.write(workshop.out)
         for scenario in sorted(HERE.glob("[1-6]_*.pol")):
             number = scenario.name[0]
             for model in ["none"] if number == "2" else MODELS:
-                flags = [] if number == "2" else ["--use", dataset.task, "--model", model]
-                flags += ["--table"] if dataset.is_table else []
-                folder = workshop.experiment(workshop.out / dataset.name / model / number, scenario, data, *flags)
-                if number in INSTRUCTIVE:
-                    records.append((folder / "knowledge.jsonl").read_bytes())
-                if number == "4":
-                    # What the detectors do to data that needs no repair.
-                    folder = workshop.experiment(folder.with_name("4-clean"), scenario, data, *flags, "--set=rate=0%")
-                    records.append((folder / "knowledge.jsonl").read_bytes())
-    (ROOT / "src/knowledge/shipped.jsonl").write_bytes(b"".join(records))
+                for level in levels_shown(dataset, model, number):
+                    folder = workshop.out / dataset.name / model / number / level.rstrip("%")
+                    workshop.experiment(folder, scenario, data, *flags(dataset, model), f"--set=rate={level}")
     publish("thesis-tables.md", "tables", tables(workshop.out))
+
+
+def main() -> None:
+    workshop = Workshop.from_command_line(__doc__)
+    gather_knowledge(workshop)
+    repeat_thesis(workshop)
 
 
 if __name__ == "__main__":

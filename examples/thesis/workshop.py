@@ -25,9 +25,9 @@ class Workshop:
         parser = argparse.ArgumentParser(description=description, epilog="POL_DATA names the folder of the data.")
         parser.add_argument("--pol", default="pol", help="the program (default: pol, from PATH)")
         parser.add_argument("--out", type=Path, default=HERE / "results", help="the folder for the results")
-        parser.add_argument("--trees", type=int, default=30, help="trees in a forest (default: 30)")
+        parser.add_argument("--trees", type=int, default=20, help="trees in a forest (default: 20)")
         parser.add_argument("--repeat", type=int, default=3, help="seeds (default: 3)")
-        parser.add_argument("--windows", type=int, default=60, help="windows of a stream (default: 60)")
+        parser.add_argument("--windows", type=int, default=24, help="windows of a stream (default: 24)")
         options = parser.parse_args()
         program = shutil.which(options.pol)
         if program is None:
