@@ -151,6 +151,10 @@ impl CleanCells for Values {
     fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>) {
         self.view().cell(row, column, out);
     }
+
+    fn is_spelled(&self, row: usize, column: usize) -> bool {
+        self.view().is_spelled(row, column)
+    }
 }
 
 impl Chunk for Values {

@@ -181,6 +181,10 @@ impl CleanCells for Rows<'_> {
     const HAS_NULL: bool = true;
     const HAS_SPELLINGS: bool = false;
 
+    fn is_spelled(&self, row: usize, column: usize) -> bool {
+        matches!(self.rows[row][column], Value::Text(_))
+    }
+
     fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>) {
         let (value, column) = (&self.rows[row][column], &self.columns[column]);
         match (value, value.word(column.ty)) {

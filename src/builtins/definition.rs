@@ -102,6 +102,16 @@ impl Traits {
     /// A function whose result counts as a constant does, and so is not rounded.
     pub const EXACT: Traits = Traits(1 << 16);
 
+    /// Those of a value that does not follow from its tuple's cells alone.
+    pub const BEYOND_TUPLE: Traits = Self::DRAWS
+        .and(Self::TIME)
+        .and(Self::HISTORY)
+        .and(Self::FLOW)
+        .and(Self::FIRST_PASS)
+        .and(Self::OTHER_KEY)
+        .and(Self::SPAN)
+        .and(Self::PROGRESS);
+
     pub const fn and(self, other: Traits) -> Traits {
         Traits(self.0 | other.0)
     }

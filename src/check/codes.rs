@@ -26,7 +26,7 @@ codes! {
         "A bare word in an expression is a column. It must match one of the input's exactly, or else only one of them but for case. With a schema, it must be in the schema.",
         "missing on tmp when sensor == north";
     AMBIGUOUS_COLUMN = "E0206", "reads in several ways",
-        "The start of the input can be read in more than one way, as 03/04/2024 or 1,234 can, and the scenario uses that column. Declare the reading.",
+        "The start of the input can be read in more than one way, as 03/04/2024 or 1,234 can, and the scenario uses that column. Declare the reading. `all numeric` and `all text` in a rule need a clear type for each column that they might take.",
         "";
     UNKNOWN_ERROR = "E0207", "unknown error",
         "A rule starts with a built-in error, or with a def of this file or of one that it imports.",
@@ -89,11 +89,17 @@ codes! {
         "Two imports bring a def of the same name. A def of the file itself would hide both.",
         "";
     BAD_OVERRIDE = "E0227", "wrong override",
-        "`--set`, `--vary` and a test's `set` give a value to one of the scenario's params, of the type of its default.",
+        "`--set`, `--vary` and a test's `set` give a value to one of the scenario's params, of the type of its default. The scenario must use that param.",
         "";
     TOO_FEW = "E0228", "too few candidates",
         "`exactly` needs at least as many tuples that meet `among`, with a weight above zero, as it is asked for.",
         "missing on temp when exactly(9)";
+    COMPARED_WITH_NULL = "E0229", "never true",
+        "A comparison with null gives null, and a guard fires only on true. Test with `is null`.",
+        "set(0) on temp when temp == null";
+    DATE_ALONE = "E0230", "event time without its time of day",
+        "Without a `time` declaration the event time is the only column of times. Here that holds dates, and another column holds the time of day. The message gives the declaration that joins them.",
+        "";
     TEST_WITHOUT_DATA = "E0251", "test without data",
         "A test runs the scenario on its own `data`: a file, relative to the scenario, or rows in triple quotes.",
         "test \"gaps\" {\n  expect count() == 0\n}";
@@ -142,12 +148,6 @@ codes! {
     SORT_UNDOES_DELAY = "W0201", "undone by sorting",
         "`order by time` sorts the output, which puts delayed and held tuples back in their places.",
         "order by time\ndelay(1h) when chance(50%)";
-    COMPARED_WITH_NULL = "W0202", "never true",
-        "A comparison with null gives null, and a guard fires only on true. Test with `is null`.",
-        "set(0) on temp when temp == null";
-    DATE_ALONE = "W0203", "event time without its time of day",
-        "Without a `time` declaration the event time is the only column of times. Here that holds dates, and another column holds the time of day. The message gives the declaration that joins them.",
-        "";
     UNTYPED_COLUMN = "W0204", "column of unknown type left out",
         "A step without `on`, or on `all numeric`, takes the columns that are known to hold numbers. One with only nulls in the first rows is not among them, even if numbers come later.",
         "";

@@ -190,9 +190,9 @@ impl Checker<'_> {
             _ => {
                 if right.value == ast::ExprKind::Literal(Literal::Null) {
                     let test = if operator.value == Operator::NotEqual { "is not null" } else { "is null" };
-                    let warning =
+                    let fault =
                         Diagnostic::new(&codes::COMPARED_WITH_NULL, span, "a comparison with null is never true");
-                    self.report(warning.fix(operator.span.to(right.span), test));
+                    self.report(fault.fix(operator.span.to(right.span), test));
                 }
                 self.unify(&mut operands.each_mut(), &format!("the other side of `{sign}`"));
                 Type::Bool

@@ -115,7 +115,7 @@ impl Checker<'_> {
             return EventTime::Denied(time.span);
         }
         let checked = self.typed(time, Type::Time, "`time`");
-        if checked.traits != Traits::NONE {
+        if checked.traits.has(Traits::BEYOND_TUPLE) {
             let message = "the event time comes from the tuple alone, with no draws, history or other event time";
             self.error(&codes::NOT_HERE, time.span, message);
         }

@@ -8,7 +8,7 @@ use super::suggest::{listing, nearest};
 use super::{Expr, codes};
 use crate::diagnostic::{Diagnostic, FileId, Span};
 use crate::syntax::ast::{self, Item, Literal};
-use crate::syntax::{self};
+use crate::syntax::{self, TokenKind};
 use crate::table::Type;
 
 #[derive(Clone, Debug)]
@@ -45,6 +45,7 @@ impl Checker<'_> {
             let mut value = self.param_value(default);
             if let Some(given) = overrides.iter().rfind(|given| given.name() == name.value) {
                 value = self.overridden(value, given, name);
+                self.expect_use(name, given);
             }
             self.note_type(name.span, &value);
             self.bind(&name.value, Binding::Value(value));
@@ -63,6 +64,24 @@ impl Checker<'_> {
         }
         let params = std::mem::replace(&mut self.scopes, outer).swap_remove(0);
         self.params.entry(file).or_insert(params).clone()
+    }
+
+    /// A sweep over a param that nothing reads would show, falsely, that its value does not matter.
+    fn expect_use(&mut self, param: &ast::Name, given: &Override) {
+        let text = &self.sources.get(FileId(0)).text;
+        let words: Vec<_> = syntax::tokens(text)
+            .into_iter()
+            .filter(|token| token.kind != TokenKind::Space)
+            .map(|token| &text[token.span])
+            .collect();
+        let is_use = |pair: &[&str]| {
+            pair[1].strip_prefix('$') == Some(&param.value) && !matches!(pair[0], "param" | "vary" | "set")
+        };
+        if !words.windows(2).any(is_use) {
+            let (span, _) = self.spans_of(given);
+            let message = format!("nothing in the scenario uses `${}`, so its value changes nothing", param.value);
+            self.report(Diagnostic::new(&codes::BAD_OVERRIDE, span, message).related(param.span, "declared here"));
+        }
     }
 
     pub fn param_value(&mut self, value: &ast::Expr) -> Expr {

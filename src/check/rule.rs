@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::checker::{Binding, Checker};
+use super::columns::reason_for_text;
 use super::needs::EventTime;
 use super::suggest::nearest;
 use super::types::{a, one_of};
@@ -11,8 +12,8 @@ use crate::builtins::{self, Accepts, Builtin, Kind, Limits};
 use crate::diagnostic::{Diagnostic, Span};
 use crate::fault::quote;
 use crate::syntax::ast::{self, ColumnName, Columns, Family, Mode};
-use crate::syntax::{Place, keywords};
-use crate::table::Type;
+use crate::syntax::{Place, column_source, keywords};
+use crate::table::{Column, Type};
 
 /// A rule's columns, each with the place that names it.
 pub(super) struct Targets<'r> {
@@ -24,6 +25,7 @@ pub(super) struct Targets<'r> {
 
 impl Checker<'_> {
     pub fn rule(&mut self, written: Option<&ast::Name>, rule: &ast::Rule) -> Statement {
+        rule.targets.iter().for_each(|targets| self.check_family(targets));
         let targets = rule.targets.as_ref().map(|targets| self.targets(targets));
         let first = targets.as_ref().filter(|targets| targets.listed).and_then(|targets| targets.columns.first());
         let base = first.map_or(rule.error.value.clone(), |&(column, _)| {
@@ -232,6 +234,33 @@ impl Checker<'_> {
         Targets { columns, mode, span, listed: matches!(targets.columns, Columns::Listed(_)) }
     }
 
+    /// `all numeric` and `all text` must not take or leave a column for a type that its sample does not settle.
+    fn check_family(&mut self, targets: &ast::Targets) {
+        let Columns::All { only: Some(family), except } = &targets.columns else { return };
+        let mut spared = self.identifying();
+        spared.extend(self.listed(except).into_iter().map(|(column, _)| column));
+        let candidates: Vec<_> = self.columns.visible().filter(|column| !spared.contains(column)).collect();
+        let has_member = candidates.iter().map(|&index| &self.columns[index]).any(|column| match family {
+            Family::Numeric => column.ty.is_number(),
+            Family::Text => column.ty == Type::Text && !column.empty,
+        });
+        let doubt = |column: &Column| {
+            let (name, source) = (quote(&column.name), column_source(&column.name));
+            if column.stray.as_ref().is_some_and(|stray| stray.ty == Type::Float || *family == Family::Text) {
+                let help = format!("{}; or leave it out with `except {source}`", reason_for_text(column)?);
+                return Some((format!("it is unclear whether this takes {name}"), help));
+            }
+            // With no other member, `all` takes the columns that are empty.
+            (column.empty && has_member && !column.name.is_empty()).then(|| {
+                let message = format!("it is unclear whether this takes {name}, which starts with nothing but nulls");
+                (message, format!("list the columns, declare a `schema`, or leave it out with `except {source}`"))
+            })
+        };
+        if let Some((message, help)) = candidates.iter().find_map(|&column| doubt(&self.columns[column])) {
+            self.report(Diagnostic::new(&codes::AMBIGUOUS_COLUMN, targets.span, message).help(help));
+        }
+    }
+
     /// A column that is at fault gets a stand-in, so that the count of columns stays right.
     fn listed(&mut self, names: &[ColumnName]) -> Vec<(usize, Span)> {
         let (mut columns, mut seen) = (Vec::new(), HashSet::new());
@@ -286,7 +315,7 @@ impl Checker<'_> {
         let mut spared = self.identifying();
         spared.extend(self.listed(except).into_iter().map(|(column, _)| column));
         let wanted = |&column: &usize| {
-            let crate::table::Column { ty, name, empty, .. } = &self.columns[column];
+            let Column { ty, name, empty, .. } = &self.columns[column];
             let in_family = match only {
                 Some(Family::Numeric) => ty.is_number(),
                 Some(Family::Text) => *ty == Type::Text && !empty,

@@ -16,6 +16,16 @@ pub trait CleanCells {
 
     /// Appends a cell's text, unquoted; nothing if the row is malformed.
     fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>);
+
+    /// Whether the row has this cell at all, which an object of JSON may not.
+    fn has_cell(&self, _row: usize, _column: usize) -> bool {
+        true
+    }
+
+    /// Whether a changed cell takes the style of this one. Typed inputs have such cells too: stamps held in strings.
+    fn is_spelled(&self, _row: usize, _column: usize) -> bool {
+        Self::HAS_SPELLINGS
+    }
 }
 
 /// Adapts the text from an index on to what the output can hold.
@@ -117,8 +127,8 @@ impl<'a> Ledger<'a> {
         let (place, clean) = self.touch(input, batch, event.row as usize, index);
         let (column, was) = (&self.plan.columns[index], self.account.cells[place]);
         let event = &if C::HAS_SPELLINGS { *event } else { narrowed(column, event) };
-        let (value, spelling) = (event.value, event.extra);
-        let same = |other: Word| same(column, &batch.texts, value, other);
+        let (mut value, spelling) = (event.value, event.extra);
+        let same = |other: Word| same(column, &batch.texts, event.value, other);
         let (is_null, is_verbatim) = (column.ty.is_null(value), spelling & Texts::VERBATIM != 0);
         if !is_verbatim && same(was.value) && !(is_null && was.shape == Shape::Verbatim) {
             self.account.cells[place].value = value;
@@ -133,12 +143,13 @@ impl<'a> Ledger<'a> {
             } else {
                 Shape::Value
             };
-            text = self.spell(
-                column,
-                &batch.texts,
-                event,
-                if C::HAS_SPELLINGS { was.clean_text } else { Piece::default() },
-            );
+            let is_spelled =
+                C::HAS_SPELLINGS || (!column.ty.is_number() && input.is_spelled(event.row as usize, index));
+            text = self.spell(column, &batch.texts, event, if is_spelled { was.clean_text } else { Piece::default() });
+            if !C::HAS_SPELLINGS && is_spelled && column.ty == Type::Time && column.narrow.is_none() {
+                // The stamp may show less than the instant, and the value must agree with the log.
+                value = column.read_time(self.account.get(text)).filter(|_| shape == Shape::Value).unwrap_or(value);
+            }
         }
 
         // A new value may still be written as the old one was, say a time that moves by less than its format shows.
@@ -185,6 +196,10 @@ impl<'a> Ledger<'a> {
 
     fn remove_key<C: CleanCells>(&mut self, input: &C, batch: &Batch, event: &Event, column: usize, edit: Edit) {
         let (place, _) = self.touch(input, batch, event.row as usize, column);
+        let shape = self.account.cells[place].shape;
+        if shape == Shape::Absent || (shape == Shape::Clean && !input.has_cell(event.row as usize, column)) {
+            return;
+        }
         let name = self.add_adapted(&batch.texts.bytes(event.extra));
         let (was, account) = (self.account.cells[place], &mut self.account);
         let renamed = if edit == Edit::Rename { Some((name, was.shape, was.text)) } else { was.renamed };

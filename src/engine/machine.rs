@@ -117,7 +117,28 @@ impl Machine {
             let problem = "at or soon after this row, the scenario makes a text that is over the limit of 64 MiB";
             return Err(Stop { row: rows.start, problem, help: "shorten it with `cut`" });
         }
+        self.expect_times(batch, rows.clone())?;
         self.watch_time(batch, state, rows)
+    }
+
+    /// A format that fits only some rows, as with day and month exchanged, would spare the rest and misplace those.
+    fn expect_times(&self, batch: &Batch, mut rows: Range<usize>) -> Result<(), Stop> {
+        let plan = &self.plan;
+        if plan.time_parts.is_empty() {
+            return Ok(());
+        }
+        let has_value = |row: usize, column: usize| {
+            plan.value_input[column].is_some_and(|input| !plan.columns[column].ty.is_null(batch.inputs[input][row]))
+        };
+        let has_all_parts = |row| plan.time_parts.iter().all(|&column| has_value(row, column));
+        match rows.find(|&row| batch.times[row] == NULL && has_all_parts(row)) {
+            None => Ok(()),
+            Some(row) => Err(Stop {
+                row,
+                problem: "the cells of this row give no event time",
+                help: "correct the `time` declaration, or write it as `time coalesce(…, null)` to let such rows go without one",
+            }),
+        }
     }
 
     fn find_slots(&self, batch: &mut Batch, state: &mut State, rows: Range<usize>) {

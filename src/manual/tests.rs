@@ -103,7 +103,10 @@ fn set_up(id: &str) -> String {
         "E0227" => {
             let overrides = [("rat", "1%"), ("rate", "1h")]
                 .map(|(name, value)| Override::Typed { name: name.to_owned(), value: value.to_owned() });
-            checked(&[("a.pol", "param $rate = 10%")], Environment { overrides: &overrides, ..plain })
+            checked(
+                &[("a.pol", "param $rate = 10%\ndrop when chance($rate)")],
+                Environment { overrides: &overrides, ..plain },
+            )
         }
         "E0256" => {
             let source = "lost: drop\ntest \"few\" {\n  data \"in.csv\"\n  expect count(lost) < 2\n}";
@@ -115,10 +118,10 @@ fn set_up(id: &str) -> String {
             let steps = "  fill [drop, locf, backfill, mean]\n".repeat(5);
             checked(&[("a.pol", &format!("prepare grid {{\n{steps}}}"))], plain)
         }
-        "W0203" => {
+        "E0230" => {
             transcript(&[("a.pol", "delay(1h)"), ("in.csv", "Date,Time\n15.03.2024,10:00")], |scenario, path| {
                 let job = Job::on(vec![Origin::Path(path.with_file_name("in.csv"))]);
-                run::check(scenario, &job).unwrap().render(false)
+                run::check(scenario, &job).unwrap_err().render(false)
             })
         }
         "W0204" => transcript(&[("a.pol", "prepare p { fill mean }"), ("in.csv", "a,b\n1,")], |scenario, path| {

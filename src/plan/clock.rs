@@ -1,12 +1,27 @@
 //! The event time, the zone's wall clock, and the context that follows from them.
 
 use super::{Lower, Summary};
-use crate::check::Context;
+use crate::check::{Context, ExprKind, Program};
 use crate::ir::{Primitive, Step, Val};
 use crate::table::{NULL, Type, Word};
 use crate::time::{DAY, Zone};
 
 const FIRST_MONDAY: Word = 4 * DAY;
+
+/// The columns of an event time that is declared as a plain `parse_time` or `datetime`.
+pub(super) fn parts(program: &Program) -> Vec<usize> {
+    let mut columns = Vec::new();
+    if let Some(time) = &program.time
+        && matches!(&time.kind, ExprKind::Call(call) if matches!(call.builtin.name, "parse_time" | "datetime"))
+    {
+        time.walk(&mut |part| {
+            if let ExprKind::Column(column) = part {
+                columns.push(*column);
+            }
+        });
+    }
+    columns
+}
 
 impl Lower<'_> {
     /// τ; null if the scenario has none.

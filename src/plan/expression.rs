@@ -17,6 +17,10 @@ impl<'a> Lower<'a> {
             ExprKind::Local(local) => self.local(*local),
             ExprKind::Context(context) => self.as_part(Part::Named(context.name()), |b| b.context(*context)),
             ExprKind::Call(call) => self.function(call, expr.ty),
+            // What is drawn or changes over time is hardly ever whole, and would always give null.
+            ExprKind::Convert(operand) if expr.ty == Type::Int && operand.traits.has(Traits::BEYOND_TUPLE) => {
+                self.on(operand, Builder::round_to_int)
+            }
             ExprKind::Convert(operand) => self.on(operand, |b, value| b.convert(value, expr.ty)),
             ExprKind::Negate(operand) => self.on(operand, Builder::negate),
             ExprKind::Not(operand) => self.on(operand, Builder::not),

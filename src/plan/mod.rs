@@ -25,7 +25,7 @@ pub use needs::{Need, Needs, Part};
 pub use survey::{Amount, Figure, Figures, Probe, Summary};
 
 use crate::check::{Expr, Program, Rule};
-use crate::ir::{Builder, Kernel};
+use crate::ir::{Builder, Kernel, Step};
 use crate::runtime::Texts;
 use crate::runtime::random::Site;
 use crate::table::Column;
@@ -68,6 +68,8 @@ pub struct Plan {
     pub key: Vec<usize>,
     pub id: Option<usize>,
     pub time_order: TimeOrder,
+    /// The columns from which the event time is put together. A row that has them all must have an event time.
+    pub time_parts: Vec<usize>,
     pub sorts: bool,
     pub paced: bool,
     /// The columns in which a rule writes text, whatever their type.
@@ -173,7 +175,9 @@ impl Plan {
     pub fn new(program: &Program, options: &Options, figures: &Figures) -> Plan {
         let mut lower = Lower::new(program, options, figures);
         lower.row();
-        lower.finish()
+        let plan = lower.finish();
+        let finds_time = program.needs_time && plan.kernel.count(|step| matches!(step, Step::Time(_))) > 0;
+        Plan { time_parts: if finds_time { clock::parts(program) } else { Vec::new() }, ..plan }
     }
 
     /// A plan that changes nothing. Its first inputs are all columns in order; it finds the event time, and probes the

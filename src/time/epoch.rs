@@ -36,7 +36,12 @@ impl Unit {
         }
         let whole = digits.iter().fold(0, |n, digit| n * 10 + i128::from(digit - b'0'));
         let count = whole * MILLION + i128::from(millionths);
-        (if negative { -count } else { count } * self.nanos).div_euclid(1000 * MILLION).try_into().ok()
+        let scaled = if negative { -count } else { count } * self.nanos;
+        if self.nanos < 1_000_000_000 {
+            let nanos = (scaled.rem_euclid(1000 * MILLION) / MILLION) as u16;
+            spelling.fraction = Some(Fraction { nanos, ..fraction });
+        }
+        scaled.div_euclid(1000 * MILLION).try_into().ok()
     }
 
     /// Tools that hold stamps as floats write `1.7e9`.
@@ -46,8 +51,10 @@ impl Unit {
     }
 
     pub fn write(self, instant: i64, spelling: &Spelling, out: &mut Vec<u8>) {
-        let fraction = spelling.fraction.unwrap_or(Fraction::NONE);
-        let exact = i128::from(instant) * (1000 * MILLION / self.nanos);
+        let mut fraction = spelling.fraction.unwrap_or(Fraction::NONE);
+        // Millionths of a finer unit than the second hold the nanoseconds themselves.
+        let nanos = if self.nanos < 1_000_000_000 { std::mem::take(&mut fraction.nanos) } else { 0 };
+        let exact = (i128::from(instant) * 1000 + i128::from(nanos)) * MILLION / self.nanos;
         let count = exact - exact.rem_euclid(10i128.pow(6u32.saturating_sub(fraction.digits.into())));
         if count < 0 {
             out.push(b'-');

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::epoch::{UNITS, Unit};
 use super::pattern::Pattern;
 use super::spelling::{Precision, Spelling};
-use super::{EARLIEST, LATEST, Zone, iso};
+use super::{EARLIEST, LATEST, SECOND, Zone, iso};
 
 #[derive(Clone, Debug)]
 pub struct Format {
@@ -75,7 +75,7 @@ impl Format {
     /// Takes on the spelling of some stamps, the first counting most. One stamp alone may not show it all.
     pub fn spelled_like(mut self, stamps: &[&[u8]]) -> Self {
         for stamp in stamps.iter().rev() {
-            self.usual = self.spelling_of(stamp);
+            self.usual = self.spelling_of(stamp).without_nanos();
         }
         self
     }
@@ -86,15 +86,25 @@ impl Format {
         self.scan(text, zone, &mut Spelling::default()).filter(|instant| (EARLIEST..=LATEST).contains(instant))
     }
 
+    /// The nanoseconds that a stamp shows beyond its instant.
+    pub fn nanos(&self, text: &[u8]) -> u16 {
+        self.spelling_of(text).nanos()
+    }
+
     /// Whether this is a stamp that shows no time of day.
     pub fn is_date(&self, text: &[u8]) -> bool {
         let mut spelling = Spelling::default();
         self.scan(text, &Zone::default(), &mut spelling).is_some() && spelling.precision == Precision::Day
     }
 
-    /// Writes an instant as the stamp `like` is written, flooring what that does not show.
+    /// Writes an instant as the stamp `like` is written, flooring what that does not show. Digits below a microsecond
+    /// are those of `like`, since zeros would mark the stamp as changed, unless the instant was set to a round one.
     pub fn write(&self, instant: i64, like: &[u8], zone: &Zone, out: &mut Vec<u8>) {
-        let spelling = self.spelling_of(like);
+        let mut spelling = self.spelling_of(like);
+        if spelling.nanos() != 0 && instant % 1000 == 0 {
+            let moved_by_seconds = self.read(like, zone).is_some_and(|old| (instant - old) % SECOND == 0);
+            spelling = if moved_by_seconds { spelling } else { spelling.without_nanos() };
+        }
         match &self.kind {
             Kind::Iso => iso::write(instant, zone, &spelling, out),
             Kind::Epoch(unit) => unit.write(instant, &spelling, out),

@@ -26,6 +26,16 @@ pub(super) struct Spelling {
     pub meridiem: Option<Case>,
 }
 
+impl Spelling {
+    pub fn without_nanos(self) -> Self {
+        Self { fraction: self.fraction.map(|fraction| Fraction { nanos: 0, ..fraction }), ..self }
+    }
+
+    pub fn nanos(&self) -> u16 {
+        self.fraction.map_or(0, |fraction| fraction.nanos)
+    }
+}
+
 /// The last part that a stamp shows. Patterns tell only dates from other stamps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub(super) enum Precision {
@@ -41,13 +51,15 @@ pub(super) enum Precision {
 pub(super) struct Fraction {
     pub mark: u8,
     pub digits: u8,
+    /// The three digits below a microsecond, which an instant does not hold.
+    pub nanos: u16,
 }
 
 impl Fraction {
     pub const NONE: Self = Self::of(0);
 
     pub const fn of(digits: u8) -> Self {
-        Self { mark: b'.', digits }
+        Self { mark: b'.', digits, nanos: 0 }
     }
 
     /// None, milliseconds or microseconds: the first that loses nothing.
@@ -75,8 +87,10 @@ impl Fraction {
         let count = text.rest.iter().take(most.into()).take_while(|byte| byte.is_ascii_digit()).count();
         let kept = count.min(6);
         let micros = value(&text.rest[..kept]) * 10u32.pow(6 - kept as u32);
+        let finer = &text.rest[kept..count.min(9)];
+        let nanos = if finer.is_empty() { 0 } else { value(finer) * 10u32.pow(3 - finer.len() as u32) };
         text.rest = &text.rest[count..];
-        (micros, Self { mark, digits: count as u8 })
+        (micros, Self { mark, digits: count as u8, nanos: nanos as u16 })
     }
 
     #[inline]
@@ -90,6 +104,9 @@ impl Fraction {
     pub fn write_digits(self, micros: u32, out: &mut Vec<u8>) {
         let end = out.len() + usize::from(self.digits);
         out.extend_from_slice(&padded::<6>(micros));
+        if self.digits > 6 {
+            out.extend_from_slice(&padded::<3>(self.nanos.into()));
+        }
         out.resize(end, b'0');
     }
 }

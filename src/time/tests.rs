@@ -105,7 +105,7 @@ fn a_stamp_keeps_the_spelling_of_the_one_it_replaces() {
         ("%H:%M", "", "07:08"),
         ("unix", "", "1709622489"),
         ("unix", "1.50", "1709622489.98"),
-        ("unix_ns", "1", "1709622489987654000"),
+        ("unix_ns", "1", "1709622489987654001"),
     ] {
         assert_eq!(written(&Format::new(pattern).unwrap(), instant, like, &Zone::default()), expected);
     }

@@ -488,3 +488,18 @@ fn all_forms_of_the_same_data_get_the_same_errors() {
         assert!(csv == parquet && csv == arrow, "{scenario}");
     }
 }
+
+#[test]
+fn a_changed_stamp_keeps_its_nanoseconds_and_in_a_string_its_own_offset() {
+    let nanos =
+        array(DataType::Timestamp(TimeUnit::Nanosecond, None), "2024-03-01T10:00:00.123456789 2024-03-01T10:00:00");
+    let strings = array(DataType::Utf8, "2024-03-01T10:00:00+01:00 2024-07-01T10:00+02:00");
+    let sandbox = Sandbox::with(&[]);
+    store(&sandbox, "in.arrow", &table([("t", nanos), ("s", strings)]), 2);
+    let rules = "schema { t: time, s: time }; offset(1h) on t, s";
+    sandbox.pol(&["run", "-e", rules, "in.arrow", "-o", "out.arrow", "--log", "log.csv"]).ok();
+    let output = load(&sandbox, "out.arrow");
+    assert_eq!(shown(&output, "t"), "2024-03-01T11:00:00.123456789 2024-03-01T11:00:00");
+    assert_eq!(shown(&output, "s"), "2024-03-01T11:00:00+01:00 2024-07-01T11:00+02:00");
+    assert!(sandbox.read("log.csv").contains(",2024-03-01T10:00:00.123456789,2024-03-01T11:00:00.123456789\n"));
+}

@@ -70,7 +70,7 @@ fn a_changed_number_keeps_its_marks() {
 fn a_date_beside_a_time_of_day_is_not_silently_midnight() {
     let (input, rule) = ("Date;Time;v\n15/03/2024;10.00.00;1\n", "missing on v when hour(@time) == 10");
     let joined = "parse_time(concat(Date, \" \", Time), \"%d/%m/%Y %H.%M.%S\")";
-    run(rule, input).fails(0, &["W0203", &format!("`time {joined}`")]);
+    run(rule, input).fails(1, &["E0230", &format!("`time {joined}`")]);
     run("time Date + Time", input).fails(1, &[joined]);
     assert_eq!(run(&format!("time {joined}; {rule}"), input).ok(), input.replace(";1\n", ";\n"));
     assert_eq!(run(&format!("time Date; {rule}"), input).stderr, "");
@@ -118,4 +118,71 @@ fn a_broken_file_is_named_and_nothing_is_written() {
         sandbox.pol(&["run", "-e", scenario, "in.csv", "-o", "out.csv", "--log", "log.csv"]).fails(1, parts);
         assert_eq!(sandbox.files(), ["in.csv"]);
     }
+}
+
+#[track_caller]
+fn gives(scenario: &str, input: &str, output: &str) {
+    let sandbox = Sandbox::with(&[("in.csv", input)]);
+    // A mask takes the writer off its fast path.
+    for flags in [&[][..], &["--mask", "mask.csv"]] {
+        assert_eq!(sandbox.pol(&[&["run", "-e", scenario, "in.csv"], flags].concat()).ok(), output);
+    }
+}
+
+#[test]
+fn a_null_has_quotes_where_the_files_nulls_do() {
+    let rule = "missing on k, x when @id == 1";
+    gives(rule, "k,x,y\n\"a\",\"1\",\"2\"\n\"b\",\"\",\"3\"\n", "k,x,y\n\"\",\"\",\"2\"\n\"b\",\"\",\"3\"\n");
+    gives(rule, "k,x,y\n\"a\",\"1\",\"2\"\n\"b\",,\"3\"\n", "k,x,y\n,,\"2\"\n\"b\",,\"3\"\n");
+}
+
+#[test]
+fn a_value_in_place_of_a_null_has_quotes_where_its_column_does() {
+    gives("freeze on k, x", "k,x,y\n\"a\",\"1\",2\n,,3\n", "k,x,y\n\"a\",\"1\",2\n\"a\",\"1\",3\n");
+    gives("set(\"c\") on k when k is null", "k,x\n\"a,b\",1\n,2\n", "k,x\n\"a,b\",1\nc,2\n");
+}
+
+#[test]
+fn a_shifted_stamp_keeps_its_nanoseconds() {
+    for (format, before, shifted, floored) in [
+        ("iso", "2024-03-01T10:00:00.123456789Z", "2024-03-01T10:00:01.123456789Z", "2024-03-01T10:00:00.000000000Z"),
+        ("iso", "2024-03-01 10:00:00.1230007", "2024-03-01 10:00:01.1230007", "2024-03-01 10:00:00.0000000"),
+        (
+            "%d.%m.%Y %T.%9f",
+            "15.03.2024 10:00:00.123456789",
+            "15.03.2024 10:00:01.123456789",
+            "15.03.2024 10:00:00.000000000",
+        ),
+        ("unix", "1700000000.123456789", "1700000001.123456789", "1700000000.000000000"),
+        ("unix_ms", "1700000000123.456789", "1700000001123.456789", "1700000000000.000000"),
+        ("unix_ns", "1700000000123456789", "1700000001123456789", "1700000000000000000"),
+    ] {
+        for (error, after) in [("offset(1s)", shifted), ("quantize(1s)", floored)] {
+            let scenario = format!("schema {{ t: time(\"{format}\") }}; {error} on t");
+            gives(&scenario, &format!("k,t\na,{before}\n"), &format!("k,t\na,{after}\n"));
+        }
+    }
+}
+
+#[test]
+fn a_new_gap_is_spelled_like_the_old_ones() {
+    let rule = "missing on k, x, y, z when @id == 1";
+    let rest = "b,NA,,1\nc,NA,2,1\n";
+    gives(rule, &format!("k,x,y,z\na,1,1,1\n{rest}"), &format!("k,x,y,z\n,NA,,NA\n{rest}"));
+    let (input, rest) = ("k,x,y,z\na,1,1,1\n", "b,n/a,-999.0,1\n");
+    for (nulls, row) in [("\"-999\", \"n/a\"", "-999,n/a,-999.0,-999"), ("\"n/a\"", "n/a,n/a,n/a,n/a")] {
+        gives(
+            &format!("input {{ nulls {nulls} }}; {rule}"),
+            &format!("{input}{rest}"),
+            &format!("k,x,y,z\n{row}\n{rest}"),
+        );
+    }
+}
+
+#[test]
+fn a_spreadsheets_serial_dates_are_not_taken_for_seconds() {
+    let (input, rule) = ("t,x\n45366.5,1\n45367.5,2\n", "missing on x when @time == 2024-03-15T12:00");
+    let declaration = "time 1899-12-30 + t * 1d";
+    run(&format!("schema {{ t: time, x: int }}; {rule}"), input).fails(1, &["E0206", declaration]);
+    assert_eq!(run(&format!("{declaration}; {rule}"), input).ok(), "t,x\n45366.5,\n45367.5,2\n");
 }

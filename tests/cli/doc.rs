@@ -8,7 +8,7 @@ fn shows(arguments: &[&str], parts: &[&str]) {
 
 #[test]
 fn the_index_lists_all_kinds_of_name() {
-    shows(&[], &["noise", "chance", "std/sensor", "E0101", "W0202", "time,sensor,temp"]);
+    shows(&[], &["noise", "chance", "std/sensor", "E0101", "W0201", "time,sensor,temp"]);
 }
 
 #[test]

@@ -124,8 +124,9 @@ fn keys_are_omitted_and_renamed_in_place() {
         "{ \"a\": 1, \"x\\\"\": 4, \"b\": 7, \"c\": 3 }\n",
     );
     let (output, log) = logged("{\"a\":1}\n{\"a\":null}\n{}\n", "rename(\"x\") on a\nomit on a");
-    assert_eq!(output, "{\"x\":1}\n{\"a\":null}\n{}\n");
-    assert_eq!(log, ["rename,a,1,x"]);
+    assert_eq!(output, "{\"x\":1}\n{\"x\":null}\n{}\n");
+    assert_eq!(log, ["rename,a,1,x", "rename,a,,x"]);
+    assert_eq!(logged("{\"a\":null}\n{}\n", "omit on a"), ("{}\n{}\n".to_owned(), vec!["omit,a,,".to_owned()]));
     run(input, "omit on a", &["--to", "csv"]).fails(1, &["needs JSON Lines"]);
 }
 

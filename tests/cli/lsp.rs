@@ -32,7 +32,7 @@ fn a_half_written_file_shows_its_other_faults_too_at_utf16_columns() {
     let text = "schema { s: text }\r\nnoise(sigma: \r\n\r\n}\r\ndrop when s == \"🌧é\" and chance(20)";
     let found = faults(&mut editor, text);
     assert!(found.len() > 1 && found.last().unwrap().starts_with("20 → "), "{found:#?}");
-    let warning = &editor.write("drop when x == null")[0];
+    let warning = &editor.write("order by time; delay(1h)")[0];
     assert_eq!((&warning["severity"], &warning["code"].as_str().unwrap()[..1]), (&json!(2), "W"));
     assert_starts(&faults(&mut editor, "drop"), &[]);
 }

@@ -28,6 +28,7 @@ mod report;
 mod resolution;
 mod sandbox;
 mod score;
+mod silent;
 mod stored;
 mod suggest;
 mod sweeps;

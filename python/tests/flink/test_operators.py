@@ -192,3 +192,9 @@ def test_bad_rows(rules, row, message):
     with pytest.raises(polc.DataError) as raised:
         polluted(f"id n; {rules}", NUMBERS, [row])
     assert message in str(raised.value)
+
+
+def test_a_stamp_in_a_string_keeps_its_spelling():
+    stamps = [[1, "2024-03-01T10:00:00+01:00"], [2, "2024-07-01 10:00Z"]]
+    flink = polluted("schema { n: int, t: time }; id n; offset(1h) on t", {"n": "Long", "t": "String"}, stamps)
+    assert flink.rows == [[1, "2024-03-01T11:00:00+01:00"], [2, "2024-07-01 11:00Z"]]

@@ -9,7 +9,7 @@ pub static FAMILY: Family = Family {
     title: "Errors on any column",
     members: &[
         Builtin::error("missing", Accepts::Any, |_, _, cell| Val::null(cell.value.ty))
-            .doc("Makes the cell null, written as the first of `nulls` or else as an empty cell.")
+            .doc("Makes the cell null, written like the column's other nulls.")
             .example("missing on temp when chance(50%)"),
         Builtin::error("set", Accepts::Any, |_, args, _| args.all[0])
             .takes(&[required("value", Takes::Cell)])

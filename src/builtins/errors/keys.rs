@@ -8,7 +8,7 @@ pub static FAMILY: Family = Family {
             edit: Edit::Omit,
             ..Change::to(Val::null(cell.value.ty))
         })
-        .with(Traits::JSON_ONLY)
+        .with(Traits::JSON_ONLY.and(Traits::ON_NULL_CELL))
         .doc("Removes the key from its object. Later statements see null, and `set` adds the key again.")
         .example("omit on temp when count > 255"),
         Builtin::cell_error("rename", Accepts::Any, |_, args, cell| Change {
@@ -16,7 +16,7 @@ pub static FAMILY: Family = Family {
             ..Change::spelled(Val::null(cell.value.ty), args.all[0])
         })
         .takes(&[required("name", Takes::TEXT)])
-        .with(Traits::JSON_ONLY)
+        .with(Traits::JSON_ONLY.and(Traits::ON_NULL_CELL))
         .doc("Renames the key in place; the log's `after` is the new name. Later statements see null.")
         .example("rename(\"temperature\") on temp when count > 255"),
     ],

@@ -24,7 +24,8 @@ fn compare_keeps_its_order_and_all_leaves_out_the_target() {
 fn the_source_of_a_level_gives_its_value_as_an_override() {
     let cases = [("1.0", "10%, 2, -1 / 4"), ("\"a\"", "\"b c\", \"null\""), ("1h", "90min"), ("null", "1, 2.5")];
     for (default, levels) in cases {
-        let text = format!("{HEAD}{BLOCKS}param $p = {default}\nexperiment e {{ vary $p in [{levels}] }}");
+        let text =
+            format!("{HEAD}{BLOCKS}param $p = {default}\nlet $used = $p\nexperiment e {{ vary $p in [{levels}] }}");
         let vary = check(&text).ok().unwrap().experiments.remove(0).vary.unwrap();
         assert_eq!(vary.levels.len(), levels.split(',').count());
         for (value, level) in vary.levels {

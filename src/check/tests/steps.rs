@@ -124,7 +124,8 @@ fn the_blocks_do_not_change_a_run() {
         (0..200).map(|n| format!("2024-01-01T00:00,{n}.5,,{}\n", if n == 9 { "oops" } else { "1" })).collect();
     let input = Origin::Memory { name: "in.csv".into(), bytes: format!("t,x,void,dirty\n{rows}").as_bytes().into() };
     let run = |blocks: &str| {
-        let scenario = Parsed::new(Path::new("s.pol"), &format!("set(7) on all numeric when chance(50%)\n{blocks}"));
+        let scenario =
+            Parsed::new(Path::new("s.pol"), &format!("set(7) on x when chance(50%)\nupper on void, dirty\n{blocks}"));
         let product = run::in_memory(&scenario, &Job::on(vec![input.clone()]));
         let product = product.unwrap_or_else(|failure| panic!("{}", failure.render(false)));
         (product.data, product.log, scenario.modules.wording())

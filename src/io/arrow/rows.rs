@@ -114,6 +114,13 @@ impl CleanCells for Rows {
     fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>) {
         self.cells(column).into_iter().for_each(|cells| cells.write(row, out));
     }
+
+    fn is_spelled(&self, row: usize, column: usize) -> bool {
+        self.cells(column).is_some_and(|cells| match &cells.values {
+            Values::Time(ticks, clock, _) => clock.nanos_per_tick == 1 && ticks[row] % 1000 != 0,
+            values => matches!(values, Values::Text(_)),
+        })
+    }
 }
 
 impl Chunk for Rows {

@@ -38,10 +38,20 @@ pub struct Dialect {
     pub encoding: Encoding,
 }
 
+/// What the first rows put in quotes without need.
+#[derive(Clone, Debug)]
+pub struct Quoting {
+    /// For each column, whether all its values have them.
+    pub values: Vec<bool>,
+    /// Whether the nulls of such columns have them too.
+    pub nulls: bool,
+}
+
 /// What the start of a file tells.
 #[derive(Clone, Debug)]
 pub struct Head {
     pub dialect: Dialect,
+    pub quoting: Quoting,
     /// Trimmed; `c1`, `c2` and so on without a header; empty for an unnamed column.
     pub names: Vec<String>,
     /// Everything before the first data line, in UTF-8, with a byte order mark as U+FEFF.

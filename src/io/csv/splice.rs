@@ -1,12 +1,13 @@
 //! Writes delimited text again: changed cells are spliced in, and all other bytes are copied through.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
 use super::decode::Rows;
 use super::write::{DelimitedSink, cut, write_cell};
-use super::{Dialect, Head, content};
-use crate::engine::{Account, Shape};
+use super::{Dialect, Head, Quoting, content};
+use crate::engine::{Account, Shape, Touched};
 use crate::fault::Fault;
 use crate::io::encoding::Encoding;
 use crate::io::{self, Ids, Outlet, SENT, Sink, Stamper, Writer};
@@ -22,12 +23,14 @@ pub struct Splicer {
     lanes: Arc<[String]>,
     /// Whether an empty cell would take its field or its whole row with it.
     needs_quotes_when_empty: bool,
+    quoted_columns: Arc<HashSet<String>>,
 }
 
 impl Splicer {
     pub fn new(head: &Head, plan: &Plan, ids: Ids) -> Self {
         let delimiter = head.dialect.delimiter;
         let needs_quotes_when_empty = head.names.len() == 1 || delimiter == b' ';
+        let quoted = plan.columns.iter().zip(&head.quoting.values).filter(|(_, is_quoted)| **is_quoted);
         Self {
             dialect: head.dialect.clone(),
             head: Arc::new(head.clone()),
@@ -35,6 +38,7 @@ impl Splicer {
             ids,
             lanes: plan.lanes.as_slice().into(),
             needs_quotes_when_empty,
+            quoted_columns: Arc::new(quoted.map(|(column, _)| column.name.clone()).collect()),
         }
     }
 
@@ -60,6 +64,15 @@ impl Splicer {
             preamble.splice(line.start..line.start, prefix);
         }
         preamble
+    }
+
+    #[inline]
+    fn is_quoted(&self, cell: &Touched, was_quoted: bool) -> bool {
+        let Quoting { values, nulls } = &self.head.quoting;
+        match cell.shape {
+            Shape::Null => values[cell.column] && *nulls,
+            _ => values[cell.column] || was_quoted,
+        }
     }
 
     #[inline(never)]
@@ -103,6 +116,9 @@ impl Writer<Rows> for Splicer {
     }
 
     fn bare_null<'a>(&self, column: &'a Column) -> Option<&'a [u8]> {
+        if self.quoted_columns.contains(&column.name) {
+            return None;
+        }
         let (null, mut written) = (column.null_text(), Vec::new());
         write_cell(null, null.is_empty() && self.needs_quotes_when_empty, self.dialect.delimiter, &mut written);
         let delimiter = self.dialect.delimiter;
@@ -121,8 +137,7 @@ impl Writer<Rows> for Splicer {
             let field = content(bytes, padded.clone());
             io::copy::<64>(bytes, copied..field.outer.start, out);
             let text = account.get(cell.text);
-            let quoted =
-                (field.quoted && cell.shape != Shape::Null) || (text.is_empty() && self.needs_quotes_when_empty);
+            let quoted = self.is_quoted(cell, field.quoted) || (text.is_empty() && self.needs_quotes_when_empty);
             let at = out.len();
             write_cell(text, quoted, self.dialect.delimiter, out);
             copied = field.outer.end;

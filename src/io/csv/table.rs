@@ -40,6 +40,7 @@ impl io::Reader for Table {
         let (declared, delimiter) = (match_schema(&head.names, declarations.declared()), Some(head.dialect.delimiter));
         let mut columns =
             table::infer(&head.names, &sample, delimiter, &declarations.settings, &declared, &declarations.zone);
+        Column::learn_nulls(&mut columns, &sample);
         for (stray, cells) in
             columns.iter_mut().zip(&sample).filter_map(|(column, cells)| Some((column.stray.as_mut()?, cells)))
         {

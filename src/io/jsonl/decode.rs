@@ -69,6 +69,10 @@ fn is_null(column: &Column, token: &[u8], cell: &[u8]) -> bool {
 impl CleanCells for Rows {
     const HAS_NULL: bool = true;
 
+    fn has_cell(&self, row: usize, column: usize) -> bool {
+        self.has_key(row, column)
+    }
+
     #[inline]
     fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>) {
         match self.token(row, column) {

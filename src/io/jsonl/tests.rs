@@ -70,7 +70,6 @@ fn values(text: &str) -> Vec<Value> {
 
 /// Like most errors, `omit` and `rename` leave a null alone.
 fn take(object: &mut Value, key: &str) -> Option<Value> {
-    object.get(key).filter(|value| !value.is_null())?;
     object.as_object_mut()?.remove(key)
 }
 

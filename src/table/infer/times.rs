@@ -1,12 +1,17 @@
 //! Which format a column's stamps are in.
 
+use std::ops::Range;
+
 use super::{are_few, quoted};
 use crate::syntax::column_source;
 use crate::table::{Column, Doubt, Stray, Type};
-use crate::time::{self, Clock, Format, Readings, Zone};
+use crate::time::{self, Clock, Format, Readings, SECOND, Zone};
 
 /// A few cells suggest formats, in case the first is a stray word.
 const SUGGESTING_CELLS: usize = 5;
+
+/// The days of the years 1954 to 2119, when they are read as seconds.
+const SERIAL_DATES: Range<i64> = 20_000 * SECOND..80_000 * SECOND;
 
 pub(super) fn learn_undeclared(column: &mut Column, cells: &[&[u8]]) {
     let Some(best) = Best::among(suggestions(cells, time::readings), cells) else { return };
@@ -34,8 +39,28 @@ pub(super) fn learn_declared(column: &mut Column, pattern: Option<&str>, cells: 
             };
             if let Some(best) = best {
                 best.apply(column, cells);
+                doubt_serial_dates(column, cells);
             }
         }
+    }
+}
+
+/// A spreadsheet's count of days would pass for seconds on the first day of 1970.
+fn doubt_serial_dates(column: &mut Column, cells: &[&[u8]]) {
+    let is_serial =
+        |cell: &&[u8]| column.format.read(cell, &Zone::default()).is_some_and(|at| SERIAL_DATES.contains(&at));
+    if column.format.is_numeric() && cells.iter().all(is_serial) {
+        let (example, source) = (quoted(cells[0]), column_source(&column.name));
+        column.doubt = Some(Doubt {
+            problem: format!(
+                "\"{example}\" in column {} may count a spreadsheet's days, or seconds since 1970",
+                column.name
+            ),
+            declarations: vec![
+                format!("schema {{ {source}: float }}; time 1899-12-30 + {source} * 1d"),
+                format!("schema {{ {source}: time(\"unix\") }}"),
+            ],
+        });
     }
 }
 

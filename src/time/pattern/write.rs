@@ -37,7 +37,8 @@ impl Pattern {
                     fraction.unwrap_or_else(|| Fraction::enough_for(parts.micros)).write(parts.micros, out);
                 }
                 Piece::FractionDigits(width) => {
-                    let fraction = width.map(Fraction::of).or(spelling.fraction.filter(|seen| seen.digits > 0));
+                    let fixed = width.map(|width| Fraction { nanos: spelling.nanos(), ..Fraction::of(width) });
+                    let fraction = fixed.or(spelling.fraction.filter(|seen| seen.digits > 0));
                     fraction.unwrap_or(Fraction::of(6)).write_digits(parts.micros, out);
                 }
                 Piece::MonthName { long } => spelling.month.write(MONTHS[parts.month as usize - 1], long, out),

@@ -16,6 +16,7 @@ use crate::number;
 use crate::plan::Plan;
 use crate::syntax::column_source;
 use crate::table::{Column, Narrow, Type, bits};
+use crate::time::Format;
 
 pub struct Patch {
     /// Of the column, and of the field that it lies in at `path`.
@@ -63,7 +64,15 @@ impl Patch {
             (Type::Text, Some(Narrow::Decimal { .. })) => float().map(|_| Value::Bytes(text)),
             (Type::Text, _) => Some(Value::Bytes(text)),
             (Type::Float, _) => float().map(|x| Value::Word(bits(x))),
-            (Type::Time, _) => Value::of_time(cell.value, &self.column, Clock::of(of_values(&self.data_type))?),
+            (Type::Time, _) => {
+                let clock = Clock::of(of_values(&self.data_type))?;
+                match Value::of_time(cell.value, &self.column, clock)? {
+                    Value::Word(ticks) if clock.nanos_per_tick == 1 => {
+                        ticks.checked_add(Format::iso().nanos(text).into()).map(Value::Word)
+                    }
+                    value => Some(value),
+                }
+            }
             (own, narrow) => {
                 let word = if own == self.column.ty { cell.value } else { str::from_utf8(text).ok()?.parse().ok()? };
                 let is_beyond = matches!(narrow, Some(Narrow::Within(least, most)) if word < least || word > most);

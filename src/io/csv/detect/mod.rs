@@ -3,6 +3,7 @@
 mod delimiter;
 mod grid;
 mod layout;
+mod quoting;
 mod window;
 
 use std::ops::Range;
@@ -61,6 +62,7 @@ pub fn head(source: &mut Source, settings: &InputSettings, names: &[&str]) -> Re
     let head = Head {
         dialect: Dialect { delimiter, line_end: usual_line_end(&layout, text), encoding },
         unit_lines: between.into_iter().filter(|line| line.width() == names.len()).map(|line| line.span).collect(),
+        quoting: quoting::of(&layout, names.len()),
         names,
         preamble: text[..data].to_vec(),
         header,
