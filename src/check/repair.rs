@@ -56,19 +56,13 @@ impl Checker<'_> {
         if needs_numbers {
             self.keep_numbers(&mut selection, &format!("`{}`", remedy.source), targets);
         }
-        match &remedy.value {
-            Some(value) if is_null(value) => {
-                self.error(&codes::BAD_VALUE, value.span, "filling a null with null changes nothing");
+        if let Some(value) = remedy.value.as_ref().filter(|_| targets.is_none() && !selection.is_empty()) {
+            selection.retain(|&(column, _)| stored(value, &self.columns[column]).is_some());
+            if selection.is_empty() && !self.columns.open {
+                let message = format!("this is {}, which fits none of the columns", a(value.ty));
+                let fault = Diagnostic::new(&codes::BAD_STEP_COLUMNS, value.span, message);
+                self.report(fault.help("name the columns to fill after `on`"));
             }
-            Some(value) if targets.is_none() && !selection.is_empty() => {
-                selection.retain(|&(column, _)| stored(value, &self.columns[column]).is_some());
-                if selection.is_empty() && !self.columns.open {
-                    let message = format!("this is {}, which fits none of the columns", a(value.ty));
-                    let fault = Diagnostic::new(&codes::BAD_STEP_COLUMNS, value.span, message);
-                    self.report(fault.help("name the columns to fill after `on`"));
-                }
-            }
-            _ => {}
         }
         selection
     }

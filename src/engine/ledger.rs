@@ -59,6 +59,9 @@ impl<'a> Ledger<'a> {
 
         for event in tuple.events(batch) {
             match self.plan.actions[event.action as usize].effect {
+                Effect::Edit { column, .. } if event.extra == Event::PLAIN_NULL => {
+                    self.respell_null(input, batch, event, column);
+                }
                 Effect::Edit { column, edit: Edit::Value } => self.edit(input, batch, event, column),
                 effect => self.other(input, batch, event, effect),
             }
@@ -192,6 +195,19 @@ impl<'a> Ledger<'a> {
             out.extend_from_slice(text);
             self.adapt.iter().for_each(|adapt| adapt(out, start));
         })
+    }
+
+    #[cold]
+    fn respell_null<C: CleanCells>(&mut self, input: &C, batch: &Batch, event: &Event, column: usize) {
+        let (place, _) = self.touch(input, batch, event.row as usize, column);
+        let (was, account) = (self.account.cells[place], &mut self.account);
+        // That is how JSON's own null reads.
+        if C::HAS_NULL && account.get(was.text) == b"null" {
+            return;
+        }
+        let text = account.add(|text| text.extend_from_slice(self.plan.columns[column].null_text()));
+        account.cells[place] = Touched { shape: Shape::Null, value: event.value, text, ..was };
+        account.entries.push(Entry { action: event.action, before: was.text, after: text });
     }
 
     fn remove_key<C: CleanCells>(&mut self, input: &C, batch: &Batch, event: &Event, column: usize, edit: Edit) {

@@ -16,7 +16,7 @@ pub use keys::Keys;
 pub use texts::Texts;
 pub use window::Moments;
 
-use crate::table::Word;
+use crate::table::{NULL, Word};
 
 /// Something that happened to a row. The plan says what `action` is, and so what the words mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,11 @@ pub struct Event {
     pub action: u32,
     pub value: Word,
     pub extra: Word,
+}
+
+impl Event {
+    /// The `extra` of an edit that leaves a null what it is, but writes it as its column writes nulls. It is no text.
+    pub const PLAIN_NULL: Word = NULL + 1;
 }
 
 /// All that a native function can reach.

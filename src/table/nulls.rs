@@ -73,6 +73,11 @@ impl Nulls {
 }
 
 impl Column {
+    /// Has it write a null as an empty cell, whatever its markers.
+    pub fn write_nulls_empty(&mut self) {
+        self.nulls.sampled = Some(Arc::default());
+    }
+
     /// Has each column write a null as its sampled ones are written, so that a new gap looks like an old one.
     pub fn learn_nulls<'a>(columns: &mut [Column], sample: &[Vec<&'a [u8]>]) {
         let nulls_of = |(column, cells): (&Column, &Vec<&'a [u8]>)| -> Vec<&'a [u8]> {

@@ -24,7 +24,7 @@ fn of_steps() {
         "detect isolation_forest(contamination: 10)", "detect isolation_forest(10000, 65536)",
         "detect half_space_trees(height: 20)", "detect half_space_trees(height: 99)", "detect knn on nope",
         "detect iqr on all", "detect iqr on no repair locf", "detect iqr repair set(0.5)", "detect iqr on x, x",
-        "fill mean on s", "fill locf(1)", "fill set", "fill set(null)", "fill set(x)", "fill set(1h)", "fill set([1])",
+        "fill mean on s", "fill locf(1)", "fill set", "fill set(x)", "fill set(1h)", "fill set([1])",
         "fill [set(1), set(2 - 1)]", "fill locf on t", "fill lcof on nope", "a: dedupe; a: dedupe",
         "require x", "require chance(1%)", "require @progress < 1", "require latest(x) > 1", "require once(ok)",
         "require @stream == \"a\"", "require @value > 1", "}\nprepare p {",

@@ -69,7 +69,10 @@ impl Site<'_> {
         let (cell, null) = (row.cell(self.index), Value::bare(self.column.ty.null()));
         let new = value.unwrap_or(&null);
         let is_text = self.column.ty == Type::Text && !self.column.ty.is_null(new.word);
-        if !self.column.same(cell.word, new.word) || (is_text && row.spelling(cell) != new.spelling) {
+        // `fill set(null)` empties a null that has a marker, such as `-9999`.
+        let sets_null = value.is_some_and(|value| self.column.ty.is_null(value.word));
+        let empties = sets_null && !row.spelling(cell).is_empty();
+        if !self.column.same(cell.word, new.word) || empties || (is_text && row.spelling(cell) != new.spelling) {
             row.change(self.step, self.index, new);
         }
         if value.is_none() {

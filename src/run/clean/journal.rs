@@ -1,7 +1,7 @@
 //! A preparation in the terms of a run: a plan whose actions are what its steps can do, and events for a row's notes.
 
-use crate::check::Rule;
 use crate::check::recipe::{Preparation, Repair, Step, StepKind};
+use crate::check::{Constant, Rule};
 use crate::engine::{Account, Batch, Entry, Piece, Tuple};
 use crate::plan::{Action, Edit, Effect, Plan};
 use crate::prepare::{Deed, Fate, Note, Row};
@@ -16,6 +16,8 @@ pub struct Journal {
     pub plan: Plan,
     /// Each step's first action. One that changes cells has an action for each of its columns, in their order.
     first_actions: Vec<usize>,
+    /// For each step, whether it is a `fill`.
+    fills: Vec<bool>,
     skip: Option<usize>,
 }
 
@@ -60,7 +62,17 @@ impl Journal {
         for column in plan.edited() {
             plan.columns[column] = loading.columns[column].clone();
         }
-        Self { plan, first_actions, skip }
+        for step in &preparation.steps {
+            let StepKind::Fill { repair: Repair::Set(values), columns } = &step.kind else { continue };
+            for (&index, value) in columns.iter().zip(values) {
+                let column = &mut plan.columns[index];
+                if *value == Constant::Word(column.ty.null()) {
+                    column.write_nulls_empty();
+                }
+            }
+        }
+        let fills = preparation.steps.iter().map(|step| matches!(step.kind, StepKind::Fill { .. })).collect();
+        Self { plan, first_actions, fills, skip }
     }
 
     /// Whether the row is one of the output.
@@ -78,6 +90,7 @@ impl Journal {
                 Deed::Changed { column, to } => {
                     let (ty, spelling) = (self.plan.columns[column].ty, row.spelling(to));
                     let words = match ty {
+                        _ if self.fills[step] && ty.is_null(to.word) => [to.word, Event::PLAIN_NULL],
                         Type::Text if to.word != NULL => [batch.texts.add_bytes(spelling), NULL],
                         _ if spelling.is_empty() => [to.word, NULL],
                         _ => [to.word, batch.texts.add_bytes(spelling)],
