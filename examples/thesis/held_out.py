@@ -8,14 +8,14 @@ from datasets import Dataset, station
 from workshop import HERE, MODELS, Workshop, markdown, publish
 
 STATION = Dataset("dingling", lambda: station("Dingling"), "regression")
-SCENARIOS = {"Nulls": "1_imputation.pol", "Outliers": "4_correction.pol", "Both": "5_correction_first.pol"}
+SCENARIOS = {"Nulls": "nulls.pol", "Outliers": "outliers.pol", "Both": "mixed.pol"}
 # The knowledge base has neither of these rates, and the judging runs do not use this seed.
 RATES = ["5%", "25%"]
 SEED = "100"
 
 
 def judge(workshop: Workshop, clean: Path, scenario: Path, rate: str, model: str) -> list[str]:
-    folder = workshop.out / STATION.name / model / f"{scenario.name[0]}-{rate.rstrip('%')}"
+    folder = workshop.out / STATION.name / model / f"{scenario.stem}-{rate.rstrip('%')}"
     folder.mkdir(parents=True, exist_ok=True)
     dirty, level = folder / "dirty.csv", f"--set=rate={rate}"
     workshop.pol("run", scenario, clean, level, "--seed", SEED, "--quiet", "-o", dirty)
@@ -33,7 +33,7 @@ def judge(workshop: Workshop, clean: Path, scenario: Path, rate: str, model: str
     workshop.experiment(folder, contest, clean, level, "--use", STATION.task, "--model", model)
 
     scores = pd.read_csv(folder / "scores.csv").set_index("preparation")["full_score"]
-    candidates = scores.drop(["clean data", *names])
+    candidates = scores.drop(["clean data", "naive guess", *names])
     better = int((candidates > scores["suggested"]).sum())
     figures = [scores["clean data"], scores["no action"], scores["suggested"], scores["verified"], candidates.max()]
     return [f"`{names['suggested']}`", *(f"{figure:.3f}" for figure in figures), f"{better} of {len(candidates)}"]
@@ -43,7 +43,7 @@ def main() -> None:
     workshop = Workshop.from_command_line(__doc__)
     clean = STATION.write(workshop.out)
     rows = [
-        [model, f"{dirt} {rate}", *judge(workshop, clean, HERE / scenario, rate, model)]
+        [model, f"{dirt} {rate}", *judge(workshop, clean, HERE / "knowledge" / scenario, rate, model)]
         for model in MODELS
         for dirt, scenario in SCENARIOS.items()
         for rate in RATES

@@ -11,6 +11,7 @@ mod survey;
 mod tally;
 mod times;
 
+pub use self::nulls::Sentinel;
 use self::survey::Survey;
 use crate::io::Reader;
 use crate::run::{Failure, Job, Observer, Stream, WithReader, with_reader};
@@ -21,9 +22,17 @@ pub fn scenario(given: &Parsed, job: &Job, observer: &dyn Observer) -> Result<St
     Ok(page::write(&with_reader(given, job, Init(observer))?))
 }
 
-/// Like [`scenario`], but gives only the `input`, `schema`, `time` and `key`.
-pub fn declarations(job: &Job, observer: &dyn Observer) -> Result<String, Failure> {
-    Ok(page::declarations(&with_reader(&Parsed::new("".as_ref(), ""), job, Init(observer))?))
+/// The declarations of a first scenario.
+pub struct Guess {
+    /// The `input` block, in which no sentinel is the marker that nulls are written as.
+    pub input: String,
+    /// The `schema`, `time` and `key`.
+    pub rest: String,
+    pub sentinels: Vec<Sentinel>,
+}
+
+pub fn guess(given: &Parsed, job: &Job, observer: &dyn Observer) -> Result<Guess, Failure> {
+    Ok(page::guess(&with_reader(given, job, Init(observer))?))
 }
 
 struct Init<'a>(&'a dyn Observer);

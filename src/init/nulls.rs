@@ -14,7 +14,19 @@ pub struct Nulls {
     pub markers: Vec<String>,
     /// The numbers among them.
     pub values: Vec<f64>,
+    /// Also those that are no markers, as they look real somewhere.
+    pub sentinels: Vec<Sentinel>,
     pub notes: Vec<String>,
+}
+
+/// A number that stands for a missing value.
+pub struct Sentinel {
+    pub value: f64,
+    /// Where it lies far from the other values, and in how many of their cells.
+    pub columns: Vec<String>,
+    pub count: u64,
+    /// A column in which it does not.
+    pub real_in: Option<String>,
 }
 
 impl Nulls {
@@ -48,6 +60,17 @@ impl Nulls {
         nulls
     }
 
+    /// For a scenario that cleans, which must not write a null as a number.
+    pub fn with_sentinels_last(mut self) -> Self {
+        let is_sentinel = |marker: &String| self.values.iter().any(|value| value.to_string() == *marker);
+        let (sentinels, mut markers): (Vec<_>, Vec<_>) = self.markers.iter().cloned().partition(is_sentinel);
+        if markers.is_empty() && !sentinels.is_empty() {
+            markers.push(String::new());
+        }
+        self.markers = [markers, sentinels].concat();
+        self
+    }
+
     fn add_sentinels(&mut self, entries: &[Entry], counts: &mut BTreeMap<String, u64>) {
         #[derive(Default)]
         struct Suspect<'a> {
@@ -61,8 +84,9 @@ impl Nulls {
             let Content::Numbers(numbers) = entry.content else { continue };
             for &(value, count) in &numbers.suspects {
                 let suspect = suspects.entry(value.to_string()).or_default();
-                (suspect.value, suspect.count) = (value, suspect.count + count);
+                suspect.value = value;
                 if numbers.stands_apart((value, count)) {
+                    suspect.count += count;
                     suspect.apart_in.push(entry.name());
                 } else {
                     suspect.ordinary_in.get_or_insert(entry.name());
@@ -75,6 +99,12 @@ impl Nulls {
                 many => format!("{many} columns"),
             };
             self.notes.push(format!("{marker} lies far from the other values of {columns}, and likely means null."));
+            self.sentinels.push(Sentinel {
+                value: suspect.value,
+                columns: suspect.apart_in.iter().map(|&name| name.to_owned()).collect(),
+                count: suspect.count,
+                real_in: suspect.ordinary_in.map(str::to_owned),
+            });
             // A marker holds for every column.
             if let Some(name) = suspect.ordinary_in {
                 let (name, marker) = (quote(name), text_source(&marker));

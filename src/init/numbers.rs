@@ -3,9 +3,9 @@
 use crate::table::Spelled;
 
 /// What loggers and weather services write for a missing value.
-const SENTINELS: [f64; 21] = [
+const SENTINELS: [f64; 23] = [
     -99.0, -99.9, -99.99, -127.0, -200.0, -999.0, -999.9, -999.99, -6999.0, -7999.0, -9999.0, -9999.9, -32768.0,
-    -99999.0, 999.0, 999.9, 9999.0, 9999.9, 32767.0, 65535.0, 99999.0,
+    -99999.0, 999.0, 999.9, 6999.0, 7999.0, 9999.0, 9999.9, 32767.0, 65535.0, 99999.0,
 ];
 
 #[derive(Default)]
@@ -67,11 +67,21 @@ impl Numbers {
     /// Whether a suspect lies too far from the other values to be one of them.
     pub fn stands_apart(&self, (value, count): (f64, u64)) -> bool {
         let Spread { least, greatest, .. } = self.spread;
-        if value < 0.0 {
+        if self.piles_up((value, count)) {
+            true
+        } else if value < 0.0 {
             least >= 0.0 || value < (least - (greatest - least) / 2.0).min(1.5 * least)
         } else {
             self.spread.count > 0 && count > 1 && value > (2.0 * greatest - least).max(1.5 * greatest)
         }
+    }
+
+    /// A failing probe may run all the way up to its logger's limit. No gap is left then, but the limit comes again
+    /// and again, beyond all other values and far from their bulk.
+    fn piles_up(&self, (value, count): (f64, u64)) -> bool {
+        let Spread { least, greatest, mean, .. } = self.spread;
+        let is_outermost = self.spread.count > count && !(least..=greatest).contains(&value);
+        is_outermost && count >= 5 && value.abs() > 1000.0 && (value - mean).abs() > 8.0 * self.spread.deviation()
     }
 
     /// Of all values but the given ones.

@@ -2,6 +2,7 @@
 
 use indicatif::HumanCount;
 
+use super::Guess;
 use super::entry::{Content, Entry, entries};
 use super::event_time::EventTime;
 use super::key::key;
@@ -42,16 +43,16 @@ pub fn write(survey: &Survey) -> String {
     joined(&paragraphs)
 }
 
-pub fn declarations(survey: &Survey) -> String {
+pub fn guess(survey: &Survey) -> Guess {
     let (entries, mark) = entries(survey);
-    let (nulls, time) = (Nulls::of(&entries, None), EventTime::of(&entries));
+    let (nulls, time) = (Nulls::of(&entries, None).with_sentinels_last(), EventTime::of(&entries));
     let key = key(&entries, time.as_ref().map_or(&[], |time| &time.columns)).map(|key| key_line(&entries, key));
     let time = time.filter(|time| !time.is_ambiguous).map(|time| format!("time {}", time.expressions[0]));
-    joined(&[
-        block("input", input(survey, &entries, mark, &nulls)),
-        block("schema", schema(survey, &entries, &nulls)),
-        time.into_iter().chain(key).collect(),
-    ])
+    Guess {
+        input: joined(&[block("input", input(survey, &entries, mark, &nulls))]),
+        rest: joined(&[block("schema", schema(survey, &entries, &nulls)), time.into_iter().chain(key).collect()]),
+        sentinels: nulls.sentinels,
+    }
 }
 
 fn key_line(entries: &[Entry], (columns, reason): (Vec<usize>, &str)) -> String {

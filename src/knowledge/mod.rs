@@ -6,9 +6,9 @@ mod situation;
 #[cfg(test)]
 mod tests;
 
-pub use rank::{Candidate, Evidence, Question, rank};
+pub use rank::{Candidate, Evidence, Gain, Question, rank};
 pub use record::{Action, Outcome, Record, VERSION, read, write};
-pub use situation::Situation;
+pub use situation::{Situation, quantile};
 
 /// The records that come with the program. `examples/thesis/study.py` writes them.
 pub fn shipped() -> Vec<Record> {

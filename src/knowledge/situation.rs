@@ -23,7 +23,7 @@ pub struct Situation {
 const GOLDEN: f64 = 0.618_033_988_749_895;
 
 /// Leaves the values in another order.
-fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
+pub fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
     let rank = (values.len().checked_sub(1)? as f64 * share).round() as usize;
     Some(*values.select_nth_unstable_by(rank, f64::total_cmp).1)
 }

@@ -4,8 +4,12 @@ use crate::check::recipe::Goal;
 /// Synthetic records in the first layout. This file never changes.
 const VERSION_1: &str = include_str!("version-1.jsonl");
 
-fn mixed() -> Record {
+fn old() -> Record {
     read("old", VERSION_1).unwrap().remove(0)
+}
+
+fn mixed() -> Record {
+    Record { version: VERSION, ..old() }
 }
 
 fn fill(method: &str) -> Vec<Action> {
@@ -13,7 +17,8 @@ fn fill(method: &str) -> Vec<Action> {
 }
 
 fn ask<'a>(records: &'a [Record], situation: Situation) -> Vec<Candidate<'a>> {
-    rank(records, &Question { situation, goal: Goal::Predict, model: "forest" })
+    let has_gaps = situation.completeness < 1.0;
+    rank(records, &Question { situation, goal: Goal::Predict, model: "forest", has_gaps, has_spikes: true })
 }
 
 #[test]
@@ -28,7 +33,7 @@ fn the_first_layout_is_read_whole() {
 fn only_records_of_the_default_method_are_comparable() {
     let outcomes = vec![Outcome { gain_std: Some(0.25), ..mixed().outcomes.remove(1) }];
     let current = Record { version: VERSION, naive: Some(0.0), outcomes, ..mixed() };
-    let records = [mixed(), Record { lookahead: true, ..current.clone() }, current];
+    let records = [old(), Record { lookahead: true, ..current.clone() }, current];
     assert_eq!(read("mine", &write(&records)).unwrap(), records);
     assert_eq!(records.each_ref().map(Record::is_comparable), [false, false, true]);
     assert_eq!(records.each_ref().map(|record| record.noise(&record.outcomes[0])), [None, Some(25.0), Some(25.0)]);
@@ -56,7 +61,7 @@ fn a_flawed_record_is_refused_by_line_and_cause() {
 fn dropping_earns_nothing_and_steps_that_do_not_carry_over_are_left_out() {
     let records = [mixed()];
     let ranked = ask(&records, records[0].situation);
-    assert_eq!(ranked.iter().map(|candidate| candidate.gain.round()).collect::<Vec<_>>(), [4.0, 2.0]);
+    assert_eq!(ranked.iter().map(|candidate| candidate.gain.points.round()).collect::<Vec<_>>(), [4.0, 2.0]);
     assert_eq!(ranked[0].steps, fill("interpolate"));
 }
 
@@ -88,7 +93,7 @@ fn a_nearer_record_weighs_more() {
     // Distances of 0.5 and 0 give weights of 0.8 and 1, for gains of 0 and 9.
     let records = [record(0.675, 0.7), record(0.8, 0.79)];
     let ranked = ask(&records, mixed().situation);
-    assert!((ranked[0].gain - 5.0).abs() < 1e-9, "{}", ranked[0].gain);
+    assert!((ranked[0].gain.points - 5.0).abs() < 1e-9, "{:?}", ranked[0].gain);
     assert_eq!(ranked[0].evidence[0].record, &records[1]);
 }
 

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Choice, Suggestion};
+use crate::init::Sentinel;
 use crate::knowledge::{Evidence, Record};
 
 impl Suggestion<'_> {
@@ -19,12 +20,20 @@ impl Suggestion<'_> {
             "quality": self.profile.quality,
             "weakest": weakest,
             "situation": self.situation,
+            "features": self.dirt,
+            "sentinels": self.reading.sentinels.iter().map(|it| self.sentinel(it)).collect::<Vec<_>>(),
             "verified": self.verified.is_some(),
             "choices": self.choices.iter().map(|choice| self.choice(choice)).collect::<Vec<_>>(),
+            "harmful": self.harmful.iter().map(|it| json!({"name": it.name(), "effect": it.effect})).collect::<Vec<_>>(),
             "cautions": self.cautions(),
             "scenario": self.scenario(),
         });
         format!("{suggestion:#}\n")
+    }
+
+    fn sentinel(&self, sentinel: &Sentinel) -> Value {
+        let Sentinel { value, count, columns, .. } = sentinel;
+        json!({"value": value, "count": count, "columns": columns, "is_null": self.reading.takes_for_null(sentinel)})
     }
 
     fn choice(&self, choice: &Choice<'_>) -> Value {
@@ -32,9 +41,13 @@ impl Suggestion<'_> {
         let cited = |&Evidence { record, outcome, distance }: &Evidence<'_>| json!({"distance": distance, "record": Record { outcomes: vec![outcome.clone()], ..record.clone() }});
         json!({
             "name": choice.name(),
-            "expected_gain": choice.gain(),
-            "full_score": choice.full_score(),
-            "predicted": choice.score.and_then(|score| score.predicted),
+            "expected_gain": choice.expected().points,
+            "expected_noise": choice.expected().noise,
+            "effect": choice.effect,
+            "full_score": choice.measured.map(|measured| measured.full_score),
+            "predicted": choice.measured.map(|measured| measured.predicted),
+            "gain": choice.measured.map(|measured| measured.gain.points),
+            "noise": choice.measured.map(|measured| measured.gain.noise),
             "block": self.blocks.source("suggested", choice.candidate.as_ref()),
             "evidence": choice.candidate.iter().flat_map(|it| &it.evidence).map(cited).collect::<Vec<_>>(),
         })

@@ -1,30 +1,38 @@
 //! Suggests a preparation for an input: by what helped on similar data, and if asked by trying it.
 
 mod block;
+mod dirt;
+mod harm;
 mod json;
 mod order;
 mod page;
+mod reading;
 mod sample;
+mod spikes;
 mod subject;
 mod verify;
 
 use std::path::Path;
 
 use self::block::Blocks;
+use self::dirt::Dirt;
+use self::harm::Effect;
+use self::reading::Reading;
 use self::sample::Sample;
 use self::subject::Subject;
-use self::verify::Verified;
+use self::verify::{Measured, Verified};
 use crate::check::recipe::{Goal, Model};
-use crate::experiment::{Progress, Score};
+use crate::experiment::Progress;
 use crate::fault::Fault;
-use crate::init;
-use crate::knowledge::{self, Candidate, Question, Record, Situation};
+use crate::knowledge::{self, Candidate, Gain, Question, Record, Situation};
 use crate::profile::{self, Extent, Listener, Profile};
 use crate::run::{Failure, Job, Observer};
 use crate::scenario::Parsed;
 
 /// So many candidates are shown, and tried.
 const LEADING: usize = 5;
+/// Each candidate takes a run on the sample, so the search ends after so many that do harm.
+const MOST_HARMFUL: usize = 20;
 
 pub struct Request<'a> {
     /// Lends its declarations. Without it they are guessed, as `pol init` does.
@@ -41,27 +49,36 @@ pub struct Suggestion<'a> {
     subject: Subject,
     sampled_rows: usize,
     situation: Situation,
+    /// For each feature.
+    dirt: Vec<Dirt>,
     /// The best first. Doing nothing is among them.
     choices: Vec<Choice<'a>>,
+    /// The candidates that would rank among them, but spoil too much.
+    harmful: Vec<Choice<'a>>,
+    /// How many records have scores of another meaning.
+    set_aside: usize,
     verified: Option<Verified>,
-    declarations: String,
+    reading: Reading,
     blocks: Blocks,
 }
 
+#[derive(Default)]
 struct Choice<'a> {
     /// None for no action.
     candidate: Option<Candidate<'a>>,
+    effect: Effect,
     /// On the input itself.
-    score: Option<Score>,
+    measured: Option<Measured>,
 }
 
 impl Choice<'_> {
-    fn gain(&self) -> f64 {
-        self.candidate.as_ref().map_or(0.0, |candidate| candidate.gain)
+    fn expected(&self) -> Gain {
+        self.candidate.as_ref().map(|candidate| candidate.gain).unwrap_or_default()
     }
 
-    fn full_score(&self) -> Option<f64> {
-        self.score?.full
+    /// The one that it is ranked by.
+    fn gain(&self, is_verified: bool) -> Option<Gain> {
+        if is_verified { self.measured.map(|measured| measured.gain) } else { Some(self.expected()) }
     }
 }
 
@@ -72,29 +89,60 @@ pub fn run<'a>(
     observer: &dyn Observer,
     progress: Progress<'_>,
 ) -> Result<Suggestion<'a>, Failure> {
-    let declarations = match request.scenario {
-        Some(scenario) => scenario.modules.declarations_source(),
-        None => init::declarations(job, observer)?,
-    };
-    let declared = Parsed::new(Path::new("the declarations"), &declarations);
+    let reading = Reading::find(request.scenario, job, observer)?;
+    let declarations = &reading.declarations;
+    let declared = Parsed::new(Path::new("the declarations"), declarations);
     let options = profile::Options { window: Some(Extent::DEFAULT), ..profile::Options::default() };
-    let profile = profile::run(request.scenario.unwrap_or(&declared), job, &options, &mut Unheard, observer)?;
+    let profile = profile::run(&declared, job, &options, &mut Unheard, observer)?;
     let sample = Sample::take(&declared, job, profile.rows)?;
     let subject = Subject::find(&sample, request)?;
     let situation = Situation::of(&sample.program.columns, &sample.rows, &subject.task.features);
-    let blocks = Blocks::new(&sample, &subject, order::steps(&sample, &profile));
+    let dirt = Dirt::of_features(&sample, &subject.task.features);
+    let first_steps = order::steps(&sample, &profile).into_iter().chain(reading.step(&sample)).collect();
+    let blocks = Blocks::new(&sample, &dirt, first_steps);
 
-    let question = Question { situation, goal: subject.task.goal, model: request.model.name() };
-    let ranked = knowledge::rank(request.records, &question).into_iter();
-    let fitting = ranked.filter(|candidate| blocks.check(&declarations, &sample, &[Some(candidate)]).is_ok());
-    let candidates = [None].into_iter().chain(fitting.take(LEADING).map(Some));
-    let mut choices: Vec<_> = candidates.map(|candidate| Choice { candidate, score: None }).collect();
-    choices.sort_by(|a, b| b.gain().total_cmp(&a.gain()));
+    let question = Question {
+        situation,
+        goal: subject.task.goal,
+        model: request.model.name(),
+        has_gaps: dirt.iter().any(Dirt::has_gaps),
+        has_spikes: dirt.iter().any(Dirt::has_spikes),
+    };
+    let (mut choices, mut harmful) = (vec![Choice::default()], Vec::new());
+    for candidate in knowledge::rank(request.records, &question) {
+        let Some(program) = blocks.alone(declarations, &sample, &candidate) else { continue };
+        let effect = Effect::of(&program, &sample, &dirt);
+        let list = if effect.is_harmful() { &mut harmful } else { &mut choices };
+        list.push(Choice { candidate: Some(candidate), effect, measured: None });
+        if choices.len() > LEADING || harmful.len() == MOST_HARMFUL {
+            break;
+        }
+    }
 
-    let verify = || verify::run(&mut choices, &blocks, &declarations, (&sample, &subject), job, progress);
+    let verify = || verify::run(&mut choices, &blocks, declarations, (&sample, &subject), job, progress);
     let verified = request.verifies.then(verify).transpose()?;
-    let sampled_rows = sample.rows.len();
-    Ok(Suggestion { profile, subject, sampled_rows, situation, choices, verified, declarations, blocks })
+    sort(&mut choices, request.verifies);
+    Ok(Suggestion {
+        profile,
+        subject,
+        sampled_rows: sample.rows.len(),
+        situation,
+        dirt,
+        choices,
+        harmful,
+        set_aside: request.records.iter().filter(|record| !record.is_comparable()).count(),
+        verified,
+        reading,
+        blocks,
+    })
+}
+
+/// By gain, but only one that exceeds its noise goes ahead of no action. Equal ones keep their order.
+fn sort(choices: &mut [Choice<'_>], is_verified: bool) {
+    let gain = |choice: &Choice<'_>| choice.gain(is_verified);
+    let points = |choice: &Choice<'_>| gain(choice).map_or(f64::NEG_INFINITY, |gain| gain.points);
+    choices.sort_by(|a, b| points(b).total_cmp(&points(a)));
+    choices.sort_by_key(|choice| (!gain(choice).is_some_and(Gain::is_clear), choice.candidate.is_some()));
 }
 
 struct Unheard;

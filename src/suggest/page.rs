@@ -1,19 +1,18 @@
 //! A suggestion as a scenario that runs, with the evidence in its comments.
 
+use super::dirt::Dirt;
 use super::{Choice, Suggestion};
 use crate::check::listing;
 use crate::check::recipe::Goal;
 use crate::fault::{harmless, quote};
-use crate::knowledge::{Action, Evidence, Situation};
+use crate::init::Sentinel;
+use crate::knowledge::{Action, Evidence, Gain, Situation};
 use crate::profile::Quality;
-use crate::run::counted;
+use crate::run::{counted, grouped};
 use crate::syntax;
 
 /// Records farther than this were made on data that has little in common with the input.
 const FAR: f64 = 2.5;
-
-/// The seeds of the built-in records often differ by this many percent.
-const SLIGHT: f64 = 1.0;
 
 fn percent(share: f64) -> String {
     // Nothing short of all is shown as 100%.
@@ -25,16 +24,29 @@ fn dirt(situation: Situation) -> String {
     format!("{nulls:.2}% nulls, {spikes:.2}% spikes, continuity {:.2}", situation.continuity)
 }
 
+fn points(gain: Gain) -> String {
+    format!("{:+.2} ± {:.2}", gain.points, gain.noise)
+}
+
+fn names<'a>(names: impl IntoIterator<Item = &'a String>) -> String {
+    listing(names.into_iter().map(|name| quote(name)), "and")
+}
+
 impl Choice<'_> {
     pub(super) fn name(&self) -> String {
         let Some(candidate) = &self.candidate else { return "no action".to_owned() };
         candidate.steps.iter().map(Action::to_string).collect::<Vec<_>>().join("; ")
     }
+
+    fn effect_in_words(&self) -> String {
+        let (mended, spoiled) = (counted(self.effect.mended, "spike"), counted(self.effect.spoiled, "sound cell"));
+        format!("mends {mended} and spoils {spoiled}")
+    }
 }
 
 impl Suggestion<'_> {
     pub fn page(&self) -> String {
-        let paragraphs = [self.findings(), self.ranking(), self.cautions()];
+        let paragraphs = [self.findings(), self.columns(), self.ranking(), self.cautions()];
         let comment = |line: &String| format!("# {line}").trim_end().to_owned() + "\n";
         let comments = paragraphs.iter().filter(|lines| !lines.is_empty());
         let comments: Vec<String> = comments.map(|lines| lines.iter().map(comment).collect()).collect();
@@ -43,7 +55,7 @@ impl Suggestion<'_> {
 
     pub(super) fn scenario(&self) -> String {
         let block = self.blocks.source("suggested", self.choices[0].candidate.as_ref());
-        let source = format!("{}\n{block}", self.declarations);
+        let source = format!("{}\n{block}", self.reading.declarations);
         syntax::format(&source).unwrap_or(source)
     }
 
@@ -75,28 +87,55 @@ impl Suggestion<'_> {
         ]
     }
 
+    /// Which are dirty, and which are spared.
+    fn columns(&self) -> Vec<String> {
+        let with_counts = |title: &str, count: &dyn Fn(&Dirt) -> usize| {
+            let dirty: Vec<_> = self.dirt.iter().filter(|feature| count(feature) > 0).collect();
+            let shown = dirty.iter().map(|it| format!("{} ({})", quote(&it.name), grouped(count(it) as u64)));
+            (!dirty.is_empty()).then(|| format!("{title} in {}.", listing(shown, "and")))
+        };
+        let spikes = with_counts("Spikes", &|feature| feature.spikes);
+        let gaps = with_counts("Nulls", &|feature| if feature.has_gaps() { feature.nulls } else { 0 });
+        let spared: Vec<_> = self.dirt.iter().filter(|it| !it.has_spikes() && !it.has_gaps()).collect();
+        let spared = (!spared.is_empty()).then(|| format!("Spared: {}.", names(spared.iter().map(|it| &it.name))));
+        let sentinels = self.reading.sentinels.iter().map(|sentinel| self.sentinel_line(sentinel));
+        sentinels.chain(spikes).chain(gaps).chain(spared).collect()
+    }
+
+    fn sentinel_line(&self, sentinel: &Sentinel) -> String {
+        let Sentinel { value, count, columns, real_in } = sentinel;
+        let outcome = match real_in {
+            _ if self.reading.takes_for_null(sentinel) => "It is read as null.".to_owned(),
+            Some(name) => format!("It stays, as it looks real in {}.", quote(name)),
+            None => "It stays, as your `nulls` lacks it.".to_owned(),
+        };
+        format!("Sentinel {value} in {} ({}). {outcome}", names(columns), grouped(*count))
+    }
+
     fn ranking(&self) -> Vec<String> {
         let metric = self.subject.metric();
-        let mut lines = vec![match &self.verified {
-            None => "Ranked by the gain over no action on similar data, in percent of the score on clean data.".into(),
-            Some(it) => {
-                format!(
-                    "Ranked by {metric} on this input, in {} of {} rows.",
-                    counted(it.windows, "window"),
-                    it.window_rows
-                )
-            }
-        }];
+        let basis = self.verified.as_ref().map_or("on similar data".to_owned(), |it| {
+            let windows = counted(it.windows_per_run, "window");
+            format!("on this input, in {} runs of {windows} of {} rows", it.runs, it.window_rows)
+        });
+        let mut lines = vec![
+            format!("Ranked by the gain over no action {basis}."),
+            "Gains are in hundredths of the score, ± their noise between seeds. Only a gain above its noise counts."
+                .into(),
+        ];
         lines.push("Scores count all test rows, also those that a step drops. Models read a null as the mean.".into());
         let mut cited: Vec<Evidence<'_>> = Vec::new();
         for (choice, rank) in self.choices.iter().zip(1..) {
-            let measured = choice.full_score().map(|score| format!("{metric} {score:.4}"));
-            let expected = choice.candidate.as_ref().map(|it| format!("expected gain {:+.2}%", it.gain));
-            let kept = choice.score.and_then(|score| score.predicted).filter(|&share| share < 1.0);
+            let score = choice.measured.map(|it| format!("{metric} {:.4}", it.full_score));
+            let acts = choice.candidate.is_some();
+            let measured = choice.measured.filter(|_| acts).map(|it| format!("gain {}", points(it.gain)));
+            let expected = acts.then(|| format!("expected gain {}", points(choice.expected())));
+            let kept = choice.measured.map(|it| it.predicted).filter(|&share| share < 1.0);
             let kept = kept.map(|share| format!("keeps {} of the rows", percent(share)));
-            let figures = measured.into_iter().chain(kept).chain(expected).collect::<Vec<_>>().join(", ");
+            let figures = [score, measured, kept, expected].into_iter().flatten().collect::<Vec<_>>().join(", ");
             lines.extend([String::new(), format!("{rank}. {}", choice.name())]);
             lines.extend((!figures.is_empty()).then(|| format!("   {figures}")));
+            lines.extend((choice.effect.mended > 0).then(|| format!("   {}", choice.effect_in_words())));
             for evidence in choice.candidate.iter().flat_map(|candidate| &candidate.evidence) {
                 let Evidence { record, outcome, .. } = *evidence;
                 let known = cited.iter().position(|other| std::ptr::eq(other.record, record));
@@ -120,15 +159,25 @@ impl Suggestion<'_> {
     pub(super) fn cautions(&self) -> Vec<String> {
         let evidence = self.choices.iter().flat_map(|choice| &choice.candidate).flat_map(|it| &it.evidence);
         let nearest = evidence.map(|evidence| evidence.distance).reduce(f64::min);
-        let is_slight = self.choices[0].candidate.as_ref().is_some_and(|best| best.gain < SLIGHT);
+        let is_dirty = self.dirt.iter().any(|feature| feature.has_spikes() || feature.has_gaps());
         let (bad_rows, counters) = (self.profile.bad_rows, &self.subject.counters);
-        let counters = (!counters.is_empty()).then(|| listing(counters.iter().map(|name| quote(name)), "and"));
+        let counters = (!counters.is_empty()).then(|| names(counters));
         [
-            nearest.is_none().then(|| "No record has steps that fit these columns.".to_owned()),
+            (!is_dirty).then(|| "No feature has spikes, or nulls to fill.".to_owned()),
+            (is_dirty && nearest.is_none() && self.harmful.is_empty())
+                .then(|| "No record has steps that fit these columns.".to_owned()),
             (nearest.is_some_and(|nearest| nearest > FAR) && self.verified.is_none())
                 .then(|| "No record is close to this input. --verify tries the candidates on it.".to_owned()),
-            (is_slight && self.verified.is_none())
-                .then(|| format!("A gain under {SLIGHT}% may be chance, so no action may do as well.")),
+            (nearest.is_some() && self.choices[0].candidate.is_none())
+                .then(|| "No action comes first, as no candidate gains more than its noise.".to_owned()),
+            self.harmful.first().map(|best| {
+                let count = counted(self.harmful.len(), "candidate");
+                format!("Left out as harmful: {count}. The best, `{}`, {}.", best.name(), best.effect_in_words())
+            }),
+            (self.set_aside > 0).then(|| {
+                let reason = "as scores of version 1 or with `lookahead` mean something else";
+                format!("Set aside, {reason}: {}. A new experiment replaces them.", counted(self.set_aside, "record"))
+            }),
             counters.map(|names| format!("Left out, as they only count the rows: {names}.")),
             (bad_rows > 0).then(|| {
                 format!("`pol clean` needs --on-bad-row pass or skip, for {}.", counted(bad_rows as usize, "bad row"))

@@ -34,6 +34,12 @@ impl Sample {
         declared
     }
 
+    /// Whether a step may name the column. A schema hides those that it lacks.
+    pub fn is_visible(&self, at: usize) -> bool {
+        let columns = &self.program.columns;
+        !columns[at].name.is_empty() && (columns[at].declared || columns.iter().all(|any| !any.declared))
+    }
+
     /// `total` is the number of rows in the input.
     pub fn take(scenario: &Parsed, job: &Job, total: u64) -> Result<Self, Failure> {
         let sample = with_reader(scenario, job, Take { total: total as usize })?;

@@ -39,8 +39,7 @@ impl Subject {
 
         let is_usable = |&at: &usize| {
             let column = &columns[at];
-            let is_visible = !column.name.is_empty() && (column.declared || columns.iter().all(|any| !any.declared));
-            let is_readable = is_visible && column.ty != Type::Time && column.doubt.is_none();
+            let is_readable = sample.is_visible(at) && column.ty != Type::Time && column.doubt.is_none();
             let has_value = || sample.rows.iter().any(|row| !column.ty.is_null(row.word(at)));
             is_readable && at != target && !declared.contains(&at) && has_value()
         };
