@@ -5,7 +5,7 @@ from ._errors import DataError, Diagnostic, Error, ScenarioError, ScenarioWarnin
 from ._polc import VERSION as _VERSION
 from ._profile import ColumnProfile, Profile, Quality, Window, profile
 from ._scenario import Result, Scenario, Summary
-from ._stream import Record, Stream
+from ._stream import KeyedRecord, Record, Stream
 
 __version__ = _VERSION
 __all__ = [
@@ -17,6 +17,7 @@ __all__ = [
     "Diagnostic",
     "Error",
     "Flag",
+    "KeyedRecord",
     "Profile",
     "Quality",
     "Record",

@@ -7,7 +7,8 @@ __all__ = ["VERSION", "Cleaner", "Part", "Rows", "Scenario", "Table", "Worker", 
 _Options: TypeAlias = tuple[int | None, list[tuple[str, str]]]
 _Measures: TypeAlias = tuple[str | None, str | None, list[str], str | None, str | None]
 _Record: TypeAlias = tuple[int | str, int | None, str, str, str, str, str, str]
-_Output: TypeAlias = tuple[list[dict[Any, Any]], list[_Record]]
+_KeyedRecord: TypeAlias = tuple[int | str, int | None, str, str, str, str, str, str, str | None]
+_Output: TypeAlias = tuple[list[dict[Any, Any]], list[_KeyedRecord]]
 _Files: TypeAlias = tuple[str, str, list[tuple[Path, Path, str]]]
 _Left: TypeAlias = tuple[list[tuple[bytes | None, list[tuple[int, Any]], str, str, int]], list[_Record]]
 

@@ -23,10 +23,24 @@ class Record(NamedTuple):
     after: str
 
 
+class KeyedRecord(NamedTuple):
+    """A `Record` of a scenario that declares both `key` and `id`, and the key within which its id counts."""
+
+    id: int | str
+    row: int | None
+    stream: str
+    rule: str
+    error: str
+    column: str
+    before: str
+    after: str
+    key: str
+
+
 class Stream(Iterator[dict[Any, Any]]):
     """The polluted rows. It takes an input row only when it has nothing left to give."""
 
-    log: list[Record]
+    log: list[Record | KeyedRecord]
     """The records of the rows given so far, and of dropped tuples. Clear it to keep it from growing."""
 
     def __init__(self, scenario: _polc.Scenario, rows: Iterable[Mapping[Any, Any]], options: Options) -> None:
@@ -36,7 +50,7 @@ class Stream(Iterator[dict[Any, Any]]):
         self._input: Iterator[Mapping[Any, Any]] | None = iter(rows)
         self._engine: _polc.Rows | _polc.Cleaner | None = None
         self._rows: deque[dict[Any, Any]] = deque()
-        self._records: deque[Record] = deque()
+        self._records: deque[Record | KeyedRecord] = deque()
         self._given = 0
 
     def __next__(self) -> dict[Any, Any]:
@@ -57,7 +71,7 @@ class Stream(Iterator[dict[Any, Any]]):
             self._engine = self._engine or self._compile(row)
             rows, records = self._engine.push(row)
         self._rows.extend(rows)
-        self._records.extend(map(Record._make, records))
+        self._records.extend(Record._make(one[:-1]) if one[-1] is None else KeyedRecord._make(one) for one in records)
 
     def _read(self, source: Iterator[Mapping[Any, Any]]) -> dict[Any, Any] | None:
         try:

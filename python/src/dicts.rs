@@ -12,7 +12,7 @@ use crate::cells;
 /// A row as it came.
 pub type Given = Arc<Py<PyDict>>;
 /// The columns of the log.
-type Record<'py> = (Bound<'py, PyAny>, Option<u64>, String, String, String, String, String, String);
+type Record<'py> = (Bound<'py, PyAny>, Option<u64>, String, String, String, String, String, String, Option<String>);
 pub type Output<'py> = (Vec<Bound<'py, PyDict>>, Vec<Record<'py>>);
 
 pub struct Dicts {
@@ -52,12 +52,12 @@ impl Dicts {
             }
             Ok(row)
         };
-        let record = |polc::Record { id, row, stream, rule, error, column, before, after, .. }| {
+        let record = |polc::Record { id, row, stream, rule, error, column, before, after, key, .. }| {
             let id = match id.parse::<i64>() {
                 Ok(place) if !self.has_declared_id => PyInt::new(py, place).into_any(),
                 _ => PyString::new(py, &id).into_any(),
             };
-            (id, row, stream, rule, error, column.unwrap_or_default(), before, after)
+            (id, row, stream, rule, error, column.unwrap_or_default(), before, after, key)
         };
         Ok((left.rows.into_iter().map(row).collect::<PyResult<_>>()?, left.records.into_iter().map(record).collect()))
     }

@@ -136,7 +136,8 @@ pub fn output<T: Clone>(plan: &Plan, leaving: Vec<Leaving<T>>, rows_out: &mut u6
                 let column = matches!(action.effect, crate::plan::Effect::Edit { .. }).then_some(column);
                 let (row, before, after) =
                     ((rows > 0).then_some(*rows_out), text(account.get(entry.before)), text(account.get(entry.after)));
-                output.records.push(Record { id: id.clone(), row, stream, rule, error, column, before, after });
+                let (id, key) = (id.clone(), plan.logs_keys.then(|| text(account.get(account.key))));
+                output.records.push(Record { id, row, stream, rule, error, column, before, after, key });
             }
             let row = || (id.clone(), plan.lanes[account.lane as usize].clone(), cargo.clone());
             output.rows.extend((rows > 0).then(row));

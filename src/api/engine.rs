@@ -42,6 +42,8 @@ pub struct Record {
     pub column: Option<String>,
     pub before: String,
     pub after: String,
+    /// The key within which `id` counts, if the scenario declares both.
+    pub key: Option<String>,
 }
 
 impl Engine {

@@ -143,7 +143,8 @@ impl Rows<'_> {
             let column = &self.columns[input.column];
             for (row, word) in words.iter_mut().enumerate() {
                 *word = match (input.form, word_in(&self.rows[row][input.column], column, &mut batch.texts)) {
-                    (Form::Spelling | Form::Unused, _) => NULL,
+                    (Form::Unused, _) => NULL,
+                    (Form::Spelling, word) => spelling(&self.rows[row][input.column], column, word, &mut batch.texts),
                     (_, Some(word)) => word,
                     (Form::ValueOrNull, None) => column.ty.null(),
                     (Form::Value, None) => {
@@ -166,6 +167,18 @@ impl Rows<'_> {
     pub fn fault(&self, stop: Stop) -> Fault {
         self.at(stop.row, stop.problem.to_owned()).help(stop.help)
     }
+}
+
+/// A value has a spelling only if its word does not tell it from others.
+fn spelling(value: &Value, column: &Column, word: Option<Word>, texts: &mut Texts) -> Word {
+    let text = match value {
+        Value::Text(text) if column.ty != table::Type::Text => Some(text.clone().into_bytes()),
+        Value::Int(_) if column.ty == table::Type::Float => value.numeral(),
+        Value::Int(_) | Value::Float(_) if word.is_none() => value.numeral(),
+        _ => None,
+    };
+    let has_identity = |text: &Vec<u8>| column.identity(word.unwrap_or(column.ty.null()), text).is_some();
+    text.filter(has_identity).map_or(NULL, |text| texts.add_bytes(&text))
 }
 
 fn word_in(value: &Value, column: &Column, texts: &mut Texts) -> Option<Word> {

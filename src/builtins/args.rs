@@ -53,6 +53,8 @@ pub struct Change {
     /// A plain bool: whether the cell changes at all.
     pub applies: Val,
     pub edit: Edit,
+    /// The amount, if the value is the cell plus one. A long number takes it exactly.
+    pub shift: Option<Val>,
 }
 
 impl Change {
@@ -61,7 +63,11 @@ impl Change {
     }
 
     pub fn spelled(value: Val, spelling: Val) -> Self {
-        Self { value, spelling, applies: Val::TRUE, edit: Edit::Value }
+        Self { value, spelling, applies: Val::TRUE, edit: Edit::Value, shift: None }
+    }
+
+    pub fn shifted(sum: Val, amount: Val) -> Self {
+        Self { shift: Some(amount), ..Self::to(sum) }
     }
 
     pub fn only_if(self, applies: Val) -> Self {

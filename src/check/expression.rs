@@ -7,9 +7,10 @@ use super::{Constant, Context, Expr, ExprKind, codes};
 use crate::builtins::Traits;
 use crate::diagnostic::{Diagnostic, Span};
 use crate::ir::Builder;
+use crate::number::Exact;
 use crate::syntax::ast::{self, Literal, Operator};
-use crate::table::{Type, bits};
-use crate::time::SECOND;
+use crate::table::{Column, Type, bits};
+use crate::time::{SECOND, Zone};
 
 pub const CONTEXT: [&str; 8] = ["time", "id", "stream", "value", "start", "end", "progress", "elapsed"];
 
@@ -98,7 +99,10 @@ impl Checker<'_> {
             Literal::Null => return Expr::null(Type::Unknown, span),
             Literal::Bool(value) => (Type::Bool, value.into()),
             Literal::Int(value) => (Type::Int, value),
-            Literal::Float(value) => (Type::Float, bits(value)),
+            Literal::Float(value) => {
+                let digits = long_digits(self.sources.text(span), value);
+                return Expr { digits, ..Expr::word(Type::Float, bits(value), span) };
+            }
             Literal::Duration(length) => (Type::Duration, length),
             Literal::Clock(time) => (Type::Clock, time),
             Literal::Time { wall, offset: Some(offset) } => (Type::Time, wall - i64::from(offset) * SECOND),
@@ -227,6 +231,13 @@ impl Checker<'_> {
         self.report(if joins_text { fault.or_help(|| "to join texts, use `concat(a, b)`".to_owned()) } else { fault });
         None
     }
+}
+
+/// The digits of a float's literal, if the float lacks some of them.
+fn long_digits(literal: &str, value: f64) -> Option<Exact> {
+    let plain = Column::typed("", Type::Float, None, &Zone::default());
+    let (word, numeral) = (bits(value), literal.replace('_', ""));
+    plain.is_rounded(word, numeral.as_bytes()).then(|| plain.exact(word, numeral.as_bytes()))?
 }
 
 fn negated_if(negated: bool, condition: Expr, span: Span) -> Expr {

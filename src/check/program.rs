@@ -6,6 +6,7 @@ use std::ops::Range;
 use super::recipe::{Experiment, Preparation};
 use crate::builtins::{Builtin, Traits};
 use crate::diagnostic::Span;
+use crate::number::Exact;
 use crate::runtime::Texts;
 use crate::syntax::ast::{Operator, Order};
 use crate::table::{Column, NULL, Type, Word, bits, float};
@@ -172,6 +173,8 @@ pub struct Expr {
     pub ty: Type,
     pub traits: Traits,
     pub span: Span,
+    /// All digits of a constant that its float may have rounded.
+    pub digits: Option<Exact>,
 }
 
 #[derive(Clone, Debug)]
@@ -261,7 +264,7 @@ impl ExprKind {
 impl Expr {
     pub fn new(kind: ExprKind, ty: Type, span: Span) -> Self {
         let traits = kind.operands().iter().fold(Traits::NONE, |traits, operand| traits.and(operand.traits));
-        Self { kind, ty, traits, span }
+        Self { kind, ty, traits, span, digits: None }
     }
 
     /// Visits it and all that is in it.

@@ -6,6 +6,7 @@ use super::{Constant, Expr, ExprKind, codes};
 use crate::builtins::Limits;
 use crate::diagnostic::Diagnostic;
 use crate::ir::{Builder, Val};
+use crate::number::{Exact, LARGEST_EXACT};
 use crate::syntax::ast;
 use crate::table::{Type, float};
 
@@ -45,8 +46,15 @@ pub fn folded(expr: Expr) -> Expr {
         }
         _ => None,
     };
+    let digits = match &expr.kind {
+        ExprKind::Convert(int) if int.ty == Type::Int => {
+            int.constant_word().filter(|int| int.unsigned_abs() >= LARGEST_EXACT).map(Exact::from)
+        }
+        ExprKind::Negate(operand) => operand.digits.and_then(|digits| digits.times(-1)),
+        _ => None,
+    };
     match result.and_then(Val::known) {
-        Some(word) => Expr::word(expr.ty, word, expr.span),
+        Some(word) => Expr { digits, ..Expr::word(expr.ty, word, expr.span) },
         None => expr,
     }
 }
@@ -145,6 +153,14 @@ impl Checker<'_> {
 
     /// Brings values to one type, and gives it. `what` names any one of them.
     pub fn unify(&mut self, values: &mut [&mut Expr], what: &str) -> Type {
+        // Strings that look like numbers are texts to a scenario that compares them with one.
+        for value in values.iter().filter(|_| values.iter().any(|value| value.ty == Type::Text)) {
+            if let ExprKind::Column(column) = value.kind
+                && self.columns[column].has_numbers_in_strings()
+            {
+                self.wanted_types.insert(column, Type::Text);
+            }
+        }
         // A column whose sample is all nulls has only a guess for a type, so the others decide.
         let is_guess = |value: &Expr| matches!(value.kind, ExprKind::Column(column) if self.columns[column].empty);
         let typed = || values.iter().filter(|value| value.ty != Type::Unknown);

@@ -22,7 +22,7 @@ pub struct Account {
     pub cut_from: Option<usize>,
     /// The episodes that it is in, each with the position at which it began.
     pub episodes: Vec<(usize, Word)>,
-    /// Its key and event time, if it is in an episode. The key is given only where one begins.
+    /// Its key and event time, if it is in an episode. The key is given where one begins, and if ids count within keys.
     pub key: Piece,
     pub time: Word,
     pub sort_key: Word,

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::plan::Plan;
-use crate::runtime::{Counts, Event, Scratch, Texts};
+use crate::runtime::{Counts, Event, Keys, Scratch, Texts};
 use crate::table::{NULL, Type, Word};
 
 /// Its buffers are reused from one batch to the next.
@@ -22,6 +22,8 @@ pub struct Batch {
     pub events: Vec<Event>,
     /// Each row's event time, if the plan computes it.
     pub times: Vec<Word>,
+    /// For each column of the key, those of its cells; none if its words serve.
+    key_identities: Vec<Vec<Word>>,
     pub(super) slots: Vec<u32>,
     pub(super) draws: Vec<Word>,
     pub(super) scratch: Scratch,
@@ -42,6 +44,7 @@ impl Batch {
         self.inputs.resize_with(plan.inputs.len(), Vec::new);
         self.inputs.iter_mut().chain([&mut self.times]).for_each(|words| words.resize(rows, NULL));
         self.texts.reset(&plan.constants);
+        self.key_identities.iter_mut().for_each(Vec::clear);
         self.bad.clear();
         self.fillers.clear();
         self.events.clear();
@@ -63,9 +66,32 @@ impl Batch {
         Self { positions, inputs, texts, fillers: self.fillers.clone(), ..Self::default() }
     }
 
-    /// The type and the words of each column of the key, if the plan reads them.
-    pub fn key_columns<'a>(&'a self, plan: &'a Plan) -> impl Iterator<Item = (Type, &'a [Word])> {
-        plan.key.iter().filter_map(|&column| Some((plan.columns[column].ty, &*self.inputs[plan.value_input[column]?])))
+    /// Finds the identities of the key's cells, once the rows are decoded.
+    pub(super) fn identify_keys(&mut self, plan: &Plan) {
+        self.key_identities.resize_with(plan.key.len(), Vec::new);
+        for ((&column, spellings), identities) in plan.key.iter().zip(&plan.key_spellings).zip(&mut self.key_identities)
+        {
+            let Some((values, spellings)) = plan.value_input[column].zip(*spellings) else { continue };
+            for rows in stretches_between(self.bad.iter().map(|bad| bad.row as usize), self.positions.len()) {
+                for row in rows {
+                    let cell = self.texts.bytes(self.inputs[spellings][row]);
+                    if let Some(identity) = plan.columns[column].identity(self.inputs[values][row], &cell) {
+                        identities.resize(self.positions.len(), NULL);
+                        identities[row] = self.texts.add_identity(&identity);
+                    }
+                }
+            }
+        }
+    }
+
+    /// The parts of a row's key that the plan reads, once the machine has run.
+    #[inline]
+    pub fn key<'a>(&'a self, plan: &'a Plan, row: usize) -> impl Iterator<Item = (Type, Word)> {
+        plan.key.iter().enumerate().filter_map(move |(part, &column)| {
+            let identity = self.key_identities.get(part).and_then(|identities| identities.get(row));
+            let value = self.inputs[plan.value_input[column]?][row];
+            Some(Keys::part(plan.columns[column].ty, value, identity.copied().unwrap_or(NULL)))
+        })
     }
 
     /// For each action, the changes that rounding has undone since this was last asked.

@@ -44,6 +44,10 @@ impl Identity {
         self
     }
 
+    pub fn has(&self, setting: &str) -> bool {
+        self.settings.iter().any(|(name, _)| name == setting)
+    }
+
     /// Why state that was saved under `saved` cannot go on under this, as a clause.
     pub fn objection(&self, saved: &Self) -> Option<String> {
         let setting = |name: &String| {

@@ -56,6 +56,9 @@ impl<'a> Ledger<'a> {
         (account.position, account.lane) = (batch.positions[row], tuple.lane);
         (account.cut, account.cut_from, account.sort_key) = (None, None, NULL);
         account.id = self.plan.id.map(|id| account.add(|text| input.cell(row, id, text)));
+        if self.plan.logs_keys {
+            account.key = account.add(|text| write_key(input, row, &self.plan.key, text));
+        }
 
         for event in tuple.events(batch) {
             match self.plan.actions[event.action as usize].effect {
@@ -129,16 +132,20 @@ impl<'a> Ledger<'a> {
     fn edit<C: CleanCells>(&mut self, input: &C, batch: &Batch, event: &Event, index: usize) {
         let (place, clean) = self.touch(input, batch, event.row as usize, index);
         let (column, was) = (&self.plan.columns[index], self.account.cells[place]);
-        let event = &if C::HAS_SPELLINGS { *event } else { narrowed(column, event) };
+        let event = &if C::HAS_SPELLINGS { *event } else { narrowed(column, event, &batch.texts) };
         let (mut value, spelling) = (event.value, event.extra);
-        let same = |other: Word| same(column, &batch.texts, event.value, other);
+        // A copy brings all its digits, and a computed value has only those of its word.
+        let same = |other: Word, cell: Piece| match spelling {
+            _ if spelling == NULL || column.ty == Type::Text => same(column, &batch.texts, event.value, other),
+            _ => column.same_cells((event.value, &batch.texts.bytes(spelling)), (other, self.account.get(cell))),
+        };
         let (is_null, is_verbatim) = (column.ty.is_null(value), spelling & Texts::VERBATIM != 0);
-        if !is_verbatim && same(was.value) && !(is_null && was.shape == Shape::Verbatim) {
+        if !is_verbatim && same(was.value, was.text) && !(is_null && was.shape == Shape::Verbatim) {
             self.account.cells[place].value = value;
             return;
         }
         let (mut shape, mut text) = (Shape::Clean, was.clean_text);
-        if is_verbatim || was.shape == Shape::Clean || !same(clean) {
+        if is_verbatim || was.shape == Shape::Clean || !same(clean, was.clean_text) {
             shape = if is_verbatim {
                 Shape::Verbatim
             } else if is_null {
@@ -227,7 +234,10 @@ impl<'a> Ledger<'a> {
 
 /// The event with the value that a typed column holds, so that the log tells what was stored.
 #[inline]
-fn narrowed(column: &Column, event: &Event) -> Event {
+fn narrowed(column: &Column, event: &Event, texts: &Texts) -> Event {
+    if event.extra != NULL && column.narrow.is_some_and(|narrow| narrow.holds_digits(&texts.bytes(event.extra))) {
+        return *event;
+    }
     let value = column.held(event.value);
     let keeps_spelling = value == event.value || event.extra & Texts::VERBATIM != 0;
     Event { value, extra: if keeps_spelling { event.extra } else { NULL }, ..*event }
@@ -241,9 +251,17 @@ fn same(column: &Column, texts: &Texts, a: Word, b: Word) -> bool {
     a == b || (a & b & Texts::LONG != 0 && *texts.bytes(a) == *texts.bytes(b))
 }
 
+/// Joins the parts with slashes. If there are several, a backslash goes before each slash or backslash within one.
 fn write_key<C: CleanCells>(input: &C, row: usize, key: &[usize], out: &mut Vec<u8>) {
+    let is_special = |byte: &u8| b"/\\".contains(byte);
     for (index, &column) in key.iter().enumerate() {
         out.extend((index > 0).then_some(b'/'));
+        let start = out.len();
         input.cell(row, column, out);
+        if key.len() > 1 && out[start..].iter().any(is_special) {
+            for byte in out.split_off(start) {
+                out.extend(is_special(&byte).then_some(b'\\').into_iter().chain([byte]));
+            }
+        }
     }
 }

@@ -72,6 +72,7 @@ impl Machine {
 
     /// Fills in the batch's events and times. Unless the plan has state, batches may come in any order.
     pub fn run(&self, batch: &mut Batch, state: &mut State) -> Result<(), Stop> {
+        batch.identify_keys(&self.plan);
         if self.plan.kernel.steps.is_empty() {
             return Ok(());
         }
@@ -144,13 +145,12 @@ impl Machine {
     fn find_slots(&self, batch: &mut Batch, state: &mut State, rows: Range<usize>) {
         let plan = &self.plan;
         let mut slots = std::mem::take(&mut batch.slots);
-        let columns: Vec<_> = batch.key_columns(plan).collect();
         let (mut key, mut scratch) = (Vec::new(), Vec::new());
         let mut slot = Keys::UNSEEN;
         for row in rows.clone() {
-            if row == rows.start || columns.iter().any(|(_, words)| words[row] != words[row - 1]) {
+            if row == rows.start || !batch.key(plan, row).eq(key.iter().copied()) {
                 key.clear();
-                key.extend(columns.iter().map(|&(ty, words)| (ty, words[row])));
+                key.extend(batch.key(plan, row));
                 slot = state.keys.find_or_add(&key, &batch.texts, &mut scratch);
             }
             slots[row] = slot;

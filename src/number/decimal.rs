@@ -2,10 +2,10 @@
 
 use std::io::Write;
 
-use super::{EXACT_TENS, LARGEST_EXACT};
+use super::{EXACT_TENS, Exact, FLOAT_DIGITS, LARGEST_EXACT};
 
-const PRECISION: i32 = 15;
-const TENS: [u64; 16] = powers(10);
+const PRECISION: i32 = FLOAT_DIGITS as i32;
+const TENS: [u64; 17] = powers(10);
 const FIVES: [u64; 28] = powers(5);
 
 const fn powers<const N: usize>(base: u64) -> [u64; N] {
@@ -30,7 +30,7 @@ impl Decimal {
     /// The greatest float would round up to a number that no float holds, so it rounds down to this.
     const GREATEST: Self = Self { digits: 179_769_313_486_231, exponent: 294 };
 
-    /// The magnitude of a finite float, with exactly 15 digits unless it is zero.
+    /// The magnitude of a finite float, with exactly 15 digits unless it is zero or a whole number of 16.
     #[inline]
     pub fn of(x: f64) -> Self {
         let x = x.abs();
@@ -38,6 +38,8 @@ impl Decimal {
             Self::by_integers(x)
         } else if x == 0.0 {
             Self::ZERO
+        } else if (Exact::LONG..=LARGEST_EXACT as f64).contains(&x) {
+            Self { digits: libm::round(x) as u64, exponent: 0 }
         } else {
             Self::by_formatting(x)
         }

@@ -2,9 +2,11 @@
 //!
 //! A float stands for its decimal value at 15 significant digits, the most that every float keeps.
 //! So 2.675 is a tie although the nearest float is a little less, and 0.1 + 0.2 is 0.3.
+//! Whole numbers have a sixteenth digit, as far as floats hold them all.
 
 mod decimal;
 mod digits;
+mod exact;
 mod narrow;
 mod read;
 mod round;
@@ -16,6 +18,7 @@ mod write;
 
 pub use decimal::same;
 pub use digits::{DigitCount, without_residue};
+pub use exact::Exact;
 pub use narrow::{of_half, of_single};
 pub use read::{parse, parse_short, split_sign};
 pub use round::{quantize, round, to_int, truncate};
@@ -28,6 +31,9 @@ const EXACT_TENS: [f64; 23] = [
     1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20,
     1e21, 1e22,
 ];
+
+/// The digits that every float keeps.
+pub const FLOAT_DIGITS: u32 = 15;
 
 /// Up to here a float holds every whole number.
 pub const LARGEST_EXACT: u64 = 1 << 53;

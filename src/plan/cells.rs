@@ -40,12 +40,27 @@ impl Lower<'_> {
     }
 
     pub(super) fn clean_spelling(&mut self, column: usize) -> Val {
+        let input = self.spelling_input(column);
+        self.read(Type::Text, Source::Input(input as u32))
+    }
+
+    fn spelling_input(&mut self, column: usize) -> usize {
         let inputs = &mut self.plan.inputs;
-        let input = *self.cells.spelling_inputs.entry(column).or_insert_with(|| {
+        *self.cells.spelling_inputs.entry(column).or_insert_with(|| {
             inputs.push(Input { column, form: Form::Spelling });
             inputs.len() - 1
-        });
-        self.read(Type::Text, Source::Input(input as u32))
+        })
+    }
+
+    /// Has the reader fill in all that the engine needs to tell keys apart.
+    pub(super) fn read_key(&mut self) {
+        let program = self.program;
+        let read = |&column: &usize| {
+            self.clean(column);
+            let own = &program.columns[column];
+            (own.ty != Type::Text && !own.fidelity.is_lossless).then(|| self.spelling_input(column))
+        };
+        self.plan.key_spellings = program.key.iter().map(read).collect();
     }
 
     pub fn value(&mut self, column: usize) -> Val {

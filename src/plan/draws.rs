@@ -3,6 +3,7 @@
 use super::Lower;
 use crate::check::Expr;
 use crate::ir::{Primitive, Source, Val};
+use crate::runtime::Keys;
 use crate::runtime::random::{self, Site};
 use crate::table::{Type, Word, bits};
 
@@ -45,21 +46,25 @@ impl<'a> Lower<'a> {
 
     pub fn draw_position(&mut self) -> Val {
         if let Some(by) = self.place.sharing.pop() {
-            let value = self.expr(by);
+            let operand = self.operand(by);
             self.place.sharing.push(by);
+            let value = self.identified(operand, None);
             return self.position_of(&[value]);
         }
         let Some(id) = self.program.id else { return self.position() };
         self.ahead_once("position of the id", |b| {
-            let values: Vec<Val> = b.program.key.iter().chain([&id]).map(|&column| b.clean(column)).collect();
+            let values: Vec<_> = b.program.key.iter().chain([&id]).map(|&column| b.identified_cell(column)).collect();
             b.position_of(&values)
         })
     }
 
-    fn position_of(&mut self, values: &[Val]) -> Val {
-        let types: Vec<Type> = values.iter().map(|value| value.ty).collect();
-        self.native("position", Type::Int, values, move |run, words| random::position_of(&types, words, run.texts))
-            .present()
+    /// Each value comes with its identity.
+    fn position_of(&mut self, values: &[[Val; 2]]) -> Val {
+        let types: Vec<Type> = values.iter().map(|[value, _]| value.ty).collect();
+        let position = self.native("position", Type::Int, values.as_flattened(), move |run, words| {
+            random::position_of(Keys::parts(&types, words), run.texts)
+        });
+        position.present()
     }
 
     /// Uniform from 0 up to, but not including, 1. It takes the draw's high 53 bits.

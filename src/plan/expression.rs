@@ -27,9 +27,9 @@ impl<'a> Lower<'a> {
             ExprKind::IsNull(operand) => self.on(operand, Builder::is_null),
             ExprKind::Binary(operator, operands) => self.binary(*operator, operands),
             ExprKind::Between(operands) => {
-                let [value, low, high] = operands.each_ref().map(|operand| self.expr(operand));
-                let above = self.compare(Operator::GreaterOrEqual, value, low);
-                Builder::connect(self, Operator::And, above, |b| b.compare(Operator::LessOrEqual, value, high))
+                let [value, low, high] = operands.each_ref().map(|operand| self.operand(operand));
+                let above = self.compare_exactly(Operator::GreaterOrEqual, value, low);
+                Builder::connect(self, Operator::And, above, |b| b.compare_exactly(Operator::LessOrEqual, value, high))
             }
             ExprKind::In(value, items) => self.among(value, items),
             ExprKind::List(_) | ExprKind::Statement(_) => unreachable!("the checker allows these only as arguments"),
@@ -47,24 +47,24 @@ impl<'a> Lower<'a> {
     }
 
     fn binary(&mut self, operator: Operator, [left, right]: &'a [Expr; 2]) -> Val {
-        let left = self.expr(left);
+        let left = self.operand(left);
         if matches!(operator, Operator::And | Operator::Or) {
-            return Builder::connect(self, operator, left, |b| b.expr(right));
+            return Builder::connect(self, operator, left.value, |b| b.expr(right));
         }
-        let right = self.expr(right);
+        let right = self.operand(right);
         if operator.is_arithmetic() {
-            self.arithmetic(operator, left, right)
+            self.arithmetic(operator, left.value, right.value)
         } else {
-            self.compare(operator, left, right)
+            self.compare_exactly(operator, left, right)
         }
     }
 
     fn among(&mut self, value: &'a Expr, items: &'a [Expr]) -> Val {
-        let value = self.expr(value);
+        let value = self.operand(value);
         let (mut found, mut unsure) = (Val::FALSE, Val::FALSE);
         for item in items {
-            let item = self.expr(item);
-            let equal = self.compare(Operator::Equal, value, item);
+            let item = self.operand(item);
+            let equal = self.compare_exactly(Operator::Equal, value, item);
             let (is_equal, is_null) = (self.is_true(equal), self.is_null(equal));
             (found, unsure) = (self.either(found, is_equal), self.either(unsure, is_null));
         }

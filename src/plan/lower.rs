@@ -90,6 +90,7 @@ impl<'a> Lower<'a> {
             lanes: [String::new()].into_iter().chain(streams).chain([String::new()]).collect(),
             key: program.key.clone(),
             id: program.id,
+            logs_keys: program.id.is_some() && !program.key.is_empty(),
             sorts: program.order == Order::Time,
             paced: options.paced,
             ..Plan::default()
@@ -124,7 +125,7 @@ impl<'a> Lower<'a> {
     pub(super) fn finish(mut self) -> Plan {
         let program = self.program;
         if self.has_state() {
-            program.key.iter().for_each(|&column| _ = self.clean(column));
+            self.read_key();
         }
         program.id.iter().for_each(|&column| _ = self.clean(column));
         if program.time.is_some() && self.has_state() {
@@ -145,7 +146,7 @@ impl<'a> Lower<'a> {
             self.time();
             // Which rows are bad must not depend on who is looking.
             self.cells.lenient = true;
-            program.key.iter().for_each(|&column| _ = self.clean(column));
+            self.read_key();
         }
 
         let mut plan = self.plan;
@@ -217,6 +218,7 @@ fn forget_unused(plan: &mut Plan) {
         Step::Let { source: Source::Draw(site), .. } => draws[*site as usize] = true,
         _ => {}
     });
+    plan.key_spellings.iter().flatten().for_each(|&input| inputs[input] = true);
     for (input, used) in plan.inputs.iter_mut().zip(inputs) {
         if input.form == Form::Spelling && !used {
             input.form = Form::Unused;

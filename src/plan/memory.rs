@@ -3,7 +3,7 @@
 use super::{Lower, Need, Part};
 use crate::check::Expr;
 use crate::ir::{Builder, Depth, Memo, Primitive, Val};
-use crate::runtime::Heap;
+use crate::runtime::{Heap, Keys};
 use crate::table::{Type, Word};
 
 impl<'a> Lower<'a> {
@@ -92,9 +92,13 @@ impl<'a> Lower<'a> {
     pub fn slot_of(&mut self, key: &'a [Expr]) -> Val {
         self.need(Need::OtherKey);
         let types: Vec<Type> = key.iter().map(|part| part.ty).collect();
-        let values: Vec<Val> = key.iter().map(|part| self.expr(part)).collect();
+        let mut values = Vec::new();
+        for (part, &column) in key.iter().zip(&self.program.key) {
+            let operand = self.operand(part);
+            values.extend(self.identified(operand, Some(column)));
+        }
         self.native("slot", Type::Int, &values, move |run, words| {
-            let key: Vec<_> = types.iter().copied().zip(words.iter().copied()).collect();
+            let key: Vec<_> = Keys::parts(&types, words).collect();
             run.keys.find(&key, run.texts).into()
         })
     }

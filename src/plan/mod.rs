@@ -4,6 +4,7 @@ mod cells;
 mod clock;
 mod division;
 mod draws;
+mod exact;
 mod expression;
 mod firing;
 mod listing;
@@ -66,7 +67,11 @@ pub struct Plan {
     /// For each of them, the actions that happen within it.
     pub episode_actions: Vec<Range<usize>>,
     pub key: Vec<usize>,
+    /// For each column of the key, the input with its spellings if they can tell keys apart.
+    pub key_spellings: Vec<Option<usize>>,
     pub id: Option<usize>,
+    /// Whether records name their key, as an id tells a tuple only within one.
+    pub logs_keys: bool,
     pub time_order: TimeOrder,
     /// The columns from which the event time is put together. A row that has them all must have an event time.
     pub time_parts: Vec<usize>,
@@ -194,7 +199,8 @@ impl Plan {
         let (options, figures) = (Options::default(), Figures::new());
         let mut lower = Lower::new(program, &options, &figures);
         Builder::tuple(&mut lower, |b| {
-            columns.iter().chain(&program.key).for_each(|&column| _ = b.clean(column));
+            columns.iter().for_each(|&column| _ = b.clean(column));
+            b.read_key();
             b.time();
         });
         Plan { time_order: TimeOrder::Free, sorts: false, ..lower.finish() }

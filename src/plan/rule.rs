@@ -73,7 +73,10 @@ impl<'a> Lower<'a> {
                     _ => unreachable!("the checker sorts errors by their kind"),
                 };
                 let value = b.resolved(call, cell, change.value);
-                b.write(rule, cell.column, Change { value, ..change }, change.value);
+                let resolved = Change { value, ..change };
+                // An error that takes a null does not compute on the cell.
+                let exact = if traits.has(Traits::ON_NULL_CELL) { resolved } else { b.with_all_digits(cell, resolved) };
+                b.write(rule, cell.column, exact, change.value);
             });
         });
     }

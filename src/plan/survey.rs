@@ -138,15 +138,16 @@ impl<'a> Lower<'a> {
             return self.of_column(column, summary);
         }
         let ty = summary.of_values(program.columns[column].ty);
-        let key: Vec<Val> = program.key.iter().map(|&part| self.clean(part)).collect();
+        self.read_key();
+        let key: Vec<_> = program.key.iter().map(|&part| self.identified_cell(part)).collect();
         let name = format!("{summary:?} of {column} by key");
         let Some(Figure::ByKey(figures)) = self.probed(name, summary, true, |b| [b.clean(column), Val::ZERO]) else {
             return Val::null(ty);
         };
-        let (figures, types): (_, Vec<Type>) = (figures.clone(), key.iter().map(|part| part.ty).collect());
-        self.native("figure of key", ty, &key, move |run, words| {
+        let (figures, types): (_, Vec<Type>) = (figures.clone(), key.iter().map(|[part, _]| part.ty).collect());
+        self.native("figure of key", ty, key.as_flattened(), move |run, words| {
             let (keys, by_slot) = &*figures;
-            let key: Vec<_> = types.iter().copied().zip(words.iter().copied()).collect();
+            let key: Vec<_> = Keys::parts(&types, words).collect();
             by_slot[keys.find(&key, run.texts) as usize]
         })
     }

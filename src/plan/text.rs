@@ -32,10 +32,14 @@ impl<'a> Lower<'a> {
         let words = [value, self.spelling(column), self.clean(column), self.clean_spelling(column)];
         self.native("as_written", Type::Text, &words, move |run, words| {
             let [value, spelling, clean, clean_spelling] = [words[0], words[1], words[2], words[3]];
+            let is_clean = || match spelling {
+                NULL => style.same(value, clean),
+                _ => style.same_cells((value, &run.texts.bytes(spelling)), (clean, &run.texts.bytes(clean_spelling))),
+            };
             match () {
                 _ if style.ty.is_null(value) => NULL,
                 _ if spelling & Texts::VERBATIM != 0 => spelling & !Texts::VERBATIM,
-                _ if clean_spelling != NULL && style.same(value, clean) => clean_spelling,
+                _ if clean_spelling != NULL && is_clean() => clean_spelling,
                 _ if spelling != NULL => spelling,
                 _ => {
                     let mut text = Vec::new();

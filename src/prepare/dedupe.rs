@@ -24,7 +24,7 @@ impl<'a> Dedupe<'a> {
         Self { step, columns, setting, seen: HashSet::new(), oldest_first: VecDeque::new(), content: Vec::new() }
     }
 
-    /// Equal values give equal bytes, however they are spelled. Texts and cells that do not fit go by their spelling.
+    /// Equal values give equal bytes, however they are spelled. Texts go by their spelling.
     fn describe(&mut self, row: &Row) {
         self.content.clear();
         for &index in self.columns {
@@ -36,11 +36,11 @@ impl<'a> Dedupe<'a> {
                 _ => cell.word,
             };
             self.content.extend(word.to_le_bytes());
-            if is_null || column.ty == Type::Text {
-                let spelling = if is_null && column.is_null(spelling) { &[] } else { spelling };
-                self.content.extend((spelling.len() as u32).to_le_bytes());
-                self.content.extend_from_slice(spelling);
-            }
+            let identity = column.identity(cell.word, spelling);
+            let is_text = column.ty == Type::Text && !(is_null && column.is_null(spelling));
+            let rest = if is_text { spelling } else { identity.as_deref().unwrap_or_default() };
+            self.content.extend((rest.len() as u32).to_le_bytes());
+            self.content.extend_from_slice(rest);
         }
         // A JSON object may have keys that are no columns.
         if self.columns.len() == self.setting.columns.len()

@@ -52,6 +52,10 @@ impl Loader {
         batch.bad.sort_unstable();
         batch.bad.dedup();
         misfits.retain(|misfit| batch.bad.binary_search_by_key(&misfit.row, |bad| bad.row).is_err());
+        // A key is told by its cell, so one that does not fit loses nothing.
+        let is_key =
+            |column| plan.key.iter().zip(&plan.key_spellings).any(|(&part, read)| part == column && read.is_some());
+        misfits.retain(|misfit| !misfit.column.is_some_and(is_key));
         misfits.sort_unstable();
         // The event time comes from the row alone, so there is no state to keep.
         self.machine.run(batch, &mut State::default()).map_err(|stop| stopped(chunk, stop))?;
@@ -99,7 +103,7 @@ pub fn number_keys(plan: &Plan, batch: &Batch, keys: &mut Keys, rows: &mut [Row]
     let (mut key, mut scratch) = (Vec::new(), Vec::new());
     let mut previous = None;
     for (at, row) in rows.iter_mut().enumerate().filter(|(_, row)| row.is_kept()) {
-        let parts = || plan.key.iter().map(|&column| (plan.columns[column].ty, words(plan, batch, column)[at]));
+        let parts = || batch.key(plan, at);
         row.key = previous.filter(|_| parts().eq(key.iter().copied())).unwrap_or_else(|| {
             key.clear();
             key.extend(parts());

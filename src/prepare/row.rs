@@ -150,6 +150,11 @@ impl Row {
         }
     }
 
+    /// The infinity that a cell spells. It fits no column, so its word is null.
+    pub(super) fn infinity(&self, column: usize) -> Option<f64> {
+        fast_float2::parse(self.spelling(self.cell(column))).ok().filter(|x: &f64| x.is_infinite())
+    }
+
     /// How one of its cells is written, now or earlier. That of a text is its value.
     pub fn spelling(&self, cell: Cell) -> &[u8] {
         &self.text[cell.start as usize..cell.end as usize]

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::cell::{self, INVALID, Labels};
 use super::figures::{ColumnFigures, Top};
+use super::load::Identity;
 use super::sketch::{Distinct, Frequent, Kll};
 use crate::report::excerpt;
 use crate::runtime::{Moments, Texts};
@@ -21,7 +22,10 @@ pub struct Tally {
     ty: Type,
     nulls: u64,
     invalid: u64,
+    /// By cell, or by the hash of its identity if it has one.
     recent: HashMap<Word, u64>,
+    /// The cell for each such hash among the recent.
+    rounded: HashMap<Word, Word>,
     room: usize,
     labels: Labels,
     /// The least and the greatest text.
@@ -41,16 +45,22 @@ struct Sketches {
 }
 
 impl Sketches {
-    fn add(&mut self, ty: Type, counts: &HashMap<Word, u64>) {
+    fn add(&mut self, ty: Type, counts: &HashMap<Word, u64>, rounded: &HashMap<Word, Word>) {
         let mut counts: Vec<_> = counts.iter().map(|(&cell, &count)| (cell, count)).collect();
         counts.sort_unstable_by_key(|&(cell, _)| cell);
+        self.frequent.add(&counts);
+        if let Some(distinct) = &mut self.distinct {
+            counts.iter().for_each(|&(cell, _)| distinct.add(cell));
+        }
+        if !rounded.is_empty() {
+            counts.iter_mut().for_each(|(cell, _)| *cell = rounded.get(cell).copied().unwrap_or(*cell));
+            counts.sort_by_key(|&(cell, _)| cell);
+        }
         let Some((&(first, _), &(last, _))) = counts.first().zip(counts.last()) else { return };
         self.extremes = Some(self.extremes.map_or([first, last], |[min, max]| [min.min(first), max.max(last)]));
-        self.frequent.add(&counts);
         let mut moments = Moments::default();
         for &(cell, count) in &counts {
             self.count += count;
-            self.distinct.iter_mut().for_each(|distinct| distinct.add(cell));
             if ty.is_number() {
                 moments = moments.merged(Moments::repeated(cell::number(ty, cell), count));
             }
@@ -71,6 +81,7 @@ impl Tally {
             nulls: 0,
             invalid: 0,
             recent: HashMap::new(),
+            rounded: HashMap::new(),
             room: ((1 << 19) / columns).clamp(100, 7000),
             labels: Labels::new(),
             texts: None,
@@ -78,12 +89,13 @@ impl Tally {
         }
     }
 
-    /// `words` are the same rows as the batch has them.
-    pub fn add(&mut self, cells: &[Word], words: &[Word], texts: &Texts) {
-        for (&cell, &word) in cells.iter().zip(words) {
+    /// `words` are the same rows as the batch has them. There may be no `identities`.
+    pub fn add(&mut self, cells: &[Word], words: &[Word], identities: &[Option<Identity>], texts: &Texts) {
+        for (row, (&cell, &word)) in cells.iter().zip(words).enumerate() {
             match cell {
                 NULL => self.nulls += 1,
                 INVALID => self.invalid += 1,
+                _ if let Some(&Some(identity)) = identities.get(row) => self.add_rounded(cell, identity, texts),
                 _ => match self.recent.get_mut(&cell) {
                     Some(count) => *count += 1,
                     None => self.add_new(cell, word, texts),
@@ -92,13 +104,25 @@ impl Tally {
         }
     }
 
+    #[inline(never)]
+    fn add_rounded(&mut self, cell: Word, Identity { hash, label }: Identity, texts: &Texts) {
+        if let Some(count) = self.recent.get_mut(&hash) {
+            *count += 1;
+            return;
+        }
+        self.add_new(hash, label, texts);
+        self.rounded.insert(hash, cell);
+        self.labels.entry(hash).or_insert_with(|| excerpt(&texts.bytes(label)));
+    }
+
     fn add_new(&mut self, cell: Word, word: Word, texts: &Texts) {
         if self.recent.len() == self.room {
             self.earlier.distinct.get_or_insert_default();
-            self.earlier.add(self.ty, &self.recent);
+            self.earlier.add(self.ty, &self.recent, &self.rounded);
             self.earlier.ranks.compact();
             self.earlier.frequent.compact();
             self.recent.clear();
+            self.rounded.clear();
             self.labels.retain(|&cell, _| self.earlier.frequent.has(cell));
         }
         self.recent.insert(cell, 1);
@@ -116,12 +140,14 @@ impl Tally {
 
     pub fn figures(&self) -> ColumnFigures {
         let mut all = self.earlier.clone();
-        all.add(self.ty, &self.recent);
+        all.add(self.ty, &self.recent, &self.rounded);
         let value = |cell| cell::value(self.ty, cell, &self.labels);
         let [min, max] = match &self.texts {
             Some(texts) => texts.each_ref().map(|text| excerpt(text).into()),
             None => all.extremes.map_or([Value::Null, Value::Null], |extremes| extremes.map(value)),
         };
+        // A value that no number or time of JSON holds is given as its cell.
+        let frequent = |cell| self.labels.get(&cell).map_or_else(|| value(cell), |label| label.as_str().into());
         let quantile = |(percent, cell)| ((percent as f64 / 100.0).to_string(), value(cell));
         let finite = |x: f64| x.is_finite().then_some(x);
         ColumnFigures {
@@ -136,7 +162,7 @@ impl Tally {
             mean: finite(all.moments.mean()),
             std: finite(all.moments.std()),
             quantiles: all.ranks.percentiles(PERCENTS).map(|at| PERCENTS.into_iter().zip(at).map(quantile).collect()),
-            top: all.frequent.top(TOP).into_iter().map(|(cell, count)| Top { value: value(cell), count }).collect(),
+            top: all.frequent.top(TOP).into_iter().map(|(cell, count)| Top { value: frequent(cell), count }).collect(),
         }
     }
 }

@@ -6,11 +6,20 @@ use super::setup::Setup;
 use super::sketch::{hash, mix};
 use crate::engine::Batch;
 use crate::io::Chunk;
+use crate::number::LARGEST_EXACT;
 use crate::run::topic::Delivery;
-use crate::table::{NULL, Word};
+use crate::table::{Column, NULL, Type, Word, float};
 
 /// How many bad rows are shown.
 pub const MOST_BROKEN: usize = 10;
+
+/// What tells a cell from others with the same word.
+#[derive(Clone, Copy)]
+pub struct Identity {
+    pub hash: Word,
+    /// A text of the batch.
+    pub label: Word,
+}
 
 #[derive(Default)]
 pub struct Load {
@@ -18,6 +27,8 @@ pub struct Load {
     pub batch: Batch,
     /// By column, then by row. Those of a bad row are null.
     pub cells: Vec<Vec<Word>>,
+    /// By column, then by row; empty for a column whose words tell its cells apart.
+    pub identities: Vec<Vec<Option<Identity>>>,
     /// A hash of each row, if there are windows.
     pub fingerprints: Vec<u64>,
     pub broken: Vec<Broken>,
@@ -27,7 +38,7 @@ pub struct Load {
 
 impl Load {
     pub fn decode(&mut self, setup: &Setup, chunk: &mut impl Chunk, first_position: Word) {
-        let (plan, Self { batch, cells, fingerprints, broken, delivery }) = (&setup.machine.plan, self);
+        let (plan, Self { batch, cells, identities, fingerprints, broken, delivery }) = (&setup.machine.plan, self);
         broken.clear();
         if let Some((place, cause)) = delivery.unfit.take() {
             batch.begin(plan, first_position, 1);
@@ -49,8 +60,18 @@ impl Load {
             batch.bad.iter().for_each(|bad| words[bad.row as usize] = column.ty.null());
             cell::convert(column.ty, words, &batch.texts, cells);
         }
+        identities.resize_with(plan.columns.len(), Vec::new);
+        for (index, (column, identities)) in plan.columns.iter().zip(&mut *identities).enumerate() {
+            identities.clear();
+            identify((index, column), plan.key.contains(&index), chunk, batch, identities);
+        }
         fingerprints.clear();
         fingerprints.resize(batch.rows(), 0);
+        for identities in &*identities {
+            for (print, identity) in fingerprints.iter_mut().zip(identities) {
+                *print = identity.map_or(*print, |identity| mix(*print ^ identity.hash as u64));
+            }
+        }
         let mut text = Vec::new();
         for (row, column) in misfits.iter().filter_map(|bad| Some((bad.row as usize, bad.column?))) {
             if batch.bad.binary_search_by_key(&row, |bad| bad.row as usize).is_err() {
@@ -69,5 +90,36 @@ impl Load {
         let arrival = setup.arrival.map(|column| self.cells[column][row]);
         let arrival = arrival.or_else(|| self.delivery.stamps.get(row).copied());
         arrival.map(|time| if cell::is_value(time) { time } else { NULL })
+    }
+}
+
+/// Fills in the identities of a column, if it has any. Numbers are many, so their cells are looked at only in a key, or
+/// if their type, their sample or their size gives a reason.
+fn identify(
+    (index, column): (usize, &Column),
+    is_key: bool,
+    chunk: &impl Chunk,
+    batch: &mut Batch,
+    identities: &mut Vec<Option<Identity>>,
+) {
+    let is_large = |&word: &Word| float(word).abs() >= LARGEST_EXACT as f64;
+    let has_reason = || {
+        let is_unusual = column.fidelity.has_long_cells || column.has_numbers_in_strings();
+        column.ty == Type::Time || is_unusual || batch.inputs[index].iter().any(is_large)
+    };
+    if column.ty == Type::Text || !(is_key || (column.may_round() && has_reason())) {
+        return;
+    }
+    let mut text = Vec::new();
+    for row in batch.good_rows().into_iter().flatten() {
+        if column.ty == Type::Time && !is_key && !chunk.is_spelled(row, index) {
+            continue;
+        }
+        text.clear();
+        chunk.cell(row, index, &mut text);
+        if let Some(identity) = column.identity(batch.inputs[index][row], &text) {
+            identities.resize(batch.rows(), None);
+            identities[row] = Some(Identity { hash: hash(&identity) as Word, label: batch.texts.add_bytes(&text) });
+        }
     }
 }

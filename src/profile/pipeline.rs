@@ -112,12 +112,14 @@ impl Stages<'_> {
         }
         self.front.pass(front);
 
-        let (good_rows, mut columns) = (load.batch.good_rows(), load.cells.iter().zip(&load.batch.inputs));
+        let (good_rows, mut columns) =
+            (load.batch.good_rows(), load.cells.iter().zip(&load.batch.inputs).zip(&load.identities));
         for lane in &self.lanes {
             let mut tallies = lane.wait(ticket)?;
-            for (tally, (cells, words)) in tallies.iter_mut().zip(&mut columns) {
+            for (tally, ((cells, words), identities)) in tallies.iter_mut().zip(&mut columns) {
                 for rows in &good_rows {
-                    tally.add(&cells[rows.clone()], &words[rows.clone()], &load.batch.texts);
+                    let identities = identities.get(rows.clone()).unwrap_or_default();
+                    tally.add(&cells[rows.clone()], &words[rows.clone()], identities, &load.batch.texts);
                 }
             }
             lane.pass(tallies);

@@ -31,6 +31,12 @@ pub fn misfit(chunk: &impl Chunk, plan: &Plan, row: usize, index: usize) -> (Str
         )
     } else if plan.id == Some(index) && column.is_null(&cell) {
         (format!("the id in column {name} is null"), "fill it in, or remove the declaration `id`".to_owned())
+    } else if crate::number::parse(&cell).is_some_and(|x| column.is_long_whole(x, &cell)) && column.ty == Type::Float {
+        let declare = |ty: &str| format!("`schema {{ {}: {ty} }}`", column_source(&column.name));
+        (
+            format!("{} in column {name} has more digits than a float, unlike the cells at the start", quote(&text)),
+            format!("declare {} to keep them, or {} to round them", declare("int"), declare("float")),
+        )
     } else {
         (format!("{} in column {name} is not {}", quote(&text), expected(column)), way_out(column, &text))
     }

@@ -105,7 +105,7 @@ impl Tallies {
             let mut slot = Keys::UNSEEN;
             if tally.probe.by_key {
                 key.clear();
-                key.extend(batch.key_columns(plan).map(|(ty, words)| (ty, words[event.row as usize])));
+                key.extend(batch.key(plan, event.row as usize));
                 slot = tally.keys.find_or_add(&key, &batch.texts, &mut scratch);
                 tally.running.resize(tally.keys.slots(), Running::default());
             }

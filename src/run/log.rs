@@ -12,9 +12,12 @@ use crate::io::{self, Kind, LineSink, Outlet, Sink};
 use crate::plan::Plan;
 
 pub const HEADER: [&str; 8] = ["id", "row", "stream", "rule", "error", "column", "before", "after"];
+/// The last field, where an id tells a tuple only within its key.
+const KEY: &str = "key";
 
 pub struct Log {
     kind: Kind,
+    has_key: bool,
     /// These two concern Parquet and Arrow.
     id_type: DataType,
     threads: usize,
@@ -53,21 +56,23 @@ impl Log {
         let middles: Vec<_> = plan.actions.iter().map(middle).collect();
         let longest_middle = middles.iter().map(Range::len).max().unwrap_or(0);
         text.extend([0; 128]);
-        Self { kind, id_type: Value::id_type(plan), threads, middles, text, may_need_quotes, longest_middle }
+        let (id_type, has_key) = (Value::id_type(plan), plan.logs_keys);
+        Self { kind, has_key, id_type, threads, middles, text, may_need_quotes, longest_middle }
     }
 
     pub fn sink(&self, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
         if let Some(outbox) = outlet.outbox() {
             return Ok(Box::new(io::kafka::RecordSink(outbox.clone())));
         }
+        let names = HEADER.into_iter().chain(self.has_key.then_some(KEY));
         if !self.kind.is_lines() {
             let types = [self.id_type.clone(), DataType::Int64].into_iter().chain(std::iter::repeat(DataType::Utf8));
-            let fields = HEADER.into_iter().zip(types).map(|(name, ty)| Field::new(name, ty, name == "row")).collect();
+            let fields = names.zip(types).map(|(name, ty)| Field::new(name, ty, name == "row")).collect();
             return Ok(Box::new(RecordSink::new(outlet, fields, Target { kind: self.kind, threads: self.threads })?));
         }
         let mut header = Vec::new();
         if self.kind == Kind::Csv {
-            write_line(HEADER, &mut header);
+            write_line(names, &mut header);
         }
         Ok(Box::new(LineSink::plain(outlet, &header)?))
     }
@@ -99,6 +104,10 @@ impl Log {
             write_cell(account.get(entry.before), false, b',', out);
             out.push(b',');
             write_cell(account.get(entry.after), false, b',', out);
+            if self.has_key {
+                out.push(b',');
+                write_cell(account.get(account.key), false, b',', out);
+            }
             out.push(b'\n');
         }
     }
@@ -121,6 +130,9 @@ impl Log {
         out.extend_from_slice(&self.text[self.middles[entry.action as usize].clone()]);
         Value::Bytes(account.get(entry.before)).put(out);
         Value::Bytes(account.get(entry.after)).put(out);
+        if self.has_key {
+            Value::Bytes(account.get(account.key)).put(out);
+        }
     }
 
     #[inline(never)]
@@ -138,6 +150,10 @@ impl Log {
         write_json(account.get(entry.before), out);
         out.extend_from_slice(b",\"after\":");
         write_json(account.get(entry.after), out);
+        if self.has_key {
+            out.extend_from_slice(b",\"key\":");
+            write_json(account.get(account.key), out);
+        }
         out.extend_from_slice(b"}\n");
     }
 }

@@ -19,6 +19,17 @@ impl Keys {
     /// The slot that no key owns, whose state stays blank.
     pub const UNSEEN: u32 = 0;
 
+    /// One part of a key: a value, or else the text of its identity if that is not null.
+    #[inline]
+    pub fn part(ty: Type, value: Word, identity: Word) -> (Type, Word) {
+        if identity == NULL { (ty, value) } else { (Type::Text, identity) }
+    }
+
+    /// A key from a value and an identity for each of its types.
+    pub fn parts(types: &[Type], words: &[Word]) -> impl Iterator<Item = (Type, Word)> {
+        types.iter().zip(words.chunks(2)).map(|(&ty, pair)| Self::part(ty, pair[0], pair[1]))
+    }
+
     /// The number of slots, [`Keys::UNSEEN`] among them.
     pub fn slots(&self) -> usize {
         1 + self.words.len() + self.others.len()

@@ -92,8 +92,8 @@ impl Hash {
 
 /// The position that stands for some values. A whole float counts as the int that it equals, so that a column
 /// gives the same draws whether its type is declared or inferred.
-pub fn position_of(types: &[Type], words: &[Word], texts: &Texts) -> Word {
-    let hash = types.iter().zip(words).fold(Hash(0), |hash, (&ty, &word)| match ty {
+pub fn position_of(values: impl Iterator<Item = (Type, Word)>, texts: &Texts) -> Word {
+    let hash = values.fold(Hash(0), |hash, (ty, word)| match ty {
         _ if ty.is_null(word) => hash.word(NULL as u64),
         Type::Text => hash.bytes(&texts.bytes(word)),
         Type::Float if float(word) as Word as f64 == float(word) => hash.word(float(word) as Word as u64),
@@ -240,7 +240,7 @@ mod tests {
 
     #[test]
     fn a_whole_float_has_the_position_of_its_int() {
-        let position = |ty, word| position_of(&[ty], &[word], &Texts::default());
+        let position = |ty, word| position_of([(ty, word)].into_iter(), &Texts::default());
         assert_eq!(position(Type::Float, crate::table::bits(-5.0)), position(Type::Int, -5));
         assert_ne!(position(Type::Float, crate::table::bits(5.5)), position(Type::Int, 5));
     }
@@ -256,7 +256,7 @@ mod tests {
             site,
             [1, 2, 1 << 40, -1].map(|position| site.draw(position)),
             [1, 2, 3, 4].map(|position| gaussian(site.draw(position))),
-            position_of(&[Type::Text, Type::Int], &words, &texts),
+            position_of([Type::Text, Type::Int].into_iter().zip(words), &texts),
             [(); 4].map(|()| dice.below(1000)),
         ));
     }

@@ -73,6 +73,11 @@ impl Texts {
         Self::LONG | (start as Word) << LENGTH_BITS | text.len() as Word
     }
 
+    /// Adds a cell's [identity](crate::table::Column::identity), whose word differs from that of any value.
+    pub fn add_identity(&mut self, identity: &[u8]) -> Word {
+        self.add_bytes(&[b"identity", identity].concat())
+    }
+
     /// The word of the text that is the first `length` bytes, at most seven, of a little-endian word.
     #[inline]
     pub fn short(bytes: Word, length: usize) -> Word {

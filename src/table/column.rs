@@ -5,7 +5,7 @@ use super::notation::{Notation, Numeral};
 use super::nulls::Nulls;
 use super::resolution::{ENOUGH_CELLS, Sampled};
 use super::style::{Style, pad};
-use super::{NULL, Narrow, Resolution, Stray, Type, Word, bits, float};
+use super::{Fidelity, NULL, Narrow, Resolution, Stray, Type, Word, bits, float};
 use crate::number::{self, Short};
 use crate::time::{Clock, Format, Zone};
 
@@ -24,6 +24,7 @@ pub struct Column {
     pub doubt: Option<Doubt>,
     /// The limits of its type in a typed input.
     pub narrow: Option<Narrow>,
+    pub fidelity: Fidelity,
     pub stray: Option<Stray>,
     /// Whether it is a time whose sampled stamps are all dates.
     pub has_only_dates: bool,
@@ -35,6 +36,8 @@ pub struct Column {
     pub(super) format: Format,
     /// That of its stamps, if they read in one way only and strays have made text of it.
     pub(super) likely_format: Option<Format>,
+    /// That of its numbers, if strays have made text of it.
+    pub(super) likely_doubt: Option<Doubt>,
     pub(super) bools: &'static Pair,
     zone: Zone,
 }
@@ -59,6 +62,7 @@ impl Column {
             empty: false,
             doubt: None,
             narrow: None,
+            fidelity: Fidelity::default(),
             stray: None,
             has_only_dates: false,
             clock: None,
@@ -67,6 +71,7 @@ impl Column {
             style: Style::default(),
             format: Format::iso(),
             likely_format: None,
+            likely_doubt: None,
             bools: &bools::PLAIN,
             zone: zone.clone(),
         }
@@ -106,7 +111,9 @@ impl Column {
     /// With the type of most of its cells, if a few strays have made text of it.
     pub fn despite_strays(&self) -> Self {
         match (self.stray.as_ref().map(|stray| stray.ty), self.likely_format.clone()) {
-            (Some(Type::Float), _) => Self { ty: Type::Float, stray: None, ..self.clone() },
+            (Some(Type::Float), _) => {
+                Self { ty: Type::Float, stray: None, doubt: self.likely_doubt.clone(), ..self.clone() }
+            }
             (Some(Type::Time), Some(format)) => Self { ty: Type::Time, format, stray: None, ..self.clone() },
             _ => self.clone(),
         }
@@ -178,7 +185,8 @@ impl Column {
     #[inline]
     pub fn read_float(&self, cell: &[u8]) -> Option<Word> {
         match self.notation.read_float(cell) {
-            Some(x) => Some(if self.nulls.has_value(x) { Type::Float.null() } else { bits(x) }),
+            Some(x) if self.nulls.has_value(x) => Some(Type::Float.null()),
+            Some(x) => (!(self.is_long_whole(x, cell) && self.fidelity.refuses_long_wholes)).then_some(bits(x)),
             None => self.null_or_misfit(cell, Type::Float.null()),
         }
     }
@@ -235,7 +243,7 @@ impl Column {
 
     /// The decimals up to which a number is filled with zeros.
     #[inline]
-    fn padding(&self) -> u8 {
+    pub(super) fn padding(&self) -> u8 {
         self.style.padding.or(self.decimals).unwrap_or(0)
     }
 

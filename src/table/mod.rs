@@ -2,6 +2,7 @@
 
 mod bools;
 mod column;
+mod identity;
 mod infer;
 mod narrow;
 mod notation;
@@ -17,6 +18,7 @@ mod word;
 
 pub use bools::is_evident as is_evident_bool;
 pub use column::{Column, Doubt};
+pub use identity::Fidelity;
 pub use infer::{infer, looks_typed};
 pub use narrow::Narrow;
 pub use notation::{LONG_MINUS, Spelled};

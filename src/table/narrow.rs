@@ -2,6 +2,7 @@
 
 use half::f16;
 
+use super::notation::Numeral;
 use super::{Column, Word, bits, float};
 use crate::number;
 use crate::time::DAY;
@@ -16,6 +17,7 @@ pub enum Narrow {
     Half,
     Single,
     Decimal {
+        digits: u8,
         scale: u8,
         largest: f64,
     },
@@ -26,7 +28,16 @@ impl Narrow {
     pub fn decimal(digits: u8, scale: u8) -> Self {
         let nines = digits.min(15);
         let largest = format!("{}e{}", "9".repeat(nines.into()), i32::from(digits - nines) - i32::from(scale));
-        Self::Decimal { scale, largest: number::parse(largest.as_bytes()).unwrap_or(0.0) }
+        Self::Decimal { digits, scale, largest: number::parse(largest.as_bytes()).unwrap_or(0.0) }
+    }
+
+    /// Whether it is a type of decimals that holds each digit of this number.
+    pub fn holds_digits(self, text: &[u8]) -> bool {
+        let (Self::Decimal { digits, scale, .. }, Some(numeral)) = (self, Numeral::split(text, b'.')) else {
+            return false;
+        };
+        let whole_digits = numeral.whole_digits().skip_while(|&digit| digit == b'0').count();
+        whole_digits + usize::from(scale) <= digits.into() && numeral.decimals().is_some_and(|n| n <= scale.into())
     }
 
     /// The float that the type makes of `x`; nothing if that is beyond its range.
@@ -35,7 +46,9 @@ impl Narrow {
         let held = match self {
             Self::Half => number::of_half(f16::from_f64(x)),
             Self::Single => number::of_single(x as f32),
-            Self::Decimal { scale, largest } => Some(number::round(x, scale.into())).filter(|x| x.abs() <= largest)?,
+            Self::Decimal { scale, largest, .. } => {
+                Some(number::round(x, scale.into())).filter(|x| x.abs() <= largest)?
+            }
             Self::Within(..) | Self::Steps(_) | Self::Days => x,
         };
         held.is_finite().then_some(held)

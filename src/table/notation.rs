@@ -1,6 +1,6 @@
 //! Decimal and thousands marks.
 
-use crate::number::{self, LARGEST_EXACT, split_sign};
+use crate::number::{self, Exact, LARGEST_EXACT, split_sign};
 
 const THOUSANDS_MARKS: [&str; 7] = [",", ".", "'", " ", "\u{a0}", "\u{202f}", "’"];
 /// As Nordic locales write it.
@@ -149,9 +149,40 @@ impl<'a> Numeral<'a> {
 
     /// Whether a float would spoil it, as it would `00691` or a long serial number.
     pub fn is_code(&self) -> bool {
-        let is_whole = self.fraction.is_none() && self.exponent.is_empty();
-        let is_padded = !self.negative && matches!(self.whole, [b'0', _, _, ..]);
-        is_whole && (is_padded || (self.whole.len() > 15 && self.magnitude().is_none_or(|n| n as u64 > LARGEST_EXACT)))
+        let is_long = self.whole.len() > 15 && self.magnitude().is_none_or(|n| n as u64 > LARGEST_EXACT);
+        self.is_padded() || (is_long && self.is_whole())
+    }
+
+    /// Whether it is a code with zeros in front.
+    pub fn is_padded(&self) -> bool {
+        self.is_whole() && !self.negative && matches!(self.whole, [b'0', _, _, ..])
+    }
+
+    fn is_whole(&self) -> bool {
+        self.fraction.is_none() && self.exponent.is_empty()
+    }
+
+    /// The length of its whole part, if zeros fill that.
+    pub fn padded_width(&self) -> Option<usize> {
+        matches!(self.whole, [b'0', _, ..]).then_some(self.whole.len())
+    }
+
+    /// Whether it has just the zeros that fill it to so many digits before and after the mark.
+    pub fn is_filled_to(&self, width: usize, decimals: usize) -> bool {
+        let is_filled = |digits: &[u8], outer: Option<&u8>, least: usize| {
+            digits.len() == least || (digits.len() > least && outer != Some(&b'0'))
+        };
+        let fraction = self.fraction.unwrap_or_default();
+        self.exponent.is_empty()
+            && is_filled(self.whole, self.whole.first(), width)
+            && is_filled(fraction, fraction.last(), decimals)
+    }
+
+    pub fn to_exact(&self) -> Option<Exact> {
+        let fraction = self.fraction.unwrap_or_default();
+        let power = self.exponent.get(1..).map_or(Some(0), |power| str::from_utf8(power).ok()?.parse::<i16>().ok())?;
+        let digits = self.whole_digits().chain(fraction.iter().copied());
+        Exact::of_digits(self.negative, digits, i32::from(power) - fraction.len() as i32)
     }
 
     /// Whether it is within a float's range, which the hash `12e4567` is not.
@@ -159,7 +190,7 @@ impl<'a> Numeral<'a> {
         (self.exponent.is_empty() && self.whole.len() < 300) || self.to_float().is_some()
     }
 
-    fn whole_digits(&self) -> impl Iterator<Item = u8> {
+    pub fn whole_digits(&self) -> impl Iterator<Item = u8> {
         self.whole.iter().copied().filter(u8::is_ascii_digit)
     }
 

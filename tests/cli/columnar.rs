@@ -25,18 +25,18 @@ use crate::sandbox::{Outcome, Sandbox};
 const FORMATS: [&str; 3] = ["parquet", "arrow", "arrows"];
 
 /// An array of these values, with a null for each `~`.
-fn array(data_type: DataType, values: &str) -> ArrayRef {
+pub fn array(data_type: DataType, values: &str) -> ArrayRef {
     let texts = StringArray::from_iter(values.split(' ').map(|value| (value != "~").then_some(value)));
     arrow_cast::cast_with_options(&texts, &data_type, &arrow_cast::CastOptions { safe: false, ..Default::default() })
         .unwrap()
 }
 
-fn table<const N: usize>(columns: [(&str, ArrayRef); N]) -> RecordBatch {
+pub fn table<const N: usize>(columns: [(&str, ArrayRef); N]) -> RecordBatch {
     RecordBatch::try_from_iter_with_nullable(columns.map(|(name, array)| (name, array, true))).unwrap()
 }
 
 /// In the format of its name, in row groups or batches of so many rows.
-fn store(sandbox: &Sandbox, name: &str, batch: &RecordBatch, step: usize) {
+pub fn store(sandbox: &Sandbox, name: &str, batch: &RecordBatch, step: usize) {
     let (file, schema) = (File::create(sandbox.path(name)).unwrap(), batch.schema());
     let parts = (0..batch.num_rows()).step_by(step).map(|at| batch.slice(at, step.min(batch.num_rows() - at)));
     fn write(mut writer: impl RecordBatchWriter, parts: impl Iterator<Item = RecordBatch>) {
@@ -53,7 +53,7 @@ fn store(sandbox: &Sandbox, name: &str, batch: &RecordBatch, step: usize) {
     }
 }
 
-fn load(sandbox: &Sandbox, name: &str) -> RecordBatch {
+pub fn load(sandbox: &Sandbox, name: &str) -> RecordBatch {
     let file = File::open(sandbox.path(name)).unwrap();
     let (schema, batches): (_, Box<dyn RecordBatchReader>) = if name.ends_with(".parquet") {
         let builder = ParquetRecordBatchReaderBuilder::try_new(file).unwrap();
@@ -68,7 +68,7 @@ fn load(sandbox: &Sandbox, name: &str) -> RecordBatch {
 }
 
 /// The other way round from [`array`].
-fn shown(batch: &RecordBatch, name: &str) -> String {
+pub fn shown(batch: &RecordBatch, name: &str) -> String {
     let array = batch.column_by_name(name).unwrap();
     let formatter = ArrayFormatter::try_new(array, &FormatOptions::new().with_null("~")).unwrap();
     (0..array.len()).map(|row| formatter.value(row).to_string()).collect::<Vec<_>>().join(" ")

@@ -13,6 +13,7 @@ mod experiment;
 mod explain;
 mod faults;
 mod fmt;
+mod identity;
 mod init;
 mod jsonl;
 mod kafka;

@@ -11,7 +11,7 @@ pub static FAMILY: Family = Family {
         Builtin::error("missing", Accepts::Any, |_, _, cell| Val::null(cell.value.ty))
             .doc("Makes the cell null, written like the column's other nulls.")
             .example("missing on temp when chance(50%)"),
-        Builtin::error("set", Accepts::Any, |_, args, _| args.all[0])
+        Builtin::cell_error("set", Accepts::Any, set)
             .takes(&[required("value", Takes::Cell)])
             .with(Traits::ON_NULL_CELL.and(Traits::ON_NULL_ARGUMENT))
             .doc("Writes any expression of the column's type. It fills a null, and a null value makes the cell null.")
@@ -31,6 +31,10 @@ pub static FAMILY: Family = Family {
         .example("raw(\"ERR\") on temp when count > 255"),
     ],
 };
+
+fn set<'a>(b: &mut Lower<'a>, args: &Args<'a>, cell: Cell) -> Change {
+    args.call.argument(0).map_or(Change::to(args.all[0]), |source| b.copied(cell, source, args.all[0]))
+}
 
 fn relabel<'a>(b: &mut Lower<'a>, args: &Args<'a>, cell: Cell) -> Change {
     let Some(listed) = args.list(0) else { return relabel_from_column(b, args, cell) };

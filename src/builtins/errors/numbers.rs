@@ -6,12 +6,12 @@ const DIGITS: &[crate::builtins::Parameter] = &[optional("digits", Takes::WHOLE,
 pub static FAMILY: Family = Family {
     title: "Errors on numbers",
     members: &[
-        Builtin::error("noise", Accepts::NUMBERS_AND_TIMES, |b, args, cell| {
+        Builtin::cell_error("noise", Accepts::NUMBERS_AND_TIMES, |b, args, cell| {
             let draw = b.draw(&args.call.site);
             let gaussian = b.gaussian(draw);
             let noise = b.multiply(args.all[0], gaussian);
             let noise = args.given(1).map_or(noise, |mean| b.add(mean, noise));
-            b.add(cell.value, noise)
+            Change::shifted(b.add(cell.value, noise), noise)
         })
         .takes(&[
             required("sigma", Takes::Amount).within(Limits::NotNegative),
@@ -37,7 +37,8 @@ pub static FAMILY: Family = Family {
         .review(|call| Complaint::unless_ordered(call, 0))
         .doc("Multiplies by 1 ± u, with u uniform from low to high and the sign by a fair coin.")
         .example("relative_noise(10%, 30%) on temp"),
-        Builtin::error("offset", Accepts::NUMBERS_AND_TIMES, |b, args, cell| b.shifted(cell, args.all[0]))
+        Builtin::cell_error("offset", Accepts::NUMBERS_AND_TIMES, |b, args, cell| {
+Change::shifted(b.shifted(cell, args.all[0]), args.all[0])})
             .takes(&[required("by", Takes::Amount)])
             .doc("Adds to the value.")
             .example("offset(-2) on temp when sensor == \"south\""),

@@ -4,10 +4,10 @@ use crate::plan::Summary;
 pub static FAMILY: Family = Family {
     title: "Outliers",
     members: &[
-        Builtin::error("spike", Accepts::NUMBERS, |b, args, cell| {
+        Builtin::cell_error("spike", Accepts::NUMBERS, |b, args, cell| {
             let draw = b.draw(&args.call.site);
             let spike = b.with_random_sign(args.all[0], draw);
-            b.shifted(cell, spike)
+            Change::shifted(b.shifted(cell, spike), spike)
         })
         .takes(&[required("size", Takes::NUMBER).within(Limits::NotNegative)])
         .with(Traits::DRAWS)

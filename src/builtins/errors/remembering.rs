@@ -19,7 +19,7 @@ pub static FAMILY: Family = Family {
             .with(Traits::COMPUTES)
             .doc("The mean of the key's last values, this one included.")
             .example("key sensor\nsmooth(2) on temp"),
-        Builtin::error("drift", Accepts::NUMBERS_AND_TIMES, |b, args, cell| {
+        Builtin::cell_error("drift", Accepts::NUMBERS_AND_TIMES, |b, args, cell| {
             let [by, per] = args.values();
             let elapsed = b.elapsed();
             let periods = b.divide(elapsed, per);
@@ -27,13 +27,13 @@ pub static FAMILY: Family = Family {
             let drifted = b.add(cell.value, drift);
             let (drifted, unchanged) = b.alike(drifted, cell.value);
             let timeless = b.is_null(elapsed);
-            b.select(timeless, unchanged, drifted)
+            Change::shifted(b.select(timeless, unchanged, drifted), drift)
         })
         .takes(&[required("by", Takes::Amount), required("per", Takes::DURATION).within(Limits::Positive)])
         .with(Traits::TIME.and(Traits::COMPUTES))
         .doc("Adds by · `@elapsed` / per: a sensor or a clock that drifts.")
         .example("drift(0.5, per: 1h) on temp"),
-        Builtin::error("walk", Accepts::NUMBERS, |b, args, cell| {
+        Builtin::cell_error("walk", Accepts::NUMBERS, |b, args, cell| {
             let draw = b.draw(&args.call.site);
             let gaussian = b.gaussian(draw);
             let step = b.multiply(args.all[0], gaussian);
@@ -43,7 +43,7 @@ pub static FAMILY: Family = Family {
             let before = b.select(restarts, Val::float(0.0), before);
             let walked = b.add(before, step);
             b.remember(sum, walked);
-            b.add(cell.value, walked)
+            Change::shifted(b.add(cell.value, walked), walked)
         })
         .takes(&[required("sigma", Takes::FLOAT).within(Limits::NotNegative)])
         .with(Traits::DRAWS.and(Traits::COMPUTES))

@@ -3,11 +3,12 @@
 use arrow_array::builder::StringViewBuilder;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float16Type, Float32Type, Float64Type, Int64Type};
-use arrow_array::{Array, ArrayRef, StringViewArray};
+use arrow_array::{Array, ArrayRef, StringViewArray, UInt64Array};
 use arrow_buffer::{BooleanBuffer, NullBuffer, ScalarBuffer};
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::{ArrowError, DataType};
+use arrow_select::take::take;
 
 use super::columns::{Clock, native, of_values};
 use super::json;
@@ -17,6 +18,8 @@ use crate::time::{EARLIEST, Format, LATEST, Zone};
 pub struct Cells {
     nulls: Option<NullBuffer>,
     pub values: Values,
+    /// The rows that Arrow cannot show, in order, each with the cause. They are absent.
+    unreadable: Vec<(usize, String)>,
 }
 
 pub enum Values {
@@ -55,7 +58,40 @@ impl Cells {
                 None => Values::Text(displayed(array)?),
             },
         };
-        Ok(Self { nulls: array.logical_nulls(), values })
+        Ok(Self { nulls: array.logical_nulls(), values, unreadable: Vec::new() })
+    }
+
+    /// Like [`Cells::of`], but keeps the cause for each cell that fails, and reads the others.
+    pub fn of_readable(array: &ArrayRef) -> Self {
+        let cause = match Self::of(array) {
+            Ok(cells) => return cells,
+            Err(cause) => cause.to_string(),
+        };
+        let failure = |row: usize| Self::of(&array.slice(row, 1)).err().map(|cause| cause.to_string());
+        let failures: Vec<_> = (0..array.len()).map(failure).collect();
+        let readable: UInt64Array =
+            (0..).zip(&failures).map(|(row, failure)| failure.is_none().then_some(row)).collect();
+        let (cells, failures) = match take(array, &readable, None).and_then(|rest| Self::of(&rest)) {
+            Ok(cells) => (cells, failures),
+            Err(_) => (Self::absent(array.len()), vec![Some(cause); array.len()]),
+        };
+        let unreadable = failures.into_iter().enumerate().filter_map(|(row, cause)| Some((row, cause?))).collect();
+        Self { unreadable, ..cells }
+    }
+
+    fn absent(rows: usize) -> Self {
+        let values = Values::Text(StringViewArray::new_null(rows));
+        Self { nulls: Some(NullBuffer::new_null(rows)), values, unreadable: Vec::new() }
+    }
+
+    pub fn unreadable_rows(&self) -> impl Iterator<Item = usize> {
+        self.unreadable.iter().map(|(row, _)| *row)
+    }
+
+    /// Why Arrow cannot show a cell.
+    #[inline]
+    pub fn failure(&self, row: usize) -> Option<&str> {
+        self.unreadable.binary_search_by_key(&row, |(row, _)| *row).ok().map(|at| self.unreadable[at].1.as_str())
     }
 
     /// Whether Arrow has no value here. It has one for NaN.

@@ -138,11 +138,13 @@ fn declared<'a>(leaves: &[Leaf], declarations: &'a Declarations) -> Vec<Option<&
     match_schema(&leaves.iter().map(|leaf| leaf.name.clone()).collect::<Vec<_>>(), declarations.declared())
 }
 
-/// The leaves whose cells tell more than their type: those that are [`redeclared`], and floats, for their resolution.
+/// The leaves whose cells tell more than their type: those that are [`redeclared`], floats, for their resolution,
+/// and unsigned integers, which may be beyond an `int`.
 pub fn in_need_of_sample(leaves: &[Leaf], declarations: &Declarations) -> Vec<usize> {
     let is_float = |leaf: &Leaf| matches!(native(&leaf.data_type), Some((Type::Float, _)));
+    let tells_more = |leaf: &Leaf| is_float(leaf) || *of_values(&leaf.data_type) == DataType::UInt64;
     let redeclared = redeclared(leaves, declarations);
-    (0..leaves.len()).filter(|&leaf| redeclared[leaf].is_some() || is_float(&leaves[leaf])).collect()
+    (0..leaves.len()).filter(|&leaf| redeclared[leaf].is_some() || tells_more(&leaves[leaf])).collect()
 }
 
 /// `samples` has some cells of each column [`in_need_of_sample`], unless the input has no sample.
@@ -166,7 +168,10 @@ pub fn described(row: impl Iterator<Item = (String, DataType, Vec<u8>)>, declara
     let (leaves, mut samples): (Vec<_>, Vec<_>) = row.map(leaf).unzip();
     let native = samples.iter_mut().zip(redeclared(&leaves, declarations)).filter(|(_, entry)| entry.is_none());
     native.for_each(|(sample, _)| sample.clear());
-    columns(&leaves, &samples, declarations)
+    let mut columns = columns(&leaves, &samples, declarations);
+    // A later row may have a value of any type.
+    columns.iter_mut().for_each(|column| column.fidelity.is_lossless = false);
+    columns
 }
 
 fn column(leaf: &Leaf, declared: Option<&Declared>, sample: &[Vec<u8>], declarations: &Declarations) -> Column {
@@ -190,6 +195,13 @@ fn column(leaf: &Leaf, declared: Option<&Declared>, sample: &[Vec<u8>], declarat
             column.set_scale(scale);
         }
         Clock::of(of_values(&leaf.data_type)).into_iter().for_each(|clock| column.set_format(clock.format()));
+        let values = of_values(&leaf.data_type);
+        let is_long = column.has_wide_decimals() || Clock::of(values).is_some_and(|clock| clock.nanos_per_tick == 1);
+        column.fidelity.has_long_cells = is_long;
+        column.fidelity.is_lossless = !is_long && *values != DataType::UInt64;
+        if sample[0].iter().any(|cell| column.ty == Type::Int && column.read(cell).is_none()) {
+            column.hold_all_unsigned();
+        }
     }
     if native.is_none() {
         let (name, data_type) = (quote(&leaf.name), quote(&leaf.data_type.to_string()));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::{RecordBatch, RecordBatchOptions};
-use arrow_schema::{DataType, Field, Schema, SchemaRef};
+use arrow_schema::{DataType, Field, Schema, SchemaRef, TimeUnit};
 
 use super::columns::{Clock, plain_type};
 use super::output::{Style, build_fault};
@@ -13,10 +13,9 @@ use crate::engine::{Account, Shape};
 use crate::fault::{Fault, quote};
 use crate::io::convert::each_cell;
 use crate::io::{Chunk, Ids, Outlet, Portion, Sink, Writer};
-use crate::number::{LARGEST_EXACT, split_sign};
 use crate::plan::Plan;
 use crate::syntax::column_source;
-use crate::table::{Column, Type, float};
+use crate::table::{Column, Type};
 
 #[derive(Clone)]
 pub struct Converter {
@@ -33,8 +32,15 @@ impl Converter {
     pub fn new(plan: &Plan, ids: Ids, target: Target) -> Self {
         let field = |(index, column): (usize, &Column)| {
             // A column that reads in two ways stays text, rather than be guessed at.
-            let is_text = column.doubt.is_some() || (ids != Ids::Id && plan.respelled.contains(&index));
-            Field::new(&column.name, if is_text { DataType::Utf8 } else { plain_type(column) }, true)
+            let is_in_doubt = column.doubt.is_some() || column.fidelity.has_twins;
+            let data_type = match plain_type(column) {
+                _ if is_in_doubt || (ids != Ids::Id && plan.respelled.contains(&index)) => DataType::Utf8,
+                DataType::Timestamp(_, zone) if column.fidelity.has_long_cells => {
+                    DataType::Timestamp(TimeUnit::Nanosecond, zone)
+                }
+                plain => plain,
+            };
+            Field::new(&column.name, data_type, true)
         };
         let (columns, fields) = (plan.columns.as_slice().into(), plan.columns.iter().enumerate().map(field));
         let schema = Arc::new(Schema::new(id_fields(plan, ids).chain(fields).collect::<Vec<_>>()));
@@ -48,22 +54,29 @@ fn value<'a>(text: &'a [u8], column: &Column, data_type: &DataType) -> Option<Va
         return Some(Value::Bytes(text));
     }
     let word = column.read(text)?;
-    let is_rounded = || {
-        let is_whole = split_sign(text).1.iter().all(u8::is_ascii_digit);
-        is_whole && !column.declared && format!("{:.0}", float(word)).as_bytes() != text
-    };
     match Clock::of(data_type) {
         _ if column.ty.is_null(word) => Some(Value::Null),
-        Some(clock) => Value::of_time(word, column, clock),
-        None if column.ty == Type::Float && float(word).abs() >= LARGEST_EXACT as f64 && is_rounded() => None,
-        None => Some(Value::Word(word)),
+        Some(clock) => match (Value::of_time(word, column, clock)?, column.nanos(text)) {
+            (value, 0) => Some(value),
+            (Value::Word(ticks), nanos) if clock.nanos_per_tick == 1 => {
+                ticks.checked_add(nanos.into()).map(Value::Word)
+            }
+            _ => None,
+        },
+        None => (!column.is_spoiled_by_float(word, text)).then_some(Value::Word(word)),
     }
 }
 
 fn misfit(place: &str, text: &[u8], column: &Column, kind: impl std::fmt::Display) -> Fault {
     let cell = format!("{place}: {} in column {}", quote(&String::from_utf8_lossy(text)), quote(&column.name));
+    let name = column_source(&column.name);
+    if column.read(text).is_some_and(|word| column.is_rounded(word, text)) {
+        let or_round = if column.ty == Type::Float { ", or `float` to round it" } else { "" };
+        let problem = format!("{cell} does not fit the type {} in {kind}, which would lose digits of it", column.ty);
+        return Fault::new(problem).help(format!("declare `schema {{ {name}: text }}`{or_round}"));
+    }
     Fault::new(format!("{cell} does not fit the type {}, which the column has in {kind}", column.ty))
-        .help(format!("declare `schema {{ {}: text }}`, or list it under `nulls`", column_source(&column.name)))
+        .help(format!("declare `schema {{ {name}: text }}`, or list it under `nulls`"))
 }
 
 impl<C: Chunk> Writer<C> for Converter {

@@ -8,6 +8,7 @@ use super::cells::{Cells, Values};
 use super::columns::Leaf;
 use super::reshape::descend;
 use crate::engine::{BadRow, Batch, CleanCells};
+use crate::fault::{Fault, quote};
 use crate::io::Chunk;
 use crate::plan::{Form, Plan};
 use crate::runtime::Texts;
@@ -32,14 +33,22 @@ impl Rows {
         Self { arrays, packed: OnceCell::new(), leaves: leaves.clone(), cells, name: name.clone(), rows_before }
     }
 
-    /// Nothing if the column was not read, or Arrow cannot show its type.
+    /// Nothing if the column was not read.
     #[inline]
     pub(super) fn cells(&self, column: usize) -> Option<&Cells> {
         let make = || {
             let (field, path) = self.leaves[column].path.split_first()?;
-            Cells::of(&descend(self.arrays.fields[*field].as_ref()?, path)).ok()
+            Some(Cells::of_readable(&descend(self.arrays.fields[*field].as_ref()?, path)))
         };
         self.cells[column].get_or_init(make).as_ref()
+    }
+
+    /// What is wrong with the first of a row's cells that cannot be read.
+    fn failure(&self, row: usize) -> Option<String> {
+        (0..self.leaves.len()).find_map(|column| {
+            let cause = self.cells(column)?.failure(row)?;
+            Some(format!("its value in column {} cannot be read: {cause}", quote(&self.leaves[column].name)))
+        })
     }
 }
 
@@ -131,14 +140,16 @@ impl Chunk for Rows {
     fn decode(&mut self, plan: &Plan, batch: &mut Batch) {
         for (input, words) in plan.inputs.iter().zip(&mut batch.inputs) {
             let column = &plan.columns[input.column];
-            // A float that is copied keeps all its digits by way of its spelling.
-            let is_spelling = input.form == Form::Spelling && column.ty == Type::Float;
+            // A cell that is copied or compared keeps all its digits by way of its spelling.
+            let has_spelling = column.ty == Type::Float || (column.ty != Type::Text && !column.fidelity.is_lossless);
+            let is_spelling = input.form == Form::Spelling && has_spelling;
             let is_value = matches!(input.form, Form::Value | Form::ValueOrNull);
             let cells = (is_value || is_spelling).then(|| self.cells(input.column));
             let Some(cells) = cells.flatten() else {
                 words.fill(NULL);
                 continue;
             };
+            batch.bad.extend(cells.unreadable_rows().map(|row| BadRow { row: row as u32, column: None }));
             let misfits = if is_spelling || column.ty == Type::Text {
                 decode_texts(cells, column, words, &mut batch.texts)
             } else {
@@ -154,8 +165,14 @@ impl Chunk for Rows {
         format!("{}, row {}", self.name, self.rows_before + row as u64 + 1)
     }
 
-    fn malformation(&self, _bad: BadRow) -> String {
-        String::new()
+    fn malformation(&self, bad: BadRow) -> String {
+        self.failure(bad.row as usize).unwrap_or_default()
+    }
+
+    fn check_cells(&self, row: usize) -> Result<(), Fault> {
+        let Some(failure) = self.failure(row) else { return Ok(()) };
+        let fault = Fault::new(format!("{}: this row cannot be converted, as {failure}", self.place(row)));
+        Err(fault.help("write Parquet or Arrow, which copy the value as it is"))
     }
 
     fn is_null(&self, row: usize, index: usize, column: &Column, cell: &[u8]) -> bool {

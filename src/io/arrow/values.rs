@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use arrow_array::builder::{Int64Builder, LargeStringBuilder};
-use arrow_array::types::Float64Type;
+use arrow_array::types::{Float64Type, UInt64Type};
 use arrow_array::{ArrayRef, BooleanArray};
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{ArrowError, DataType, Field};
@@ -127,6 +127,9 @@ impl Builder {
             (Self::Texts(texts), _) => Arc::new(texts.finish()),
             (Self::Words(words), Type::Float) => Arc::new(words.finish().unary::<_, Float64Type>(float)),
             (Self::Words(words), Type::Bool) => Arc::new(BooleanArray::from_unary(&words.finish(), |word| word != 0)),
+            (Self::Words(words), _) if *data_type == DataType::UInt64 => {
+                Arc::new(words.finish().unary::<_, UInt64Type>(i64::cast_unsigned))
+            }
             (Self::Words(words), _) => Arc::new(words.finish()),
         };
         cast(&array, data_type)

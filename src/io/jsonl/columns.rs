@@ -70,9 +70,11 @@ impl Sample {
             table::infer(&names, &sample, None, &settings, &declared, &declarations.zone)
         };
         let both = infer(true, Some(b'.')).into_iter().zip(infer(false, declarations.settings.decimal));
-        both.zip(&has_numbers)
-            .map(|((numbers, strings), &has)| if has { numbers } else { strings }.with_own_null())
-            .collect()
+        let choose = |((numbers, mut strings), (&has, cells)): ((Column, Column), (&bool, &Vec<_>))| {
+            strings.learn_strings(cells);
+            if has { numbers } else { strings }.with_own_null()
+        };
+        both.zip(has_numbers.iter().zip(&cells)).map(choose).collect()
     }
 }
 

@@ -39,7 +39,10 @@ struct Clerk<'a> {
 impl Clerk<'_> {
     /// An infinity counts as the largest number.
     fn number(&self, row: &Row, column: usize) -> f64 {
-        row.number(column, self.setting.columns[column].ty).clamp(f64::MIN, f64::MAX)
+        let own = &self.setting.columns[column];
+        let infinity = || row.infinity(column).filter(|_| !own.is_null(row.spelling(row.cell(column))));
+        let number = row.number(column, own.ty);
+        if number.is_nan() { infinity().unwrap_or(number) } else { number }.clamp(f64::MIN, f64::MAX)
     }
 
     /// A cell that is spared has no part in the verdict on a whole row.

@@ -10,7 +10,7 @@ use super::row::Value;
 use super::{Deed, Purpose, Row, Setting, Stage};
 use crate::check::Constant;
 use crate::check::recipe::Repair;
-use crate::number;
+use crate::number::{self, Exact};
 use crate::table::{Column, Type, bits};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,15 +34,27 @@ enum Role {
     Gap,
     /// It can give its value.
     Donor,
-    /// It is null, which a repair leaves to a fill, and a fill leaves in a column that it spares.
+    /// It is null, which a repair leaves to a fill, and a fill leaves in a column that it spares or if only unread.
     Neither,
+}
+
+/// A donor's number.
+#[derive(Clone, Copy)]
+struct Term {
+    value: f64,
+    /// All its digits, if a sum of floats would lose some.
+    long: Option<Exact>,
 }
 
 impl Site<'_> {
     fn role(&self, row: &Row) -> Role {
         match (self.aim, self.column.ty.is_null(row.word(self.index))) {
             (Aim::Null, true) if row.is_spared(self.step, Purpose::Fill, self.index) => Role::Neither,
+            (Aim::Null, true) if self.column.is_unread_value(self.spelling(row)) => Role::Neither,
             (Aim::Null, true) => Role::Gap,
+            (Aim::Flagged, true) if row.infinity(self.index).is_some() && row.is_flagged(self.step, self.index) => {
+                Role::Gap
+            }
             (Aim::Flagged, true) => Role::Neither,
             (Aim::Flagged, false) if row.is_flagged(self.step, self.index) => Role::Gap,
             _ => Role::Donor,
@@ -51,6 +63,30 @@ impl Site<'_> {
 
     fn number(&self, row: &Row) -> f64 {
         row.number(self.index, self.column.ty)
+    }
+
+    fn spelling<'r>(&self, row: &'r Row) -> &'r [u8] {
+        row.spelling(row.cell(self.index))
+    }
+
+    fn term(&self, row: &Row) -> Term {
+        Term { value: self.number(row), long: self.column.long_number(row.word(self.index), self.spelling(row)) }
+    }
+
+    /// The weighted mean of some terms, which floats make out to be `estimate`. It is exact for long numbers, and
+    /// wherever its digits come to an end, so that terms which cancel leave no residue.
+    fn mean_of(&self, terms: impl Iterator<Item = (Term, i64)>, estimate: f64) -> Option<Value> {
+        let (mut sum, mut total, mut has_long) = (Some(Exact::ZERO), 0, false);
+        for (term, weight) in terms {
+            sum = sum.and_then(|sum| sum.plus(term.long.or_else(|| Exact::of_float(term.value))?.times(weight)?));
+            total += weight;
+            has_long |= term.long.is_some();
+        }
+        let Some(sum) = sum.filter(|_| total > 0) else { return self.rounded(estimate) };
+        if has_long && let Some(mean) = sum.divided(total, self.column.decimals.unwrap_or(0).into()) {
+            return self.column.spell(mean).map(|(word, spelling)| Value { word, spelling });
+        }
+        self.rounded(sum.divided_evenly(total).map_or(estimate, Exact::to_float))
     }
 
     /// A number as the column would write it, so that later steps see what the output has.
@@ -68,11 +104,15 @@ impl Site<'_> {
     fn put(&self, row: &mut Row, value: Option<&Value>) {
         let (cell, null) = (row.cell(self.index), Value::bare(self.column.ty.null()));
         let new = value.unwrap_or(&null);
+        let is_same = match new.spelling.as_slice() {
+            [] => self.column.same(cell.word, new.word),
+            spelling => self.column.same_cells((cell.word, row.spelling(cell)), (new.word, spelling)),
+        };
         let is_text = self.column.ty == Type::Text && !self.column.ty.is_null(new.word);
         // `fill set(null)` empties a null that has a marker, such as `-9999`.
         let sets_null = value.is_some_and(|value| self.column.ty.is_null(value.word));
         let empties = sets_null && !row.spelling(cell).is_empty();
-        if !self.column.same(cell.word, new.word) || empties || (is_text && row.spelling(cell) != new.spelling) {
+        if !is_same || empties || (is_text && row.spelling(cell) != new.spelling) {
             row.change(self.step, self.index, new);
         }
         if value.is_none() {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::{Role, Site};
+use super::{Role, Site, Term};
 use crate::prepare::line::{Line, Ticket, Watch};
 use crate::prepare::row::Value;
 use crate::table::{NULL, Word};
@@ -100,7 +100,7 @@ pub struct Interpolate<'a> {
 
 #[derive(Clone, Copy)]
 struct End {
-    value: f64,
+    term: Term,
     time: Word,
     row: usize,
 }
@@ -110,22 +110,25 @@ impl<'a> Interpolate<'a> {
         Self { site, window, gaps: Gaps::default(), last: None }
     }
 
+    /// The point on the line from one number to another, after `gone` of `whole` steps.
+    fn between(&self, from: Term, to: Term, gone: i64, whole: i64) -> Option<Value> {
+        let (share, rise) = (gone as f64 / whole as f64, to.value - from.value);
+        let estimate =
+            if rise.is_finite() { from.value + share * rise } else { (1.0 - share) * from.value + share * to.value };
+        self.site.mean_of([(from, whole - gone), (to, gone)].into_iter(), estimate)
+    }
+
     fn bridge(&mut self, from: End, to: End, line: &mut Line) {
         while let Some(&(ticket, row)) = self.gaps.waiting.front() {
             let time = line[ticket].time;
             // Where the times are missing, equal or out of order, the rows count as evenly spaced.
-            let share = if from.time != NULL && from.time < to.time && (from.time..=to.time).contains(&time) {
-                (time - from.time) as f64 / (to.time - from.time) as f64
+            let (gone, whole) = if from.time != NULL && from.time < to.time && (from.time..=to.time).contains(&time) {
+                (time - from.time, to.time - from.time)
             } else {
-                (row - from.row) as f64 / (to.row - from.row) as f64
+                ((row - from.row) as i64, (to.row - from.row) as i64)
             };
-            let rise = to.value - from.value;
-            let value = if rise.is_finite() {
-                from.value + share * rise
-            } else {
-                (1.0 - share) * from.value + share * to.value
-            };
-            self.gaps.close_first(&self.site, line, self.site.rounded(value).as_ref());
+            let value = self.between(from.term, to.term, gone, whole);
+            self.gaps.close_first(&self.site, line, value.as_ref());
         }
     }
 }
@@ -137,7 +140,7 @@ impl Watch for Interpolate<'_> {
         match self.site.role(row) {
             Role::Gap => self.gaps.add(ticket, line),
             Role::Donor => {
-                let end = End { value: self.site.number(row), time: row.time, row: self.gaps.rows };
+                let end = End { term: self.site.term(row), time: row.time, row: self.gaps.rows };
                 self.last.replace(end).into_iter().for_each(|last| self.bridge(last, end, line));
             }
             Role::Neither => {}

@@ -7,6 +7,7 @@ use crate::profile::cell::{self, Labels};
 use crate::profile::load::Load;
 use crate::profile::setup::Setup;
 use crate::profile::sketch::mix;
+use crate::report::excerpt;
 use crate::table::{NULL, Type, Word};
 
 #[derive(Default)]
@@ -64,7 +65,7 @@ impl Buffer {
         self.rows.resize(first + batch.rows(), Row { is_bad: true, time: NULL, ..Row::default() });
         for row in batch.good_rows().into_iter().flatten() {
             self.rows[first + row] = Row {
-                key: self.key(setup, first + row),
+                key: self.key(setup, load, row),
                 partition: load.delivery.partition,
                 fingerprint: load.fingerprints[row],
                 time: if setup.has_time { batch.times[row] } else { NULL },
@@ -74,11 +75,16 @@ impl Buffer {
         }
     }
 
-    fn key(&mut self, setup: &Setup, row: usize) -> u32 {
-        let cells = || setup.machine.plan.key.iter().map(|&column| (column, self.cells[column][row]));
+    fn key(&mut self, setup: &Setup, load: &Load, row: usize) -> u32 {
+        let identity = |column: usize| load.identities[column].get(row).copied().flatten();
+        let word = |column: usize| identity(column).map_or(load.cells[column][row], |identity| identity.hash);
+        let cells = || setup.machine.plan.key.iter().map(|&column| (column, word(column)));
         *self.numbers.entry(cells().fold(0, |hash, (_, cell)| mix(hash ^ cell as u64))).or_insert_with(|| {
-            let name = |(column, cell): (usize, Word)| match cell::value(setup.columns()[column].ty, cell, &self.labels)
-            {
+            let value = |column: usize, cell: Word| match identity(column) {
+                Some(identity) => excerpt(&load.batch.texts.bytes(identity.label)).into(),
+                None => cell::value(setup.columns()[column].ty, cell, &self.labels),
+            };
+            let name = |(column, cell): (usize, Word)| match value(column, cell) {
                 Value::String(text) => text,
                 Value::Null => String::new(),
                 other => other.to_string().trim_end_matches(".0").to_owned(),

@@ -26,8 +26,7 @@ impl Keys {
             return None;
         }
         self.identity.clear();
-        for &column in &plan.key {
-            let (ty, word) = (plan.columns[column].ty, batch.inputs[plan.value_input[column]?][row]);
+        for (ty, word) in batch.key(plan, row) {
             if ty == Type::Text && word != NULL {
                 let text = batch.texts.bytes(word);
                 self.identity.extend_from_slice(&text.len().to_le_bytes());

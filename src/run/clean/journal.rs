@@ -47,6 +47,7 @@ impl Journal {
             lanes: vec![String::new()],
             key: loading.key.clone(),
             id: loading.id,
+            logs_keys: loading.logs_keys,
             ..Plan::default()
         };
         let mut add = |name: &str, (error, effects): (_, Vec<Effect>)| {

@@ -1,8 +1,10 @@
 //! Checks a scenario's preparations against an input, and picks one.
 
+use std::collections::BTreeSet;
+
 use super::Journal;
 use crate::check::recipe::{Preparation, Repair, StepKind, Window};
-use crate::check::{Environment, Program, listing, nearest};
+use crate::check::{Environment, ExprKind, Program, listing, nearest};
 use crate::engine::Executor;
 use crate::fault::{Fault, quote};
 use crate::prepare::{Loader, Routine};
@@ -60,6 +62,9 @@ impl Setup {
         program.time.take_if(|_| !has(goes_by_time) && !has(|step| matches!(step, StepKind::Require(_))));
         // Only a bare `dedupe` gets here with a column that reads in several ways. It goes by the spelling.
         program.columns.iter_mut().filter(|column| column.doubt.is_some()).for_each(|column| column.ty = Type::Text);
+        for column in mended_from_donors(&preparation) {
+            program.columns[column].hold_all_unsigned();
+        }
         let setup = Self {
             program,
             preparation,
@@ -81,6 +86,26 @@ impl Setup {
         let journal = Journal::new(&self.preparation, &loader.machine.plan, &self.columns, self.skips_bad_rows);
         (loader, journal)
     }
+}
+
+/// The columns that take values from their own cells, and whose type no constant or condition depends on.
+fn mended_from_donors(preparation: &Preparation) -> BTreeSet<usize> {
+    let (mut mended, mut typed) = (BTreeSet::new(), BTreeSet::new());
+    for step in &preparation.steps {
+        match &step.kind {
+            StepKind::Fill { repair, columns } | StepKind::Detect { repair: Some(repair), columns, .. } => {
+                let set = if matches!(repair, Repair::Set(_)) { &mut typed } else { &mut mended };
+                set.extend(columns.iter().copied());
+            }
+            StepKind::Require(condition) => condition.walk(&mut |part| {
+                if let ExprKind::Column(column) = part {
+                    typed.insert(*column);
+                }
+            }),
+            _ => {}
+        }
+    }
+    &mended - &typed
 }
 
 fn goes_by_time(step: &StepKind) -> bool {

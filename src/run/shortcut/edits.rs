@@ -152,7 +152,12 @@ impl Plain<'_> {
             return None;
         }
         if !clearly_differs && column.same(clean, event.value) {
-            return Some(Verdict::Same);
+            // A copy may differ in digits that its word lacks.
+            let is_same_cell = || {
+                let cell = &chunk.padded()[before];
+                column.same_cells((clean, cell), (event.value, &batch.texts.bytes(event.extra)))
+            };
+            return (event.extra == NULL || is_same_cell()).then_some(Verdict::Same);
         }
         match digits {
             _ if event.extra != NULL => edit.set_text(&plain_spelling(event.extra, &batch.texts)?)?,

@@ -131,7 +131,11 @@ impl Opening<'_> {
         }
         let seed = job.seed.unwrap_or(scenario.declarations.seed);
         let options = Options { seed, only: job.only.clone(), ..Options::default() };
-        let machine = Machine::new(Plan::new(&program, &options, &Figures::new()), job.executor);
+        let mut plan = Plan::new(&program, &options, &Figures::new());
+        // A log goes on with the fields that it began with.
+        let key_field = "the log's field `key`";
+        plan.logs_keys &= saved.as_ref().is_none_or(|saved| saved.has(key_field));
+        let machine = Machine::new(plan, job.executor);
         let plan = &machine.plan;
         if plan.sorts {
             let fault = Fault::new("`order by time` needs the whole input at once, and a topic is read as it comes");
@@ -140,6 +144,7 @@ impl Opening<'_> {
 
         let identity = Identity::new(&scenario.modules, &program, &options, plan)
             .with("the input topic", source.address.topic.clone())
+            .with(key_field, if plan.logs_keys { "on" } else { "" }.to_owned())
             .with("the format", format!("{kind} to {to}"))
             .with("--ids", if job.ids { "on" } else { "" }.to_owned())
             .with("--stamp", if job.stamp { "on" } else { "" }.to_owned());

@@ -46,14 +46,23 @@ pub fn infer(
             None => learn_type(&mut column, &cells, settings.decimal),
         };
         times::learn_parts(&mut column, &cells);
-        marks.note(&census);
+        if column.stray.is_none() {
+            marks.note(&census);
+        }
         drafts.push((column, census));
     }
     // Only now is all the evidence on the decimal mark in.
     let finish = |(index, (mut column, census)): (usize, (Column, Census))| {
         marks.settle(&mut column, &census);
         column.nulls = nulls.in_notation(column.notation);
-        if column.ty.is_number() || column.empty {
+        let has_strays = column.stray.as_ref().is_some_and(|stray| stray.ty == Type::Float);
+        if has_strays {
+            column.likely_doubt = column.doubt.take();
+        }
+        if column.may_round() {
+            column.learn_long_cells(&values_of(index));
+        }
+        if column.ty.is_number() || column.empty || has_strays {
             column.learn_digits(&values_of(index), entry_of(index).is_some_and(|entry| !entry.follows_sample));
         }
         column
@@ -91,7 +100,8 @@ fn learn_type(column: &mut Column, cells: &[&[u8]], decimal: Option<u8>) -> Cens
                 return census;
             }
             misfits if are_few(misfits, cells) => {
-                column.stray = census.first_misfit(cells).map(|cell| Stray::new(cell, Type::Float))
+                column.stray = census.first_misfit(cells).map(|cell| Stray::new(cell, Type::Float));
+                return census;
             }
             _ => times::learn_undeclared(column, cells),
         }

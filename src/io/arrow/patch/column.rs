@@ -35,7 +35,11 @@ impl Patch {
         let (column, values) = (&plan.columns[index], of_values(&leaf.data_type));
         let data_type = match &leaf.data_type {
             _ if !values.is_string() && (column.ty == Type::Text || plan.respelled.contains(&index)) => DataType::Utf8,
-            _ if values.is_null() || (values.is_integer() && column.ty == Type::Float) => plain_type(column),
+            _ if values.is_null()
+                || (values.is_integer() && column.ty == Type::Float && !column.has_wide_decimals()) =>
+            {
+                plain_type(column)
+            }
             // Rules may make more distinct values than narrow keys can count.
             DataType::Dictionary(keys, values) if keys.primitive_width() < Some(4) => {
                 DataType::Dictionary(Box::new(DataType::Int32), values.clone())
@@ -61,6 +65,7 @@ impl Patch {
         let float = || number::parse(text).filter(|&x| self.narrow.is_none_or(|narrow| narrow.float(x) == Some(x)));
         match (self.built_from, self.narrow) {
             _ if matches!(cell.shape, Shape::Null | Shape::Absent) => Some(Value::Null),
+            (Type::Text, Some(narrow)) if narrow.holds_digits(text) => Some(Value::Bytes(text)),
             (Type::Text, Some(Narrow::Decimal { .. })) => float().map(|_| Value::Bytes(text)),
             (Type::Text, _) => Some(Value::Bytes(text)),
             (Type::Float, _) => float().map(|x| Value::Word(bits(x))),
@@ -72,6 +77,9 @@ impl Patch {
                     }
                     value => Some(value),
                 }
+            }
+            (Type::Int, _) if self.column.has_wide_decimals() => {
+                str::from_utf8(text).ok()?.parse().ok().map(|unsigned: u64| Value::Word(unsigned.cast_signed()))
             }
             (own, narrow) => {
                 let word = if own == self.column.ty { cell.value } else { str::from_utf8(text).ok()?.parse().ok()? };
