@@ -11,6 +11,7 @@ use super::needs::Needs;
 use super::{Declarations, Environment, Expr, Modules, Rule};
 use crate::diagnostic::{Code, Diagnostic, FileId, Sources, Span};
 use crate::table::{Column, Type};
+use crate::time::Zone;
 
 pub(super) struct Checker<'a> {
     pub modules: &'a Modules,
@@ -20,6 +21,8 @@ pub(super) struct Checker<'a> {
     pub diagnostics: Vec<Diagnostic>,
     reported: HashSet<(&'static str, Span, Option<Span>)>,
     pub columns: Columns,
+    /// As declared, or else the event time's own.
+    pub zone: Zone,
     /// The types that the scenario implies for columns whose sample is all nulls.
     pub wanted_types: HashMap<usize, Type>,
     pub key: Vec<usize>,
@@ -85,6 +88,7 @@ impl<'a> Checker<'a> {
             diagnostics: Vec::new(),
             reported: HashSet::new(),
             columns: Columns::new(columns, declarations),
+            zone: declarations.zone.clone(),
             wanted_types: HashMap::new(),
             key: Vec::new(),
             id: None,

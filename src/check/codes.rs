@@ -100,6 +100,9 @@ codes! {
     DATE_ALONE = "E0230", "event time without its time of day",
         "Without a `time` declaration the event time is the only column of times. Here that holds dates, and another column holds the time of day. The message gives the declaration that joins them.",
         "";
+    NEWEST_FIRST = "E0231", "newest row first",
+        "The event time falls from row to row in the input's sample. Episodes with a duration, delays and whatever else measures time from one row to a later one need it to rise.",
+        "";
     TEST_WITHOUT_DATA = "E0251", "test without data",
         "A test runs the scenario on its own `data`: a file, relative to the scenario, or rows in triple quotes.",
         "test \"gaps\" {\n  expect count() == 0\n}";

@@ -212,7 +212,10 @@ impl Checker<'_> {
 }
 
 /// What made text of a column of numbers or times, and the way out.
-pub(super) fn reason_for_text(Column { name, stray, .. }: &Column) -> Option<String> {
+pub(super) fn reason_for_text(Column { name, stray, stamps, .. }: &Column) -> Option<String> {
+    if let Some(abbreviation) = &stamps.unknown_zone {
+        return Some(format!("{} is text because {}", quote(name), crate::table::zone_advice(abbreviation)));
+    }
     let Stray { word, ty, place } = stray.as_ref()?;
     let way_out = if labels_totals(word) || word == name {
         let row = if word == name { "a second header" } else { "totals" };

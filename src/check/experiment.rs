@@ -50,6 +50,10 @@ impl Checker<'_> {
             };
             self.check_once(&mut seen, word, entry.span, &format!("this experiment already has {word}"));
         }
+        if has_task {
+            // The model would be trained on the future and tested on the past.
+            self.require_rising_time("experiment", block.name.span);
+        }
         let blocks = self.compared(compared);
         let detects =
             |block: &&ast::Prepare| block.steps.iter().any(|s| matches!(s.kind, ast::StepKind::Detect { .. }));

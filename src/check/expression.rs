@@ -106,7 +106,7 @@ impl Checker<'_> {
             Literal::Duration(length) => (Type::Duration, length),
             Literal::Clock(time) => (Type::Clock, time),
             Literal::Time { wall, offset: Some(offset) } => (Type::Time, wall - i64::from(offset) * SECOND),
-            Literal::Time { wall, offset: None } => (Type::Time, self.declarations.zone.instant(wall)),
+            Literal::Time { wall, offset: None } => (Type::Time, self.zone.instant(wall)),
         };
         Expr::word(ty, word, span)
     }

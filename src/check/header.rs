@@ -2,6 +2,7 @@
 
 use super::checker::Checker;
 use super::needs::EventTime;
+use super::timeline::declares_zone;
 use super::{Expr, ExprKind, Program, Stream, Takes, codes};
 use crate::builtins::Traits;
 use crate::diagnostic::{Diagnostic, FileId, Span};
@@ -11,6 +12,7 @@ use crate::table::{Type, Word};
 impl Checker<'_> {
     pub fn program(&mut self) -> Program {
         let items = &self.modules.main().items;
+        self.settle_zone(items);
         self.scopes = vec![self.params_of(FileId(0)), Default::default()];
         let (span, order) = self.declare(items);
 
@@ -43,19 +45,24 @@ impl Checker<'_> {
 
         let (preparations, experiments) = if self.environment.prepares { self.recipes() } else { Default::default() };
 
-        let needs = std::mem::take(&mut self.needs);
-        let time = match needs.time {
-            EventTime::Declared(time) => Some(time),
+        let time = match &self.needs.time {
+            EventTime::Declared(time) => Some(time.clone()),
             EventTime::Candidates(columns) if columns.len() == 1 && self.columns[columns[0]].doubt.is_none() => {
                 Some(Expr::new(ExprKind::Column(columns[0]), Type::Time, Span::default()))
             }
             _ => None,
         };
+        let local_time = time.as_ref().and_then(|time| self.local_time(time));
+        let is_newest_first = self.falling_time().is_some();
+        let needs = std::mem::take(&mut self.needs);
         Program {
             columns: self.columns.all.clone(),
-            zone: self.declarations.zone.clone(),
+            zone: self.zone.clone(),
+            has_declared_zone: declares_zone(items),
             params: self.param_values(),
             time,
+            local_time,
+            is_newest_first,
             needs_time: needs.traits.has(Traits::TIME),
             key: self.key.clone(),
             id: self.id,

@@ -27,6 +27,7 @@ mod suggest;
 mod test_blocks;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod types;
 mod wording;
 

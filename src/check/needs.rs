@@ -48,6 +48,10 @@ impl Checker<'_> {
         if traits.has(Traits::TIME) && !self.needs.traits.has(Traits::TIME) {
             self.require_time(what, span);
         }
+        let spans_rows = [Traits::REORDERS, Traits::HISTORY, Traits::FLOW].into_iter().any(|one| traits.has(one));
+        if traits.has(Traits::TIME) && (spans_rows || matches!(what, "for" | "drift")) {
+            self.require_rising_time(what, span);
+        }
         if traits.has(Traits::FIRST_PASS) && !self.environment.rereadable {
             let way_out = match what {
                 _ if traits.has(Traits::SPAN.and(Traits::PROGRESS)) && timeless => "use `@id` and a known count",
@@ -87,8 +91,10 @@ impl Checker<'_> {
             EventTime::Candidates(columns) => match columns.as_slice() {
                 &[column] => return self.assume_time(column, span),
                 [] => {
-                    let is_nearly_time =
-                        |column: &&Column| column.stray.as_ref().is_some_and(|stray| stray.ty == Type::Time);
+                    let is_nearly_time = |column: &&Column| {
+                        column.stamps.unknown_zone.is_some()
+                            || column.stray.as_ref().is_some_and(|stray| stray.ty == Type::Time)
+                    };
                     let reason = self.columns.all.iter().find(is_nearly_time).and_then(reason_for_text);
                     fault("no column is a time").help(reason.as_deref().unwrap_or(
                         "declare a column's format, as in `schema { t: time(\"unix\") }`, or compute the time, as in `time datetime(year, month, day)`",

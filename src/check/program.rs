@@ -10,14 +10,19 @@ use crate::number::Exact;
 use crate::runtime::Texts;
 use crate::syntax::ast::{Operator, Order};
 use crate::table::{Column, NULL, Type, Word, bits, float};
-use crate::time::Zone;
+use crate::time::{LocalTime, Zone};
 
 pub struct Program {
     pub columns: Vec<Column>,
     pub zone: Zone,
+    /// If not, a column with a zone of its own has that zone's calendar.
+    pub has_declared_zone: bool,
     /// The value that each param ended up with.
     pub params: Vec<(String, Expr)>,
     pub time: Option<Expr>,
+    /// Present if `time` may show an hour twice.
+    pub local_time: Option<LocalTime>,
+    pub is_newest_first: bool,
     /// Whether the result depends on `time`. If not, a stamp that cannot be read does not make a bad row.
     pub needs_time: bool,
     pub key: Vec<usize>,

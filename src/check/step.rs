@@ -42,6 +42,9 @@ impl Checker<'_> {
             ast::StepKind::Reorder(call) => {
                 self.require(Traits::TIME, "reorder", call.name.span);
                 let lateness = self.method_call(call, Sort::Step).and_then(|(_, given)| given[0].constant_word());
+                if self.falling_time().zip(lateness).is_some_and(|(trend, lateness)| lateness < trend.spread) {
+                    self.require_rising_time("reorder", call.name.span);
+                }
                 lateness.map(|lateness| StepKind::Reorder { lateness })
             }
             ast::StepKind::Require(condition) => Some(StepKind::Require(self.requirement(condition))),

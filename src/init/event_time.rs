@@ -10,7 +10,7 @@ const PARTS: [(&[&str], (f64, f64), i64); 6] = [
     (&["year", "yyyy", "yy", "yr", "jahr"], (1000.0, 9999.0), 365 * DAY),
     (&["month", "mm", "mo", "mon", "monat"], (1.0, 12.0), 30 * DAY),
     (&["day", "dd", "dy", "tag"], (1.0, 31.0), DAY),
-    (&["hour", "hh", "hr", "stunde"], (0.0, 23.0), HOUR),
+    (&["hour", "hh", "hr", "stunde"], (0.0, 24.0), HOUR),
     (&["minute", "min", "mm", "mn", "mi"], (0.0, 59.0), MINUTE),
     (&["second", "sec", "ss", "sekunde"], (0.0, 59.0), SECOND),
 ];
@@ -33,7 +33,7 @@ impl EventTime {
         });
         let best = stamps.min_by_key(|&(index, readings)| {
             let is_gappy = entries[index].tally.nulls * 10 > entries[index].tally.values;
-            (is_gappy, readings[0].steps.usual == 0, readings[0].is_date, !is_named_like_time(entries[index].name()))
+            (is_gappy, !readings[0].steps.moves_on(), readings[0].is_date, !is_named_like_time(entries[index].name()))
         });
         best.map(|(index, readings)| Self::of_stamps(entries, index, readings)).or_else(|| Self::of_parts(entries))
     }
@@ -44,7 +44,7 @@ impl EventTime {
             expressions: vec![stamp.clone()],
             is_ambiguous: readings.len() > 1,
             columns: vec![index],
-            step: readings[0].steps.usual,
+            step: readings[0].steps.forward(),
         };
         let clocks = entries.iter().enumerate().filter(|(_, entry)| is_date && matches!(entry.content, Content::Text));
         let clocks = clocks.filter_map(|(at, entry)| Some((at, entry.tally.times.clock.as_ref()?)));
@@ -55,11 +55,11 @@ impl EventTime {
                 |date: &Reading| joined_time(entries[index].name(), date.format.pattern(), entries[at].name(), clock);
             time.expressions = readings.iter().map(joined).collect();
             time.columns.push(at);
-            time.step = steps.usual;
+            time.step = steps.forward();
         } else if let Some(at) = part(entries, 3, &[]).filter(|_| is_date) {
             time.expressions = vec![format!("{stamp} + {} * 1h", entries[at].source())];
             time.columns.push(at);
-            time.step = HOUR;
+            time.step = if falls(entries, at) { 0 } else { HOUR };
         }
         time
     }
@@ -75,9 +75,15 @@ impl EventTime {
             2 => arguments.push("1".to_owned()),
             _ => {}
         }
-        let (expressions, step) = (vec![format!("datetime({})", arguments.join(", "))], PARTS[columns.len() - 1].2);
+        let expressions = vec![format!("datetime({})", arguments.join(", "))];
+        let step = if columns.iter().any(|&at| falls(entries, at)) { 0 } else { PARTS[columns.len() - 1].2 };
         Some(Self { expressions, is_ambiguous: false, columns, step })
     }
+}
+
+/// Whether a part of the time counts down, as it does where the newest row comes first.
+fn falls(entries: &[Entry], index: usize) -> bool {
+    entries[index].tally.column.stamps.trend.is_falling()
 }
 
 fn part(entries: &[Entry], part: usize, taken: &[usize]) -> Option<usize> {

@@ -13,7 +13,7 @@ use crate::fault::quote;
 use crate::number;
 use crate::run::counted;
 use crate::syntax::text_source;
-use crate::table::Header;
+use crate::table::{Header, zone_advice};
 
 /// Remarks line up after entries no longer than this.
 const WIDEST_ALIGNED: usize = 44;
@@ -33,7 +33,7 @@ pub fn write(survey: &Survey) -> String {
         vec!["seed 1".to_owned()],
         block("input", input(survey, &entries, mark, &nulls)),
         block("schema", schema(survey, &entries, &nulls)),
-        event_time(time.as_ref()).into_iter().chain(key).collect(),
+        event_time(time.as_ref()).into_iter().chain(zone(&entries)).chain(key).collect(),
         ["Remove a `#` to try a rule. `pol doc` lists all errors.".to_owned()]
             .iter()
             .chain(&rules)
@@ -164,6 +164,18 @@ fn remark(entry: &Entry, nulls: &Nulls) -> String {
         0 => values,
         count => format!("{values}; {} null", HumanCount(count)),
     }
+}
+
+/// The zone that was declared, and what to declare for stamps that lack one.
+fn zone(entries: &[Entry]) -> Vec<String> {
+    let declared = entries.first().and_then(|entry| entry.tally.column.zone().name());
+    let lacking =
+        entries.iter().find_map(|entry| Some((entry.name(), entry.tally.column.stamps.unknown_zone.as_ref()?)));
+    let advice = lacking.map(|(name, abbreviation)| {
+        let problem = format!("{} is text because {}.", quote(name), zone_advice(abbreviation));
+        comment(format!("{problem}\nGive that line to `pol init` with -e."))
+    });
+    declared.map(|name| format!("zone {}", text_source(name))).into_iter().chain(advice).collect()
 }
 
 fn event_time(time: Option<&EventTime>) -> Vec<String> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::io::Kind;
-use crate::table::{Column, Type, is_named_like_time};
+use crate::table::{Column, Trend, Type, is_named_like_time};
 use crate::time::{self, Clock, DAY, Format, Readings, Zone};
 
 /// From about 1980 to 2100: a number outside is no count since 1970.
@@ -14,6 +14,7 @@ pub struct Times {
     /// Whether its name suggests that `20240301` is more than a number.
     may_be_bare: bool,
     has_begun: bool,
+    zone: Zone,
     /// Groups of equally likely formats, the likeliest first.
     groups: Vec<Vec<Reading>>,
     /// For a column of times of day.
@@ -30,15 +31,25 @@ pub struct Reading {
 #[derive(Default)]
 pub struct Steps {
     last: Option<i64>,
-    pub usual: i64,
+    usual: i64,
     votes: u64,
+    trend: Trend,
+    /// The least and the greatest time.
+    ends: Option<(i64, i64)>,
 }
 
 impl Times {
     pub fn new(column: &Column, kind: Kind) -> Self {
         let may_be_stamp = column.ty == Type::Time || column.empty || column.stray.is_some();
         let may_be_bare = kind.is_lines() && is_named_like_time(&column.name);
-        Self { may_be_stamp, may_be_bare, has_begun: false, groups: Vec::new(), clock: None }
+        Self {
+            may_be_stamp,
+            may_be_bare,
+            has_begun: false,
+            zone: column.zone().clone(),
+            groups: Vec::new(),
+            clock: None,
+        }
     }
 
     pub fn add(&mut self, cell: &[u8]) {
@@ -51,7 +62,7 @@ impl Times {
             self.extend_dates(cell);
         }
         self.groups.retain_mut(|group| {
-            group.retain_mut(|reading| reading.add(cell));
+            group.retain_mut(|reading| reading.add(cell, &self.zone));
             !group.is_empty()
         });
         self.clock.take_if(|(clock, steps)| clock.read(cell).map(|time| steps.add(time)).is_none());
@@ -80,14 +91,17 @@ impl Times {
 
     /// More than one if the cells have not told them apart.
     pub fn best(&self) -> &[Reading] {
-        self.groups.first().map_or(&[], Vec::as_slice)
+        let group = self.groups.first().map_or(&[][..], Vec::as_slice);
+        &group[..time::likely_count(group.iter().map(|reading| (&reading.format, reading.steps.spread())))]
     }
 }
 
 impl Reading {
     /// False if the cell does not fit.
-    fn add(&mut self, cell: &[u8]) -> bool {
-        let Some(instant) = self.format.read(cell, &Zone::default()) else { return false };
+    fn add(&mut self, cell: &[u8], zone: &Zone) -> bool {
+        // Only an abbreviation needs the zone, whose changes would make the steps uneven.
+        let read = self.format.read(cell, &Zone::default()).or_else(|| self.format.read(cell, zone));
+        let Some(instant) = read else { return false };
         self.is_date &= instant % DAY == 0;
         self.steps.add(instant);
         !self.format.is_numeric() || LIKELY_COUNTS.contains(&instant)
@@ -95,7 +109,23 @@ impl Reading {
 }
 
 impl Steps {
+    pub fn moves_on(&self) -> bool {
+        self.usual > 0 || self.trend.is_falling()
+    }
+
+    /// The usual step, or zero if rules cannot count on one.
+    pub fn forward(&self) -> i64 {
+        if self.trend.is_falling() { 0 } else { self.usual }
+    }
+
+    fn spread(&self) -> i64 {
+        self.ends.map_or(0, |(least, greatest)| greatest - least)
+    }
+
     fn add(&mut self, time: i64) {
+        self.ends = Some(self.ends.map_or((time, time), |(least, greatest)| (least.min(time), greatest.max(time))));
+        self.trend.rises += usize::from(self.last.is_some_and(|last| time > last));
+        self.trend.falls += usize::from(self.last.is_some_and(|last| time < last));
         match self.last.replace(time).map(|last| time - last).filter(|&step| step > 0) {
             Some(step) if self.votes == 0 || step == self.usual => (self.usual, self.votes) = (step, self.votes + 1),
             Some(_) => self.votes -= 1,

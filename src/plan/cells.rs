@@ -27,6 +27,12 @@ pub(super) struct Written {
 
 impl Lower<'_> {
     pub fn clean(&mut self, column: usize) -> Val {
+        let value = self.input(column);
+        if self.is_local_event_time(column) { self.time() } else { value }
+    }
+
+    /// The value as the reader gives it.
+    pub(super) fn input(&mut self, column: usize) -> Val {
         let inputs = &mut self.plan.inputs;
         let input = *self.plan.value_input[column].get_or_insert_with(|| {
             inputs.push(Input { column, form: Form::ValueOrNull });
@@ -122,7 +128,7 @@ impl Lower<'_> {
             let same = b.raw(Primitive::Equal, value, old_value);
             let (present, untouched) = (b.is_present(value), b.both(same, unspelled));
             let untouched = b.both(untouched, present);
-            if unrounded.ty == Type::Float && value.operand != unrounded.operand {
+            if matches!(unrounded.ty, Type::Float | Type::Time) && value.operand != unrounded.operand {
                 b.count_undone(untouched, unrounded, old_value);
             }
             let spelling = if change.edit == super::Edit::Value { change.spelling } else { Val::null(Type::Text) };

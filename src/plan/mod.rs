@@ -44,6 +44,8 @@ pub struct Options {
     pub paced: bool,
     /// Whether to read each tuple's event time and key, even if no rule needs them.
     pub locate_tuples: bool,
+    /// Whether no one state sees the rows in order, so that a repeated hour cannot be told apart.
+    pub is_unordered: bool,
 }
 
 #[derive(Default)]
@@ -73,6 +75,8 @@ pub struct Plan {
     /// Whether records name their key, as an id tells a tuple only within one.
     pub logs_keys: bool,
     pub time_order: TimeOrder,
+    /// Whether the event time depends on the rows before, in an hour that comes twice.
+    pub resolves_folds: bool,
     /// The columns from which the event time is put together. A row that has them all must have an event time.
     pub time_parts: Vec<usize>,
     pub sorts: bool,
@@ -196,7 +200,7 @@ impl Plan {
 
     /// A plan that only reads these columns, the key and the event time.
     pub fn of_columns(program: &Program, columns: &[usize]) -> Plan {
-        let (options, figures) = (Options::default(), Figures::new());
+        let (options, figures) = (Options { is_unordered: true, ..Options::default() }, Figures::new());
         let mut lower = Lower::new(program, &options, &figures);
         Builder::tuple(&mut lower, |b| {
             columns.iter().for_each(|&column| _ = b.clean(column));
@@ -238,7 +242,7 @@ impl Plan {
     }
 
     pub fn has_state(&self) -> bool {
-        !self.kernel.blank_state.is_empty()
+        !self.kernel.blank_state.is_empty() || self.resolves_folds
     }
 
     pub fn has(&self, wanted: impl Fn(Effect) -> bool) -> bool {

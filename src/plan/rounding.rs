@@ -5,7 +5,8 @@ use crate::builtins::{Cell, Takes, Traits};
 use crate::check::{Call, Expr, ExprKind};
 use crate::ir::{Builder, Primitive, Val};
 use crate::number;
-use crate::table::{Resolution, Type, Word, bits, float};
+use crate::table::{NULL, Resolution, Type, Word, bits, float};
+use crate::time::{SECOND, Unit};
 
 /// Where a value's digits come from. A value is as far down this list as any of its parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,9 +29,12 @@ impl<'a> Lower<'a> {
             ExprKind::Binary(_, operands) if self.most_digits(operands.iter()) == Digits::Constant => Digits::Constant,
             ExprKind::Call(call) if call.builtin.traits.has(Traits::EXACT) => Digits::Constant,
             ExprKind::Call(call) if call.builtin.traits.has(Traits::SELECTS) => self.most_digits(candidates(call)),
+            ExprKind::Call(_) | ExprKind::Context(_) if expr.ty == Type::Time && !expr.traits.has(Traits::DRAWS) => {
+                Digits::Copied
+            }
             _ => Digits::Computed,
         };
-        if expr.ty == Type::Float { digits } else { digits.min(Digits::Copied) }
+        if matches!(expr.ty, Type::Float | Type::Time | Type::Duration) { digits } else { digits.min(Digits::Copied) }
     }
 
     fn most_digits<'e>(&self, exprs: impl Iterator<Item = &'e Expr>) -> Digits {
@@ -42,6 +46,9 @@ impl<'a> Lower<'a> {
         let resolution = self.program.columns[cell.column].resolution;
         let is_computed = call.builtin.traits.has(Traits::COMPUTES)
             || self.most_digits(call.arguments.iter().flatten()) == Digits::Computed;
+        if is_computed && [result.ty, cell.value.ty] == [Type::Time; 2] {
+            return self.resolved_time(call, cell, result);
+        }
         if !is_computed || [result.ty, cell.value.ty] != [Type::Float; 2] || resolution == Resolution::Unlimited {
             return result;
         }
@@ -53,6 +60,25 @@ impl<'a> Lower<'a> {
         let Resolution::Decimals(decimals @ 0..=15) = resolution else { return in_general(self) };
         let is_usual = self.has_at_most(cell.value, decimals);
         Builder::choose(self, is_usual, |b| b.round(result, Val::int(decimals.into())), in_general)
+    }
+
+    fn resolved_time(&mut self, call: &Call, cell: Cell, result: Val) -> Val {
+        let (column, like) = (self.program.columns[cell.column].clone(), self.clean_spelling(cell.column));
+        // Like a clock, a declared `time` shows the second that has begun, unless the error itself makes the digits.
+        let cuts_seconds = column.declared && !call.builtin.traits.has(Traits::COMPUTES);
+        let rounded = self.native("resolution", Type::Time, &[result, cell.value, like], move |run, words| {
+            let (time, old) = (words[0], if words[1] == NULL { 0 } else { words[1] });
+            let unit = match words[2] {
+                NULL => column.time_unit(old, b""),
+                like => column.time_unit(old, &run.texts.bytes(like)),
+            };
+            match unit {
+                _ if time == NULL => NULL,
+                Unit::Micros(SECOND) if cuts_seconds => time - time.rem_euclid(SECOND),
+                unit => unit.round(time, column.zone()),
+            }
+        });
+        self.within_calendar(rounded)
     }
 
     /// The least change of `value` that survives being written to the cell.
@@ -84,10 +110,13 @@ impl<'a> Lower<'a> {
     pub(super) fn count_undone(&mut self, is_same: Val, unrounded: Val, old: Val) {
         let action = self.plan.actions.len() as u32;
         self.when(is_same, |b| {
-            let words = [b.widen(unrounded), b.widen(old)];
+            let is_time = unrounded.ty == Type::Time;
+            let words = if is_time { [unrounded, old] } else { [b.widen(unrounded), b.widen(old)] };
             b.mutate("count undone", Type::Int, &words, move |run, words| {
                 let (unrounded, old) = (float(words[0]), float(words[1]));
-                if (unrounded - old).abs() > old.abs() * 1e-12 {
+                let had_changed =
+                    if is_time { words[0] != words[1] } else { (unrounded - old).abs() > old.abs() * 1e-12 };
+                if had_changed {
                     run.scratch.undone.add(action as usize, 1);
                 }
                 0

@@ -23,7 +23,7 @@ impl<'a> Lower<'a> {
     pub(super) fn conditions(&mut self) {
         let program = self.program;
         Builder::tuple(self, |b| {
-            (0..program.columns.len()).for_each(|column| _ = b.clean(column));
+            (0..program.columns.len()).for_each(|column| _ = b.input(column));
             b.time();
             for (index, statement) in program.before_split.iter().enumerate() {
                 let Some(guard) = &statement.guard else { continue };
@@ -116,7 +116,7 @@ impl<'a> Lower<'a> {
 
     fn report_sort_key(&mut self) {
         if let Some(time) = self.program.time.as_ref().filter(|_| self.plan.sorts) {
-            let key = self.expr(time);
+            let key = self.polluted_time(time);
             self.report(Effect::SortKey, 0, [key, Val::ZERO]);
         }
     }

@@ -42,6 +42,10 @@ impl<'a> Dedupe<'a> {
             self.content.extend((rest.len() as u32).to_le_bytes());
             self.content.extend_from_slice(rest);
         }
+        // Equal stamps in the two passes of a repeated hour are different times.
+        if self.columns.len() == self.setting.columns.len() {
+            self.content.extend(row.time.to_le_bytes());
+        }
         // A JSON object may have keys that are no columns.
         if self.columns.len() == self.setting.columns.len()
             && let Some(&rest) = row.cells.get(self.columns.len())

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::fold::Unfold;
 use super::{Cell, Fate, Row};
 use crate::check::Program;
 use crate::engine::{BadRow, Batch, Executor, Machine, State};
@@ -18,6 +19,7 @@ pub struct Loader {
     pub machine: Machine,
     columns: Vec<usize>,
     keys: Keys,
+    unfold: Option<Unfold>,
     /// The cells of the last chunk that did not fit their column, and were read as null.
     pub misfits: Vec<BadRow>,
 }
@@ -27,7 +29,8 @@ impl Loader {
     pub fn new(program: &Program, columns: BTreeSet<usize>, executor: Executor) -> Self {
         let columns: Vec<_> = columns.into_iter().collect();
         let machine = Machine::new(Plan::of_columns(program, &columns), executor);
-        Self { machine, columns, keys: Keys::default(), misfits: Vec::new() }
+        let unfold = Unfold::of(program);
+        Self { machine, columns, keys: Keys::default(), unfold, misfits: Vec::new() }
     }
 
     /// Leaves `batch` decoded, with only the malformed rows as its bad ones.
@@ -35,6 +38,7 @@ impl Loader {
         let (mut rows, misfits) = self.decode(chunk, batch, first_position)?;
         self.misfits = misfits;
         number_keys(&self.machine.plan, batch, &mut self.keys, &mut rows);
+        self.unfold.iter_mut().for_each(|unfold| unfold.resolve(&mut rows));
         Ok(rows)
     }
 

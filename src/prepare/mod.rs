@@ -5,6 +5,7 @@
 
 mod dedupe;
 mod detect;
+mod fold;
 mod line;
 mod load;
 mod mend;

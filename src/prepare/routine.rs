@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::dedupe::Dedupe;
+use super::fold::Unfold;
 use super::line::Keyed;
 use super::mend::{self, Aim};
 use super::reorder::Reorder;
@@ -15,9 +16,11 @@ use crate::engine::{Executor, Machine};
 use crate::plan::{Form, Plan};
 use crate::table::Word;
 
+#[derive(Default)]
 pub struct Routine<'a> {
     /// A step has one pass to pick its columns if it names none, one to detect, and one to mend.
     pub passes: Vec<Pass<'a>>,
+    unfold: Option<Unfold>,
 }
 
 pub struct Pass<'a> {
@@ -55,9 +58,16 @@ impl<'a> Routine<'a> {
     ) -> Self {
         let window = preparation.window.unwrap_or(window);
         let setting = Setting { columns: &program.columns, window, seed, notes_scores: false };
-        let mut passes = Vec::new();
+        let (mut passes, mut is_newest_first) = (Vec::new(), program.is_newest_first);
         for (step, written) in preparation.steps.iter().enumerate() {
             let mut add = |work, machine| passes.push(Pass { step, work, setting, machine });
+            is_newest_first &= !matches!(written.kind, StepKind::Reorder { .. });
+            // The last value in time then stands in the next row.
+            let in_time = |repair: &'a Repair| match repair {
+                Repair::Locf if is_newest_first => &Repair::Backfill,
+                Repair::Backfill if is_newest_first => &Repair::Locf,
+                other => other,
+            };
             match &written.kind {
                 StepKind::Dedupe { columns } => add(Work::Dedupe(columns), None),
                 StepKind::Reorder { lateness } => add(Work::Reorder(*lateness), None),
@@ -70,17 +80,17 @@ impl<'a> Routine<'a> {
                         add(Work::Pick(columns, detect::waits_for_window(*detector, window)), None);
                     }
                     add(Work::Detect(*detector, columns), None);
-                    repair.iter().for_each(|repair| add(Work::Mend(Aim::Flagged, repair, columns), None));
+                    repair.iter().for_each(|repair| add(Work::Mend(Aim::Flagged, in_time(repair), columns), None));
                 }
                 StepKind::Fill { repair, columns } => {
                     if written.picks_columns {
                         add(Work::Pick(columns, window == Window::ALL), None);
                     }
-                    add(Work::Mend(Aim::Null, repair, columns), None);
+                    add(Work::Mend(Aim::Null, in_time(repair), columns), None);
                 }
             }
         }
-        Self { passes }
+        Self { passes, unfold: Unfold::of(program) }
     }
 
     /// Whether the detectors note the score of each row that they judge.
@@ -103,7 +113,8 @@ impl<'a> Routine<'a> {
     }
 
     pub fn start(&self) -> Cleaner<'_> {
-        Cleaner { stages: self.passes.iter().map(Pass::stage).collect() }
+        let unfold = self.unfold.clone().map(|unfold| Box::new(unfold) as Box<dyn Stage>);
+        Cleaner { stages: unfold.into_iter().chain(self.passes.iter().map(Pass::stage)).collect() }
     }
 }
 

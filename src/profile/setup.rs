@@ -16,6 +16,7 @@ pub struct Setup {
     pub machine: Machine,
     pub zone: Zone,
     pub has_time: bool,
+    pub is_newest_first: bool,
     pub cut: Option<Cut>,
     pub rules: Vec<String>,
     pub arrival: Option<usize>,
@@ -65,7 +66,8 @@ impl Setup {
             return Err(fault.help("use `mean` and `std` of the tuples so far").into());
         }
         let machine = Machine::new(plan, job.executor);
-        Ok(Self { machine, zone: program.zone, has_time, cut, rules: options.rules.clone(), arrival })
+        let is_newest_first = program.is_newest_first;
+        Ok(Self { machine, zone: program.zone, has_time, is_newest_first, cut, rules: options.rules.clone(), arrival })
     }
 
     pub fn columns(&self) -> &[Column] {

@@ -64,6 +64,9 @@ fn way_out(column: &Column, text: &str) -> String {
         Type::Int | Type::Float if is_number(&text.replace(',', ".")) => {
             "declare the decimal mark with `input { decimal \",\" }`".to_owned()
         }
+        Type::Time if let Some(abbreviation) = crate::time::zone_abbreviation(text.as_bytes()) => {
+            crate::table::zone_advice(&abbreviation)
+        }
         Type::Time if text.contains(|c: char| c.is_ascii_digit()) => {
             format!("declare the format, as in {}", declare("time(\"%d/%m/%Y %H:%M\")"))
         }

@@ -6,7 +6,7 @@ use crate::fault::quote;
 use crate::plan::{Effect, Plan};
 use crate::runtime::Counts;
 use crate::syntax::column_source;
-use crate::table::Resolution;
+use crate::table::{Resolution, Type};
 
 pub struct RuleEffect {
     /// Among the plan's rules.
@@ -60,6 +60,11 @@ impl RuleEffect {
         let share = 100.0 * self.undone_share()?;
         let (&worst, _) = self.undone.iter().max_by_key(|(_, undone)| **undone)?;
         let column = &plan.columns[worst];
+        let (name, rule) = (quote(&column.name), quote(&self.name));
+        let problem = format!("rounding to the resolution of {name} undid {share:.0}% of the changes of {rule}");
+        if column.ty == Type::Time {
+            return Some(format!("{problem}; make them larger than the step in which its stamps count"));
+        }
         let decimals = match column.resolution {
             Resolution::Decimals(decimals) => Some(decimals),
             Resolution::Unlimited => column.decimals.or(Some(0)),
@@ -68,10 +73,8 @@ impl RuleEffect {
         let source = column_source(&column.name);
         let finer = decimals.filter(|&decimals| decimals <= 12).map(|decimals| format!("({})", decimals + 2));
         Some(format!(
-            "rounding to the resolution of {} undid {share:.0}% of the changes of {}; make them larger, or declare \
+            "{problem}; make them larger, or declare \
              `schema {{ {source}: float{} }}`, whose digits will then show which cells changed",
-            quote(&column.name),
-            quote(&self.name),
             finer.unwrap_or_default()
         ))
     }

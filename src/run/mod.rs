@@ -201,6 +201,10 @@ impl WithReader for Run<'_> {
             let fault = Fault::new("--pace replays by event time, and this input has none that is known");
             return Err(fault.help("declare it in the scenario, as in `time timestamp`").into());
         }
+        if job.pace.is_some() && program.is_newest_first {
+            let fault = Fault::new("--pace needs the oldest row first, and this input has the newest first");
+            return Err(fault.help("sort it first, as `pol run -e 'order by time'` does").into());
+        }
         if !findings.diagnostics.is_empty() {
             self.observer.warnings(&findings);
         }
@@ -210,6 +214,7 @@ impl WithReader for Run<'_> {
             paced: job.pace.is_some(),
             label_episodes: self.outlets.episodes.is_some() || report.is_some(),
             locate_tuples: report.is_some(),
+            is_unordered: false,
         };
         let plan = first_pass::plan_with_figures(&program, &options, &findings.sources, |plan, tallies| {
             survey(stream.again()?, &Machine::new(plan, job.executor), tallies, self.observer)

@@ -99,13 +99,17 @@ pub fn survey<R: Reader>(
     observer: &dyn Observer,
 ) -> Result<(), Fault> {
     stream.reader.prepare(&machine.plan, Demand::UsedColumns, stream.job.threads);
-    let (feed, tallies) = (Feed::new(stream, machine, observer), Turns::new(tallies));
+    let (feed, tallies) = (Feed::new(stream, machine, observer), Turns::new((tallies, State::default())));
     let work = || {
-        let mut load = Load::default();
+        let mut load = Load::<R::Chunk>::default();
         while let Some((ticket, outcome)) = feed.next(&mut load) {
             let mut turn = tallies.wait(ticket)?;
             outcome?;
-            turn.add(&machine.plan, &load.batch)?;
+            let (gathered, state) = &mut *turn;
+            if machine.plan.has_state() {
+                machine.run(&mut load.batch, state).map_err(|stop| stopped(&load.chunk, stop))?;
+            }
+            gathered.add(&machine.plan, &load.batch)?;
             tallies.pass(turn);
         }
         Ok(())

@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::Texts;
 use super::window::Window;
+use super::{Keys, Texts};
 use crate::table::Word;
+use crate::time::Folds;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Heap {
@@ -14,6 +15,9 @@ pub struct Heap {
     free_texts: Vec<usize>,
     queues: Vec<VecDeque<Word>>,
     windows: Vec<Window>,
+    /// With the keys that it has met. It matters only while an hour comes twice, and is not saved.
+    #[serde(skip)]
+    pub folds: (Folds, Keys),
 }
 
 impl Heap {

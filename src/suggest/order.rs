@@ -15,6 +15,7 @@ pub fn steps(sample: &Sample, profile: &Profile) -> Vec<(String, &'static str)> 
     let repeats = has_identity && quality.uniqueness.is_some_and(|share| share < 1.0);
     let dedupe = repeats.then(|| ("dedupe".to_owned(), "some rows repeat others"));
     let reorder = lateness(sample)
+        .filter(|_| !sample.program.is_newest_first)
         .map(|lateness| (format!("reorder(lateness: {})", duration_source(lateness)), "some rows come late"));
     dedupe.into_iter().chain(reorder).collect()
 }

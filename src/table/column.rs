@@ -5,7 +5,7 @@ use super::notation::{Notation, Numeral};
 use super::nulls::Nulls;
 use super::resolution::{ENOUGH_CELLS, Sampled};
 use super::style::{Style, pad};
-use super::{Fidelity, NULL, Narrow, Resolution, Stray, Type, Word, bits, float};
+use super::{Fidelity, NULL, Narrow, Resolution, Stamps, Stray, Type, Word, bits, float};
 use crate::number::{self, Short};
 use crate::time::{Clock, Format, Zone};
 
@@ -30,6 +30,7 @@ pub struct Column {
     pub has_only_dates: bool,
     /// How it is written, if it is text whose sampled cells are all times of day.
     pub clock: Option<&'static Clock>,
+    pub stamps: Stamps,
     pub(super) nulls: Nulls,
     pub(super) notation: Notation,
     style: Style,
@@ -66,6 +67,7 @@ impl Column {
             stray: None,
             has_only_dates: false,
             clock: None,
+            stamps: Stamps::default(),
             nulls: Nulls::default(),
             notation: Notation::PLAIN,
             style: Style::default(),
@@ -131,6 +133,7 @@ impl Column {
     }
 
     pub fn set_format(&mut self, format: Format) {
+        self.stamps.are_local = !format.is_absolute();
         self.format = format;
     }
 
@@ -141,6 +144,10 @@ impl Column {
 
     pub fn zone(&self) -> &Zone {
         &self.zone
+    }
+
+    pub fn set_zone(&mut self, zone: &Zone) {
+        self.zone = zone.clone();
     }
 
     /// Whether `nulls` lists this number.

@@ -9,6 +9,7 @@ mod notation;
 mod nulls;
 mod resolution;
 mod settings;
+mod stamps;
 mod stray;
 mod style;
 #[cfg(test)]
@@ -25,6 +26,7 @@ pub use notation::{LONG_MINUS, Spelled};
 pub use nulls::{USUAL as USUAL_NULLS, is_usual as is_usual_null};
 pub use resolution::Resolution;
 pub use settings::{Declared, Header, InputSettings};
+pub use stamps::{Stamps, Trend, zone_advice};
 pub use stray::{Stray, labels_totals};
 pub use two_part_time::{goes_with_date, is_named_like_time, joined_time};
 pub use word::{NULL, Type, Word, bits, float};

@@ -9,6 +9,7 @@ pub enum Resolution {
     Unlimited,
     /// There is no sample, so only the replaced cell tells.
     OfCell,
+    /// For times, those of a second.
     Decimals(u8),
     /// As `%g` and 32-bit floats give.
     Significant(u8),
@@ -23,7 +24,7 @@ pub(super) struct Sampled {
 
 /// In fewer cells, a pattern may well be chance.
 pub(super) const ENOUGH_CELLS: usize = 20;
-const ENOUGH_VALUES: usize = 10;
+pub(super) const ENOUGH_VALUES: usize = 10;
 const ALL_DIGITS: i32 = 15;
 
 impl Resolution {
@@ -87,7 +88,7 @@ fn leave_out_majority(sample: &mut Vec<Sampled>) {
 }
 
 /// The count of digits that nine in ten do not exceed, and how many have just that.
-fn usual(mut counts: Vec<i32>) -> (i32, usize) {
+pub(super) fn usual(mut counts: Vec<i32>) -> (i32, usize) {
     let rank = (9 * counts.len()).div_ceil(10) - 1;
     let usual = *counts.select_nth_unstable(rank).1;
     (usual, counts.iter().filter(|&&count| count == usual).count())

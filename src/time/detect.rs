@@ -2,7 +2,8 @@
 
 use super::offset::Offset;
 use super::spelling::Fraction;
-use super::text::{Cursor, MONTHS, WEEKDAYS, name, value};
+use super::text::{Cursor, MONTHS, WEEKDAYS, name, ordinal, value};
+use super::zone_name::{Abbreviation, ZoneName};
 use super::{Format, Zone};
 use crate::number;
 
@@ -19,6 +20,23 @@ pub fn readings(cell: &[u8]) -> Readings {
         return vec![vec![iso]];
     }
     Shape::of(cell).map_or_else(Vec::new, |shape| shape.readings())
+}
+
+/// The abbreviation in a stamp such as `2024-07-01 12:00 CEST`. Only a zone that uses it tells what it means.
+pub fn zone_abbreviation(cell: &[u8]) -> Option<String> {
+    let shape = Shape::of(cell).filter(|shape| !shape.readings().is_empty())?;
+    shape.abbreviation.map(|name| name.text().to_owned())
+}
+
+/// How many of a group's formats, from the first, are left once it is known over how much time each spreads the stamps.
+///
+/// Between slashes a short year seldom comes first. That reading goes if another has the stamps closer together, as
+/// `15/03/24` and `16/03/24` are a day apart and not a year.
+pub fn likely_count<'a>(group: impl ExactSizeIterator<Item = (&'a Format, i64)> + Clone) -> usize {
+    let has_year_first = |format: &Format| format.pattern().is_some_and(|pattern| pattern.contains("%y/%m"));
+    let least = group.clone().map(|(_, spread)| spread).min();
+    let is_unlikely = group.clone().last().is_some_and(|(last, spread)| has_year_first(last) && Some(spread) > least);
+    group.len() - usize::from(is_unlikely)
 }
 
 /// The further formats of a cell that is declared to be a time: `20241226`, `2024-12`, counts since 1970.
@@ -53,6 +71,7 @@ struct Shape {
     pattern: String,
     parts: Vec<Part>,
     has_clock: bool,
+    abbreviation: Option<Abbreviation>,
 }
 
 const HOLE: char = '\0';
@@ -116,7 +135,10 @@ impl Shape {
                 self.pattern.extend([HOLE; 3]);
                 self.parts.extend([4, 2, 2].map(Part::Number));
             }
-            length @ (1 | 2 | 4) if !after_date => self.push(Part::Number(length)),
+            length @ (1 | 2 | 4) if !after_date => {
+                self.push(Part::Number(length));
+                ordinal(text);
+            }
             _ => return None,
         }
         Some(())
@@ -147,19 +169,26 @@ impl Shape {
     }
 
     fn take_word(&mut self, text: &mut Cursor) -> Option<()> {
+        let mut start = *text;
         let word = text.take_while(u8::is_ascii_alphabetic);
         let is_among = |names: &[&str]| name(&mut Cursor::new(word), names).is_some_and(|(_, found)| found == word);
         let precedes_offset = matches!(word, b"GMT" | b"UTC") && matches!(text.rest, [b'+' | b'-', ..]);
         if is_among(&MONTHS) {
-            self.push(Part::Month(if word.len() > 3 { "%B" } else { "%b" }));
+            self.push(Part::Month(if word.len() > 3 && !word.eq_ignore_ascii_case(b"sept") { "%B" } else { "%b" }));
         } else if is_among(&WEEKDAYS) {
             self.pattern.push_str(if word.len() > 3 { "%A" } else { "%a" });
         } else if self.has_clock && (word.eq_ignore_ascii_case(b"am") || word.eq_ignore_ascii_case(b"pm")) {
             self.pattern = self.pattern.replace("%H", "%I") + "%p";
         } else if self.parts.len() == 3 && (matches!(word, b"T" | b"at") || (self.has_clock && precedes_offset)) {
             self.pattern.extend(word.iter().copied().map(char::from));
+        } else if word == b"of" && self.parts.len() == 1 {
+            self.pattern.push_str("of");
         } else {
-            return None;
+            if let ZoneName::Abbreviation(name) = ZoneName::scan(&mut start).filter(|_| self.has_clock)? {
+                self.abbreviation = Some(name);
+            }
+            *text = start;
+            self.pattern.push_str("%Z");
         }
         Some(())
     }
@@ -187,8 +216,7 @@ impl Shape {
                 match (mark, n) {
                     // Dots go with the day first, so that reading needs no proof.
                     (".", _) => vec![vec![day_first], vec![month_first]],
-                    ("-", 2) => vec![vec![day_first, month_first, year_first]],
-                    (_, 2) => vec![vec![day_first, month_first], vec![year_first]],
+                    (_, 2) => vec![vec![day_first, month_first, year_first]],
                     _ => vec![vec![day_first, month_first]],
                 }
             }

@@ -50,6 +50,11 @@ impl Unit {
         number::to_int(number::parse(text)? * self.nanos as f64 / 1000.0)
     }
 
+    /// The microseconds in the last digit of a count with so many decimals.
+    pub fn step(self, decimals: u8) -> i64 {
+        (self.nanos / 1000 / 10_i128.pow(decimals.min(6).into())).max(1) as i64
+    }
+
     pub fn write(self, instant: i64, spelling: &Spelling, out: &mut Vec<u8>) {
         let mut fraction = spelling.fraction.unwrap_or(Fraction::NONE);
         // Millionths of a finer unit than the second hold the nanoseconds themselves.

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use super::epoch::{UNITS, Unit};
+use super::epoch::{self, UNITS};
+use super::offset::Offset;
 use super::pattern::Pattern;
 use super::spelling::{Precision, Spelling};
-use super::{EARLIEST, LATEST, SECOND, Zone, iso};
+use super::zone_name::Region;
+use super::{DAY, EARLIEST, HOUR, LATEST, MINUTE, SECOND, Unit, Zone, iso};
 
 #[derive(Clone, Debug)]
 pub struct Format {
@@ -17,7 +19,7 @@ pub struct Format {
 #[derive(Clone, Debug)]
 enum Kind {
     Iso,
-    Epoch(Unit),
+    Epoch(epoch::Unit),
     Pattern(Arc<Pattern>),
 }
 
@@ -28,7 +30,7 @@ impl Format {
 
     /// ISO stamps that end in `Z`, with as much of a fraction as each needs.
     pub fn iso_in_utc() -> Self {
-        let usual = Self::iso().spelling_of(b"2000-01-01T00:00:00Z");
+        let usual = Self::iso().spelling_of(b"2000-01-01T00:00:00Z", &Zone::default());
         Self { kind: Kind::Iso, usual: Spelling { fraction: None, ..usual } }
     }
 
@@ -72,12 +74,50 @@ impl Format {
         self.is_numeric() || self.usual.offset.is_some()
     }
 
+    /// Whether it is a pattern that has no place for an offset.
+    pub fn is_local(&self) -> bool {
+        matches!(&self.kind, Kind::Pattern(pattern) if !pattern.has_offset())
+    }
+
     /// Takes on the spelling of some stamps, the first counting most. One stamp alone may not show it all.
-    pub fn spelled_like(mut self, stamps: &[&[u8]]) -> Self {
+    pub fn spelled_like(self, stamps: &[&[u8]]) -> Self {
+        self.spelled_like_in(stamps, &Zone::default())
+    }
+
+    /// For stamps that may hold abbreviations of `zone`.
+    pub fn spelled_like_in(mut self, stamps: &[&[u8]], zone: &Zone) -> Self {
         for stamp in stamps.iter().rev() {
-            self.usual = self.spelling_of(stamp).without_nanos();
+            self.usual = self.spelling_of(stamp, zone).without_nanos();
         }
         self
+    }
+
+    /// The zone that a stamp names in full, and whether it gives an offset too.
+    pub fn zone_named_by(&self, stamp: &[u8]) -> Option<(&'static Zone, bool)> {
+        let mut spelling = Spelling::default();
+        self.scan(stamp, &Zone::default(), &mut spelling)?;
+        let region = spelling.bracketed.or(spelling.offset.and_then(Offset::region));
+        region.map(Region::zone).map(|zone| (zone, spelling.bracketed.is_some()))
+    }
+
+    /// Whether a stamp has the very clock of the pattern, and not one of the others that it reads.
+    pub(super) fn has_clock_of(&self, stamp: &[u8]) -> bool {
+        let mut spelling = Spelling::default();
+        self.scan(stamp, &Zone::default(), &mut spelling).is_some() && spelling.other_clock.is_none()
+    }
+
+    /// The finest step that a stamp written like this one shows.
+    pub fn unit(&self, like: &[u8], zone: &Zone) -> Unit {
+        let spelling = self.spelling_of(like, zone);
+        let decimals = spelling.fraction.map(|fraction| fraction.digits);
+        match (&self.kind, spelling.precision) {
+            (Kind::Epoch(unit), _) => Unit::Micros(unit.step(decimals.unwrap_or(0))),
+            (Kind::Pattern(pattern), _) => pattern.unit(&spelling),
+            (Kind::Iso, Precision::Day) => Unit::Micros(DAY),
+            (Kind::Iso, Precision::Hour) => Unit::Micros(HOUR),
+            (Kind::Iso, Precision::Minute) => Unit::Micros(MINUTE),
+            (Kind::Iso, Precision::Second) => Unit::of_decimals(decimals.unwrap_or(6)),
+        }
     }
 
     /// The instant of a stamp. One without an offset is in `zone`.
@@ -88,7 +128,7 @@ impl Format {
 
     /// The nanoseconds that a stamp shows beyond its instant.
     pub fn nanos(&self, text: &[u8]) -> u16 {
-        self.spelling_of(text).nanos()
+        self.spelling_of(text, &Zone::default()).nanos()
     }
 
     /// Whether this is a stamp that shows no time of day.
@@ -100,7 +140,7 @@ impl Format {
     /// Writes an instant as the stamp `like` is written, flooring what that does not show. Digits below a microsecond
     /// are those of `like`, since zeros would mark the stamp as changed, unless the instant was set to a round one.
     pub fn write(&self, instant: i64, like: &[u8], zone: &Zone, out: &mut Vec<u8>) {
-        let mut spelling = self.spelling_of(like);
+        let mut spelling = self.spelling_of(like, zone);
         if spelling.nanos() != 0 && instant % 1000 == 0 {
             let moved_by_seconds = self.read(like, zone).is_some_and(|old| (instant - old) % SECOND == 0);
             spelling = if moved_by_seconds { spelling } else { spelling.without_nanos() };
@@ -113,9 +153,9 @@ impl Format {
     }
 
     #[inline]
-    fn spelling_of(&self, stamp: &[u8]) -> Spelling {
+    fn spelling_of(&self, stamp: &[u8], zone: &Zone) -> Spelling {
         let mut spelling = self.usual;
-        self.scan(stamp, &Zone::default(), &mut spelling).map_or(self.usual, |_| spelling)
+        self.scan(stamp, zone, &mut spelling).map_or(self.usual, |_| spelling)
     }
 
     #[inline]

@@ -5,6 +5,7 @@ use super::offset::Offset;
 use super::spelling::{Fraction, Precision, Spelling};
 use super::text::{Cursor, padded};
 use super::zone::Zone;
+use super::zone_name::{Region, ZoneName};
 
 #[inline]
 pub(super) fn scan(text: &[u8], zone: &Zone, spelling: &mut Spelling) -> Option<i64> {
@@ -14,7 +15,7 @@ pub(super) fn scan(text: &[u8], zone: &Zone, spelling: &mut Spelling) -> Option<
     let month = text.digits::<2>()?;
     text.one_of(b"-")?;
     let midnight = wall(year.into(), month.into(), text.digits::<2>()?.into())?;
-    spelling.offset = None;
+    (spelling.offset, spelling.bracketed) = (None, None);
     if text.is_done() {
         spelling.precision = Precision::Day;
         return Some(zone.instant(midnight));
@@ -25,9 +26,25 @@ pub(super) fn scan(text: &[u8], zone: &Zone, spelling: &mut Spelling) -> Option<
         return Some(zone.instant(wall));
     }
     spelling.space_before_offset = text.eat(b' ');
-    let offset = Offset::scan(text).filter(|_| text.is_done())?;
+    let mut after = *text;
+    let offset = match Offset::scan(&mut after) {
+        Some(offset) if after.is_done() => offset,
+        _ => scan_zone(text, wall, zone, spelling)?,
+    };
     spelling.offset = Some(offset);
     Some(wall - offset.micros())
+}
+
+/// Takes the rest of a stamp: a zone's name, or an offset and a name in brackets.
+#[cold]
+fn scan_zone(text: &mut Cursor, wall: i64, zone: &Zone, spelling: &mut Spelling) -> Option<Offset> {
+    if !text.rest.ends_with(b"]") {
+        return ZoneName::scan(text).filter(|_| text.is_done())?.offset(wall, zone);
+    }
+    let offset = Offset::scan(text)?;
+    text.one_of(b"[")?;
+    spelling.bracketed = Some(Region::scan(text)?);
+    (text.rest == b"]").then_some(offset)
 }
 
 #[inline]
@@ -51,7 +68,8 @@ fn scan_clock(text: &mut Cursor, spelling: &mut Spelling) -> Option<i64> {
 }
 
 pub(super) fn write(instant: i64, zone: &Zone, spelling: &Spelling, out: &mut Vec<u8>) {
-    let offset = spelling.offset.map_or_else(|| zone.offset_at(instant), Offset::micros);
+    let shown = spelling.offset.map(|offset| offset.at(instant, spelling.bracketed));
+    let offset = shown.map_or_else(|| zone.offset_at(instant), Offset::micros);
     let parts = Parts::of(instant.saturating_add(offset));
     let mut stamp = *b"0000-00-00T00:00:00";
     stamp[..4].copy_from_slice(&padded::<4>(parts.year));
@@ -68,10 +86,13 @@ pub(super) fn write(instant: i64, zone: &Zone, spelling: &Spelling, out: &mut Ve
             spelling.fraction.unwrap_or_else(|| Fraction::enough_for(parts.micros)).write(parts.micros, out);
         }
     }
-    if let Some(offset) = spelling.offset {
+    if let Some(offset) = shown {
         if spelling.space_before_offset {
             out.push(b' ');
         }
         offset.write(out);
+    }
+    if let Some(region) = spelling.bracketed {
+        out.extend_from_slice(&[b"[", region.name().as_bytes(), b"]"].concat());
     }
 }

@@ -5,6 +5,7 @@
 mod calendar;
 mod detect;
 mod epoch;
+mod fold;
 mod format;
 mod iso;
 mod of_day;
@@ -14,13 +15,18 @@ mod spelling;
 #[cfg(test)]
 mod tests;
 mod text;
+mod unit;
 mod zone;
+mod zone_name;
 
 pub use calendar::{date, wall};
-pub use detect::{Readings, bare_readings, readings};
+pub use detect::{Readings, bare_readings, likely_count, readings, zone_abbreviation};
+pub use fold::{Folds, LocalTime};
 pub use format::Format;
 pub use of_day::Clock;
+pub use unit::Unit;
 pub use zone::{Zone, database_version, zone_names};
+pub use zone_name::zone_that_uses;
 
 pub const SECOND: i64 = 1_000_000;
 pub const MINUTE: i64 = 60 * SECOND;

@@ -20,12 +20,16 @@ pub struct Clock {
 impl Clock {
     /// The usual way of writing a time of day that fits this cell.
     pub fn of(cell: &[u8]) -> Option<&'static Self> {
-        CLOCKS.iter().find(|clock| clock.read(cell).is_some())
+        let stamp = on_first_day(cell)?;
+        CLOCKS.iter().find(|clock| clock.format.has_clock_of(&stamp))
     }
 
     /// Microseconds since midnight.
     pub fn read(&self, cell: &[u8]) -> Option<i64> {
-        let is_short = cell.len() <= 24;
-        is_short.then(|| self.format.read(&[b"1970-01-01 ", cell].concat(), &Zone::default()))?
+        self.format.read(&on_first_day(cell)?, &Zone::default())
     }
+}
+
+fn on_first_day(cell: &[u8]) -> Option<Vec<u8>> {
+    (cell.len() <= 24).then(|| [b"1970-01-01 ", cell].concat())
 }

@@ -2,8 +2,9 @@
 
 use super::MINUTE;
 use super::text::{Cursor, padded};
+use super::zone_name::{Abbreviation, Region};
 
-/// Other abbreviations are not read, as most name several zones. Longer names come before their prefixes.
+/// Longer names come before their prefixes.
 const NAMES_OF_UTC: [&str; 5] = ["Z", "z", "UTC", "GMT", "UT"];
 
 #[derive(Clone, Copy, Debug)]
@@ -22,6 +23,8 @@ pub(super) enum Style {
     Compact,
     /// `+02:00`
     Colon,
+    Abbreviation(Abbreviation),
+    Region(Region),
 }
 
 impl Style {
@@ -35,7 +38,7 @@ impl Offset {
         let fits = match style {
             Style::Name(_) => minutes == 0,
             Style::Hours => minutes % 60 == 0,
-            Style::Compact | Style::Colon => true,
+            Style::Compact | Style::Colon | Style::Abbreviation(_) | Style::Region(_) => true,
         };
         Self { minutes, style: if fits { style } else { Style::Colon } }
     }
@@ -43,6 +46,18 @@ impl Offset {
     #[inline]
     pub fn micros(self) -> i64 {
         i64::from(self.minutes) * MINUTE
+    }
+
+    /// The zone that stands in place of a number.
+    pub fn region(self) -> Option<Region> {
+        if let Style::Region(region) = self.style { Some(region) } else { None }
+    }
+
+    /// For another instant. It stays as it is unless it, or the brackets after it, name a region.
+    #[inline]
+    pub fn at(self, instant: i64, bracketed: Option<Region>) -> Self {
+        let region = self.region().or(bracketed.filter(|_| !matches!(self.style, Style::Name(_))));
+        region.map_or(self, |region| Self::new(region.zone().offset_at(instant), self.style))
     }
 
     #[inline]
@@ -63,8 +78,11 @@ impl Offset {
     }
 
     pub fn write(self, out: &mut Vec<u8>) {
-        if let Style::Name(index) = self.style {
-            return out.extend_from_slice(NAMES_OF_UTC[usize::from(index)].as_bytes());
+        match self.style {
+            Style::Name(index) => return out.extend_from_slice(NAMES_OF_UTC[usize::from(index)].as_bytes()),
+            Style::Abbreviation(name) => return out.extend_from_slice(name.text().as_bytes()),
+            Style::Region(region) => return out.extend_from_slice(region.name().as_bytes()),
+            Style::Hours | Style::Compact | Style::Colon => {}
         }
         let minutes = u32::from(self.minutes.unsigned_abs());
         out.push(if self.minutes < 0 { b'-' } else { b'+' });

@@ -4,6 +4,7 @@ use chrono::format::Pad;
 
 use super::offset::Offset;
 use super::text::{Cursor, padded, value};
+use super::zone_name::Region;
 
 /// What is `None` has not been seen: `12/25` does not tell whether days and months are padded.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,6 +17,8 @@ pub(super) struct Spelling {
     /// What stands between the date and the clock.
     pub separator: Option<u8>,
     pub space_before_offset: bool,
+    /// As in `+01:00[Europe/Berlin]`.
+    pub bracketed: Option<Region>,
 
     // These concern patterns.
     pub month_pad: Option<Pad>,
@@ -24,6 +27,10 @@ pub(super) struct Spelling {
     pub month: Name,
     pub weekday: Name,
     pub meridiem: Option<Case>,
+    /// That of the letters in `15th`.
+    pub ordinal: Option<Case>,
+    /// Which of the pattern's other clocks the stamp has, if not its own.
+    pub other_clock: Option<u8>,
 }
 
 impl Spelling {
@@ -116,6 +123,8 @@ impl Fraction {
 pub(super) struct Name {
     long: Option<bool>,
     case: Case,
+    /// Whether September is `Sept`.
+    has_sept: bool,
 }
 
 impl Name {
@@ -123,12 +132,16 @@ impl Name {
         self.case = Case::of(found);
         // May is both long and short.
         if name.len() > 3 {
-            self.long = Some(found.len() > 3);
+            self.long = Some(found.len() == name.len());
+        }
+        if name == "september" {
+            self.has_sept = found.len() == 4;
         }
     }
 
     pub fn write(self, name: &str, long_by_default: bool, out: &mut Vec<u8>) {
-        self.case.write(if self.long.unwrap_or(long_by_default) { name } else { &name[..3] }, out);
+        let short = if self.has_sept && name == "september" { "sept" } else { &name[..3] };
+        self.case.write(if self.long.unwrap_or(long_by_default) { name } else { short }, out);
     }
 }
 

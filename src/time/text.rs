@@ -96,9 +96,20 @@ pub(super) const MONTHS: [&str; 12] = [
 
 pub(super) const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 
-/// Takes one of `names`, whole or its first three letters, and gives its index and how it stood.
+/// Takes one of `names`, whole, its first three letters or `Sept`, and gives its index and how it stood.
 pub(super) fn name<'a>(text: &mut Cursor<'a>, names: &[&str]) -> Option<(usize, &'a [u8])> {
     let start = text.rest.first_chunk::<3>()?.map(|letter| letter.to_ascii_lowercase());
     let index = names.iter().position(|name| name.as_bytes().starts_with(&start))?;
-    Some((index, text.word(names[index]).or_else(|| text.word(&names[index][..3]))?))
+    Some((index, text.word(names[index]).or_else(|| text.word("sept")).or_else(|| text.word(&names[index][..3]))?))
+}
+
+/// Takes the letters of `1st` or `15th`.
+#[inline]
+pub(super) fn ordinal<'a>(text: &mut Cursor<'a>) -> Option<&'a [u8]> {
+    let mut after = *text;
+    let word = after.take_while(u8::is_ascii_alphabetic);
+    [b"st", b"nd", b"rd", b"th"].iter().any(|letters| word.eq_ignore_ascii_case(*letters)).then(|| {
+        *text = after;
+        word
+    })
 }

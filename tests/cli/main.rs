@@ -34,4 +34,5 @@ mod stored;
 mod suggest;
 mod sweeps;
 mod test;
+mod times;
 mod tools;

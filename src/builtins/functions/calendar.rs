@@ -54,7 +54,7 @@ pub static FAMILY: Family = Family {
                 optional("second", Takes::WHOLE, Fallback::Value("0")),
             ])
             .review(review_datetime)
-            .doc("The time on the zone's wall clock; null if there is no such date or clock time.")
+            .doc("The time on the zone's wall clock; null if there is no such date or clock time. Hour 24 is the end of the day.")
             .example("set(datetime(1970, 1, 1, hour(time))) on time when chance(50%)"),
         Builtin::function("parse_time", Gives::Type(Type::Time), |b, args| {
             let (format, zone) = (Parsed::new(args, 1, Format::for_reading), b.program.zone.clone());
@@ -75,7 +75,7 @@ pub static FAMILY: Family = Family {
             .takes(DURATION)
             .doc("A duration as a number of seconds.")
             .example("set(seconds(@time - @start)) on count"),
-        Builtin::function("floor", Gives::Type(Type::Time), |b, args| b.floor_time(args.all[0], args.all[1]))
+        Builtin::function("floor", Gives::Type(Type::Time), |b, args| b.floor_time_in(b.zone_of(args.expr(0)), args.all[0], args.all[1]))
             .takes(&[required("time", Takes::TIME), required("duration", Takes::DURATION).within(Limits::Positive)])
             .doc("The start of the period of the zone's wall clock in which a time lies. Periods count from Monday 1970-01-05.")
             .example("set(floor(time, 2h)) on time"),
@@ -90,7 +90,7 @@ fn within(b: &mut Lower<'_>, wall: Val, period: i64) -> Val {
 }
 
 fn clock_part(b: &mut Lower<'_>, args: &Args<'_>, unit: i64, period: i64) -> Val {
-    let wall = b.wall(args.all[0]);
+    let wall = b.wall_in(b.zone_of(args.expr(0)), args.all[0]);
     let rest = within(b, wall, period);
     b.raw(Primitive::Quotient, rest, Val::int(unit))
 }
@@ -99,7 +99,7 @@ fn date_part<const PART: usize>(b: &mut Lower<'_>, args: &Args<'_>) -> Val {
     extern "C" fn part<const PART: usize>(day: Word, _: Word) -> Word {
         time::date(day).map_or(NULL, |(year, month, day)| [year.into(), month.into(), day.into()][PART])
     }
-    let wall = b.wall(args.all[0]);
+    let wall = b.wall_in(b.zone_of(args.expr(0)), args.all[0]);
     let clock = within(b, wall, DAY);
     let midnight = b.raw(Primitive::Subtract, wall, clock);
     b.recurring(Type::Int, part::<PART>, midnight)
@@ -107,7 +107,7 @@ fn date_part<const PART: usize>(b: &mut Lower<'_>, args: &Args<'_>) -> Val {
 
 fn datetime(b: &mut Lower<'_>, args: &Args<'_>) -> Val {
     /// The greatest value of each argument, and what it is multiplied by: the date is packed into one word.
-    const PARTS: [(i64, i64); 6] = [(9999, 1 << 9), (12, 1 << 5), (31, 1), (23, HOUR), (59, MINUTE), (59, SECOND)];
+    const PARTS: [(i64, i64); 6] = [(9999, 1 << 9), (12, 1 << 5), (31, 1), (24, HOUR), (59, MINUTE), (59, SECOND)];
     extern "C" fn midnight(date: Word, _: Word) -> Word {
         time::wall(date >> 9, date >> 5 & 15, date & 31).unwrap_or(NULL)
     }
@@ -120,13 +120,15 @@ fn datetime(b: &mut Lower<'_>, args: &Args<'_>) -> Val {
     }
     let midnight = b.recurring(Type::Time, midnight, sums[0]);
     let (wall, no_date) = (b.raw(Primitive::Add, midnight, sums[1]), b.is_null(midnight));
+    let is_past_midnight = b.raw(Primitive::Above, sums[1], Val::int(DAY));
+    let impossible = b.either(impossible, is_past_midnight);
     let impossible = b.either(impossible, no_date);
     let wall = b.null_if(impossible, wall.typed(Type::Time));
     b.instant(wall)
 }
 
 fn review_datetime(call: &Call) -> Result<Traits, Complaint> {
-    for (index, (least, greatest)) in [(1, 9999), (1, 12), (1, 31), (0, 23), (0, 59), (0, 59)].into_iter().enumerate() {
+    for (index, (least, greatest)) in [(1, 9999), (1, 12), (1, 31), (0, 24), (0, 59), (0, 59)].into_iter().enumerate() {
         if call.constant_word(index).is_some_and(|value| !(least..=greatest).contains(&value)) {
             let name = call.builtin.parameters[index].name;
             return Err(Complaint::about(index, format!("`{name}` must be from {least} to {greatest}")));

@@ -67,7 +67,7 @@ impl Worker {
             let parts = if divides { parts(&program, &division)? } else { Parts::Whole };
 
             let seed = options.seed.unwrap_or(scenario.declarations.seed);
-            let plan_options = plan::Options { seed, ..Default::default() };
+            let plan_options = plan::Options { seed, is_unordered: true, ..Default::default() };
             let plan = Plan::new(&program, &plan_options, &Figures::new());
             let identity = Identity::new(&scenario.modules, &program, &plan_options, &plan)
                 .with("the argument `divide`", if divides { "" } else { "False" }.to_owned());

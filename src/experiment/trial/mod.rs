@@ -69,7 +69,7 @@ impl Trial<'_> {
         let stream = Stream::new(self.clean, self.polluted);
         let routine = |preparation| Routine::new(program, preparation, window, seed, Executor::Jit);
         let routines: Vec<_> =
-            [Routine { passes: Vec::new() }].into_iter().chain(preparations.iter().copied().map(routine)).collect();
+            [Routine::default()].into_iter().chain(preparations.iter().copied().map(routine)).collect();
 
         let cuts = cuts(stream.tuples(), window, most_windows);
         let windows = in_parallel(threads, cuts.len(), |index| {

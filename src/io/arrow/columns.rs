@@ -7,7 +7,7 @@ use arrow_schema::{DataType, FieldRef, TimeUnit};
 use crate::check::{Declarations, match_schema};
 use crate::fault::quote;
 use crate::table::{self, Column, Declared, Doubt, InputSettings, Narrow, Resolution, Type};
-use crate::time::{DAY, Format, SECOND};
+use crate::time::{DAY, Format, SECOND, Zone};
 
 pub struct Leaf {
     pub name: String,
@@ -138,11 +138,11 @@ fn declared<'a>(leaves: &[Leaf], declarations: &'a Declarations) -> Vec<Option<&
     match_schema(&leaves.iter().map(|leaf| leaf.name.clone()).collect::<Vec<_>>(), declarations.declared())
 }
 
-/// The leaves whose cells tell more than their type: those that are [`redeclared`], floats, for their resolution,
-/// and unsigned integers, which may be beyond an `int`.
+/// The leaves whose cells tell more than their type: those that are [`redeclared`], floats and times, for their
+/// resolution, and unsigned integers, which may be beyond an `int`.
 pub fn in_need_of_sample(leaves: &[Leaf], declarations: &Declarations) -> Vec<usize> {
-    let is_float = |leaf: &Leaf| matches!(native(&leaf.data_type), Some((Type::Float, _)));
-    let tells_more = |leaf: &Leaf| is_float(leaf) || *of_values(&leaf.data_type) == DataType::UInt64;
+    let has_resolution = |leaf: &Leaf| matches!(native(&leaf.data_type), Some((Type::Float | Type::Time, _)));
+    let tells_more = |leaf: &Leaf| has_resolution(leaf) || *of_values(&leaf.data_type) == DataType::UInt64;
     let redeclared = redeclared(leaves, declarations);
     (0..leaves.len()).filter(|&leaf| redeclared[leaf].is_some() || tells_more(&leaves[leaf])).collect()
 }
@@ -196,6 +196,9 @@ fn column(leaf: &Leaf, declared: Option<&Declared>, sample: &[Vec<u8>], declarat
         }
         Clock::of(of_values(&leaf.data_type)).into_iter().for_each(|clock| column.set_format(clock.format()));
         let values = of_values(&leaf.data_type);
+        if let DataType::Timestamp(_, Some(zone)) = values {
+            column.stamps.own_zone = Zone::named(zone);
+        }
         let is_long = column.has_wide_decimals() || Clock::of(values).is_some_and(|clock| clock.nanos_per_tick == 1);
         column.fidelity.has_long_cells = is_long;
         column.fidelity.is_lossless = !is_long && *values != DataType::UInt64;

@@ -96,6 +96,8 @@ pub struct Interpolate<'a> {
     window: usize,
     gaps: Gaps,
     last: Option<End>,
+    /// From donor to donor, how much more often the time has risen than fallen.
+    trend: i64,
 }
 
 #[derive(Clone, Copy)]
@@ -107,7 +109,7 @@ struct End {
 
 impl<'a> Interpolate<'a> {
     pub fn new(site: Site<'a>, window: usize) -> Self {
-        Self { site, window, gaps: Gaps::default(), last: None }
+        Self { site, window, gaps: Gaps::default(), last: None, trend: 0 }
     }
 
     /// The point on the line from one number to another, after `gone` of `whole` steps.
@@ -119,11 +121,14 @@ impl<'a> Interpolate<'a> {
     }
 
     fn bridge(&mut self, from: End, to: End, line: &mut Line) {
+        self.trend += to.time.cmp(&from.time) as i64;
+        let (earlier, later) = (from.time.min(to.time), from.time.max(to.time));
+        let is_in_order = earlier != NULL && earlier < later && (from.time < to.time || self.trend < 0);
         while let Some(&(ticket, row)) = self.gaps.waiting.front() {
             let time = line[ticket].time;
             // Where the times are missing, equal or out of order, the rows count as evenly spaced.
-            let (gone, whole) = if from.time != NULL && from.time < to.time && (from.time..=to.time).contains(&time) {
-                (time - from.time, to.time - from.time)
+            let (gone, whole) = if is_in_order && (earlier..=later).contains(&time) {
+                ((time - from.time).abs(), later - earlier)
             } else {
                 ((row - from.row) as i64, (to.row - from.row) as i64)
             };

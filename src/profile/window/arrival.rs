@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use hashbrown::HashMap;
 
+use super::axis::Axis;
 use super::buffer::Row;
 use crate::profile::options::Cut;
 use crate::table::{NULL, Word};
@@ -19,6 +20,9 @@ pub struct Arrivals {
     cut: Cut,
     /// The greatest event time so far.
     clock: Word,
+    axis: Axis,
+    /// The greatest tick so far. A wall clock may go back, and this does not.
+    tick: Word,
     /// By partition and key.
     histories: HashMap<(i32, u32), History>,
     /// The last tick of each recent fingerprint.
@@ -59,8 +63,8 @@ impl History {
 }
 
 impl Arrivals {
-    pub fn new(cut: Cut) -> Self {
-        Self { cut, clock: NULL, histories: HashMap::new(), seen: HashMap::new(), sweep_at: 0 }
+    pub fn new(cut: Cut, axis: Axis) -> Self {
+        Self { cut, clock: NULL, axis, tick: NULL, histories: HashMap::new(), seen: HashMap::new(), sweep_at: 0 }
     }
 
     pub fn is_far_behind(&self, time: Word) -> bool {
@@ -69,7 +73,7 @@ impl Arrivals {
     }
 
     pub fn restart(&mut self) {
-        self.clock = NULL;
+        (self.clock, self.tick) = (NULL, NULL);
         self.histories.values_mut().for_each(|history| (history.greatest, history.gaps) = (NULL, VecDeque::new()));
         if self.cut.by_time {
             self.seen.clear();
@@ -78,14 +82,17 @@ impl Arrivals {
 
     /// Fills in the rest of a row, and gives its tick.
     pub fn mark(&mut self, row: &mut Row, position: Word) -> Word {
-        self.clock = self.clock.max(row.time);
-        row.tick = if self.cut.by_time { self.clock } else { position };
+        if row.time > self.clock {
+            (self.clock, self.tick) = (row.time, self.tick.max(self.axis.tick(row.time)));
+        }
+        row.tick = if self.cut.by_time { self.tick } else { position };
         if !row.is_bad {
             row.is_repeat = self.is_repeat(row.fingerprint, row.tick);
         }
         if row.time != NULL {
-            let (time, arrival) = (row.time, row.arrival.unwrap_or(self.clock));
-            row.is_timely = (arrival != NULL).then(|| arrival - time <= self.cut.late);
+            let time = row.time;
+            let (arrival, sent) = row.arrival.map_or((self.clock, time), |arrival| (arrival, self.axis.rising(time)));
+            row.is_timely = (arrival != NULL).then(|| arrival - sent <= self.cut.late);
             let first =
                 || History { previous: time, greatest: time, steps: [0; STEPS], taken: 0, gaps: VecDeque::new() };
             let history = self.histories.entry((row.partition, row.key)).or_insert_with(first);

@@ -6,6 +6,7 @@
 
 mod apriori;
 mod arrival;
+mod axis;
 mod bits;
 mod buffer;
 mod counts;
@@ -14,6 +15,7 @@ mod fences;
 mod judge;
 
 use self::arrival::Arrivals;
+use self::axis::Axis;
 use self::buffer::Buffer;
 use self::judge::Judge;
 use super::cell::stamp;
@@ -23,18 +25,18 @@ use super::options::Cut;
 use super::setup::Setup;
 use crate::fault::Fault;
 use crate::table::{NULL, Word};
-use crate::time::{DAY, EARLIEST, LATEST};
+use crate::time::{EARLIEST, LATEST};
 
 /// So many tuples in a row that are all far behind mean that time has begun anew, as it does between the files of two
 /// stations or after one wild stamp. Fewer are late.
 const RESTART: usize = 1000;
-const FIRST_MONDAY: Word = 4 * DAY;
 
 type Emit<'a> = &'a mut dyn FnMut(&Window) -> Result<(), Fault>;
 
 pub struct Windows<'a> {
     setup: &'a Setup,
     cut: Cut,
+    axis: Axis,
     buffer: Buffer,
     arrivals: Arrivals,
     judge: Judge<'a>,
@@ -50,8 +52,9 @@ pub struct Windows<'a> {
 
 impl<'a> Windows<'a> {
     pub fn new(setup: &'a Setup, cut: Cut) -> Self {
-        let (buffer, arrivals, judge) = (Buffer::new(setup), Arrivals::new(cut), Judge::new(setup));
-        Self { setup, cut, buffer, arrivals, judge, start: None, head: 0, fresh: 0, next: 0, behind: 0 }
+        let axis = Axis::new(setup, cut);
+        let (buffer, arrivals, judge) = (Buffer::new(setup), Arrivals::new(cut, axis.clone()), Judge::new(setup));
+        Self { setup, cut, axis, buffer, arrivals, judge, start: None, head: 0, fresh: 0, next: 0, behind: 0 }
     }
 
     pub fn quality(&self) -> Quality {
@@ -65,7 +68,9 @@ impl<'a> Windows<'a> {
             (self.fresh, self.next, self.behind) =
                 (self.fresh - gone, self.next - gone, self.behind.saturating_sub(gone));
         }
+        let known = self.buffer.rows.len();
         self.buffer.add(self.setup, load);
+        self.buffer.rows[known..].iter_mut().for_each(|row| row.time = self.axis.rising(row.time));
         self.place_rows(false, emit)
     }
 
@@ -107,8 +112,7 @@ impl<'a> Windows<'a> {
         let position = (self.buffer.forgotten + self.next as u64) as Word;
         let tick = self.arrivals.mark(&mut self.buffer.rows[self.next], position);
         if self.start.is_none() && tick != NULL {
-            let shift = if self.cut.by_time { self.setup.zone.wall(tick) - tick - FIRST_MONDAY } else { 0 };
-            self.start = Some(tick - (tick + shift).rem_euclid(self.cut.slide));
+            self.start = Some(self.axis.start_before(tick));
         }
         self.close_before(tick, emit)?;
         let filled = self.arrivals.gap_filled_by(&self.buffer.rows[self.next]);
@@ -143,9 +147,11 @@ impl<'a> Windows<'a> {
     fn close(&mut self, partial: bool, emit: Emit<'_>) -> Result<(), Fault> {
         let rows = self.head..self.next;
         let bounds = if self.cut.by_time {
-            self.start.map(|start| (start, start + self.cut.size))
+            self.start.map(|start| self.axis.bounds(start))
         } else {
-            let times = || self.buffer.rows[rows.clone()].iter().map(|row| row.time).filter(|&time| time != NULL);
+            let times = || {
+                self.buffer.rows[rows.clone()].iter().map(|row| self.axis.rising(row.time)).filter(|&time| time != NULL)
+            };
             times().min().zip(times().max())
         };
         let shown = |time: Word| stamp(time.clamp(EARLIEST, LATEST));

@@ -6,9 +6,12 @@ mod write;
 
 use chrono::format::{Fixed, Item, Numeric, Pad, StrftimeItems};
 
-use super::Zone;
 use super::offset::Style;
 use super::spelling::{Case, Spelling};
+use super::{DAY, HOUR, MINUTE, Unit, Zone};
+
+/// A spreadsheet rewrites only the stamps that it understands, so a pattern with one of these clocks reads them all.
+const CLOCKS: [&str; 4] = ["%H:%M:%S", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
 
 #[derive(Debug)]
 pub(super) struct Pattern {
@@ -16,6 +19,8 @@ pub(super) struct Pattern {
     pieces: Vec<Piece>,
     /// How many of the pieces are the date, if only a time of day without an offset, or nothing, follows it.
     date_pieces: Option<usize>,
+    /// The same date before each of the other [`CLOCKS`].
+    other_clocks: Vec<Pattern>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -49,7 +54,41 @@ enum Piece {
 
 impl Pattern {
     pub fn new(source: &str) -> Result<Self, String> {
-        let mut pattern = Self { source: source.into(), pieces: Vec::new(), date_pieces: None };
+        let mut pattern = Self::with_one_clock(source)?;
+        if let Some((date, own)) = CLOCKS.iter().find_map(|clock| Some((source.strip_suffix(clock)?, clock))) {
+            let others = CLOCKS.iter().filter(|clock| *clock != own);
+            pattern.other_clocks = others.flat_map(|clock| Self::with_one_clock(&format!("{date}{clock}"))).collect();
+        }
+        Ok(pattern)
+    }
+
+    /// The pattern that a stamp of this spelling follows.
+    fn spelled(&self, spelling: &Spelling) -> &Self {
+        spelling.other_clock.and_then(|index| self.other_clocks.get(usize::from(index))).unwrap_or(self)
+    }
+
+    pub fn has_offset(&self) -> bool {
+        self.pieces.iter().any(|piece| matches!(piece, Piece::Offset(_)))
+    }
+
+    pub fn unit(&self, spelling: &Spelling) -> Unit {
+        let seen = spelling.fraction.map(|fraction| fraction.digits);
+        let unit = |piece: &Piece| match *piece {
+            Piece::Fraction(digits) => Unit::of_decimals(seen.or(digits).unwrap_or(6)),
+            Piece::FractionDigits(width) => Unit::of_decimals(width.or(seen.filter(|&seen| seen > 0)).unwrap_or(6)),
+            Piece::Second(_) | Piece::Rare(Item::Numeric(Numeric::Timestamp, _)) => Unit::of_decimals(0),
+            Piece::Minute(_) => Unit::Micros(MINUTE),
+            Piece::Hour(_) | Piece::Hour12(_) => Unit::Micros(HOUR),
+            Piece::Day(_) | Piece::Rare(_) => Unit::Micros(DAY),
+            Piece::Month(_) | Piece::MonthName { .. } => Unit::Month,
+            _ => Unit::Year,
+        };
+        self.spelled(spelling).pieces.iter().map(unit).min().unwrap_or(Unit::Year)
+    }
+
+    fn with_one_clock(source: &str) -> Result<Self, String> {
+        let mut pattern =
+            Self { source: source.into(), pieces: Vec::new(), date_pieces: None, other_clocks: Vec::new() };
         pattern.append(source).ok_or_else(|| unknown_field(source))?;
         pattern.allow_fractions();
         pattern.date_pieces = pattern.count_date_pieces();

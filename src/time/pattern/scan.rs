@@ -7,7 +7,8 @@ use super::{Pattern, Piece};
 use crate::time::calendar::time_of_day;
 use crate::time::offset::Offset;
 use crate::time::spelling::{Case, Fraction, Precision, Spelling};
-use crate::time::text::{Cursor, MONTHS, WEEKDAYS, name};
+use crate::time::text::{Cursor, MONTHS, WEEKDAYS, name, ordinal};
+use crate::time::zone_name::ZoneName;
 use crate::time::{SECOND, Zone, wall};
 
 #[derive(Default)]
@@ -23,11 +24,22 @@ struct Fields {
     /// From Monday. It counts only beside a week's number; beside a date it is decoration.
     weekday: Option<usize>,
     offset: Option<Offset>,
+    zone_name: Option<ZoneName>,
     rare: Option<Box<Parsed>>,
 }
 
 impl Pattern {
     pub fn scan(&self, text: &[u8], zone: &Zone, spelling: &mut Spelling) -> Option<i64> {
+        spelling.other_clock = None;
+        self.scan_own(text, zone, spelling).or_else(|| {
+            self.other_clocks.iter().zip(0..).find_map(|(other, index)| {
+                spelling.other_clock = Some(index);
+                other.scan_own(text, zone, spelling)
+            })
+        })
+    }
+
+    fn scan_own(&self, text: &[u8], zone: &Zone, spelling: &mut Spelling) -> Option<i64> {
         let mut text = Cursor::new(text);
         let mut fields = Fields::default();
         let (date, clock) = self.pieces.split_at(self.date_pieces.unwrap_or(0));
@@ -39,8 +51,9 @@ impl Pattern {
             spelling.precision = Precision::Second;
             clock.iter().try_for_each(|piece| fields.scan(piece, &mut text, spelling))?;
         }
+        let instant = if text.is_done() { fields.instant(zone) } else { None };
         spelling.offset = fields.offset;
-        if text.is_done() { fields.instant(zone) } else { None }
+        instant
     }
 }
 
@@ -53,7 +66,10 @@ impl Fields {
             Piece::Year => self.year = Some(text.digits::<4>()?),
             Piece::ShortYear => self.year = Some(text.digits::<2>().map(|n| if n < 70 { 2000 + n } else { 1900 + n })?),
             Piece::Month(_) => self.month = Some(number(text, &mut spelling.month_pad)?),
-            Piece::Day(_) => self.day = Some(number(text, &mut spelling.day_pad)?),
+            Piece::Day(_) => {
+                self.day = Some(number(text, &mut spelling.day_pad)?);
+                spelling.ordinal = ordinal(text).map(Case::of);
+            }
             Piece::Hour(_) => self.hour = number(text, &mut spelling.hour_pad)?,
             Piece::Hour12(_) => self.hour = number(text, &mut spelling.hour_pad).filter(|&hour| hour <= 12)?,
             Piece::Minute(_) => self.minute = number(text, &mut None)?,
@@ -78,7 +94,10 @@ impl Fields {
                 spelling.meridiem = Some(Case::of(found));
                 self.afternoon = Some(found.eq_ignore_ascii_case(b"pm"));
             }
-            Piece::Offset(_) => self.offset = Some(Offset::scan(text)?),
+            Piece::Offset(_) => match Offset::scan(text) {
+                None => self.zone_name = Some(ZoneName::scan(text)?),
+                offset => self.offset = offset,
+            },
             Piece::Rare(ref item) => self.scan_rare(item, text)?,
         }
         Some(())
@@ -96,7 +115,7 @@ impl Fields {
         Some(())
     }
 
-    fn instant(&self, zone: &Zone) -> Option<i64> {
+    fn instant(&mut self, zone: &Zone) -> Option<i64> {
         let midnight = match (&self.rare, self.month, self.day) {
             (Some(rare), ..) => match rare.timestamp() {
                 Some(seconds) => return seconds.checked_mul(SECOND)?.checked_add(self.micros.into()),
@@ -111,6 +130,9 @@ impl Fields {
             _ => self.hour,
         };
         let wall = midnight + time_of_day(hour, self.minute, self.second, self.micros)?;
+        if let Some(name) = self.zone_name {
+            self.offset = Some(name.offset(wall, zone)?);
+        }
         Some(self.offset.map_or_else(|| zone.instant(wall), |offset| wall - offset.micros()))
     }
 

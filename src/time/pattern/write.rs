@@ -14,7 +14,11 @@ use crate::time::{DAY, EARLIEST, LATEST, SECOND, Zone};
 
 impl Pattern {
     pub fn write(&self, instant: i64, zone: &Zone, spelling: &Spelling, out: &mut Vec<u8>) {
-        let shown = spelling.offset.or_else(|| self.zone_offset(instant, zone));
+        self.spelled(spelling).write_own(instant, zone, spelling, out);
+    }
+
+    fn write_own(&self, instant: i64, zone: &Zone, spelling: &Spelling, out: &mut Vec<u8>) {
+        let shown = spelling.offset.map(|offset| offset.at(instant, None)).or_else(|| self.zone_offset(instant, zone));
         let offset = shown.map_or_else(|| zone.offset_at(instant), Offset::micros);
         let wall = instant.saturating_add(offset).clamp(EARLIEST, LATEST);
         let parts = Parts::of(wall);
@@ -27,7 +31,11 @@ impl Pattern {
                 Piece::ShortYear => out.extend_from_slice(&padded::<2>(parts.year)),
                 // Whoever pads days pads months, so one stands in for the other.
                 Piece::Month(pad) => number(parts.month, spelling.month_pad.or(spelling.day_pad).unwrap_or(pad), out),
-                Piece::Day(pad) => number(parts.day, spelling.day_pad.or(spelling.month_pad).unwrap_or(pad), out),
+                Piece::Day(pad) => {
+                    let pad = if spelling.ordinal.is_some() { Pad::None } else { pad };
+                    number(parts.day, spelling.day_pad.or(spelling.month_pad).unwrap_or(pad), out);
+                    spelling.ordinal.into_iter().for_each(|case| case.write(ordinal_letters(parts.day), out));
+                }
                 Piece::Hour(pad) => number(parts.hour, spelling.hour_pad.unwrap_or(pad), out),
                 Piece::Hour12(pad) => number((parts.hour + 11) % 12 + 1, spelling.hour_pad.unwrap_or(pad), out),
                 Piece::Minute(pad) => number(parts.minute, pad, out),
@@ -61,6 +69,15 @@ impl Pattern {
             Piece::Offset(style) => Some(Offset::new(zone.offset_at(instant), style)),
             _ => None,
         })
+    }
+}
+
+fn ordinal_letters(day: u32) -> &'static str {
+    match day {
+        1 | 21 | 31 => "st",
+        2 | 22 => "nd",
+        3 | 23 => "rd",
+        _ => "th",
     }
 }
 
