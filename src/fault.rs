@@ -1,5 +1,6 @@
 //! What can go wrong with data, files and the machine, as opposed to a scenario's text.
 
+use std::borrow::Cow;
 use std::{fmt, io};
 
 /// Stops a run: a sentence that names the place and the cause, and the way out if one is known.
@@ -45,8 +46,8 @@ impl Fault {
 
 impl fmt::Display for Fault {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "error: {}", self.message)?;
-        self.help.iter().try_for_each(|help| write!(f, "\n help: {help}"))
+        write!(f, "error: {}", escape_controls(&self.message))?;
+        self.help.iter().try_for_each(|help| write!(f, "\n help: {}", escape_controls(help)))
     }
 }
 
@@ -57,6 +58,17 @@ pub fn harmless(text: &str, most: usize) -> String {
     let safe = |one: char| if one.is_control() { one.escape_default().to_string() } else { one.to_string() };
     let more = text.chars().nth(most).map(|_| "…".to_owned());
     text.chars().take(most).map(safe).chain(more).collect()
+}
+
+/// The same lines with nothing that a terminal would obey. Scenarios and JSON both read `\u001b` as what it replaces.
+pub fn escape_controls(text: &str) -> Cow<'_, str> {
+    let is_obeyed =
+        |(at, one): (usize, char)| one.is_control() && !matches!(one, '\n' | '\t') && !text[at..].starts_with("\r\n");
+    if !text.char_indices().any(is_obeyed) {
+        return text.into();
+    }
+    let escape = |(at, one)| if is_obeyed((at, one)) { format!("\\u{:04x}", u32::from(one)) } else { one.to_string() };
+    text.char_indices().map(escape).collect()
 }
 
 /// A user's text inside a message.

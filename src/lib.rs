@@ -19,6 +19,7 @@ mod engine;
 mod experiment;
 mod explain;
 mod fault;
+mod formula;
 mod init;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 #[doc(hidden)]

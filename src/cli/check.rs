@@ -6,7 +6,7 @@ use super::source::Source;
 use super::{Format, Verdict, console};
 use crate::check::Environment;
 use crate::diagnostic;
-use crate::fault::Fault;
+use crate::fault::{Fault, harmless};
 use crate::io::{Origin, Reader};
 use crate::run::{self, Failure, Stream, WithReader, with_reader};
 use crate::scenario::{Findings, Parsed};
@@ -41,7 +41,7 @@ pub fn run(Arguments { source, format }: &Arguments) -> Result<Verdict, Failure>
     }
     match (format, &sources[..]) {
         (Format::Text, [only]) => {
-            console::say(&report_on(only, "")?);
+            console::say_in_colour(&report_on(only, "")?);
             Ok(Verdict::Passed)
         }
         (Format::Text, several) => as_text(several),
@@ -86,13 +86,13 @@ fn report_on(source: &Source, label: &str) -> Result<String, Failure> {
 fn as_text(sources: &[Source]) -> Result<Verdict, Failure> {
     let mut failed = 0;
     for source in sources {
-        let label = format!("{}: ", source.paths()[0].display());
+        let label = format!("{}: ", harmless(&source.paths()[0].to_string_lossy(), usize::MAX));
         match report_on(source, &label) {
-            Ok(report) => console::say(&report),
+            Ok(report) => console::say_in_colour(&report),
             Err(failure) if super::is_in_usage(&failure) => return Err(failure),
             Err(failure) => {
                 failed += 1;
-                console::say(&format!("{}{label}FAILED\n", failure.render(console::has_colour())));
+                console::say_in_colour(&format!("{}{label}FAILED\n", failure.render(console::has_colour())));
             }
         }
     }
@@ -103,7 +103,9 @@ fn as_text(sources: &[Source]) -> Result<Verdict, Failure> {
 fn as_json(sources: &[Source]) -> Result<Verdict, Failure> {
     let (mut diagnostics, mut verdict) = (Vec::new(), Verdict::Passed);
     for source in sources {
-        let outcome = source.scenario().map_err(Failure::from).and_then(|scenario| warnings(&scenario, source));
+        let scenario = source.scenario();
+        super::claims::spare(source.paths(), scenario.as_ref().ok())?;
+        let outcome = scenario.map_err(Failure::from).and_then(|scenario| warnings(&scenario, source));
         if outcome.is_err() {
             verdict = Verdict::Failed;
         }

@@ -102,18 +102,17 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     let (job, by_flag) = (arguments.job()?, outputs.by_flag());
     let mut claims = Claims::new(source.paths(), &scenario, &job);
     by_flag.iter().try_for_each(|(flag, path)| claims.claim(flag, path).map(drop))?;
-    console::catch_interrupts();
+    super::signals::catch(&job.inputs);
 
     let staged = if arguments.follow { Staged::in_place() } else { Staged::default() };
     let mut link = arguments.kafka.link(&scenario, &job, &by_flag, staged)?;
     let data = link.create("-o", &outputs.output)?;
-    let mut create = |flag, path: &Option<PathBuf>| path.as_ref().map(|path| link.create(flag, path)).transpose();
-    let outlets = Outlets {
-        rows: run::Outlets { log: create("--log", &outputs.log)?, ..run::Outlets::of(data) },
-        found: create("--found", &outputs.found)?,
-        scores: create("--scores", &outputs.scores)?,
+    let mut create = |flag, path: &Option<PathBuf>| {
+        path.as_ref().map(|path| link.create(flag, path).map(|side| side.beside(&data))).transpose()
     };
-    let summary_outlet = create("--summary", &outputs.summary)?;
+    let (log, found) = (create("--log", &outputs.log)?, create("--found", &outputs.found)?);
+    let (scores, summary_outlet) = (create("--scores", &outputs.scores)?, create("--summary", &outputs.summary)?);
+    let outlets = Outlets { rows: run::Outlets { log, ..run::Outlets::of(data) }, found, scores };
 
     let rows_fill_the_screen = outputs.output == Path::new("-") && std::io::stdout().is_terminal();
     let (console, choice) =

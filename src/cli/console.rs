@@ -1,4 +1,4 @@
-//! The terminal: messages, progress and interrupts.
+//! The terminal: messages and progress.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::OnceLock;
@@ -7,39 +7,37 @@ use std::time::{Duration, Instant};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use crate::experiment::Progress;
-use crate::fault::Fault;
+use crate::fault::{Fault, escape_controls};
+use crate::io::Outlet;
 use crate::run::Observer;
 use crate::scenario::Findings;
 
-/// The exit status that shells give a program that an interrupt ended.
-pub const INTERRUPTED: u8 = 130;
-
-/// Writes to standard error. If that is closed, there is nobody to tell.
+/// Writes to standard error, with nothing that a terminal would obey.
 pub fn say(text: &str) {
-    let _ = io::stderr().write_all(text.as_bytes());
+    say_in_colour(&escape_controls(text));
+}
+
+/// For diagnostics and faults, which have made users' text harmless themselves.
+pub fn say_in_colour(rendered: &str) {
+    // If standard error is closed, there is nobody to tell.
+    let _ = io::stderr().write_all(rendered.as_bytes());
 }
 
 pub fn warn(text: &str) {
     say(&format!("warning: {text}\n"));
 }
 
-/// Writes a command's result to standard output.
+/// Writes a command's result to standard output. A scenario or JSON means the same with its controls escaped.
 pub fn print(text: &str) -> Result<(), Fault> {
-    io::stdout().write_all(text.as_bytes()).map_err(|cause| Fault::io("write", "standard output", &cause))
+    print_verbatim(escape_controls(text).as_bytes())
+}
+
+pub fn print_verbatim(bytes: &[u8]) -> Result<(), Fault> {
+    Outlet::stdout()?.put(bytes)
 }
 
 pub fn has_colour() -> bool {
     io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-}
-
-/// The first interrupt lets a run complete or remove its files; a second ends the program at once.
-pub fn catch_interrupts() {
-    let _ = ctrlc::set_handler(|| {
-        if crate::io::is_interrupted() {
-            std::process::exit(INTERRUPTED.into());
-        }
-        crate::io::interrupt();
-    });
 }
 
 /// Shows a bar while some work reports shares of itself.
@@ -70,7 +68,7 @@ impl Console {
 impl Observer for Console {
     fn warnings(&self, findings: &Findings) {
         if self.shows_warnings {
-            say(&findings.render(has_colour()));
+            say_in_colour(&findings.render(has_colour()));
         }
     }
 

@@ -118,14 +118,15 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
         return Err(fault.in_usage().into());
     }
     let (scenario, job) = (Parsed::load(&arguments.scenario)?, arguments.job());
+    super::claims::spare(arguments.inputs.iter().chain([&arguments.scenario]), Some(&scenario))?;
     let input = Input::load(&scenario, &job)?;
-    console::say(&input.findings.render(console::has_colour()));
+    console::say_in_colour(&input.findings.render(console::has_colour()));
     input.warnings().iter().for_each(|warning| console::warn(warning));
     let designs = Design::all(&input, &arguments.choices())?;
 
     // A folder that cannot be written should not come to light after hours.
     let (places, mut staged) = (arguments.places(&scenario, &job)?, Staged::default());
-    console::catch_interrupts();
+    super::signals::catch(&input.job.inputs);
     let outlets = places.iter().map(|place| staged.create(place)).collect::<Result<Vec<_>, _>>()?;
     let results = console::with_progress(!arguments.quiet, |progress| experiment::run(&input, &designs, progress))?;
     for (mut outlet, (_, render)) in outlets.into_iter().zip(FILES) {

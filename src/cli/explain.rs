@@ -38,6 +38,7 @@ enum Code {
 
 pub fn run(&Arguments { ref source, emit }: &Arguments) -> Result<Verdict, Failure> {
     let (scenario, job) = (source.scenario()?, source.job());
+    super::claims::spare(source.paths(), Some(&scenario))?;
     if !source.inputs().is_empty() {
         console::print(&run::with_reader(&scenario, &job, Explain(emit))?)?;
         return Ok(Verdict::Passed);
@@ -50,7 +51,7 @@ pub fn run(&Arguments { ref source, emit }: &Arguments) -> Result<Verdict, Failu
         let fault = Fault::new("the code depends on the columns' types").in_usage();
         return Err(fault.help("name an input, or declare a schema").into());
     } else {
-        console::say(&findings.render(console::has_colour()));
+        console::say_in_colour(&findings.render(console::has_colour()));
         console::print(&explain::rules(&program, &findings.sources))?;
         console::say("the rest depends on the columns' types; name an input, or declare a schema\n");
     }
@@ -77,7 +78,7 @@ fn describe(
     emit: Option<Code>,
     survey: impl FnMut(Plan, &mut first_pass::Tallies) -> Result<(), Fault>,
 ) -> Result<String, Failure> {
-    console::say(&findings.render(console::has_colour()));
+    console::say_in_colour(&findings.render(console::has_colour()));
     let Some(code) = emit else { return Ok(explain::all(program, &findings.sources)) };
     let options = Options { seed: scenario.declarations.seed, ..Options::default() };
     let plan = first_pass::plan_with_figures(program, &options, &findings.sources, survey)?;

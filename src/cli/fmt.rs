@@ -35,9 +35,11 @@ pub fn run(&Arguments { ref paths, check }: &Arguments) -> Result<Verdict, Failu
         if paths.len() > 1 {
             return Err(Fault::new("`-` cannot be formatted together with other paths").in_usage().into());
         }
+        super::claims::spare([], None)?;
         return standard_input(check);
     }
     let files = testing::scenarios_in(paths)?;
+    super::claims::spare(&files, None)?;
     if files.is_empty() {
         return Err(Fault::new("no .pol file was found").into());
     }
@@ -47,7 +49,7 @@ pub fn run(&Arguments { ref paths, check }: &Arguments) -> Result<Verdict, Failu
             Ok(differs) => changed += usize::from(differs),
             Err(failure) => {
                 failed += 1;
-                console::say(&failure.render(console::has_colour()));
+                console::say_in_colour(&failure.render(console::has_colour()));
             }
         }
     }
@@ -61,7 +63,11 @@ fn standard_input(check: bool) -> Result<Verdict, Failure> {
     const NAME: &str = "standard input";
     let text = scenario::read_text(NAME, io::stdin())?;
     let formatted = formatted(NAME, &text)?;
-    console::print(&if check { difference(NAME, &text, &formatted) } else { formatted.clone() })?;
+    if check {
+        console::print(&difference(NAME, &text, &formatted))?;
+    } else {
+        console::print_verbatim(formatted.as_bytes())?;
+    }
     Ok(if check && formatted != text { Verdict::Failed } else { Verdict::Passed })
 }
 

@@ -27,6 +27,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
+    super::claims::spare(&arguments.inputs, None)?;
     let given = Parsed::new(Path::new("-e"), arguments.declared.as_deref().unwrap_or_default());
     let inputs = arguments.inputs.iter().map(|path| source::origin(path)).collect();
     let scenario =

@@ -17,6 +17,7 @@ mod lsp;
 mod profile;
 mod run;
 mod score;
+mod signals;
 mod source;
 mod suggest;
 mod sweep;
@@ -30,7 +31,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::check::codes;
-use crate::fault::Blame;
+use crate::fault::{Blame, Fault};
+use crate::io::Staged;
 use crate::run::Failure;
 
 /// Pollutes data streams with errors that are repeatable and exactly known.
@@ -144,11 +146,17 @@ impl Command {
 fn status(outcome: Result<Verdict, Failure>) -> u8 {
     let failure = match outcome {
         Ok(verdict) => return u8::from(verdict == Verdict::Failed),
-        Err(Failure::Fault(fault)) if fault.blame == Blame::ClosedPipe => return 0,
-        Err(_) if crate::io::was_aborted() => return console::INTERRUPTED,
+        Err(_) if crate::io::was_aborted() => return signals::INTERRUPTED,
+        Err(Failure::Fault(fault)) if fault.blame == Blame::ClosedPipe => match Staged::stale_file() {
+            None => return 0,
+            Some(stale) => {
+                let message = format!("{}, so {} is still that of an earlier run", fault.message, stale.display());
+                Fault::new(message).help("read the output to its end, or write it to a file").into()
+            }
+        },
         Err(failure) => failure,
     };
-    console::say(&failure.render(console::has_colour()));
+    console::say_in_colour(&failure.render(console::has_colour()));
     if is_in_usage(&failure) { 2 } else { 1 }
 }
 

@@ -1,6 +1,6 @@
 //! `pol profile`.
 
-use std::io::{self, BufWriter, IsTerminal, Seek, Write};
+use std::io::{self, BufRead, BufReader, BufWriter, IsTerminal, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::SpooledTempFile;
@@ -115,11 +115,12 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
         Some(path) => Parsed::load(path)?,
         None => Parsed::new(Path::new("-e"), arguments.declared.as_deref().unwrap_or_default()),
     };
+    super::claims::spare(arguments.inputs.iter().chain(&arguments.scenario), Some(&scenario))?;
     let (job, options) = (arguments.job()?, arguments.options());
     let is_live = job.inputs.iter().any(Origin::is_endless) && !options.until_end;
     let format = if is_live && arguments.format == Format::Json { Format::Jsonl } else { arguments.format };
     let printer = Printer { format, held: BufWriter::new(SpooledTempFile::new(4 << 20)) };
-    console::catch_interrupts();
+    super::signals::catch(&job.inputs);
     let sources: Vec<_> = arguments.scenario.iter().chain(&scenario.modules.paths).collect();
     let mut listener = arguments.pages.open(&sources, &job, printer)?;
     let lines_fill_the_screen = options.has_windows() && format != Format::Json && io::stdout().is_terminal();
@@ -164,8 +165,10 @@ impl Printer {
         self.held.rewind().map_err(spooling)?;
         let object = json(profile);
         console::print(&format!("{},\"windows\":[", &object[..object.len() - 1]))?;
-        io::copy(self.held.get_mut(), &mut io::stdout().lock())
-            .map_err(|cause| Fault::io("write", "standard output", &cause))?;
+        let (mut held, mut line) = (BufReader::new(self.held.get_mut()), String::new());
+        while held.read_line(&mut line).map_err(spooling)? > 0 {
+            console::print(&std::mem::take(&mut line))?;
+        }
         console::print("]}\n")
     }
 }

@@ -135,7 +135,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
         sweep.settings().iter().try_for_each(|point| run::check(&scenario, &point.applied_to(&job)).map(drop))?;
     }
     refuse_collisions(arguments, &scenario, &job, &points)?;
-    console::catch_interrupts();
+    super::signals::catch(&job.inputs);
     for (index, point) in points.iter().enumerate() {
         run_once(arguments, &scenario, &point.applied_to(&job), point, index == 0)?;
     }
@@ -151,18 +151,13 @@ fn run_once(arguments: &Arguments, scenario: &Parsed, job: &Job, point: &Point, 
         arguments.live.staging(),
     )?;
     let data = link.create("-o", &point.fill(&outputs.output))?;
-    let mut create =
-        |flag, path: &Option<PathBuf>| path.as_ref().map(|path| link.create(flag, &point.fill(path))).transpose();
-    let outlets = Outlets {
-        data,
-        log: create("--log", &outputs.log)?,
-        mask: create("--mask", &outputs.mask)?,
-        episodes: create("--episodes", &outputs.episodes)?,
-        clean: create("--clean", &outputs.clean)?,
-        report: create("--report", &outputs.report)?,
-        lineage: None,
+    let mut create = |flag, path: &Option<PathBuf>| {
+        path.as_ref().map(|path| link.create(flag, &point.fill(path)).map(|side| side.beside(&data))).transpose()
     };
-    let summary_outlet = create("--summary", &outputs.summary)?;
+    let (log, mask) = (create("--log", &outputs.log)?, create("--mask", &outputs.mask)?);
+    let (episodes, clean) = (create("--episodes", &outputs.episodes)?, create("--clean", &outputs.clean)?);
+    let (report, summary_outlet) = (create("--report", &outputs.report)?, create("--summary", &outputs.summary)?);
+    let outlets = Outlets { data, log, mask, episodes, clean, report, lineage: None };
 
     let rows_fill_the_screen = outputs.output == Path::new("-") && std::io::stdout().is_terminal();
     let summary =

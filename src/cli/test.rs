@@ -66,6 +66,6 @@ impl Tally {
     fn fail(&mut self, label: &str, failures: &[Failure], tests: usize) {
         self.failed += tests;
         console::say(&format!("FAILED  {label}\n"));
-        failures.iter().for_each(|failure| console::say(&failure.render(console::has_colour())));
+        failures.iter().for_each(|failure| console::say_in_colour(&failure.render(console::has_colour())));
     }
 }

@@ -1,8 +1,11 @@
 //! Where bytes go, compressed if the name asks for it.
 
-use std::io::{self, Write};
+pub(super) mod waits;
+
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::time::Duration;
 
 use flate2::write::GzEncoder;
 
@@ -18,6 +21,8 @@ pub struct Outlet {
     stream: Stream,
     /// Whether someone may be reading along, so that nothing is to wait in a buffer.
     is_live: bool,
+    /// Whether another output is cut short if the reader of this one goes away.
+    is_side: bool,
     /// A topic takes messages in place of bytes.
     outbox: Option<Arc<Outbox>>,
     /// Takes record batches in place of bytes.
@@ -42,7 +47,27 @@ impl Outlet {
             }
             _ => Stream::Plain(destination),
         };
-        Ok(Self { name: name.to_owned(), stream, is_live: false, outbox: None, collector: None })
+        Ok(Self::of(name.to_owned(), stream))
+    }
+
+    fn of(name: String, stream: Stream) -> Self {
+        Self { name, stream, is_live: false, is_side: false, outbox: None, collector: None }
+    }
+
+    pub fn stdout() -> Result<Self, Fault> {
+        static IS_FILE: LazyLock<bool> = LazyLock::new(|| Path::new("/dev/stdout").is_file());
+        let stdout: Destination = if *IS_FILE { Box::new(io::stdout()) } else { Box::new(waits::Noted(io::stdout())) };
+        Self::new("standard output", stdout).map(Self::live)
+    }
+
+    /// For how long some pipe has kept the program waiting by now.
+    pub fn longest_wait() -> Duration {
+        waits::longest()
+    }
+
+    /// The reader of the data may have seen enough. That of any other output cannot speak for it.
+    pub fn beside(self, data: &Outlet) -> Self {
+        Self { is_side: data.name != "/dev/null", ..self }
     }
 
     pub fn live(self) -> Self {
@@ -53,12 +78,13 @@ impl Outlet {
     pub fn memory(name: &str) -> (Self, Captured) {
         let captured = Captured::default();
         let stream = Stream::Plain(Box::new(captured.clone()));
-        (Self { name: name.to_owned(), stream, is_live: false, outbox: None, collector: None }, captured)
+        (Self::of(name.to_owned(), stream), captured)
     }
 
     pub fn topic(outbox: Arc<Outbox>) -> Self {
         let stream = Stream::Plain(Box::new(io::sink()));
-        Self { name: outbox.address().to_string(), stream, is_live: false, outbox: Some(outbox), collector: None }
+        let name = outbox.address().to_string();
+        Self { outbox: Some(outbox), ..Self::of(name, stream) }
     }
 
     pub fn batches(collector: &Collector) -> Self {
@@ -89,7 +115,7 @@ impl Outlet {
         };
         destination
             .and_then(|mut destination| destination.flush())
-            .map_err(|cause| Fault::io("write", &self.name, &cause))
+            .map_err(|cause| Fault::io("write", &self.name, &judged(cause, self.is_side)))
     }
 
     fn writer(&mut self) -> &mut dyn Write {
@@ -104,17 +130,25 @@ impl Outlet {
     }
 }
 
+/// A closed pipe is no fault, unless it is that of a side output.
+fn judged(cause: io::Error, is_side: bool) -> io::Error {
+    if is_side && cause.kind() == ErrorKind::BrokenPipe {
+        return io::Error::other("its reader has gone away, so the other outputs were not completed");
+    }
+    cause
+}
+
 fn gzip(destination: Destination) -> GzEncoder<Destination> {
     GzEncoder::new(destination, flate2::Compression::new(3))
 }
 
 impl Write for Outlet {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.writer().write(bytes)
+        self.writer().write(bytes).map_err(|cause| judged(cause, self.is_side))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.writer().flush()
+        self.writer().flush().map_err(|cause| judged(cause, self.is_side))
     }
 }
 

@@ -13,13 +13,23 @@ const POLL: Duration = Duration::from_millis(50);
 /// How long reading goes on after an interrupt, which the writer may have got too and answer with its last rows.
 const GRACE: Duration = Duration::from_millis(300);
 
+/// Holds when the interrupt was noticed.
+#[derive(Default)]
+struct Grace(Option<Instant>);
+
+impl Grace {
+    fn is_over(&mut self) -> bool {
+        is_interrupted() && self.0.get_or_insert_with(Instant::now).elapsed() > GRACE
+    }
+}
+
 pub struct Pipe {
     blocks: Receiver<io::Result<Vec<u8>>>,
     current: Cursor<Vec<u8>>,
     /// An error that waits until the bytes before it have been taken.
     failure: Option<io::Error>,
     patience: Patience,
-    interrupted_at: Option<Instant>,
+    grace: Grace,
     tap: Tap,
 }
 
@@ -27,10 +37,11 @@ impl Pipe {
     pub fn new(mut source: impl Read + Send + 'static, tap: Tap) -> Self {
         let (sender, blocks) = sync_channel(8);
         std::thread::spawn(move || {
-            let mut buffer = vec![0; 1 << 16];
-            loop {
+            let (mut buffer, mut grace) = (vec![0; 1 << 16], Grace::default());
+            // A pipe that stays full is cut off here, so that every block that was taken from it still arrives.
+            while !grace.is_over() {
                 let block = match source.read(&mut buffer) {
-                    Ok(0) => return,
+                    Ok(0) => return Tap::note_end_of_pipe(Some(Instant::now())),
                     Err(cause) if cause.kind() == ErrorKind::Interrupted => continue,
                     result => result.map(|count| buffer[..count].to_vec()),
                 };
@@ -40,17 +51,14 @@ impl Pipe {
                 }
             }
         });
-        let (current, patience) = Default::default();
-        Self { blocks, current, failure: None, patience, interrupted_at: None, tap }
+        let (current, patience, grace) = Default::default();
+        Self { blocks, current, failure: None, patience, grace, tap }
     }
 
     /// Makes the next block the current one. False at the end.
     fn wait(&mut self) -> io::Result<bool> {
         loop {
             self.tap.check()?;
-            if is_interrupted() && self.interrupted_at.get_or_insert_with(Instant::now).elapsed() > GRACE {
-                return Err(self.tap.breach());
-            }
             let start = Instant::now();
             match self.blocks.recv_timeout(POLL) {
                 Ok(block) => {
@@ -59,6 +67,7 @@ impl Pipe {
                     self.patience.bytes_came();
                     return pause.map(|()| true);
                 }
+                Err(RecvTimeoutError::Timeout) if self.grace.is_over() => return Err(self.tap.breach()),
                 Err(RecvTimeoutError::Timeout) => self.patience.waited(start.elapsed())?,
                 Err(RecvTimeoutError::Disconnected) => return self.end().map(|()| false),
             }

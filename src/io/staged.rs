@@ -3,10 +3,12 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempPath;
 
-use super::Outlet;
+use super::outlet::waits;
+use super::{Outlet, was_aborted};
 use crate::fault::Fault;
 
 /// Outputs that are written beside their places and moved there together. Dropping it removes them.
@@ -25,7 +27,7 @@ impl Staged {
     /// A device or a named pipe is written in place, and `-` is standard output.
     pub fn create(&mut self, path: &Path) -> Result<Outlet, Fault> {
         if path == Path::new("-") {
-            return Outlet::new("standard output", Box::new(io::stdout())).map(Outlet::live);
+            return Outlet::stdout();
         }
         let name = path.display().to_string();
         if self.in_place && (!path.exists() || (path.is_file() && !is_descriptor(path))) {
@@ -33,13 +35,16 @@ impl Staged {
         }
         let file = self.file(path).map_err(|cause| Fault::io("write", &name, &cause))?;
         let is_live = is_descriptor(path) || file.metadata().is_ok_and(|metadata| !metadata.is_file());
-        Outlet::new(&name, Box::new(file)).map(|outlet| if is_live { outlet.live() } else { outlet })
+        if is_live {
+            return Outlet::new(&name, Box::new(waits::Noted(file))).map(Outlet::live);
+        }
+        Outlet::new(&name, Box::new(file))
     }
 
     fn file(&mut self, path: &Path) -> io::Result<File> {
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|existing| is_descriptor(path) || !existing.is_file()) {
-            return OpenOptions::new().append(true).open(path);
+            return waits::noted(|| OpenOptions::new().append(true).open(path));
         }
         if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
             return Err(io::Error::other("it is read-only"));
@@ -47,17 +52,61 @@ impl Staged {
         let place = resolved(path);
         let create = |path: &Path| OpenOptions::new().write(true).create_new(true).open(path);
         let folder = place.parent().unwrap_or(Path::new("."));
+        let mut unfinished = unfinished();
         let (file, staged) = tempfile::Builder::new().prefix(".pol-").make_in(folder, create)?.into_parts();
         existing.iter().try_for_each(|existing| file.set_permissions(existing.permissions()))?;
+        unfinished.hidden.push(staged.to_path_buf());
         self.files.push((staged, place));
         Ok(file)
     }
 
-    pub fn commit(self) -> Result<(), Fault> {
-        self.files.into_iter().try_for_each(|(staged, place)| {
+    pub fn commit(mut self) -> Result<(), Fault> {
+        // Held to the end, so that a signal does not come between two of the files.
+        let mut unfinished = unfinished();
+        if was_aborted() {
+            return Err(Fault::new("interrupted"));
+        }
+        self.files.drain(..).try_for_each(|(staged, place)| {
+            unfinished.hidden.retain(|hidden| *hidden != *staged);
             staged.persist(&place).map_err(|failure| Fault::io("write", &place.display().to_string(), &failure.error))
         })
     }
+
+    /// Removes the hidden files of a program that is about to exit. No thread can make or commit any afterwards.
+    pub fn discard_all() {
+        let unfinished = unfinished();
+        unfinished.hidden.iter().for_each(|hidden| _ = fs::remove_file(hidden));
+        std::mem::forget(unfinished);
+    }
+
+    /// An older file that stands where an output was given up.
+    pub fn stale_file() -> Option<PathBuf> {
+        unfinished().stale.clone()
+    }
+}
+
+impl Drop for Staged {
+    fn drop(&mut self) {
+        for (staged, place) in self.files.drain(..) {
+            let mut unfinished = unfinished();
+            unfinished.hidden.retain(|hidden| *hidden != *staged);
+            if place.exists() {
+                unfinished.stale = Some(place);
+            }
+            drop(staged);
+        }
+    }
+}
+
+/// Of the whole program.
+struct Unfinished {
+    hidden: Vec<PathBuf>,
+    stale: Option<PathBuf>,
+}
+
+fn unfinished() -> MutexGuard<'static, Unfinished> {
+    static UNFINISHED: Mutex<Unfinished> = Mutex::new(Unfinished { hidden: Vec::new(), stale: None });
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// `/dev/stdout` leads to a regular file when the shell has redirected it, and that is the shell's to replace.

@@ -3,9 +3,11 @@
 use std::io::{self, Read};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 static ABORTED: AtomicBool = AtomicBool::new(false);
+static PIPE_END: Mutex<Option<Instant>> = Mutex::new(None);
 
 /// Ends an input that has no end of its own. Any other fails its next read, so that nothing is left half written.
 pub fn interrupt() {
@@ -13,10 +15,10 @@ pub fn interrupt() {
 }
 
 pub fn is_interrupted() -> bool {
-    INTERRUPTED.load(Relaxed)
+    INTERRUPTED.load(Relaxed) || was_aborted()
 }
 
-/// Whether an interrupt has made a read fail.
+/// Whether a signal has made the run give up.
 pub fn was_aborted() -> bool {
     ABORTED.load(Relaxed)
 }
@@ -33,6 +35,20 @@ struct Shared {
 }
 
 impl Tap {
+    /// Makes the next read of any input fail. A signal's handler may call it.
+    pub fn abort_all() {
+        ABORTED.store(true, Relaxed);
+    }
+
+    /// When the pipe that was opened last lost its writer, if it has. Its last bytes may still wait to be read.
+    pub fn end_of_last_pipe() -> Option<Instant> {
+        *PIPE_END.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn note_end_of_pipe(end: Option<Instant>) {
+        *PIPE_END.lock().unwrap_or_else(PoisonError::into_inner) = end;
+    }
+
     pub fn bytes_read(&self) -> u64 {
         self.0.bytes_read.load(Relaxed)
     }
@@ -45,6 +61,7 @@ impl Tap {
     /// Says whether the input that is now being read has no end of its own.
     pub fn set_endless(&self, endless: bool) {
         self.0.endless.store(endless, Relaxed);
+        Self::note_end_of_pipe(None);
     }
 
     /// Fails once the run is to be given up.

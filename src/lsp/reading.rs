@@ -124,7 +124,7 @@ impl<'a> Reading<'a> {
     /// A word without its backticks.
     pub fn name(&self, at: usize) -> String {
         match &self.marks[at] {
-            Mark { kind: Kind::Quoted, text, .. } => text[1..text.len() - 1].replace("``", "`"),
+            Mark { kind: Kind::Quoted, text, .. } => crate::syntax::column_name(text),
             mark => mark.text.to_owned(),
         }
     }

@@ -60,7 +60,8 @@ impl Example {
     fn changes(&self, product: &Product) -> String {
         let (mut lines, mut shows_output) = (String::new(), self.on_json);
         for record in csv::Reader::from_reader(product.log.as_slice()).records().flatten() {
-            let [id, _, _, _, error, column, before, after] = std::array::from_fn(|field| &record[field]);
+            let [id, _, _, _, error, column, before, after] =
+                std::array::from_fn(|field| crate::formula::unguard(&record[field]));
             shows_output |= column.is_empty();
             lines += &match (column, error) {
                 ("", "delay") => format!("row {id}: delay by {after}s\n"),

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::engine::Account;
 use crate::fault::Fault;
+use crate::formula::write_guarded_line;
 use crate::io::Outlet;
-use crate::io::csv::write_line;
 use crate::io::spill::Sorter;
 use crate::plan::{Effect, Plan};
 use crate::table::{Column, NULL, Type, Word};
@@ -91,7 +91,7 @@ impl Episodes {
     pub fn finish(mut self) -> Result<(), Fault> {
         self.set_aside()?;
         let mut lines = Vec::new();
-        write_line(["rule", "stream", "key", "first_row", "last_row", "start", "end"], &mut lines);
+        write_guarded_line(["rule", "stream", "key", "first_row", "last_row", "start", "end"], &mut lines);
         std::mem::take(&mut self.earlier).drain(|start, bytes| {
             if self.recent.first_key_value().is_some_and(|((earlier, _), _)| *earlier < start) {
                 self.write_recent(&mut lines);
@@ -117,7 +117,7 @@ impl Episodes {
             let rows =
                 rows.map(|(first, last)| [first, last].map(|row| row.to_string().into_bytes())).unwrap_or_default();
             let times = times.map(|(start, end)| [start, end].map(stamp)).unwrap_or_default();
-            write_line(labels.into_iter().chain([key]).chain(rows).chain(times), lines);
+            write_guarded_line(labels.into_iter().chain([key]).chain(rows).chain(times), lines);
         }
     }
 }

@@ -6,8 +6,9 @@ use arrow_schema::{DataType, Field};
 
 use crate::engine::{Account, Entry, Piece};
 use crate::fault::Fault;
+use crate::formula::write_guarded_cell;
 use crate::io::arrow::{RecordSink, Target, Value};
-use crate::io::csv::{write_cell, write_line};
+use crate::io::csv::write_line;
 use crate::io::{self, Kind, LineSink, Outlet, Sink};
 use crate::plan::Plan;
 
@@ -47,7 +48,7 @@ impl Log {
                     write_json(label.as_bytes(), middle);
                 } else {
                     middle.push(b',');
-                    write_cell(label.as_bytes(), false, b',', middle);
+                    write_guarded_cell(label.as_bytes(), middle);
                 }
             }
             middle.extend(kind.is_lines().then_some(b','));
@@ -90,7 +91,7 @@ impl Log {
         }
         let start = out.len();
         match account.id {
-            Some(id) => write_cell(account.get(id), false, b',', out),
+            Some(id) => write_guarded_cell(account.get(id), out),
             None => out.extend_from_slice(itoa::Buffer::new().format(account.position).as_bytes()),
         }
         out.push(b',');
@@ -101,12 +102,12 @@ impl Log {
                 out.extend_from_within(id_and_row.clone());
             }
             io::copy::<48>(&self.text, self.middles[entry.action as usize].clone(), out);
-            write_cell(account.get(entry.before), false, b',', out);
+            write_guarded_cell(account.get(entry.before), out);
             out.push(b',');
-            write_cell(account.get(entry.after), false, b',', out);
+            write_guarded_cell(account.get(entry.after), out);
             if self.has_key {
                 out.push(b',');
-                write_cell(account.get(account.key), false, b',', out);
+                write_guarded_cell(account.get(account.key), out);
             }
             out.push(b'\n');
         }

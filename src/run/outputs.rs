@@ -4,9 +4,9 @@ use super::episodes::{Episodes, Sighting};
 use super::log::Log;
 use super::{Outlets, Stream};
 use crate::fault::{Fault, quote};
+use crate::formula::write_guarded_line;
 use crate::io::arrow::Target;
 use crate::io::convert::{ToCsv, ToJsonl};
-use crate::io::csv::write_line;
 use crate::io::kafka::Packer;
 use crate::io::spill::Sorter;
 use crate::io::{Chunk, Ids, Kind, LineSink, Outlet, Portion, Reader, SENT, Sink, Stamper, Writer};
@@ -79,7 +79,7 @@ fn mask_sink(plan: &Plan, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
         return Ok(collector.mask_sink(names, plan.edited()));
     }
     let mut header = Vec::new();
-    write_line(names, &mut header);
+    write_guarded_line(names, &mut header);
     Ok(Box::new(LineSink::plain(outlet, &header)?))
 }
 

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::Cell;
 use super::records::{self, Problem};
 use crate::fault::{Fault, quote};
+use crate::formula::unguard;
 use crate::io::{Origin, Tap};
 
 #[derive(Default)]
@@ -46,7 +47,7 @@ impl Found {
             if fields.last().is_some_and(|last| last.ends_with('\n')) {
                 return Err("a quote is not closed".to_owned());
             }
-            let fields: Vec<&str> = fields.iter().map(|field| field.trim()).collect();
+            let fields: Vec<&str> = fields.iter().map(|field| unguard(field.trim()).trim()).collect();
             let may_be_header = std::mem::take(&mut is_first);
             match (&mask_columns, fields.as_slice()) {
                 (Some(columns), _) => return found.add_mask_line(columns, &fields),

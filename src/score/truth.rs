@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::Cell;
 use super::records::{self, Problem, row_number};
 use crate::fault::Fault;
+use crate::formula::unguard;
 use crate::io::{Input, Kind, Origin, Patient, Tap};
 use crate::run::{self, Failure, Job};
 use crate::scenario::Parsed;
@@ -43,9 +44,9 @@ impl Truth {
     pub fn read(origin: &Origin) -> Result<Self, Fault> {
         let (mut truth, input) = (Self::default(), origin.open(&Tap::default())?);
         match input.kind {
-            Kind::Csv => truth.read_csv(input)?,
+            Kind::Csv => truth.read_csv(input, unguard)?,
             Kind::Jsonl => truth.read_jsonl(input)?,
-            Kind::Parquet | Kind::Arrow => truth.read_csv(as_csv(input)?)?,
+            Kind::Parquet | Kind::Arrow => truth.read_csv(as_csv(input)?, |cell| cell)?,
         }
         truth.columns = truth.cells.keys().map(|(_, column)| column.clone()).collect();
         truth.cells.retain(|_, cell| !cell.is_clean_again);
@@ -57,13 +58,13 @@ impl Truth {
         self.rows.keys().copied().max().unwrap_or(0)
     }
 
-    fn read_csv(&mut self, input: Input) -> Result<(), Fault> {
+    fn read_csv(&mut self, input: Input, text_of: fn(&str) -> &str) -> Result<(), Fault> {
         let (name, mut layout) = (input.name.clone(), None);
         records::each(input, |fields| match layout {
             Some((width, _)) if width != fields.len() => {
                 Err(format!("the header has {width} fields, and this line {}", fields.len()))
             }
-            Some((_, places)) => self.add(<[usize; 6]>::map(places, |place| fields[place])),
+            Some((_, places)) => self.add(<[usize; 6]>::map(places, |place| text_of(fields[place]))),
             None => {
                 let mut places = [0; FIELDS.len()];
                 for (place, wanted) in places.iter_mut().zip(FIELDS) {

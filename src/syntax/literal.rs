@@ -104,6 +104,11 @@ pub fn text(source: &str, span: Span) -> Read<String> {
     let mut text = String::new();
     let mut chars = source[..source.len() - 1].char_indices().skip(1);
     while let Some((at, c)) = chars.next() {
+        if let Some(control) = super::quote::escaped_control(&source[at..]) {
+            text.push(control);
+            chars.nth(super::quote::ESCAPE_LENGTH - 2);
+            continue;
+        }
         let escaped = if c == '\\' { chars.next().map(|(_, c)| c) } else { None };
         text.push(match escaped {
             None => c,

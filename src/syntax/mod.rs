@@ -23,7 +23,7 @@ pub mod tokens;
 pub use codes::CODES;
 pub use format::format;
 pub use grammar::{Place, can_begin};
-pub use quote::{column_source, duration_source, text_source};
+pub use quote::{column_name, column_source, duration_source, text_source};
 pub use tokens::{RESERVED, Token, TokenKind, tokens};
 
 use crate::diagnostic::{Diagnostic, FileId, Span};

@@ -13,6 +13,7 @@ use similar::TextDiff;
 
 use super::prepared::Prepared;
 use crate::fault::{Fault, harmless};
+use crate::formula::without_guards;
 use crate::io::Staged;
 use crate::run::Product;
 
@@ -34,7 +35,8 @@ impl<'a> Snapshot<'a> {
     }
 
     fn text_of_rules(&self, format: &str) -> String {
-        format!("{format}\n\\ output\n{}\\ log\n{}", escaped(&self.polluted.data), escaped(&self.polluted.log))
+        let log = without_guards(&self.polluted.log);
+        format!("{format}\n\\ output\n{}\\ log\n{}", escaped(&self.polluted.data), escaped(&log))
     }
 
     fn text(&self) -> Result<String, Fault> {
@@ -42,7 +44,8 @@ impl<'a> Snapshot<'a> {
         for (index, preparation) in self.prepared.preparations.iter().enumerate() {
             let name = harmless(&preparation.name, usize::MAX);
             let cleaned = self.prepared.get(index).ok_or_else(|| Fault::new(format!("{name} did not run")))?;
-            for (part, bytes) in [("output", &cleaned.data), ("log", &cleaned.log), ("findings", &cleaned.found)] {
+            let (log, found) = (without_guards(&cleaned.log), without_guards(&cleaned.found));
+            for (part, bytes) in [("output", &cleaned.data), ("log", &log), ("findings", &found)] {
                 let _ = write!(text, "\\ {part} of {name}\n{}", escaped(bytes));
             }
         }

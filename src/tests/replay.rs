@@ -2,6 +2,7 @@
 
 use super::generate::{COLUMNS, Case};
 use super::{Written, rows};
+use crate::formula::without_guards;
 
 struct Record {
     id: usize,
@@ -18,7 +19,7 @@ fn records(log: &str) -> Vec<Record> {
         let column = COLUMNS.iter().position(|column| column.0 == name);
         Record { id: id.parse().unwrap(), row: row.parse().ok(), error, column, before, after }
     };
-    rows(log).into_iter().map(record).collect()
+    rows(&String::from_utf8(without_guards(log.as_bytes())).unwrap()).into_iter().map(record).collect()
 }
 
 /// `written` comes from a run with `--ids`.

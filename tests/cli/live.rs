@@ -1,5 +1,7 @@
 //! Pipes, `--follow`, `--pace` and interrupts. No test asks how soon something happens, only that it does.
 
+mod endings;
+
 use std::fs::{self, OpenOptions};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command};

@@ -1,5 +1,7 @@
 //! What `pol run` writes, byte for byte.
 
+mod text;
+
 use crate::sandbox::Sandbox;
 
 const INPUT: &str = "\

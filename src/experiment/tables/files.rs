@@ -1,7 +1,7 @@
 //! The CSV files, in long form. A figure that is not defined is an empty cell.
 
 use crate::experiment::{Candidate, Grade, Level, Results};
-use crate::io::csv::write_line;
+use crate::formula::write_guarded_line;
 use crate::number;
 
 const KEYS: [&str; 4] = ["experiment", "param", "level", "preparation"];
@@ -19,11 +19,11 @@ fn csv(
     lines: impl for<'a> Fn(&Results, &'a Level) -> Vec<(&'a Candidate, Vec<String>)>,
 ) -> Vec<u8> {
     let mut text = Vec::new();
-    write_line(KEYS.iter().chain(header), &mut text);
+    write_guarded_line(KEYS.iter().chain(header), &mut text);
     for (results, level) in all.iter().flat_map(|results| results.levels.iter().map(move |level| (results, level))) {
         for (candidate, cells) in lines(results, level) {
             let keys = [&results.name, results.param.as_deref().unwrap_or_default(), &level.level, &candidate.name];
-            write_line(keys.into_iter().chain(cells.iter().map(String::as_str)), &mut text);
+            write_guarded_line(keys.into_iter().chain(cells.iter().map(String::as_str)), &mut text);
         }
     }
     text

@@ -3,8 +3,8 @@
 use arrow_schema::{DataType, Field};
 
 use crate::fault::Fault;
+use crate::formula::write_guarded_line;
 use crate::io::arrow::{RecordSink, Target, Value};
-use crate::io::csv::write_line;
 use crate::io::{Kind, LineSink, Outlet, Portion, Sink};
 use crate::prepare::{Deed, Row};
 use crate::table::Column;
@@ -37,7 +37,7 @@ impl<'a> Found<'a> {
             Box::new(RecordSink::new(outlet, fields, Target { kind: Kind::Arrow, threads: 1 })?)
         } else {
             let mut header = Vec::new();
-            write_line(HEADER, &mut header);
+            write_guarded_line(HEADER, &mut header);
             Box::new(LineSink::plain(outlet, &header)?)
         };
         Ok(Self { columns, is_table, portion: Portion::default(), sink })
@@ -52,7 +52,7 @@ impl<'a> Found<'a> {
                     Value::Word(row.position).put(out);
                     Value::Bytes(name.as_bytes()).put(out);
                 } else {
-                    write_line([itoa::Buffer::new().format(row.position), name], out);
+                    write_guarded_line([itoa::Buffer::new().format(row.position), name], out);
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use crate::check::Rule;
 use crate::fault::Fault;
-use crate::io::csv::write_line;
+use crate::formula::write_guarded_line;
 use crate::io::{LineSink, Outlet, Portion, Sink};
 use crate::number::write_shortest;
 use crate::prepare::{Deed, Note, Row};
@@ -28,7 +28,10 @@ impl<'a> Scores<'a> {
                 digits.clear();
                 write_shortest(score, &mut digits);
                 let score = if score.is_finite() { &digits[..] } else { b"inf" };
-                write_line([position.format(row.position).as_bytes(), self.steps[step].name.as_bytes(), score], out);
+                write_guarded_line(
+                    [position.format(row.position).as_bytes(), self.steps[step].name.as_bytes(), score],
+                    out,
+                );
             }
         }
         self.sink.write(&mut self.portion)

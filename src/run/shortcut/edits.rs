@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::engine::Batch;
+use crate::formula::needs_guard;
 use crate::io::{Chunk, Writer};
 use crate::number::{Digits, Short, widest};
 use crate::plan::{self, Action, Effect, Plan};
@@ -75,7 +76,7 @@ impl<'a> Edits<'a> {
             let column = Some(&plan.columns[index]).filter(|column| column.ty.is_number() && plan.id.is_none())?;
             let (written, mut null) = (writer.bare_null(column)?, Edit::default());
             null.set_text(written).filter(|()| written.starts_with(column.null_text()) && written.is_ascii())?;
-            null.logged_length = column.null_text().len() as u8;
+            null.logged_length = Some(column.null_text()).filter(|text| !needs_guard(text))?.len() as u8;
             let (short, is_int) = (column.short(), column.ty == Type::Int);
             Some(Plain {
                 column,

@@ -80,7 +80,7 @@ impl<'a> Builder<'a> {
         let source = pair.as_str();
         let value = match pair.as_rule() {
             Rule::variable | Rule::context => source[1..].to_owned(),
-            Rule::column if source.starts_with('`') => source[1..source.len() - 1].replace("``", "`"),
+            Rule::column if source.starts_with('`') => super::column_name(source),
             Rule::text => self.or_report(literal::text(source, self.span(&pair)), String::new()),
             Rule::long_text => literal::long_text(source),
             _ => source.to_owned(),
