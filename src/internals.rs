@@ -8,13 +8,15 @@ pub use crate::runtime::Event;
 pub use crate::runtime::random::gaussian;
 pub use crate::time::{HOUR, wall};
 
+use crate::check::recipe::Preparation;
 use crate::check::{Declarations, Environment, Modules};
 use crate::engine::Executor;
+use crate::experiment::{self, Choices, Design};
 use crate::fault::Fault;
-use crate::io::{Chunk, Origin, Reader};
+use crate::io::{Chunk, Origin, Outlet, Reader};
 use crate::plan::{Options, Plan};
 use crate::run::first_pass::plan_with_figures;
-use crate::run::{Failure, Job, OnBadRow, Stream, WithReader, in_memory, survey, with_reader};
+use crate::run::{Failure, Job, OnBadRow, Outlets, Stream, WithReader, clean, in_memory, survey, with_reader};
 use crate::scenario::{Parsed, STACK};
 
 /// A scenario on the start of an input.
@@ -84,6 +86,43 @@ pub struct Written {
 impl Trial<'_> {
     /// What the run wrote, or its message.
     pub fn run(&self) -> Result<Written, String> {
+        self.with(|scenario, job| {
+            let product = in_memory(scenario, job)?;
+            assert_eq!(product.summary.executor, self.executor, "one executor gave way to the other");
+            Ok(Written { data: product.data, log: product.log })
+        })
+    }
+
+    /// What each of the first few preparations makes of the input.
+    pub fn clean(&self) -> Result<Vec<Written>, String> {
+        self.with(|scenario, job| {
+            let clean = |preparation: &Preparation| {
+                let [data, log] = ["the output", "the log"].map(Outlet::memory);
+                let rows = Outlets { log: Some(log.0), ..Outlets::of(data.0) };
+                let outlets = clean::Outlets { rows, found: None, scores: None };
+                clean::clean(scenario, job, Some(&preparation.name), outlets, &())?;
+                Ok(Written { data: data.1.take(), log: log.1.take() })
+            };
+            experiment::Input::load(scenario, job)?.program.preparations.iter().take(4).map(clean).collect()
+        })
+    }
+
+    /// All that a small run of the experiments writes.
+    pub fn experiment(&self) -> Result<Vec<String>, String> {
+        self.with(|scenario, job| {
+            let input = experiment::Input::load(scenario, job)?;
+            let choices = Choices { repeat: Some(2), trees: Some(3), most_windows: Some(3), ..Choices::default() };
+            let results = experiment::run(&input, &Design::all(&input, &choices)?, &|_| ())?;
+            let files =
+                [experiment::scores_csv, experiment::detectors_csv, experiment::runs_csv].map(|csv| csv(&results));
+            let files = files.into_iter().chain([experiment::knowledge_jsonl(&input, &results)]);
+            let tables = results.iter().map(|one| experiment::terminal_table(one, &input.program.columns));
+            let page = crate::report::experiment_page(&input, &results);
+            Ok(files.map(|file| String::from_utf8_lossy(&file).into_owned()).chain(tables).chain([page]).collect())
+        })
+    }
+
+    fn with<T: Send>(&self, work: impl FnOnce(&Parsed, &Job) -> Result<T, Failure> + Send) -> Result<T, String> {
         let work = || {
             let modules = Modules::load(Path::new("trial.pol"), self.scenario, &|_| Err(Fault::new("no files")));
             let scenario = Parsed { declarations: Declarations::of(modules.main()), modules };
@@ -94,13 +133,22 @@ impl Trial<'_> {
                 on_bad_row: OnBadRow::Pass,
                 ..Job::on(vec![Origin::Memory { name: self.name.to_owned(), bytes: self.input.into() }])
             };
-            let product = in_memory(&scenario, &job).map_err(|failure| failure.render(false))?;
-            assert_eq!(product.summary.executor, self.executor, "one executor gave way to the other");
-            Ok(Written { data: product.data, log: product.log })
+            work(&scenario, &job).map_err(|failure| failure.render(false))
         };
         std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
             thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         })
     }
+}
+
+/// Panics unless the engines agree on what the rules, the preparations and the experiments write, or on why they are
+/// refused, whatever the chunks. Says for each of the three whether it ran.
+pub fn check_scenario(scenario: &str, input: &[u8]) -> [bool; 3] {
+    let [plain, compiled] = [(Executor::Interp, 1 << 16), (Executor::Jit, 100)].map(|(executor, chunk_bytes)| {
+        let trial = Trial { scenario, name: "in.csv", input, executor, chunk_bytes };
+        (trial.run(), trial.clean(), trial.experiment())
+    });
+    assert_eq!(plain, compiled, "the engines differ on\n{scenario}");
+    [plain.0.is_ok(), plain.1.is_ok_and(|all| !all.is_empty()), plain.2.is_ok()]
 }

@@ -115,7 +115,8 @@ impl Machine {
             None => interp::run(&self.plan.kernel, frame),
         }
         if batch.texts.overflowed() {
-            let problem = "at or soon after this row, the scenario makes a text that is over the limit of 64 MiB";
+            let problem = "at or soon after this row, the scenario makes a text that is over the limit of 64 MiB, \
+                or more text at once than 2 GiB or the memory hold";
             return Err(Stop { row: rows.start, problem, help: "shorten it with `cut`" });
         }
         self.expect_times(batch, rows.clone())?;

@@ -105,6 +105,20 @@ impl Source {
     }
 }
 
+impl Step {
+    /// Without those of the steps inside it.
+    pub fn operands(&self) -> &[Operand] {
+        match self {
+            Step::Let { source, .. } => source.operands(),
+            Step::Assign(_, value) | Step::Store(_, value) | Step::Time(value) | Step::If(value, ..) => {
+                std::slice::from_ref(value)
+            }
+            Step::Emit { operands, .. } => operands,
+            Step::Tuple(_) | Step::Leave => &[],
+        }
+    }
+}
+
 /// What an executor is made from.
 #[derive(Clone, Debug, Default)]
 pub struct Kernel {

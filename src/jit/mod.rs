@@ -1,6 +1,7 @@
 //! The compiled executor: one function of machine code that loops over a frame's rows.
 
 mod abi;
+mod effort;
 mod primitives;
 mod recurring;
 mod translate;
@@ -14,9 +15,6 @@ use cranelift_module::{Module, default_libcall_names};
 use self::abi::{Arguments, Calls, Entry};
 use crate::ir::{Kernel, Native, Source, Step};
 use crate::runtime::Frame;
-
-/// Beyond this many steps, compiling takes longer than it saves on all but huge inputs.
-const MOST_STEPS: usize = 60_000;
 
 pub struct Compiled {
     entry: Entry,
@@ -66,12 +64,9 @@ impl Needs {
 }
 
 impl Compiled {
-    /// Fails, with the reason, where code cannot be generated or executable memory is refused.
+    /// Fails, with the reason, where code cannot be generated quickly or executable memory is refused.
     pub fn new(kernel: &Kernel, stride: usize) -> Result<Self, String> {
-        let steps = kernel.count(|_| true);
-        if steps > MOST_STEPS {
-            return Err(format!("the scenario has {steps} steps, and the compiler takes {MOST_STEPS}"));
-        }
+        effort::check(kernel)?;
         let mut module = host_module()?;
         match define(&mut module, kernel, stride) {
             Ok((entry, natives)) => {

@@ -46,7 +46,8 @@ impl Texts {
     pub const VERBATIM: Word = 1 << 61;
     /// The limit on a record is also the limit on a text that a scenario makes.
     pub const LONGEST: usize = 64 << 20;
-    const ARENA_LIMIT: usize = 2 << 30;
+    /// For all the texts of a batch.
+    const ARENA_LIMIT: usize = (2 << 30) - 1;
 
     /// Starts a batch: nothing is left but the constants.
     pub fn reset(&mut self, constants: &Texts) {
@@ -65,7 +66,7 @@ impl Texts {
             let bytes = text.iter().rev().fold(0, |word, &byte| word << 8 | Word::from(byte));
             return Self::short(bytes, text.len());
         }
-        if text.len() > Self::LONGEST || self.arena.len() > Self::ARENA_LIMIT {
+        if self.overflowed || text.len() > Self::LONGEST || !self.make_room(text.len()) {
             return self.overflow();
         }
         let start = self.arena.len();
@@ -84,7 +85,29 @@ impl Texts {
         bytes & ((1 << (8 * length)) - 1) | (length as Word) << 56
     }
 
-    /// Notes that a text was too long to make. The engine stops the run, so the null is never seen.
+    #[inline]
+    fn make_room(&mut self, length: usize) -> bool {
+        let (size, capacity) = (self.arena.len(), self.arena.capacity());
+        let needed = size + length;
+        if needed <= capacity {
+            return true;
+        }
+        let doubled = (2 * capacity).max(needed).min(Self::ARENA_LIMIT);
+        needed <= doubled && self.arena.try_reserve_exact(doubled - size).is_ok()
+    }
+
+    /// The parts with `separator` between them. Their length is checked before any is copied.
+    pub fn join(&mut self, parts: &[Word], separator: Word) -> Word {
+        let separators = self.bytes(separator).len().saturating_mul(parts.len().saturating_sub(1));
+        if parts.iter().map(|&part| self.bytes(part).len()).fold(separators, usize::saturating_add) > Self::LONGEST {
+            return self.overflow();
+        }
+        let parts: Vec<_> = parts.iter().map(|&part| self.string(part)).collect();
+        self.add(&parts.join(self.bytes(separator).as_str()))
+    }
+
+    /// Notes that a text was too long to make. The engine stops the run, so the null is never seen, and until then no
+    /// long text is made.
     pub fn overflow(&mut self) -> Word {
         self.overflowed = true;
         NULL

@@ -3,6 +3,9 @@
 //! The cap on time is far above what is needed. It is there to end work that grows with the square of the input.
 #![cfg(target_os = "linux")]
 
+mod blocks;
+mod reorder;
+
 use std::fmt::Write;
 use std::process::{Command, Stdio};
 
@@ -107,4 +110,46 @@ fn an_input_larger_than_memory_is_streamed_and_sorted() {
     let mut sorted: Vec<usize> = (0..ROWS).collect();
     sorted.sort_by_key(|&n| time(n));
     assert!(numbers("order by time") == sorted);
+}
+
+#[test]
+fn a_rule_that_holds_very_many_columns_is_interpreted() {
+    for (rules, columns, engine) in [
+        ("sparse(10%) on all", 300, "jit"),
+        ("sparse(10%) on all", 10_000, "interp"),
+        ("scale(2) on all; offset(1) on all", 2_000, "interp"),
+    ] {
+        let header = (0..columns).map(|n| format!("v{n}")).collect::<Vec<_>>().join(",");
+        let sandbox = Sandbox::with(&[("in.csv", &format!("{header}\n{}1\n", "1,".repeat(columns - 1)))]);
+        let run = |more: &str| capped(&sandbox, 256, &format!("pol run -q -e '{rules}' in.csv {more}")).ok();
+        assert!(run("--summary summary.json") == run("--engine interp"));
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&sandbox.read("summary.json")).unwrap()["engine"], engine);
+    }
+}
+
+#[test]
+fn a_text_may_have_64_mib_however_it_grows() {
+    let rows = format!("a,b\n{}", "xy,1\n".repeat(3000));
+    let long = format!("a,b\n{},1\n", "x".repeat(70_000));
+    let header = (0..2000).map(|n| format!("v{n}")).collect::<Vec<_>>().join(",");
+    let wide = format!("{header}\n{}{}\n", "x,".repeat(1999), "x".repeat(MIB));
+    for (scenario, input) in [
+        ("set(coalesce(concat(latest(a), latest(a)), a)) on a", &rows),
+        ("set(concat(latest(a), latest(a))) on a when @id > 1 and latest(a) is not null", &rows),
+        ("affix(coalesce(latest(a), a), coalesce(latest(a), a)) on a", &rows),
+        ("replace(\"x\", a) on a", &long),
+        ("replace(\".+\", \"$0$0\") on a\n".repeat(12).as_str(), &long),
+        (&format!("replace(\".+\", \"{}\") on a", "$0".repeat(70_000)), &long),
+        ("merge(v1999) on all", &wide),
+    ] {
+        run(scenario, input, 1024).fails(1, &["in.csv:2", "the limit of 64 MiB"]);
+    }
+}
+
+#[test]
+fn a_long_replacement_is_made_if_its_result_is_within_the_limit() {
+    let (text, with) = ("x".repeat(70_000), "y".repeat(1000));
+    let output =
+        run(&format!("replace(\"(?<n>a)(b)\", \"${{2}}{with}${{n}}$$\") on a"), &format!("a,b\n{text}abc,1\n"), 64);
+    assert!(output.ok() == format!("a,b\n{text}b{with}a$c,1\n"));
 }

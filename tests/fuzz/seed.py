@@ -11,7 +11,25 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 
 
+# The manual's blocks name columns that the target's table lacks.
+BLOCKS = b"""param $rate = 20%
+key sensor
+spike(50) on temp when chance($rate)
+prepare tidy {
+  window 12 rows slide 6 rows
+  reorder(lateness: 2h); require count > 0; dedupe on temp, count
+  detect [hampel(radius: 2), lof] on temp repair [drop, interpolate]
+  fill mean on temp
+}
+experiment trial {
+  vary $rate in [10%, 30%]; repeat 2; window all
+  predict count from temp with knn(neighbors: 2)
+}
+"""
+
+
 def scenarios() -> Iterator[bytes]:
+    yield BLOCKS
     for folder in ["examples", "src/std"]:
         yield from (path.read_bytes() for path in (ROOT / folder).glob("*.pol"))
     for page in (ROOT / "docs").glob("*.md"):

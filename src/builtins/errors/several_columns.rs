@@ -76,9 +76,8 @@ fn merge<'a>(b: &mut Lower<'a>, args: &Args<'a>, cells: &[(Cell, Val)]) -> Vec<C
     let mut words = vec![args.all[0]];
     words.extend(cells.iter().map(|(cell, _)| b.as_written(cell.column)));
     let joined = b.native("merge", Type::Text, &words, |run, words| {
-        let parts: Vec<_> =
-            words[1..].iter().filter(|&&word| word != NULL).map(|&word| run.texts.string(word)).collect();
-        if parts.is_empty() { NULL } else { run.texts.add(&parts.join(&run.texts.string(words[0]))) }
+        let parts: Vec<_> = words[1..].iter().copied().filter(|&word| word != NULL).collect();
+        if parts.is_empty() { NULL } else { run.texts.join(&parts, words[0]) }
     });
     let mut changes = vec![Change::to(joined).only_if(b.is_present(joined))];
     for (cell, _) in &cells[1..] {

@@ -1,9 +1,11 @@
 use encoding_rs::Encoding;
+use regex_automata::util::interpolate;
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
 use crate::builtins::parsed;
 use crate::builtins::prelude::*;
+use crate::runtime::Texts;
 
 pub static FAMILY: Family = Family {
     title: "Errors on text",
@@ -39,8 +41,12 @@ pub static FAMILY: Family = Family {
             let pattern = Parsed::new(args, 0, parsed::regex);
             b.native("replace", Type::Text, &[cell.value, args.all[0], args.all[1]], move |run, words| {
                 let [text, with] = [words[0], words[2]].map(|word| run.texts.bytes(word));
-                let replace = |pattern: &regex::Regex| pattern.replace_all(text.as_str(), with.as_str()).into_owned();
-                pattern.with(run.texts, words[1], replace).map_or(words[0], |replaced| run.texts.add(&replaced))
+                let replace = |pattern: &regex::Regex| replace_all(pattern, text.as_str(), with.as_str());
+                match pattern.with(run.texts, words[1], replace) {
+                    Some(Some(replaced)) => run.texts.add(&replaced),
+                    Some(None) => run.texts.overflow(),
+                    None => words[0],
+                }
             })
         })
         .takes(&[required("pattern", Takes::TEXT), required("with", Takes::TEXT)])
@@ -64,6 +70,30 @@ pub static FAMILY: Family = Family {
 
 fn rewrite(b: &mut Lower<'_>, args: &Args<'_>, cell: Cell, change: fn(&str) -> String) -> Val {
     b.native(args.call.builtin.name, Type::Text, &[cell.value], move |run, words| run.texts.map(words[0], change))
+}
+
+/// Nothing if the result is over the limit, which shows before much more than that has been made.
+fn replace_all(pattern: &regex::Regex, text: &str, with: &str) -> Option<String> {
+    // A byte of `with` adds itself to each match, or at most the whole text if it names a group.
+    if (text.len() + 1).saturating_mul(with.len() + 1) <= Texts::LONGEST {
+        return Some(pattern.replace_all(text, with).into_owned());
+    }
+    let (mut replaced, mut copied) = (String::new(), 0);
+    for groups in pattern.captures_iter(text) {
+        let whole = groups.get_match();
+        replaced.push_str(&text[copied..whole.start()]);
+        copied = whole.end();
+        let append = |index, replaced: &mut String| {
+            let group = groups.get(index).filter(|_| replaced.len() <= Texts::LONGEST);
+            replaced.push_str(group.map_or("", |group| group.as_str()));
+        };
+        let index_of = |name: &str| pattern.capture_names().position(|other| other == Some(name));
+        interpolate::string(with, append, index_of, &mut replaced);
+        if replaced.len() > Texts::LONGEST {
+            return None;
+        }
+    }
+    Some(replaced + &text[copied..])
 }
 
 fn encoding(label: &str) -> Result<&'static Encoding, String> {

@@ -1,13 +1,12 @@
-//! Any text is either refused or runs, and the engines agree on which, and on every byte.
+//! Any text is either refused or runs, with its `prepare` and `experiment` blocks, and the engines agree on which, and
+//! on every byte.
 #![no_main]
 
-use polc::Executor;
-use polc::internals::Trial;
-
 /// The table of the manual's examples, so that they are seeds that run.
-const INPUT: &[u8] = include_bytes!("../../../src/builtins/sample.csv");
+const SAMPLE: &str = include_str!("../../../src/builtins/sample.csv");
 
 libfuzzer_sys::fuzz_target!(|scenario: &str| {
-    let run = |executor, chunk_bytes| Trial { scenario, name: "in.csv", input: INPUT, executor, chunk_bytes }.run();
-    assert_eq!(run(Executor::Interp, 1 << 16), run(Executor::Jit, 100));
+    // A model needs more rows than the manual shows.
+    let rows = SAMPLE.split_once('\n').map_or("", |(_, rows)| rows);
+    polc::internals::check_scenario(scenario, (SAMPLE.to_owned() + &rows.repeat(7)).as_bytes());
 });
