@@ -13,6 +13,8 @@ use crate::prepare::{Deed, Routine, Row};
 
 /// A candidate must mend at least so many spikes for each sound cell that it spoils.
 const MENDED_PER_SPOILED: usize = 4;
+/// Nor may it nudge more than so many for each spike.
+const NUDGED_PER_MENDED: usize = 10;
 
 /// In cells of the sample.
 #[derive(Clone, Copy, Default, Serialize)]
@@ -21,6 +23,8 @@ pub struct Effect {
     pub mended: usize,
     /// The sound cells that it dropped, emptied, or moved by more than their interquartile range.
     pub spoiled: usize,
+    /// Those that it moved by less.
+    pub nudged: usize,
 }
 
 impl Effect {
@@ -41,7 +45,7 @@ impl Effect {
                     Some(cell) if cell.is_spike() => effect.mended += 1,
                     Some(cell) if cell.verdict == Verdict::Sound => {
                         let is_near = (after.number(column, ty) - before.number(column, ty)).abs() <= cell.iqr;
-                        effect.spoiled += usize::from(is_dropped || !is_near);
+                        if is_near && !is_dropped { effect.nudged += 1 } else { effect.spoiled += 1 }
                     }
                     Some(_) => {}
                     None => effect.spoiled += 1,
@@ -52,6 +56,6 @@ impl Effect {
     }
 
     pub fn is_harmful(self) -> bool {
-        MENDED_PER_SPOILED * self.spoiled > self.mended
+        MENDED_PER_SPOILED * self.spoiled > self.mended || self.nudged > NUDGED_PER_MENDED * self.mended
     }
 }

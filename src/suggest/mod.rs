@@ -93,7 +93,10 @@ pub fn run<'a>(
     let declarations = &reading.declarations;
     let declared = Parsed::new(Path::new("the declarations"), declarations);
     let options = profile::Options { window: Some(Extent::DEFAULT), ..profile::Options::default() };
-    let profile = profile::run(&declared, job, &options, &mut Unheard, observer)?;
+    // The user's own scenario has the places for its faults, but not the sentinels.
+    let has_sentinels = reading.sentinels.iter().any(|sentinel| reading.takes_for_null(sentinel));
+    let profiled = request.scenario.filter(|_| !has_sentinels).unwrap_or(&declared);
+    let profile = profile::run(profiled, job, &options, &mut Unheard, observer)?;
     let sample = Sample::take(&declared, job, profile.rows)?;
     let subject = Subject::find(&sample, request)?;
     let situation = Situation::of(&sample.program.columns, &sample.rows, &subject.task.features);

@@ -40,7 +40,7 @@ impl Choice<'_> {
 
     fn effect_in_words(&self) -> String {
         let (mended, spoiled) = (counted(self.effect.mended, "spike"), counted(self.effect.spoiled, "sound cell"));
-        format!("mends {mended} and spoils {spoiled}")
+        format!("mends {mended}, spoils {spoiled} and nudges {}", grouped(self.effect.nudged as u64))
     }
 }
 

@@ -79,7 +79,7 @@ fn weather(dirty: bool) -> Sandbox {
     let line = |at: usize| {
         let wave = (at as f64 / 9.0).sin();
         let x = 10.0 * wave + if dirty && at % 20 == 7 { 300.0 } else { 0.0 };
-        let rain = if at % 31 == 0 { at % 7 + 1 } else { 0 };
+        let rain = if at.is_multiple_of(31) { at % 7 + 1 } else { 0 };
         let smog = (2.0 * (at as f64 / 5.0).sin() * (at as f64 / 23.0).cos()).exp();
         format!("{x:.2},{rain},{},{smog:.2},{:.2}\n", at % 24, 20.0 * wave)
     };
@@ -95,7 +95,7 @@ fn only_columns_with_spikes_get_a_detector() {
     let sandbox = weather(true);
     let answer = answer_by(&sandbox, &record(&sandbox, &[detect("iqr(factor: 2)", "locf", 0.9)]), &[]);
     assert!(answer["scenario"].as_str().unwrap().contains("  detect iqr(factor: 2) on x repair locf\n"), "{answer}");
-    assert_eq!(answer["choices"][0]["effect"], json!({"mended": 30, "spoiled": 0}));
+    assert_eq!(answer["choices"][0]["effect"], json!({"mended": 30, "spoiled": 0, "nudged": 0}));
     let (before, (after, _)) = (sandbox.read("in.csv"), cleaned(&sandbox, &answer));
     assert_eq!([1, 2, 3, 4].map(|at| column(&after, at)), [1, 2, 3, 4].map(|at| column(&before, at)));
     assert!(column(&after, 0)[1..].iter().all(|x| x.parse::<f64>().unwrap() <= 10.0));
@@ -115,15 +115,26 @@ fn a_candidate_that_spoils_sound_cells_is_left_out() {
     let outcomes = [detect("iqr(factor: 2)", "drop", 0.9), detect("iqr(factor: 2)", "locf", 0.8)];
     let answer = answer_by(&sandbox, &record(&sandbox, &outcomes), &[]);
     assert_eq!(names(&answer)[0], "detect iqr(factor: 2) repair locf");
-    let effect = json!({"mended": 30, "spoiled": 90});
+    let effect = json!({"mended": 30, "spoiled": 90, "nudged": 0});
     assert_eq!(answer["harmful"][0], json!({"name": "detect iqr(factor: 2) repair drop", "effect": effect}));
+}
+
+#[test]
+fn one_spike_is_no_reason_to_rewrite_many_cells() {
+    let cell = |at: usize, x: f64| format!("{:.2}", if at == 90 { 5e3 } else { x + (at * at % 7) as f64 });
+    let sandbox = Sandbox::with(&[("in.csv", &stream(cell))]);
+    let answer = answer_by(&sandbox, &record(&sandbox, &[detect("hampel(threshold: 0.5)", "locf", 0.9)]), &[]);
+    let harmful = &answer["harmful"][0];
+    assert_eq!(harmful["name"], "detect hampel(threshold: 0.5) repair locf");
+    assert_eq!([&harmful["effect"]["mended"], &harmful["effect"]["spoiled"]], [1, 0]);
 }
 
 #[test]
 fn spikes_that_are_not_worth_mending_are_only_flagged() {
     // With so many nulls, no built-in record is near enough to count.
-    let cell =
-        |at: usize, x: f64| if at % 9 > 0 { String::new() } else { format!("{:.2}", if at == 90 { 5e3 } else { x }) };
+    let cell = |at: usize, x: f64| {
+        if at.is_multiple_of(9) { format!("{:.2}", if at == 90 { 5e3 } else { x }) } else { String::new() }
+    };
     let sandbox = Sandbox::with(&[("in.csv", &stream(cell))]);
     let answer = answer_by(&sandbox, &record(&sandbox, &[detect("iqr", "locf", 0.009)]), &[]);
     assert_eq!(names(&answer), ["no action", "detect iqr repair locf"]);
