@@ -124,6 +124,13 @@ fn set_up(id: &str) -> String {
                 run::check(scenario, &job).unwrap_err().render(false)
             })
         }
+        "E0231" => {
+            let newest_first = "day\n2024-03-03\n2024-03-02\n2024-03-01";
+            transcript(&[("a.pol", "delay(1h)"), ("in.csv", newest_first)], |scenario, path| {
+                let job = Job::on(vec![Origin::Path(path.with_file_name("in.csv"))]);
+                run::check(scenario, &job).unwrap_err().render(false)
+            })
+        }
         "W0204" => transcript(&[("a.pol", "prepare p { fill mean }"), ("in.csv", "a,b\n1,")], |scenario, path| {
             let job = Job::on(vec![Origin::Path(path.with_file_name("in.csv"))]);
             run::check(scenario, &job).unwrap().render(false)

@@ -104,15 +104,17 @@ impl Shape {
                 0x80.. => shape.pattern.push_str(WIDE_MARKS.into_iter().find(|mark| text.word(mark).is_some())?),
                 // A comma without a space after it is a delimiter.
                 b',' if !text.rest.starts_with(b", ") => return None,
+                b'(' | b')' if shape.has_clock => shape.pattern.push(text.one_of(b"()")?.into()),
                 _ => shape.pattern.push(text.one_of(b"/.-,:_")?.into()),
             }
         }
-        (cell.last()?.is_ascii_alphanumeric() || shape.pattern.ends_with(DAY_SIGN)).then_some(shape)
+        let is_closed = [DAY_SIGN, "(%Z)", "(%z)"].iter().any(|end| shape.pattern.ends_with(end));
+        (cell.last()?.is_ascii_alphanumeric() || is_closed).then_some(shape)
     }
 
     fn take_offset(&mut self, text: &mut Cursor) -> bool {
         let mut after = *text;
-        let found = Offset::scan(&mut after).is_some() && matches!(after.rest, [] | [b' ', ..]);
+        let found = Offset::scan(&mut after).is_some() && matches!(after.rest, [] | [b' ' | b')', ..]);
         if found {
             *text = after;
             self.pattern.push_str("%z");

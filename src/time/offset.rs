@@ -17,6 +17,8 @@ pub(super) struct Offset {
 pub(super) enum Style {
     /// An index into `NAMES_OF_UTC`.
     Name(u8),
+    /// `+2`
+    Digit,
     /// `+02`
     Hours,
     /// `+0200`
@@ -37,7 +39,7 @@ impl Offset {
         let minutes = (micros / MINUTE) as i16;
         let fits = match style {
             Style::Name(_) => minutes == 0,
-            Style::Hours => minutes % 60 == 0,
+            Style::Digit | Style::Hours => minutes % 60 == 0,
             Style::Compact | Style::Colon | Style::Abbreviation(_) | Style::Region(_) => true,
         };
         Self { minutes, style: if fits { style } else { Style::Colon } }
@@ -46,6 +48,10 @@ impl Offset {
     #[inline]
     pub fn micros(self) -> i64 {
         i64::from(self.minutes) * MINUTE
+    }
+
+    pub fn is_number(self) -> bool {
+        matches!(self.style, Style::Digit | Style::Hours | Style::Compact | Style::Colon)
     }
 
     /// The zone that stands in place of a number.
@@ -67,7 +73,10 @@ impl Offset {
             text.rest = &text.rest[NAMES_OF_UTC[index].len()..];
             return Some(Self { minutes: 0, style: Style::Name(index as u8) });
         };
-        let hours = text.digits::<2>()?;
+        let Some(hours) = text.digits::<2>() else {
+            let minutes = 60 * text.digits::<1>()? as i16;
+            return Some(Self { minutes: if sign == b'-' { -minutes } else { minutes }, style: Style::Digit });
+        };
         let (minutes, style) = if text.eat(b':') {
             (text.digits::<2>()?, Style::Colon)
         } else {
@@ -82,15 +91,16 @@ impl Offset {
             Style::Name(index) => return out.extend_from_slice(NAMES_OF_UTC[usize::from(index)].as_bytes()),
             Style::Abbreviation(name) => return out.extend_from_slice(name.text().as_bytes()),
             Style::Region(region) => return out.extend_from_slice(region.name().as_bytes()),
-            Style::Hours | Style::Compact | Style::Colon => {}
+            Style::Digit | Style::Hours | Style::Compact | Style::Colon => {}
         }
         let minutes = u32::from(self.minutes.unsigned_abs());
         out.push(if self.minutes < 0 { b'-' } else { b'+' });
-        out.extend_from_slice(&padded::<2>(minutes / 60));
+        let skipped = usize::from(self.style == Style::Digit && minutes < 600);
+        out.extend_from_slice(&padded::<2>(minutes / 60)[skipped..]);
         if self.style == Style::Colon {
             out.push(b':');
         }
-        if self.style != Style::Hours {
+        if !matches!(self.style, Style::Digit | Style::Hours) {
             out.extend_from_slice(&padded::<2>(minutes % 60));
         }
     }

@@ -27,6 +27,8 @@ pub(super) struct Spelling {
     pub month: Name,
     pub weekday: Name,
     pub meridiem: Option<Case>,
+    /// The other half of `+0200 CEST`, which only repeats the offset, and whether it stands first.
+    pub label: Option<(Offset, bool)>,
     /// That of the letters in `15th`.
     pub ordinal: Option<Case>,
     /// Which of the pattern's other clocks the stamp has, if not its own.

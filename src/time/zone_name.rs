@@ -89,6 +89,14 @@ impl ZoneName {
         Some(Self::Abbreviation(Abbreviation(letters)))
     }
 
+    /// For a name that stands beside an offset, and so need not be known.
+    pub fn label(self) -> Offset {
+        match self {
+            Self::Region(region) => Offset::new(0, Style::Region(region)),
+            Self::Abbreviation(name) => Offset::new(0, Style::Abbreviation(name)),
+        }
+    }
+
     /// What it stands for beside a wall time. Most abbreviations name several zones, so `zone` must use this one.
     pub fn offset(self, wall: i64, zone: &Zone) -> Option<Offset> {
         Some(match self {

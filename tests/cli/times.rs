@@ -121,6 +121,22 @@ fn abbreviations_are_read_under_a_zone_that_uses_them() {
 }
 
 #[test]
+fn an_offset_beside_a_name_needs_no_zone() {
+    for stamp in [
+        "2024-07-01 13:00:00 +0200 CEST",
+        "2024-07-01 13:00:00 CEST +02:00",
+        "1 Jul 2024 13:00 +0200 (CEST)",
+        "2024-07-01 13:00 UTC+2",
+        "2024-07-01 13:00 UTC +02:00",
+    ] {
+        assert_becomes("offset(1h) on t when t == 2024-07-01T11:00Z", &[stamp], &[&stamp.replace("13:", "14:")]);
+    }
+    let (before, after) =
+        (["7/15/2024 1:00 PM CEST", "7/15/2024 14:00 CEST"], ["7/15/2024 2:00 PM CEST", "7/15/2024 15:00 CEST"]);
+    assert_becomes(&format!("{BERLIN}offset(1h) on t"), &before, &after);
+}
+
+#[test]
 fn a_zone_in_the_stamp_is_the_columns_own() {
     for (before, after) in [
         ("2024-03-31 01:30:00 Europe/Berlin", "2024-03-31 03:30:00 Europe/Berlin"),

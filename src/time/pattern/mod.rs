@@ -55,9 +55,12 @@ enum Piece {
 impl Pattern {
     pub fn new(source: &str) -> Result<Self, String> {
         let mut pattern = Self::with_one_clock(source)?;
-        if let Some((date, own)) = CLOCKS.iter().find_map(|clock| Some((source.strip_suffix(clock)?, clock))) {
+        let zone = [" %Z", " %z"].into_iter().find(|zone| source.ends_with(zone)).unwrap_or_default();
+        let stamp = &source[..source.len() - zone.len()];
+        if let Some((date, own)) = CLOCKS.iter().find_map(|clock| Some((stamp.strip_suffix(clock)?, clock))) {
             let others = CLOCKS.iter().filter(|clock| *clock != own);
-            pattern.other_clocks = others.flat_map(|clock| Self::with_one_clock(&format!("{date}{clock}"))).collect();
+            pattern.other_clocks =
+                others.flat_map(|clock| Self::with_one_clock(&format!("{date}{clock}{zone}"))).collect();
         }
         Ok(pattern)
     }

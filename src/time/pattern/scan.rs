@@ -94,6 +94,14 @@ impl Fields {
                 spelling.meridiem = Some(Case::of(found));
                 self.afternoon = Some(found.eq_ignore_ascii_case(b"pm"));
             }
+            Piece::Offset(_) if self.offset.is_some_and(Offset::is_number) => {
+                spelling.label =
+                    Some((Offset::scan(text).or_else(|| ZoneName::scan(text).map(ZoneName::label))?, false));
+            }
+            Piece::Offset(_) if self.offset.is_some() || self.zone_name.is_some() => {
+                spelling.label = Some((self.offset.or(self.zone_name.take().map(ZoneName::label))?, true));
+                self.offset = Some(Offset::scan(text).filter(|offset| offset.is_number())?);
+            }
             Piece::Offset(_) => match Offset::scan(text) {
                 None => self.zone_name = Some(ZoneName::scan(text)?),
                 offset => self.offset = offset,

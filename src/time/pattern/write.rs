@@ -23,6 +23,7 @@ impl Pattern {
         let wall = instant.saturating_add(offset).clamp(EARLIEST, LATEST);
         let parts = Parts::of(wall);
         let is_bare_date = spelling.precision == Precision::Day && wall % DAY == 0;
+        let mut is_first_offset = true;
         for piece in &self.pieces[..self.date_pieces.filter(|_| is_bare_date).unwrap_or(self.pieces.len())] {
             match *piece {
                 Piece::Literal(byte) => out.push(byte),
@@ -57,7 +58,11 @@ impl Pattern {
                 Piece::Meridiem(case) => {
                     spelling.meridiem.unwrap_or(case).write(if parts.hour < 12 { "am" } else { "pm" }, out);
                 }
-                Piece::Offset(style) => shown.unwrap_or(Offset::new(offset, style)).write(out),
+                Piece::Offset(style) => {
+                    let label = spelling.label.filter(|&(_, is_first)| is_first == is_first_offset);
+                    label.map(|(label, _)| label).or(shown).unwrap_or(Offset::new(offset, style)).write(out);
+                    is_first_offset = false;
+                }
                 Piece::Rare(ref item) => write_rare(item, wall, offset, out),
             }
         }
