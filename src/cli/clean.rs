@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use super::claims::Claims;
 use super::console::{self, Console};
-use super::kafka::Kafka;
+use super::kafka::KafkaForCleaning;
 use super::source::Source;
 use super::{Verdict, live};
 use crate::engine::Executor;
 use crate::io::Staged;
-use crate::run::clean::{self, Outlets};
+use crate::run::clean::Outlets;
 use crate::run::{self, Failure, Job, OnBadRow, topic};
 use crate::scenario::Parsed;
 
@@ -51,7 +51,7 @@ pub struct Arguments {
     #[command(flatten)]
     outputs: Outputs,
     #[command(flatten)]
-    kafka: Kafka,
+    kafka: KafkaForCleaning,
 }
 
 #[derive(clap::Args)]
@@ -90,7 +90,7 @@ impl Arguments {
         if self.follow {
             live::follow(&mut job)?;
         }
-        self.kafka.apply(&mut job, &self.outputs.by_flag(), false)?;
+        self.kafka.shared.apply(&mut job, &self.outputs.by_flag(), false)?;
         Ok(job)
     }
 }
@@ -105,7 +105,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     super::signals::catch(&job.inputs);
 
     let staged = if arguments.follow { Staged::in_place() } else { Staged::default() };
-    let mut link = arguments.kafka.link(&scenario, &job, &by_flag, staged)?;
+    let mut link = arguments.kafka.shared.link(&scenario, &job, &by_flag, staged)?;
     let data = link.create("-o", &outputs.output)?;
     let mut create = |flag, path: &Option<PathBuf>| {
         path.as_ref().map(|path| link.create(flag, path).map(|side| side.beside(&data))).transpose()
@@ -117,10 +117,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     let rows_fill_the_screen = outputs.output == Path::new("-") && std::io::stdout().is_terminal();
     let (console, choice) =
         (Console::new(true, !arguments.quiet && !rows_fill_the_screen), arguments.choice.as_deref());
-    let summary = match link.source() {
-        Some(topic) => topic::clean((&scenario, &job, choice), topic, outlets, &console),
-        None => clean::clean(&scenario, &job, choice, outlets, &console),
-    }?;
+    let cleaning = topic::Cleaning { scenario: &scenario, job: &job, choice, across_keys: arguments.kafka.across_keys };
+    let summary = link.clean(&cleaning, outlets, &console)?;
     drop(console);
     if let Some(mut outlet) = summary_outlet {
         outlet.put(summary.json().as_bytes())?;

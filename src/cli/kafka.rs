@@ -7,8 +7,8 @@ use super::console;
 use crate::check::Environment;
 use crate::fault::Fault;
 use crate::io::kafka::{Address, Outbox, Settings};
-use crate::io::{Folder, Origin, Outlet, Staged};
-use crate::run::{self, Failure, Job, Observer, Outlets, Summary, topic};
+use crate::io::{Files, Folder, Kind, Origin, Outlet, Staged, is_descriptor};
+use crate::run::{self, Failure, Job, Observer, Outlets, Summary, clean, topic};
 use crate::scenario::Parsed;
 
 #[derive(Clone, clap::Args)]
@@ -43,6 +43,15 @@ impl KafkaWithState {
     }
 }
 
+#[derive(clap::Args)]
+pub struct KafkaForCleaning {
+    #[command(flatten)]
+    pub shared: Kafka,
+    /// Clean messages with different keys as one series, as where each has a key of its own
+    #[arg(long)]
+    pub across_keys: bool,
+}
+
 /// A run's way to its input and outputs.
 pub struct Link {
     input: Option<Address>,
@@ -50,6 +59,8 @@ pub struct Link {
     settings: Option<Settings>,
     until_end: bool,
     folder: Option<Folder>,
+    /// The outputs that a later run adds to.
+    files: Files,
     /// Whether the output's messages say which row they are, as something may refer to that.
     numbers_rows: bool,
     written: Vec<(String, String)>,
@@ -69,7 +80,7 @@ impl Kafka {
         let is = |flag: &str, test: fn(&Path) -> bool| outputs.iter().any(|(other, path)| *other == flag && test(path));
         let (reads, writes, logs) =
             (input(job)?.is_some(), is("-o", Address::is_meant_by), is("--log", Address::is_meant_by));
-        let is_columnar = |kind: Option<crate::io::Kind>| kind.is_some_and(|kind| !kind.is_lines());
+        let is_columnar = |kind: Option<Kind>| kind.is_some_and(|kind| !kind.is_lines());
         let is_stdout = |path: &Path| path == Path::new("-");
         let (resumes, has_topic) = (self.state.is_some(), reads || writes || logs);
         let mut clashes = [
@@ -127,6 +138,7 @@ impl Kafka {
             settings: has_topic.then(|| Settings::new(&self.settings, console::warn)).transpose()?,
             until_end: self.until_end,
             folder: self.state.as_deref().map(Folder::open).transpose()?,
+            files: Files::default(),
             numbers_rows: self.state.is_some() || outputs.iter().any(|(flag, _)| *flag == "--log"),
             written: Vec::new(),
             staged: if has_topic { Staged::in_place() } else { staged },
@@ -136,36 +148,60 @@ impl Kafka {
 
 impl Link {
     pub fn create(&mut self, flag: &str, path: &Path) -> Result<Outlet, Fault> {
-        match (Address::of(path)?.zip(self.settings.as_ref()), &mut self.folder) {
-            (Some((address, settings)), _) => {
-                let counter = if flag == "--log" { Some("pol.record") } else { self.numbers_rows.then_some("pol.row") };
-                let outbox = Outbox::open(&address, settings, counter)?;
-                if self.written.contains(&outbox.topic.identity) {
-                    return Err(Fault::new(format!("-o and --log would both write {address}")).in_usage());
-                }
-                self.written.push(outbox.topic.identity.clone());
-                Ok(Outlet::topic(Arc::new(outbox)))
+        if let Some((address, settings)) = Address::of(path)?.zip(self.settings.as_ref()) {
+            let counter = if flag == "--log" { Some("pol.record") } else { self.numbers_rows.then_some("pol.row") };
+            let outbox = Outbox::open(&address, settings, counter)?;
+            if self.written.contains(&outbox.topic.identity) {
+                return Err(Fault::new(format!("-o and --log would both write {address}")).in_usage());
             }
-            (None, Some(folder)) if flag != "--summary" && path != Path::new("-") => folder.outlet(path),
-            (None, _) => self.staged.create(path),
+            self.written.push(outbox.topic.identity.clone());
+            return Ok(Outlet::topic(Arc::new(outbox)));
         }
+        let has_group = self.input.is_some() && self.settings.as_ref().is_some_and(Settings::has_group);
+        if flag == "--summary" || path == Path::new("-") || !(has_group || self.folder.is_some()) {
+            return self.staged.create(path);
+        }
+        let is_file = !path.exists() || path.is_file();
+        if self.folder.is_some() && !(is_file && Kind::of_path(path).is_none_or(Kind::is_lines)) {
+            let fault = Fault::new(format!("--state cannot go back to a saved place in {}", path.display()));
+            return Err(fault.help("write to a topic, or to a file of CSV or JSON Lines").in_usage());
+        }
+        let is_resumed = self.folder.is_some() || (is_file && !is_descriptor(path));
+        if is_resumed { self.files.outlet(flag, path) } else { self.staged.create(path) }
     }
 
     pub fn run(
-        &self,
+        &mut self,
         scenario: &Parsed,
         job: &Job,
         outlets: Outlets,
         observer: &dyn Observer,
     ) -> Result<Summary, Failure> {
+        let files = std::mem::take(&mut self.files);
         match self.source() {
-            Some(source) => topic::run(scenario, job, source, outlets, observer),
+            Some(source) => topic::run(scenario, job, source, (outlets, files), observer),
             None => run::run(scenario, job, outlets, observer),
         }
     }
 
+    pub fn clean(
+        &mut self,
+        cleaning: &topic::Cleaning<'_>,
+        outlets: clean::Outlets,
+        observer: &dyn Observer,
+    ) -> Result<clean::Summary, Failure> {
+        let files = std::mem::take(&mut self.files);
+        match self.source() {
+            Some(source) => topic::clean(cleaning, source, (outlets, files), observer),
+            None if cleaning.across_keys => {
+                Err(Fault::new("--across-keys needs a topic as the input").in_usage().into())
+            }
+            None => clean::clean(cleaning.scenario, cleaning.job, cleaning.choice, outlets, observer),
+        }
+    }
+
     /// If the input is a topic.
-    pub fn source(&self) -> Option<topic::Source<'_>> {
+    fn source(&self) -> Option<topic::Source<'_>> {
         let (address, settings) = self.input.as_ref().zip(self.settings.as_ref())?;
         Some(topic::Source { address, settings, until_end: self.until_end, folder: self.folder.as_ref() })
     }

@@ -48,6 +48,12 @@ impl Identity {
         self.settings.iter().any(|(name, _)| name == setting)
     }
 
+    /// Takes out a setting that the caller judges by itself.
+    pub fn take(&mut self, name: &str) -> Option<String> {
+        let at = self.settings.iter().position(|(other, _)| other == name)?;
+        Some(self.settings.remove(at).1)
+    }
+
     /// Why state that was saved under `saved` cannot go on under this, as a clause.
     pub fn objection(&self, saved: &Self) -> Option<String> {
         let setting = |name: &String| {

@@ -189,6 +189,11 @@ impl<P> Router<P> {
         std::mem::take(&mut self.filler)
     }
 
+    /// Between batches: appends the waiting tuples that have a label, as if the input ended here for them alone.
+    pub fn finish_label(&mut self, label: &[u8], label_of: fn(&P) -> Option<&[u8]>, out: &mut Vec<Departure<P>>) {
+        self.waiting.take_labelled(label, label_of).into_iter().for_each(|waiter| self.leave(waiter, out));
+    }
+
     fn route_row(
         &mut self,
         plan: &Plan,

@@ -34,6 +34,7 @@ struct Held {
 
 #[derive(Serialize, Deserialize)]
 pub struct Waiting<P> {
+    /// A place that is emptied out of turn stays in its queue, and is free only when its turn has come.
     waiters: Vec<Option<Waiter<P>>>,
     free: Vec<usize>,
     /// The places that were filled during this batch.
@@ -43,6 +44,25 @@ pub struct Waiting<P> {
     /// By the key's slot.
     #[serde(with = "crate::runtime::sorted")]
     held: HashMap<u32, Held>,
+    #[serde(skip)]
+    index: Option<Index>,
+}
+
+/// Where the tuples with each label may be. It is made when one is asked for, and dropped when it is mostly stale.
+struct Index {
+    places: HashMap<Vec<u8>, Vec<usize>>,
+    /// The places that were filled since it was last used.
+    unlisted: Vec<usize>,
+    additions: usize,
+}
+
+impl<P> Waiter<P> {
+    fn packed(&self) -> Option<&P> {
+        match &self.whereabouts {
+            Whereabouts::Packed(packed) => Some(packed),
+            Whereabouts::InBatch(_) => None,
+        }
+    }
 }
 
 impl<P> Default for Waiting<P> {
@@ -53,6 +73,7 @@ impl<P> Default for Waiting<P> {
             fresh: Vec::new(),
             delayed: BinaryHeap::new(),
             held: HashMap::new(),
+            index: None,
         }
     }
 }
@@ -74,19 +95,44 @@ impl<P> Waiting<P> {
         }
         self.fresh.push(place);
         self.waiters[place] = Some(waiter);
+        if let Some(index) = &mut self.index {
+            index.unlisted.push(place);
+            index.additions += 1;
+            self.index.take_if(|index| index.additions > self.waiters.len());
+        }
     }
 
-    fn take(&mut self, place: usize) -> Waiter<P> {
+    fn take(&mut self, place: usize) -> Option<Waiter<P>> {
         self.free.push(place);
-        self.waiters[place].take().expect("a place is listed only while it is filled")
+        self.waiters[place].take()
+    }
+
+    /// Takes the packed tuples with a label out of turn, in the order in which they would leave at the end.
+    pub fn take_labelled(&mut self, label: &[u8], label_of: fn(&P) -> Option<&[u8]>) -> Vec<Waiter<P>> {
+        let Self { waiters, index, .. } = self;
+        let all = || Index { places: HashMap::new(), unlisted: (0..waiters.len()).collect(), additions: 0 };
+        let Index { places, unlisted, .. } = index.get_or_insert_with(all);
+        for place in unlisted.drain(..) {
+            if let Some(own) = waiters[place].as_ref().and_then(Waiter::packed).and_then(label_of) {
+                places.entry_ref(own).or_default().push(place);
+            }
+        }
+        let take = |place: usize| waiters[place].take_if(|waiter| waiter.packed().and_then(label_of) == Some(label));
+        let mut taken: Vec<_> = places.remove(label).into_iter().flatten().filter_map(take).collect();
+        taken.sort_unstable_by_key(|waiter| (waiter.due, waiter.arrival));
+        taken
     }
 
     /// The next delayed tuple whose due time is before `now`.
     #[inline]
     pub fn overdue(&mut self, now: Word) -> Option<Waiter<P>> {
-        self.delayed.peek().filter(|Reverse((due, ..))| *due < now)?;
-        let Reverse((.., place)) = self.delayed.pop()?;
-        Some(self.take(place))
+        loop {
+            self.delayed.peek().filter(|Reverse((due, ..))| *due < now)?;
+            let Reverse((.., place)) = self.delayed.pop()?;
+            if let Some(waiter) = self.take(place) {
+                return Some(waiter);
+            }
+        }
     }
 
     #[inline]
@@ -122,17 +168,14 @@ impl<P> Waiting<P> {
         for place in places {
             match self.waiters[place] {
                 Some(Waiter { due: Some(due), arrival, .. }) => self.delayed.push(Reverse((due, arrival, place))),
-                _ => released.push(self.take(place)),
+                _ => released.extend(self.take(place)),
             }
         }
         released
     }
 
     pub fn packed(&self) -> impl Iterator<Item = &P> {
-        self.waiters.iter().flatten().filter_map(|waiter| match &waiter.whereabouts {
-            Whereabouts::Packed(packed) => Some(&**packed),
-            Whereabouts::InBatch(_) => None,
-        })
+        self.waiters.iter().flatten().filter_map(Waiter::packed)
     }
 
     /// At the end of a batch, packs the tuples that still point into it.

@@ -1,32 +1,15 @@
-//! The folder of `--state`, and the output files that go back to a saved length along with it.
+//! A folder that one run at a time saves its progress in: that of `--state`, or the journal of its output files.
 
 use std::fs::{self, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
 
-use super::{Kind, Outlet};
 use crate::fault::Fault;
 
 pub struct Folder {
     path: PathBuf,
-    files: Vec<(PathBuf, Resumed)>,
     /// The system releases it however the process ends.
-    _lock: File,
-}
-
-/// Takes what is written and drops it, until it is opened.
-#[derive(Clone, Default)]
-struct Resumed(Arc<OnceLock<File>>);
-
-impl Write for Resumed {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.get().map_or(Ok(bytes.len()), |mut file| file.write(bytes))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+    lock: File,
 }
 
 fn cannot(action: &str, path: &Path) -> impl Fn(io::Error) -> Fault {
@@ -36,13 +19,32 @@ fn cannot(action: &str, path: &Path) -> impl Fn(io::Error) -> Fault {
 impl Folder {
     pub fn open(path: &Path) -> Result<Self, Fault> {
         fs::create_dir_all(path).map_err(cannot("create", path))?;
+        let busy = Fault::new(format!("another pol is using {}", path.display()));
+        Self::lock(path, busy.help("stop it, or give each run a folder of its own"))
+    }
+
+    /// One that stands for `file`, whose own folder must be there.
+    pub fn beside(file: &Path, name: &str) -> Result<Self, Fault> {
+        let path = file.with_file_name(name);
+        if !path.is_dir() {
+            fs::create_dir(&path).map_err(cannot("write", file))?;
+        }
+        let busy = Fault::new(format!("another pol is writing {}", file.display()));
+        Self::lock(&path, busy.help("give each member of a group files of its own"))
+    }
+
+    fn lock(path: &Path, busy: Fault) -> Result<Self, Fault> {
         let lock = OpenOptions::new().create(true).append(true).open(path.join("lock")).map_err(cannot("use", path))?;
         match lock.try_lock() {
-            Ok(()) => Ok(Self { path: path.to_owned(), files: Vec::new(), _lock: lock }),
+            Ok(()) => Ok(Self { path: path.to_owned(), lock }),
             Err(TryLockError::Error(cause)) => Err(cannot("lock", path)(cause)),
-            Err(TryLockError::WouldBlock) => Err(Fault::new(format!("another pol is using {}", path.display()))
-                .help("stop it, or give each run a folder of its own")),
+            Err(TryLockError::WouldBlock) => Err(busy),
         }
+    }
+
+    pub fn remove(self) -> Result<(), Fault> {
+        drop(self.lock);
+        fs::remove_dir_all(&self.path).map_err(cannot("remove", &self.path))
     }
 
     /// Why its state cannot be used.
@@ -71,44 +73,5 @@ impl Folder {
             if cfg!(unix) { File::open(&self.path)?.sync_all() } else { Ok(()) }
         };
         replace().map_err(cannot("write", &place))
-    }
-
-    /// An output file, which is not touched before [`Folder::open_files`].
-    pub fn outlet(&mut self, path: &Path) -> Result<Outlet, Fault> {
-        let (name, resumed) = (path.display().to_string(), Resumed::default());
-        let is_compressed = [".gz", ".zst"].iter().any(|end| name.to_lowercase().ends_with(end));
-        if is_compressed
-            || Kind::of_path(path).is_some_and(|kind| !kind.is_lines())
-            || (path.exists() && !path.is_file())
-        {
-            let fault = Fault::new(format!("--state cannot go back to a saved place in {name}"));
-            return Err(fault.help("write to a topic, or to a plain file of CSV or JSON Lines").in_usage());
-        }
-        self.files.push((path.to_owned(), resumed.clone()));
-        Outlet::new(&name, Box::new(resumed))
-    }
-
-    /// Cuts the files back to their saved lengths, or to nothing, and writes on from there.
-    pub fn open_files(&self, lengths: &[u64]) -> Result<(), Fault> {
-        for ((path, _), &length) in self.files.iter().zip(lengths) {
-            if path.metadata().map_or(0, |metadata| metadata.len()) < length {
-                return Err(self.refusal(&format!("{} had {length} bytes, and is now shorter or gone", path.display())));
-            }
-        }
-        for (index, (path, resumed)) in self.files.iter().enumerate() {
-            // Windows does not let a handle that only appends change the length.
-            let file = OpenOptions::new().create(true).write(true).truncate(false).open(path);
-            let cut = file.and_then(|file| file.set_len(lengths.get(index).copied().unwrap_or(0)));
-            let file = cut.and_then(|()| OpenOptions::new().append(true).open(path)).map_err(cannot("write", path))?;
-            resumed.0.get_or_init(|| file);
-        }
-        Ok(())
-    }
-
-    /// Puts the files on the disk, and gives their lengths.
-    pub fn settle_files(&self) -> Result<Vec<u64>, Fault> {
-        let settle = |file: &File| file.sync_data().and_then(|()| Ok(file.metadata()?.len()));
-        let files = self.files.iter();
-        files.map(|(path, resumed)| resumed.0.get().map_or(Ok(0), settle).map_err(cannot("write", path))).collect()
     }
 }

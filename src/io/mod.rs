@@ -19,6 +19,7 @@ mod outlet;
 mod panics;
 mod patience;
 mod pipe;
+mod resumed;
 mod source;
 pub mod spill;
 mod staged;
@@ -32,7 +33,8 @@ pub use lines::{LineSink, copy, cut_point, end_line};
 pub use outlet::Outlet;
 pub use panics::expects_panic;
 pub use patience::Patient;
-pub use staged::{Staged, is_same_file, resolved};
+pub use resumed::{Files, Layout};
+pub use staged::{Staged, is_descriptor, is_same_file, resolved};
 pub use stamp::{SENT, Stamper};
 pub use tap::{Breach, Tap, interrupt, is_interrupted, was_aborted};
 

@@ -110,7 +110,7 @@ fn unfinished() -> MutexGuard<'static, Unfinished> {
 }
 
 /// `/dev/stdout` leads to a regular file when the shell has redirected it, and that is the shell's to replace.
-fn is_descriptor(path: &Path) -> bool {
+pub fn is_descriptor(path: &Path) -> bool {
     path.starts_with("/dev/fd") || path.starts_with("/proc") || path.parent() == Some(Path::new("/dev"))
 }
 

@@ -36,6 +36,10 @@ impl Parcel {
     pub fn position(&self) -> Word {
         self.account.position
     }
+
+    pub fn row(&self) -> &[u8] {
+        &self.row
+    }
 }
 
 /// What waits to be sorted.

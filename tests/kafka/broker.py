@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from confluent_kafka import Consumer, KafkaError, Producer, TopicPartition
-from confluent_kafka.admin import AdminClient, NewTopic
+from confluent_kafka.admin import AdminClient, NewPartitions, NewTopic
 
 TOOL = Path(__file__).resolve().parents[2] / "examples/kafka/broker"
 PATIENCE = 180
@@ -60,6 +60,8 @@ class Broker:
             f"listeners=PLAINTEXT://{self.address},CONTROLLER://127.0.0.1:{port + 1},SASL_SSL://{self.secure_address}",
             f"ssl.keystore.location={store}",
             "ssl.keystore.password=throwaway",
+            "log.initial.task.delay.ms=0",
+            "log.retention.check.interval.ms=500",
             "sasl.enabled.mechanisms=SCRAM-SHA-256",
             f"listener.name.sasl_ssl.scram-sha-256.sasl.jaas.config={SCRAM} required;",
         ]
@@ -77,11 +79,20 @@ class Broker:
         return Consumer(self.config | settings | {"group.id": group, "fetch.wait.max.ms": 50})
 
     def create(self, topic: str, partitions: int = 3, **config: str) -> str:
-        """Gives the topic's address."""
-        settings = {name.replace("_", "."): value for name, value in config.items()}
+        """Gives the topic's address. Unless told otherwise it keeps all messages, as those of the checks are old."""
+        settings = {"retention.ms": "-1"} | {name.replace("_", "."): value for name, value in config.items()}
         self.admin.create_topics([NewTopic(topic, partitions, config=settings)])[topic].result()
+        self.wait_for(topic, partitions)
         wait_until(lambda: self.count(topic, partitions) == 0)
         return f"kafka://{self.address}/{topic}"
+
+    def grow(self, topic: str, partitions: int) -> None:
+        self.admin.create_partitions([NewPartitions(topic, partitions)])[topic].result()
+        self.wait_for(topic, partitions)
+
+    def wait_for(self, topic: str, partitions: int) -> None:
+        """This asks anew each time, whereas `count` would remember that the topic was missing."""
+        wait_until(lambda: len(self.watcher.list_topics(topic, PATIENCE).topics[topic].partitions) == partitions)
 
     def count(self, topic: str, partitions: int = 3) -> int:
         """Less than zero while no broker answers for it."""
@@ -91,12 +102,13 @@ class Broker:
         except Exception:  # noqa: BLE001
             return -1
 
-    def committed(self, group: str, topic: str) -> list[int]:
+    def committed(self, group: str, topic: str, partitions: int = 3) -> list[int]:
         with contextlib.closing(self.consumer(group)) as consumer:
-            return [one.offset for one in consumer.committed([TopicPartition(topic, at) for at in range(3)], PATIENCE)]
+            wanted = [TopicPartition(topic, at) for at in range(partitions)]
+            return [one.offset for one in consumer.committed(wanted, PATIENCE)]
 
-    def send(self, topic: str, partition: int, messages: Iterable[Message]) -> None:
-        producer = Producer(self.config | {"queue.buffering.max.messages": 0, "enable.idempotence": True})
+    def send(self, topic: str, partition: int, messages: Iterable[Message], more: dict[str, Any] | None = None) -> None:
+        producer = Producer(self.config | {"queue.buffering.max.messages": 0, "enable.idempotence": True} | (more or {}))
         for key, value, timestamp, headers in messages:
             producer.produce(topic, value, key, partition, timestamp=timestamp, headers=headers)
         assert producer.flush(PATIENCE) == 0

@@ -3,6 +3,7 @@
 import contextlib
 import gc
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -11,17 +12,14 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import streams
 from broker import PATIENCE, Broker, Message, wait_until
 from confluent_kafka import Producer, TopicPartition
-from confluent_kafka.admin import (
-    NewPartitions,
-    ScramCredentialInfo,
-    ScramMechanism,
-    UserScramCredentialUpsertion,
-)
+from confluent_kafka.admin import ScramCredentialInfo, ScramMechanism, UserScramCredentialUpsertion
 from million import million
 
 PASSWORD = "open-sesame"
+BUNDLE = "/etc/ssl/certs/ca-certificates.crt"
 
 
 def run(pol: str, rules: str, *arguments: str, **environment: str) -> subprocess.CompletedProcess[str]:
@@ -49,7 +47,7 @@ def faults(pol: str, broker: Broker) -> None:
     refused(pol, "there is no topic `absent`", source, "-o", f"kafka://{broker.address}/absent")
     refused(pol, "has too few partitions: 1", source, "-o", narrow)
     refused(pol, "is the topic that this run reads", source, "-o", source.replace("127.0.0.1", "localhost"))
-    Path("long.csv").write_text(f"text,n\n{'x' * 1_020_000},1\n")
+    Path("long.csv").write_text(f"text,n\n{random.Random(1).randbytes(510_000).hex()},1\n")
     refused(pol, "a message of 1020002 bytes is too large", "long.csv", "-o", narrow)
     # That is more than the client takes by default, and less than the broker does.
     assert run(pol, "", "long.csv", "-o", source).returncode == 0
@@ -70,6 +68,21 @@ def logins(pol: str, broker: Broker) -> None:
     refused(pol, "cannot log in to", *arguments, POL_KAFKA_SASL_PASSWORD="not-sesame")
     refused(pol, "certificate verify failed", *untrusting, POL_KAFKA_SASL_PASSWORD=PASSWORD)
     refused(pol, "security.protocol", source)
+
+    reading = [source, "--until-end", "--kafka", "@login", "--kafka", f"sasl.password={PASSWORD}"]
+    assert run(pol, "", *reading, SSL_CERT_FILE=str(broker.certificate)).stdout == '{"n":5}\n'
+    # These processes alone see the broker's certificate as the system's.
+    trusting = ["unshare", "-rm", "sh", "-c", f'mount --bind "$0" {BUNDLE} && exec "$@"', str(broker.certificate)]
+    if subprocess.run([*trusting, "true"], check=False).returncode != 0:
+        print("  SKIPPED the system's certificates, which need a mount namespace")
+        return
+    plain = {name: value for name, value in os.environ.items() if not name.startswith("SSL_CERT_")}
+    for command, expected in [
+        (["run", "-q", "-e", ""], '{"n":5}'),
+        (["clean", "-q", "-e", "dedupe"], '{"n":5}'),
+        (["profile", "--format", "json"], '"rows":1,'),
+    ]:
+        assert expected in subprocess.check_output([*trusting, pol, *command, *reading], env=plain, text=True)
 
 
 def transactions(pol: str, broker: Broker) -> None:
@@ -95,8 +108,7 @@ def changes(pol: str, broker: Broker) -> None:
     arguments = [broker.create("changing", 1), "--until-end", "--state", "changing", "--to", "csv"]
     broker.send("changing", 0, rows(range(2)))
     assert run(pol, "", *arguments).stdout.split() == ["n", "0", "1"]
-    broker.admin.create_partitions([NewPartitions("changing", 2)])["changing"].result()
-    wait_until(lambda: len(broker.watcher.list_topics("changing", PATIENCE).topics["changing"].partitions) == 2)
+    broker.grow("changing", 2)
     broker.send("changing", 1, rows(range(2, 4)))
     assert run(pol, "", *arguments).stdout.split() == ["n", "2", "3"]
     broker.send("changing", 0, rows(range(4, 6)))
@@ -145,7 +157,7 @@ def groups(pol: str, broker: Broker) -> None:
     assert broker.committed("team", "shared") == [200] * 3
 
 
-CHECKS: list[Callable[[str, Broker], None]] = [faults, logins, transactions, changes, groups, million]
+CHECKS: list[Callable[[str, Broker], None]] = [faults, logins, transactions, changes, groups, *streams.CHECKS, million]
 
 
 def main(pol: str, *names: str) -> None:

@@ -30,6 +30,7 @@ def audit(partition: int, output: Iterable[Message], log: Iterable[Message]) -> 
         by_row[record["row"]].append(record)
         rules[record["rule"]] += 1
     seen, newest = [record["id"] - first for record in by_row.pop(None)], -1
+    deleted: dict[bytes | None, int] = {}
     for row, (key, value, timestamp, headers) in enumerate(output, first):
         offset, records = int(headers[0][1]), by_row.pop(row, [])
         original, errors = clean(partition, offset), {record["error"] for record in records}
@@ -47,6 +48,9 @@ def audit(partition: int, output: Iterable[Message], log: Iterable[Message]) -> 
             assert json.loads(value or "") == cells, (value, records)
         else:
             assert value == original.value, (value, records)
+        assert offset > deleted.get(key, -1), f"offset {offset} revives its key"
+        if value is None:
+            deleted[key] = offset
         if "duplicate" not in errors:
             seen.append(offset)
             assert offset > newest or errors & {"delay", "hold"}, f"offset {offset} is late without a record"

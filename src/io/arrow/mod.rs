@@ -9,6 +9,7 @@ mod convert;
 mod dictionaries;
 mod guard;
 mod ipc;
+mod join;
 mod json;
 mod memory;
 mod output;
@@ -25,6 +26,7 @@ use arrow_schema::SchemaRef;
 
 pub use columns::described;
 pub use convert::{Converter, RecordSink};
+pub use join::Part;
 pub use memory::{Batches, Cancel, Collector};
 pub use output::Target;
 pub use single::{Cell, Field, Singles};

@@ -1,9 +1,8 @@
 //! JSON objects that come as messages.
 
-use serde::de::IgnoredAny;
-
 use super::Table;
 use super::rows::Rows;
+use super::syntax;
 use crate::check::Declarations;
 use crate::fault::Fault;
 use crate::io::kafka::{Envelopes, MessageReader, sample_file};
@@ -18,13 +17,16 @@ fn on_one_line(message: &[u8]) -> impl Iterator<Item = u8> {
     message.iter().map(|byte| if is_break(byte) { b'\t' } else { *byte })
 }
 
+/// By the reader's own syntax, which has `NaN` too.
+fn is_object(message: &[u8]) -> bool {
+    let line: Vec<u8> = on_one_line(message).chain([b'\n'; syntax::PADDING]).collect();
+    syntax::line(&line, 0..message.len(), |start| syntax::value(&line, start, 0)).is_ok()
+}
+
 impl MessageReader for Table {
     fn from_sample(name: &str, sample: &[&[u8]], declarations: &Declarations) -> Result<Self, Fault> {
         // One broken message at the start must not pass for the start of a document.
-        let is_object = |message: &&&[u8]| {
-            message.trim_ascii_start().starts_with(b"{") && serde_json::from_slice::<IgnoredAny>(message).is_ok()
-        };
-        let objects = sample.iter().filter(is_object);
+        let objects = sample.iter().filter(|message| is_object(message));
         let text: Vec<u8> = objects.flat_map(|message| on_one_line(message).chain([b'\n'])).collect();
         if text.is_empty() {
             let fault = Fault::new(format!("{name}: none of the first messages is a JSON object"));

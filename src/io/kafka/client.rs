@@ -13,7 +13,7 @@ use crate::fault::{Fault, quote};
 
 /// How long a broker has to answer at the start, and at the end.
 pub const PATIENCE: Duration = Duration::from_secs(10);
-const ATTEMPT: Duration = Duration::from_secs(2);
+pub const ATTEMPT: Duration = Duration::from_secs(2);
 const BETWEEN_WARNINGS: Duration = Duration::from_secs(30);
 
 /// Hears what a client has to say. `T` is what the consumer or the producer adds.

@@ -30,6 +30,12 @@ impl<'a> Envelope<'a> {
         (Self { timestamp: message.timestamp().to_millis(), key: message.key(), headers, ..Self::default() }, is_whole)
     }
 
+    /// The key of the one that `bytes` start with.
+    pub fn key_in(bytes: &[u8]) -> Option<&[u8]> {
+        let ((_timestamp, key), _) = postcard::take_from_bytes::<(Option<i64>, _)>(bytes).ok()?;
+        key
+    }
+
     pub fn write(&self, out: &mut Vec<u8>) {
         *out = postcard::to_extend(self, std::mem::take(out)).expect("writing to memory cannot fail");
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rdkafka::consumer::{BaseConsumer, CommitMode, Consumer, ConsumerContext, RebalanceProtocol};
 use rdkafka::error::{KafkaError, KafkaResult, RDKafkaErrorCode as Code};
@@ -11,17 +11,22 @@ use rdkafka::message::BorrowedMessage;
 use rdkafka::types::RDKafkaRespErr;
 use rdkafka::{Offset, TopicPartitionList};
 
-use super::client::{self, Context, PATIENCE, Topic};
+use super::client::{self, ATTEMPT, Context, PATIENCE, Topic};
 use super::closing::Closing;
 use super::settings::Role;
-use super::{Address, Settings};
+use super::{Address, Settings, admin};
 use crate::fault::{Fault, quote};
+
+const BETWEEN_SURVEYS: Duration = Duration::from_secs(5);
 
 pub struct Inbox {
     consumer: Closing<BaseConsumer<Context<Membership>>>,
     pub topic: Topic,
     /// Whether it shares the topic with the other members of its group.
     pub is_member: bool,
+    /// The topic's id, if its brokers give it one.
+    pub topic_id: Option<String>,
+    surveyed: Mutex<Option<Instant>>,
 }
 
 pub enum Arrival<'a> {
@@ -75,7 +80,14 @@ impl Inbox {
             .map_err(|error| client::refused_settings(settings, error))?;
         let listen = || (0..20).for_each(|_| drop(consumer.poll(Duration::ZERO)));
         let topic = client::find(consumer.client(), listen)?;
-        Ok(Self { consumer: Closing::within(PATIENCE, consumer), topic, is_member })
+        let topic_id = admin::topic_id(consumer.client(), PATIENCE);
+        Ok(Self {
+            consumer: Closing::within(PATIENCE, consumer),
+            topic,
+            is_member,
+            topic_id,
+            surveyed: Mutex::default(),
+        })
     }
 
     fn context(&self) -> &Context<Membership> {
@@ -99,16 +111,56 @@ impl Inbox {
     }
 
     pub fn has_group(&self) -> bool {
-        self.setting("group.id").is_some()
+        self.context().settings.has_group()
     }
 
     pub fn commit_interval(&self) -> Duration {
         Duration::from_millis(self.setting("auto.commit.interval.ms").and_then(|ms| ms.parse().ok()).unwrap_or(1000))
     }
 
-    /// The count of partitions, which may have grown; nothing if no broker answers.
-    pub fn count_partitions(&self) -> Option<i32> {
-        client::partitions(self.consumer.client()).ok()
+    /// Every few seconds, makes sure that the topic is still the same, and starts to read the partitions that it has
+    /// beyond the `known` ones. Gives those, each with its first offset.
+    pub fn survey(&self, known: usize) -> Result<Vec<(i32, i64)>, Fault> {
+        let mut surveyed = self.surveyed.lock().unwrap_or_else(PoisonError::into_inner);
+        if surveyed.get_or_insert_with(Instant::now).elapsed() < BETWEEN_SURVEYS {
+            return Ok(Vec::new());
+        }
+        let count = client::partitions(self.consumer.client()).ok();
+        let id = count.and_then(|_| admin::topic_id(self.consumer.client(), ATTEMPT));
+        *surveyed = Some(Instant::now());
+        if self.is_other_than(id.as_deref()) {
+            return Err(self.context().cannot("go on with", "the topic was deleted and made anew"));
+        }
+        // A partition that has no leader yet is left to the next survey.
+        let start = |number| Some((number, self.extent(number).ok()?.start));
+        let gained: Vec<_> = (known as i32..count.unwrap_or(0)).map_while(start).collect();
+        gained.iter().try_for_each(|&start| self.assign([start]))?;
+        Ok(gained)
+    }
+
+    /// Whether the topic with this id is known to be another one.
+    pub fn is_other_than(&self, id: Option<&str>) -> bool {
+        self.topic_id.as_deref().zip(id).is_some_and(|(ours, theirs)| ours != theirs)
+    }
+
+    /// Fails unless the settings say where to start in a topic whose earlier offsets mean nothing.
+    pub fn allow_new_topic(&self) -> Result<(), Fault> {
+        let cause = "the state is that of an earlier topic of this name";
+        if matches!(self.setting("auto.offset.reset"), None | Some("error")) {
+            return Err(self.context().cannot("go on with", cause).help(
+                "to read the new one from its start, pass --kafka auto.offset.reset=earliest, or give --state another folder",
+            ));
+        }
+        self.context().warn(&format!("{cause}, so its offsets are not used"));
+        Ok(())
+    }
+
+    /// For each partition, the offset after all that has arrived. That includes the markers of transactions, which
+    /// are no messages.
+    pub fn positions(&self) -> Result<Vec<(i32, i64)>, Fault> {
+        let list = self.reading(self.consumer.position())?;
+        let known = list.elements().into_iter().filter_map(|one| Some((one.partition(), one.offset().to_raw()?)));
+        Ok(known.filter(|(_, offset)| *offset >= 0).collect())
     }
 
     /// The offsets that a partition has now.

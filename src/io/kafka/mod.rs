@@ -1,10 +1,13 @@
 //! Apache Kafka, through librdkafka. A topic is written by way of an ordinary writer and sink; `run::topic` reads one.
 
 mod address;
+#[allow(unsafe_code)]
+mod admin;
 mod client;
 mod closing;
 mod envelope;
 mod inbox;
+mod limits;
 mod outbox;
 mod sample;
 mod settings;

@@ -36,12 +36,18 @@ impl Inbox {
             if shares.iter().all(|share| is_full(share) || (may_end && share.is_caught_up)) {
                 break;
             }
+            if first_row.is_none() && waits {
+                // The first row may come in a partition that is yet to be added.
+                let gained = self.survey(shares.len())?;
+                shares.extend(gained.iter().map(|_| Share::default()));
+            }
             match self.next(Duration::from_millis(50))? {
                 Arrival::Message(message) => {
                     let partition = message.partition() as usize;
                     let (share, (row, _)) =
                         (&mut shares[partition], split_ending(message.payload().unwrap_or_default()));
-                    share.is_caught_up |= message.offset() + 1 >= extents[partition].end;
+                    share.is_caught_up |=
+                        extents.get(partition).is_none_or(|extent| message.offset() + 1 >= extent.end);
                     if !is_full(share) && !row.trim_ascii().is_empty() {
                         first_row.get_or_insert_with(Instant::now);
                         share.bytes += row.len();

@@ -89,6 +89,14 @@ impl Settings {
         })
     }
 
+    pub(super) fn has_compression(&self) -> bool {
+        self.of(Role::Producer).any(|(name, _)| matches!(name, "compression.type" | "compression.codec"))
+    }
+
+    pub fn has_group(&self) -> bool {
+        self.get("group.id").is_some()
+    }
+
     /// What the user has set for the consumer.
     pub(super) fn get(&self, wanted: &str) -> Option<&str> {
         self.of(Role::Consumer).filter(|(name, _)| *name == wanted).last().map(|(_, value)| value)
@@ -97,6 +105,12 @@ impl Settings {
     pub(super) fn config(&self, address: &Address, role: Role, more: &[(&str, &str)]) -> ClientConfig {
         let ours = SHARED.iter().chain(if role == Role::Consumer { CONSUMER } else { PRODUCER }).chain(more);
         let mut config = ClientConfig::new();
+        // Our OpenSSL heeds these variables, but does not know where this system keeps its certificates.
+        if cfg!(feature = "tls")
+            && ["SSL_CERT_FILE", "SSL_CERT_DIR"].iter().all(|name| std::env::var_os(name).is_none())
+        {
+            config.set("ssl.ca.location", "probe");
+        }
         for (name, value) in ours.copied().chain(self.of(role)).chain([("bootstrap.servers", &*address.brokers)]) {
             config.set(name, value);
         }

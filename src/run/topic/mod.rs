@@ -11,7 +11,7 @@ mod session;
 mod stretch;
 mod watch;
 
-pub use clean::clean;
+pub use clean::{Cleaning, clean};
 pub use watch::{Delivery, Messages, WithMessages, watch};
 
 use self::progress::{Partition, Progress, Topics};
@@ -23,9 +23,12 @@ use super::{Failure, Job, Observer, OnBadRow, Outlets, Stream, Summary, check_on
 use crate::engine::{self, Backlog, Identity, Machine, Router};
 use crate::fault::Fault;
 use crate::io::kafka::{Address, Inbox, MessageReader, Settings};
-use crate::io::{Folder, Kind, Outlet, csv, jsonl};
+use crate::io::{Files, Folder, Kind, Layout, Outlet, Reader, csv, jsonl};
 use crate::plan::{Figures, Options, Plan};
 use crate::scenario::Parsed;
+
+/// Saved state has it among its settings, unless the brokers give none or an earlier release wrote the state.
+const TOPIC_ID: &str = "the id of the input topic";
 
 pub struct Source<'a> {
     pub address: &'a Address,
@@ -37,6 +40,7 @@ pub struct Source<'a> {
 /// What is known before the format is.
 struct Opening<'a> {
     source: Source<'a>,
+    files: Files,
     inbox: Inbox,
     saved: Option<Identity>,
     progress: Progress<Backlog<Parcel>>,
@@ -47,7 +51,7 @@ pub fn run(
     scenario: &Parsed,
     job: &Job,
     source: Source<'_>,
-    outlets: Outlets,
+    (outlets, files): (Outlets, Files),
     observer: &dyn Observer,
 ) -> Result<Summary, Failure> {
     let restore = |folder: &Folder| {
@@ -58,7 +62,7 @@ pub fn run(
     check_topics(&inbox, source.address, &outlets)?;
     let progress = progress.map_or_else(|| first_progress(&inbox, &source), Ok)?;
     let kind = kind_of(job, &progress.sample);
-    let opening = Opening { source, inbox, saved, progress, kind };
+    let opening = Opening { source, files, inbox, saved, progress, kind };
     match kind {
         Kind::Csv => opening.run::<csv::Table>(scenario, job, outlets, observer),
         _ => opening.run::<jsonl::Table>(scenario, job, outlets, observer),
@@ -121,7 +125,7 @@ impl Opening<'_> {
         observer: &dyn Observer,
     ) -> Result<Summary, Failure> {
         let stream = self.stream::<R>(scenario, job)?;
-        let Self { source, inbox, saved, progress, kind } = self;
+        let Self { source, mut files, inbox, mut saved, progress, kind } = self;
         let name = source.address.to_string();
         let to = outlets.format(job, kind);
         let (program, findings) = checked(&stream, to)?;
@@ -149,28 +153,42 @@ impl Opening<'_> {
             .with("--ids", if job.ids { "on" } else { "" }.to_owned())
             .with("--stamp", if job.stamp { "on" } else { "" }.to_owned());
         let identity = with_outlets(identity, &outlets);
+        let saved_id = saved.as_mut().and_then(|saved| saved.take(TOPIC_ID));
         if let Some((folder, reason)) = source.folder.zip(saved.as_ref().and_then(|saved| identity.objection(saved))) {
             return Err(folder.refusal(&reason).into());
         }
         let passes_bad_rows = job.on_bad_row == OnBadRow::Pass;
         let mut progress = progress.map(|backlog| Router::new(plan, passes_bad_rows).resume(backlog));
+        if inbox.is_other_than(saved_id.as_deref()) {
+            inbox.allow_new_topic()?;
+            progress.partitions.values_mut().for_each(|partition| partition.next = None);
+        }
+        let identity = identity.with(TOPIC_ID, inbox.topic_id.clone().or(saved_id).unwrap_or_default());
         let ends = progress.find_places(&inbox, source.address)?;
 
         let writers = Writers::new(&stream, plan, &outlets, to)?;
         let (topics, commits_early) = (topics_of(&outlets), commits_early(&outlets, to));
-        // Files that go on have their headers already, and so are opened once those have been dropped.
-        let open_files = |wanted: bool| {
-            source.folder.filter(|_| wanted).map_or(Ok(()), |folder| folder.open_files(&progress.file_lengths))
-        };
-        open_files(saved.is_none())?;
         let outputs = Outputs::new(&writers, plan, &program.zone, outlets)?;
-        open_files(saved.is_some())?;
+        match source.folder.filter(|_| saved.is_some()) {
+            Some(folder) => files.open_at(&progress.file_lengths, folder, layout(&stream, to))?,
+            None => progress.file_rows = files.open(resumes(&inbox)?, layout(&stream, to))?,
+        }
+        source.folder.map_or(Ok(()), |_| files.drop_journal())?;
 
         let relay = Relay::new(&stream, &machine, (&writers, outputs, topics), progress, &name, observer);
-        let session = Session { relay, inbox: &inbox, folder: source.folder, identity, commits_early };
+        let session = Session { relay, inbox: &inbox, folder: source.folder, files, identity, commits_early };
         let outcome = session.run(source.until_end.then_some(ends))?;
         Ok(Summary::new(program, seed, job.executor, &machine, outcome))
     }
+}
+
+/// Whether a group has been here before, so that the output files hold what came before its offsets.
+fn resumes(inbox: &Inbox) -> Result<bool, Fault> {
+    Ok(inbox.committed()?.iter().any(Option::is_some))
+}
+
+fn layout(stream: &Stream<'_, impl Reader>, to: Kind) -> Layout {
+    Layout { kind: to, delimiter: stream.reader.layout().delimiter.unwrap_or(b',') }
 }
 
 fn topics_of(outlets: &Outlets) -> Topics {

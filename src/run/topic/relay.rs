@@ -7,7 +7,7 @@ use super::stretch::{At, Other, Stretch, first_number};
 use crate::engine::{Batch, Departure, Machine, Router};
 use crate::fault::Fault;
 use crate::io::Chunk;
-use crate::io::kafka::MessageReader;
+use crate::io::kafka::{Envelope, MessageReader};
 use crate::run::outputs::{Outputs, Writers};
 use crate::run::render::{Parcel, Renderer};
 use crate::run::summary::Outcome;
@@ -74,10 +74,13 @@ impl<'a, R: MessageReader> Relay<'a, R> {
         let Other { envelope, bad } = other;
         match self.topics[0].clone() {
             _ if self.stop.is_some() || (bad.is_some() && self.stream.job.on_bad_row == OnBadRow::Skip) => {}
-            Some(outbox) => self.write(at.0, |relay| {
-                relay.renderer.next_row += 1;
-                outbox.send(envelope, bad.map(|(value, _)| value))
-            })?,
+            Some(outbox) => {
+                envelope.key.filter(|_| bad.is_none()).map_or(Ok(()), |key| self.flush_key(at.0, key))?;
+                self.write(at.0, |relay| {
+                    relay.renderer.next_row += 1;
+                    outbox.send(envelope, bad.map(|(value, _)| value))
+                })?;
+            }
             None => self.stretch.leave_out_tombstone(at).iter().for_each(|notice| self.observer.notice(notice)),
         }
         if self.stop.is_none() {
@@ -130,6 +133,19 @@ impl<'a, R: MessageReader> Relay<'a, R> {
         self.progress.partitions.get_mut(&number).into_iter().for_each(|partition| {
             partition.router.finish(&mut self.departures);
         });
+        self.write_departures(number)
+    }
+
+    /// A tombstone is the end of its key, so what waits of that leaves first. If the tombstone waited instead, a new
+    /// row of the key would overtake it, and be deleted.
+    fn flush_key(&mut self, number: i32, key: &[u8]) -> Result<(), Fault> {
+        self.progress.partitions.get_mut(&number).into_iter().for_each(|partition| {
+            partition.router.finish_label(key, |parcel| Envelope::key_in(parcel.row()), &mut self.departures);
+        });
+        if self.departures.is_empty() { Ok(()) } else { self.write_departures(number) }
+    }
+
+    fn write_departures(&mut self, number: i32) -> Result<(), Fault> {
         (self.chunk, self.batch) = Default::default();
         self.write(number, Self::render)
     }

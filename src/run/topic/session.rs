@@ -12,14 +12,15 @@ use super::relay::Relay;
 use super::stretch::At;
 use crate::engine::{self, Identity, State};
 use crate::fault::Fault;
-use crate::io::Folder;
 use crate::io::kafka::{Inbox, MessageReader};
+use crate::io::{Files, Folder};
 use crate::run::summary::Outcome;
 
 pub struct Session<'a, R: MessageReader> {
     pub relay: Relay<'a, R>,
     pub inbox: &'a Inbox,
     pub folder: Option<&'a Folder>,
+    pub files: Files,
     pub identity: Identity,
     /// Whether what has been written counts as delivered before the outputs are complete.
     pub commits_early: bool,
@@ -43,6 +44,7 @@ impl<R: MessageReader> Session<'_, R> {
         self.save()?;
         let (offsets, stop) = (self.relay.progress.offsets_to_commit(), self.relay.stop.take());
         let outcome = self.relay.finish()?;
+        self.files.finish(outcome.rows_in > 0)?;
         self.inbox.commit(offsets, true)?;
         stop.map_or(Ok(outcome), Err)
     }
@@ -56,7 +58,7 @@ impl<R: MessageReader> Session<'_, R> {
     fn save(&mut self) -> Result<Duration, Fault> {
         self.relay.outputs.settle()?;
         let Some(folder) = self.folder else { return Ok(Duration::ZERO) };
-        self.relay.progress.file_lengths = folder.settle_files()?;
+        self.relay.progress.file_lengths = self.files.settle()?;
         let start = Instant::now();
         folder.save(&engine::save(&self.identity, &self.relay.progress))?;
         Ok(start.elapsed())
@@ -68,8 +70,8 @@ impl<R: MessageReader> Consumer for Session<'_, R> {
         self.relay.progress.places()
     }
 
-    fn add_partition(&mut self, (number, start): At) {
-        self.relay.partition(number).next = Some(start);
+    fn move_to(&mut self, (number, next): At) {
+        self.relay.partition(number).next = Some(next);
     }
 
     fn take(&mut self, at: At, message: &BorrowedMessage<'_>) -> Result<(), Fault> {
@@ -91,6 +93,7 @@ impl<R: MessageReader> Consumer for Session<'_, R> {
     fn checkpoint(&mut self, waits: bool) -> Result<Duration, Fault> {
         let saving = self.save()?;
         if self.commits_early && self.inbox.has_group() {
+            self.files.checkpoint()?;
             self.inbox.commit(self.relay.progress.offsets_to_commit(), waits)?;
         }
         Ok(saving)

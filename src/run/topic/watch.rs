@@ -49,6 +49,7 @@ pub struct Messages<R> {
     inbox: Inbox,
     name: String,
     ends: Option<Ends>,
+    partitions: usize,
     chunk_bytes: usize,
     /// It did not belong in the last chunk.
     waiting: Option<Message>,
@@ -85,7 +86,8 @@ pub fn watch<W: WithMessages>(
 
 impl<R: MessageReader> Messages<R> {
     fn new(reader: R, inbox: Inbox, name: String, ends: Option<Ends>, job: &Job) -> Self {
-        Self { reader, rows: 0, inbox, name, ends, chunk_bytes: job.chunk_bytes, waiting: None }
+        let partitions = inbox.topic.partitions as usize;
+        Self { reader, rows: 0, inbox, name, ends, partitions, chunk_bytes: job.chunk_bytes, waiting: None }
     }
 
     /// Refills `chunk` with the rows at hand that are at consecutive offsets, and gives the position of the first.
@@ -132,6 +134,9 @@ impl<R: MessageReader> Messages<R> {
     /// Passes over tombstones. Nothing means the end or, unless it `waits`, a pause.
     fn next(&mut self, waits: bool) -> Result<Option<Message>, Fault> {
         while self.waiting.is_none() && !is_interrupted() && !self.ends.as_ref().is_some_and(Ends::are_reached) {
+            if waits && self.ends.is_none() {
+                self.partitions += self.inbox.survey(self.partitions)?.len();
+            }
             match self.inbox.next(if waits { IDLE } else { Duration::ZERO })? {
                 Arrival::Message(message) => {
                     let at = (message.partition(), message.offset());

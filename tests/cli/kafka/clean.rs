@@ -30,7 +30,7 @@ fn each_partition_is_mended_alone_and_its_messages_keep_their_envelopes() {
         ..plain(value)
     };
     cluster.send(0, [plain(&x(1)), plain(&x(1)), plain(GAP)]);
-    cluster.send(1, [plain(&x(1)), dressed(GAP), tombstone(), plain(&x(5))]);
+    cluster.send(1, [dressed(&x(1)), dressed(GAP), tombstone(), dressed(&x(5))]);
     let flags = "/in -o /out --log /log --found found.csv --until-end";
     clean(&cluster, &format!("dedupe; {FILL}"), flags).fails(0, &["7 rows in, 6 out"]);
 
@@ -46,6 +46,14 @@ fn each_partition_is_mended_alone_and_its_messages_keep_their_envelopes() {
     assert!(dropped["id"] == 2 && dropped["error"] == "drop", "{dropped}");
     assert!(filled["id"] == SECOND + 2 && filled["row"] == SECOND + 2 && filled["after"] == "3", "{filled}");
     assert_eq!(cluster.sandbox.read("found.csv"), "row,column\n2,\n");
+}
+
+#[test]
+fn keys_that_never_come_again_are_pointed_out() {
+    let cluster = Cluster::new(1);
+    cluster.send(0, (0..10_000).map(|id| Message { key: Some(id.to_string()), ..plain(&x(1)) }));
+    clean(&cluster, "dedupe", "/in --until-end").fails(0, &["no message key has come twice", "--across-keys"]);
+    assert_eq!(clean(&cluster, "dedupe", "/in --until-end --across-keys").ok(), x(1) + "\n");
 }
 
 #[test]

@@ -75,7 +75,7 @@ fn what_needs_the_whole_input_is_refused() {
         ("/in -o /out --to parquet", "--to takes csv or jsonl"),
         ("/in -o /out --log /out", "both write"),
         ("in.csv --state state", "--state needs a topic"),
-        ("/in --state state -o out.csv.gz", "cannot go back"),
+        ("/in --state state -o out.parquet", "cannot go back"),
         ("/in --kafka enable.auto.commit=true", "cannot be changed"),
         ("/in --kafka no.such=1", "no.such"),
     ] {

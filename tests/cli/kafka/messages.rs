@@ -23,6 +23,27 @@ fn keys_headers_timestamps_and_tombstones_stay_with_their_messages() {
 }
 
 #[test]
+fn each_keys_messages_keep_their_side_of_its_tombstones() {
+    let message = |at: u64| {
+        let (key, deletes) = (at * at % 11, at * 7 % 13 == 0);
+        let value = (!deletes).then(|| format!("{{\"t\":{at}}}"));
+        Message { key: Some(key.to_string()), value, timestamp: 1 + at as i64, headers: Vec::new() }
+    };
+    let cluster = Cluster::new(1);
+    cluster.send(0, (0..2000).map(message));
+    let rules = "delay(uniform(1s, 1min)) when chance(40%); hold when chance(2%) for 20 rows";
+    cluster.pol(&format!("schema {{ t: time(\"unix\") }}; {rules}"), COPY).ok();
+    let mut output = cluster.read("out", 0);
+    assert!(!output.is_sorted_by_key(|message| message.timestamp));
+    for (at, tombstone) in output.iter().enumerate().filter(|(_, message)| message.value.is_none()) {
+        let mut own = output.iter().enumerate().filter(|(_, message)| message.key == tombstone.key);
+        assert!(own.all(|(place, message)| place.cmp(&at) == message.timestamp.cmp(&tombstone.timestamp)));
+    }
+    output.sort_by_key(|message| message.timestamp);
+    assert_eq!(output, Vec::from_iter((0..2000).map(message)));
+}
+
+#[test]
 fn the_log_names_partition_and_offset_and_each_message_says_its_row() {
     let cluster = Cluster::new(2);
     cluster.send(1, [tombstone(), plain("{\"x\":1}"), plain("{\"x\":2}")]);

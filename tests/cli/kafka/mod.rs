@@ -2,6 +2,7 @@
 
 mod clean;
 mod faults;
+mod files;
 mod messages;
 mod profile;
 #[cfg(unix)]

@@ -136,7 +136,7 @@ fn state_of_another_run_is_refused_with_the_reason_and_nothing_is_touched() {
 
     let anew = Cluster::new(1);
     anew.sandbox.write("state/state", std::fs::read(cluster.sandbox.path("state/state")).unwrap());
-    anew.pol(rules, &flags).fails(1, &["partition 0 was read up to offset 1, and now has 0 to 0"]);
+    anew.pol(rules, &flags).fails(1, &["the state is that of an earlier topic of this name"]);
     anew.sandbox.write("state/state", "pol state\n");
     anew.pol(rules, &flags).fails(1, &["it is damaged or cut off"]);
 }

@@ -1,36 +1,46 @@
 //! `pol clean` on a topic. Each partition is a stream of its own, and nothing is saved but the group's offsets.
 
+mod series;
 mod station;
 
 use self::station::{Lane, Station};
 use super::consume::Ends;
 use super::stretch::Stretch;
-use super::{Opening, Source, check_topics, commits_early, first_progress, kind_of, topics_of};
+use super::{Opening, Source, check_topics, commits_early, first_progress, kind_of, layout, resumes, topics_of};
 use crate::io::kafka::{Inbox, MessageReader};
-use crate::io::{Kind, csv, jsonl};
+use crate::io::{Files, Kind, csv, jsonl};
 use crate::run::clean::{Outlets, Scribe, Setup, Summary};
 use crate::run::outputs::Writers;
 use crate::run::{Failure, Job, Observer};
 use crate::scenario::Parsed;
 
+pub struct Cleaning<'a> {
+    pub scenario: &'a Parsed,
+    pub job: &'a Job,
+    /// The name of the preparation.
+    pub choice: Option<&'a str>,
+    /// Whether messages with different keys are one series.
+    pub across_keys: bool,
+}
+
 pub fn clean(
-    (scenario, job, choice): (&Parsed, &Job, Option<&str>),
+    cleaning: &Cleaning<'_>,
     source: Source<'_>,
-    outlets: Outlets,
+    (outlets, files): (Outlets, Files),
     observer: &dyn Observer,
 ) -> Result<Summary, Failure> {
     let inbox = Inbox::open(source.address, source.settings, !source.until_end)?;
     check_topics(&inbox, source.address, &outlets.rows)?;
     let progress = first_progress(&inbox, &source)?;
-    let kind = kind_of(job, &progress.sample);
+    let kind = kind_of(cleaning.job, &progress.sample);
     let clean = if kind == Kind::Csv { Opening::clean::<csv::Table> } else { Opening::clean::<jsonl::Table> };
-    clean(Opening { source, inbox, saved: None, progress, kind }, (scenario, job, choice), outlets, observer)
+    clean(Opening { source, files, inbox, saved: None, progress, kind }, cleaning, outlets, observer)
 }
 
 impl Opening<'_> {
     fn clean<R: MessageReader>(
-        self,
-        (scenario, job, choice): (&Parsed, &Job, Option<&str>),
+        mut self,
+        &Cleaning { scenario, job, choice, across_keys }: &Cleaning<'_>,
         outlets: Outlets,
         observer: &dyn Observer,
     ) -> Result<Summary, Failure> {
@@ -44,13 +54,18 @@ impl Opening<'_> {
         let to = outlets.rows.format(job, self.kind);
         let writers = Writers::new(&stream, &journal.plan, &outlets.rows, to)?;
         let (topics, commits_early) = (topics_of(&outlets.rows), commits_early(&outlets.rows, to));
+        let scribe = Scribe::new(&journal, &writers, outlets)?;
+        progress.file_rows = self.files.open(resumes(&self.inbox)?, layout(&stream, to))?;
         let station = Station {
+            files: self.files,
+            keeps_keys_apart: !across_keys,
+            has_told_of_keys: false,
             inbox: &self.inbox,
             stretch: Stretch::new(&stream, &name),
             on_bad_row: job.on_bad_row,
             loader: &loader,
             routine: &routine,
-            scribe: Scribe::new(&journal, &writers, outlets)?,
+            scribe,
             load: Default::default(),
             progress,
             topics,

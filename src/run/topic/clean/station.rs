@@ -5,8 +5,10 @@ use std::time::Duration;
 
 use rdkafka::message::BorrowedMessage;
 
+use super::series::Series;
 use crate::fault::Fault;
-use crate::io::kafka::{Inbox, MessageReader};
+use crate::io::kafka::{Envelope, Inbox, MessageReader};
+use crate::io::{Chunk, Files};
 use crate::prepare::{Cleaner, Loader, Routine, Row, number_keys};
 use crate::run::clean::{Load, Scribe, Tally};
 use crate::run::topic::consume::{Consumer, Ends, consume};
@@ -16,8 +18,14 @@ use crate::run::{Observer, OnBadRow, bad_row};
 use crate::runtime::Keys;
 use crate::table::Word;
 
+const UNIQUE_KEYS: &str = "no message key has come twice, and each is cleaned by itself; if the keys are ids of \
+                           messages, pass --across-keys";
+
 pub struct Station<'a, R: MessageReader> {
     pub inbox: &'a Inbox,
+    pub files: Files,
+    pub keeps_keys_apart: bool,
+    pub has_told_of_keys: bool,
     pub stretch: Stretch<'a, R>,
     pub on_bad_row: OnBadRow,
     pub loader: &'a Loader,
@@ -36,6 +44,7 @@ pub struct Station<'a, R: MessageReader> {
 pub struct Lane<'a> {
     cleaner: Cleaner<'a>,
     keys: Keys,
+    series: Series,
     /// The messages that are with the steps, by position.
     held: BTreeMap<Word, Held>,
 }
@@ -49,7 +58,7 @@ enum Held {
 
 impl<'a> Lane<'a> {
     pub fn new(routine: &'a Routine<'a>) -> Self {
-        Self { cleaner: routine.start(), keys: Keys::default(), held: BTreeMap::new() }
+        Self { cleaner: routine.start(), keys: Keys::default(), series: Series::default(), held: BTreeMap::new() }
     }
 }
 
@@ -58,6 +67,7 @@ impl<'a, R: MessageReader> Station<'a, R> {
         consume(self.inbox, &mut self, &mut ends)?;
         self.flush(&Vec::from_iter(self.progress.partitions.keys().copied()))?;
         let (offsets, tally) = (self.offsets_to_commit(), self.scribe.finish()?);
+        self.files.finish(tally.rows_in > 0)?;
         self.inbox.commit(offsets, true)?;
         self.stop.map_or(Ok(tally), Err)
     }
@@ -78,9 +88,13 @@ impl<'a, R: MessageReader> Station<'a, R> {
             return Ok(());
         }
         self.partition(at.0).next = Some(at.1 + 1);
+        let (position, goes_to_topic) = (first_number(at.0) + at.1, self.topics[0].is_some());
+        if let Some(key) = other.envelope.key.filter(|_| other.bad.is_none()) {
+            self.partition(at.0).router.series.delete(key, position, goes_to_topic);
+        }
         let held = if other.bad.is_some() && self.on_bad_row == OnBadRow::Skip {
             Held::Skipped
-        } else if self.topics[0].is_some() {
+        } else if goes_to_topic {
             let mut envelope = Vec::new();
             other.envelope.write(&mut envelope);
             Held::Passed { envelope, value: other.bad.map(|(value, _)| value.to_vec()) }
@@ -90,10 +104,10 @@ impl<'a, R: MessageReader> Station<'a, R> {
         };
         self.scribe.tally.rows_in += 1;
         self.scribe.tally.bad_rows += u64::from(other.bad.is_some());
-        let (position, lane) = (first_number(at.0) + at.1, &mut self.partition(at.0).router);
+        let lane = &mut self.partition(at.0).router;
         lane.held.insert(position, held);
         let done = lane.cleaner.take(vec![Row::malformed(position)]);
-        self.write(at.0, &done)
+        self.write(at.0, done)
     }
 
     /// Ends the streams of these partitions. After a bad row their rows are left to the next run, which can go on.
@@ -101,12 +115,13 @@ impl<'a, R: MessageReader> Station<'a, R> {
         for &number in if self.is_stopped() { &[] } else { numbers } {
             let fresh = self.routine.start();
             let done = std::mem::replace(&mut self.partition(number).router.cleaner, fresh).finish(Vec::new());
-            self.write(number, &done)?;
+            self.write(number, done)?;
         }
         Ok(())
     }
 
-    fn write(&mut self, number: i32, done: &[Row]) -> Result<(), Fault> {
+    fn write(&mut self, number: i32, done: Vec<Row>) -> Result<(), Fault> {
+        let done = self.partition(number).router.series.behind_tombstones(done);
         let first_row = self.progress.aim(number, &self.topics);
         *self.scribe.next_row() = first_row;
         let mut written = 0;
@@ -134,8 +149,8 @@ impl<R: MessageReader> Consumer for Station<'_, R> {
         self.progress.places()
     }
 
-    fn add_partition(&mut self, (number, start): At) {
-        self.partition(number).next = Some(start);
+    fn move_to(&mut self, (number, next): At) {
+        self.partition(number).next = Some(next);
     }
 
     fn take(&mut self, at: At, message: &BorrowedMessage<'_>) -> Result<(), Fault> {
@@ -163,16 +178,23 @@ impl<R: MessageReader> Consumer for Station<'_, R> {
             self.stop = Some(bad_row::fault(&load.chunk, loading, bad).help(bad_row::GO_ON));
             rows.truncate(bad.row as usize);
         }
-        let (count, Partition { next, router: lane, .. }) = (rows.len(), self.partition(number));
+        let (count, apart) = (rows.len(), self.keeps_keys_apart);
+        let Partition { next, router: lane, .. } = self.partition(number);
         *next = Some(offset + count as i64);
         number_keys(loading, &load.batch, &mut lane.keys, &mut rows);
+        for (at, row) in rows.iter_mut().enumerate() {
+            lane.series.admit(row, load.chunk.envelope(at).and_then(Envelope::key_in), apart);
+        }
         lane.held.extend(rows.iter().map(|row| (row.position, Held::Row)));
         let done = lane.cleaner.take(rows);
+        if apart && lane.series.has_only_unique_keys() && !std::mem::replace(&mut self.has_told_of_keys, true) {
+            self.observer.notice(UNIQUE_KEYS);
+        }
 
         self.scribe.note_misfits(loading, &load.chunk, &misfits);
         self.load = self.scribe.admit(load, count);
         self.observer.progress(false, self.scribe.tally.rows_in, None);
-        self.write(number, &done)
+        self.write(number, done)
     }
 
     fn is_stopped(&self) -> bool {
@@ -182,6 +204,7 @@ impl<R: MessageReader> Consumer for Station<'_, R> {
     fn checkpoint(&mut self, waits: bool) -> Result<Duration, Fault> {
         self.scribe.settle()?;
         if self.commits_early {
+            self.files.checkpoint()?;
             self.inbox.commit(self.offsets_to_commit(), waits)?;
         }
         Ok(Duration::ZERO)
@@ -192,7 +215,7 @@ impl<R: MessageReader> Consumer for Station<'_, R> {
         self.checkpoint(true)?;
         for &number in partitions {
             let partition = self.partition(number);
-            (partition.next, partition.router.keys) = (None, Keys::default());
+            (partition.next, partition.router.keys, partition.router.series) = Default::default();
         }
         Ok(())
     }
