@@ -10,7 +10,7 @@ use crate::engine::{Account, BadRow, Batch, CleanCells, Ledger};
 use crate::fault::{Fault, quote};
 use crate::io::Chunk;
 use crate::plan::Plan;
-use crate::prepare::{Loader, Row, Standalone, number_keys};
+use crate::prepare::{Loader, Row, Standalone, expect_judged, number_keys};
 use crate::run::clean::{Journal, Setup, flagged};
 use crate::run::{Failure, Job};
 use crate::runtime::Keys;
@@ -89,11 +89,13 @@ impl<T> Cleaning<T> {
         values.view().check_widths()?;
         let (mut loaded, misfits) = self.loader.decode(&mut values, &mut self.batch, first_position)?;
         number_keys(&self.loader.machine.plan, &self.batch, &mut self.keys, &mut loaded);
-        let warnings = misfits.iter().filter_map(|&misfit| self.warning(&values, misfit)).collect();
+        let warnings: Vec<_> = misfits.iter().filter_map(|&misfit| self.warning(&values, misfit)).collect();
         self.rows_in += loaded.len() as Word;
         self.waiting.extend((first_position..).zip(values.rows.into_iter().zip(cargo)));
         let done = self.steps.take(loaded);
-        Ok(Settled { warnings, ..self.settle(&done, finish) })
+        let mut settled = self.settle(&done, finish);
+        settled.warnings.splice(..0, warnings);
+        Ok(settled)
     }
 
     /// Ends the stream, and gives all that still waits.
@@ -134,7 +136,10 @@ impl<T> Cleaning<T> {
             (Finished { account: ledger.account.clone(), cargo }, None, row.is_kept().into())
         };
         let leaving = done.iter().map(leave).collect();
-        Settled { left: driver::output(plan, leaving, &mut self.rows_out), found, warnings: Vec::new() }
+        // A warning, as the rows have been taken.
+        let unjudged =
+            expect_judged(done).err().map(|fault| format!("{}, so some rows are kept unjudged", fault.message));
+        Settled { left: driver::output(plan, leaving, &mut self.rows_out), found, warnings: Vec::from_iter(unjudged) }
     }
 }
 

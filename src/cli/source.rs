@@ -52,17 +52,18 @@ impl Source {
 
     /// `parse` reads the text of `-e`, which holds `what`.
     pub fn scenario_with(&self, what: &str, parse: fn(&Path, &str) -> Parsed) -> Result<Parsed, Fault> {
+        let file = self.paths.first().filter(|_| self.rules.is_none());
+        if let Some(path) = file.filter(|path| Kind::of_path(path).is_some()) {
+            let fault = Fault::new(format!("{} is data, and the scenario comes first", path.display())).in_usage();
+            return Err(fault.help(format!("name the scenario and then the input, or give the {what} with -e")));
+        }
         if let Some(path) = self.inputs().iter().find(|path| is_scenario(path)) {
             let fault = Fault::new(format!("{} is a scenario, and stands where an input belongs", path.display()));
             return Err(fault.help("a command takes one scenario, which may `import` the defs of others").in_usage());
         }
-        match (&self.rules, self.paths.first()) {
-            (None, Some(path)) if Kind::of_path(path).is_some() => {
-                let fault = Fault::new(format!("{} is data, and the scenario comes first", path.display())).in_usage();
-                Err(fault.help(format!("name the scenario and then the input, or give the {what} with -e")))
-            }
-            (None, Some(path)) => Parsed::load(path),
-            (rules, _) => Ok(parse(Path::new("-e"), rules.as_deref().unwrap_or_default())),
+        match file {
+            Some(path) => Parsed::load(path),
+            None => Ok(parse(Path::new("-e"), self.rules.as_deref().unwrap_or_default())),
         }
     }
 

@@ -20,6 +20,7 @@ mod tests;
 
 pub use load::{Loader, number_keys};
 pub use pick::Purpose;
+pub use require::expect_judged;
 pub use routine::{Cleaner, Routine};
 pub use row::{Cell, ColumnSet, Deed, Fate, Note, Row};
 pub use standalone::Standalone;

@@ -2,8 +2,18 @@
 
 use super::{Deed, Row, Stage};
 use crate::engine::{Batch, Machine, State};
+use crate::fault::Fault;
 use crate::plan::Form;
 use crate::table::{NULL, Type};
+
+/// Steps cannot fail, so whoever takes their rows asks this.
+pub fn expect_judged(rows: &[Row]) -> Result<(), Fault> {
+    let is_unjudged = |row: &&Row| row.notes.iter().any(|note| matches!(note.deed, Deed::Unjudged));
+    rows.iter().find(is_unjudged).map_or(Ok(()), |row| {
+        let problem = "`require` makes a text that is over the limit of 64 MiB";
+        Err(Fault::new(format!("at or soon after row {}, {problem}", row.position)))
+    })
+}
 
 pub struct Require<'a> {
     step: usize,
@@ -33,8 +43,10 @@ impl<'a> Require<'a> {
                 };
             }
         }
-        // Only a text beyond the limit stops this plan. It is null, and the rows without a verdict are kept.
-        _ = self.machine.run(batch, &mut self.state);
+        // Only a text beyond the limit stops this plan.
+        if let Err(stop) = self.machine.run(batch, &mut self.state) {
+            rows[stop.row..].iter_mut().for_each(|row| row.note(self.step, Deed::Unjudged));
+        }
         for event in batch.events.iter().filter(|event| event.value == 0) {
             rows[event.row as usize].note(self.step, Deed::Flagged(None));
             rows[event.row as usize].discard(self.step);

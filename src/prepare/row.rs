@@ -67,6 +67,8 @@ pub enum Deed {
     Moved,
     /// It came after the watermark had passed it.
     Late,
+    /// The step's condition made a text over the limit, at this row or one near it.
+    Unjudged,
 }
 
 /// Some of 64 columns that lie side by side.

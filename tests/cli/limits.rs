@@ -153,3 +153,14 @@ fn a_long_replacement_is_made_if_its_result_is_within_the_limit() {
         run(&format!("replace(\"(?<n>a)(b)\", \"${{2}}{with}${{n}}$$\") on a"), &format!("a,b\n{text}abc,1\n"), 64);
     assert!(output.ok() == format!("a,b\n{text}b{with}a$c,1\n"));
 }
+
+#[test]
+fn a_text_over_the_limit_stops_a_require() {
+    let condition = format!("require length(concat(c{})) < 5", ", c".repeat(700));
+    let scenario = format!("prepare p {{ {condition} }}\nexperiment e {{ predict a from b with knn }}");
+    let input = format!("a,b,c\n{}1,2,{}\n", "1,2,x\n2,3,x\n".repeat(20), "x".repeat(100_000));
+    let sandbox = Sandbox::with(&[("s.pol", &scenario), ("in.csv", &input)]);
+    for line in ["pol clean s.pol in.csv", "pol experiment s.pol in.csv -o results --threads 2"] {
+        capped(&sandbox, 512, line).fails(1, &["`require` makes a text that is over the limit of 64 MiB"]);
+    }
+}

@@ -73,7 +73,7 @@ impl Trial<'_> {
 
         let cuts = cuts(stream.tuples(), window, most_windows);
         let windows = in_parallel(threads, cuts.len(), |index| {
-            let counts = self.window(&routines, &cuts[index], &stream);
+            let counts = self.window(&routines, &cuts[index], &stream)?;
             advance(1.0 / cuts.len() as f64);
             if is_interrupted() { Err(Fault::new("interrupted")) } else { Ok(counts) }
         })?;
@@ -94,7 +94,7 @@ impl Trial<'_> {
         [Counts::default()].into_iter().chain(self.setup.preparations.iter().map(counts)).collect()
     }
 
-    fn window(&self, routines: &[Routine<'_>], cut: &Cut, stream: &Stream<'_>) -> Vec<Counts> {
+    fn window(&self, routines: &[Routine<'_>], cut: &Cut, stream: &Stream<'_>) -> Result<Vec<Counts>, Fault> {
         let Setup { program, preparations, .. } = self.setup;
         let training_tuples = if self.task.is_some() { cut.training_rows() } else { cut.rows.len() };
         let sample = stream.sample(cut, training_tuples);
@@ -105,8 +105,9 @@ impl Trial<'_> {
         if hidden.is_some_and(|target| program.key.contains(&target)) {
             rows.iter_mut().for_each(|row| row.key = 0);
         }
-        let mut all_counts = self.blank();
+        let (mut all_counts, mut fault) = (self.blank(), None);
         branches::each_result(routines, rows, hidden.map(|_| sample.training_rows), &mut |routine, prepared| {
+            fault = fault.take().or_else(|| crate::prepare::expect_judged(prepared).err());
             let Counts { tallies, grades } = &mut all_counts[routine];
             *tallies = learner.as_mut().map(|learner| learner.assess(prepared)).unwrap_or_default();
             for (step, total) in grades {
@@ -116,7 +117,7 @@ impl Trial<'_> {
                 new.for_each(|(row, member)| total.merge(grade(&program.columns, *step, columns, member, row)));
             }
         });
-        all_counts
+        fault.map_or(Ok(all_counts), Err)
     }
 }
 

@@ -100,6 +100,7 @@ impl Journal {
                 }
                 Deed::Dropped | Deed::Moved => batch.events.push(event(self.first_actions[step], [0, 0])),
                 Deed::Sorted { .. } | Deed::Flagged(_) | Deed::Scored(_) | Deed::Unmended | Deed::Late => {}
+                Deed::Unjudged => {}
             }
         }
         batch.events.extend(self.skip.filter(|_| row.fate == Fate::Malformed).map(|skip| event(skip, [0, 0])));

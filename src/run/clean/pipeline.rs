@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use super::{Load, Outlets, Scribe, Setup, Summary};
 use crate::fault::Fault;
 use crate::io::{Demand, Reader};
-use crate::prepare::{Cleaner, number_keys};
+use crate::prepare::{Cleaner, expect_judged, number_keys};
 use crate::run::outputs::Writers;
 use crate::run::{Observer, OnBadRow, Stream, Turns, bad_row, lock, on_threads};
 use crate::runtime::Keys;
@@ -78,6 +78,7 @@ pub fn clean<R: Reader>(
             let mut turn = scribe.wait(ticket)?;
             turn.note_misfits(loading, &load.chunk, &misfits);
             load = turn.admit(load, count);
+            expect_judged(&done)?;
             turn.write(&done)?;
             fault.map_or(Ok(()), Err)?;
             scribe.pass(turn);
@@ -91,6 +92,10 @@ pub fn clean<R: Reader>(
     on_threads(threads, work, cancel)?;
 
     let mut scribe = scribe.into_inner();
-    steps.into_inner().cleaner.into_iter().try_for_each(|cleaner| scribe.write(&cleaner.finish(Vec::new())))?;
+    if let Some(cleaner) = steps.into_inner().cleaner {
+        let done = cleaner.finish(Vec::new());
+        expect_judged(&done)?;
+        scribe.write(&done)?;
+    }
     Ok(Summary::new(setup, &journal, scribe.finish()?))
 }

@@ -83,7 +83,7 @@ impl Tally {
                 Deed::Unmended => counts.unmended += u64::from(is_written),
                 // These are counted as they are logged.
                 Deed::Changed { .. } | Deed::Dropped | Deed::Moved => {}
-                Deed::Scored(_) => {}
+                Deed::Scored(_) | Deed::Unjudged => {}
             }
         }
     }
