@@ -109,3 +109,9 @@ def test_what_cannot_be_streamed_is_refused():
 
 def test_no_rows_give_no_rows():
     assert polluted("missing on x", []) == []
+
+
+def test_a_record_names_the_key_of_its_id():
+    stream = polc.Scenario('key k; id n; lost: drop when k == "b"').stream([{"k": "a", "n": 1}, {"k": "b", "n": 1}])
+    assert list(stream) == [{"k": "a", "n": 1}]
+    assert stream.log == [polc.KeyedRecord("1", None, "", "lost", "drop", "", "", "", "b")]

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::recipe::{Experiment, Preparation};
 use crate::builtins::{Builtin, Traits};
 use crate::diagnostic::Span;
-use crate::number::Exact;
+use crate::number::{Exact, LARGEST_EXACT};
 use crate::runtime::Texts;
 use crate::syntax::ast::{Operator, Order};
 use crate::table::{Column, NULL, Type, Word, bits, float};
@@ -304,6 +304,15 @@ impl Expr {
             Constant::Word(word) if !self.ty.is_null(*word) => Some(*word),
             _ => None,
         }
+    }
+
+    /// A constant number that `column` holds with more digits than a float does.
+    pub fn long_constant(&self, column: &Column) -> Option<Exact> {
+        let int = self.constant_word().filter(|int| self.ty == Type::Int && int.unsigned_abs() >= LARGEST_EXACT);
+        let is_held = |exact: &Exact| column.has_wide_decimals() || exact.decimals() == 0;
+        int.map(Exact::from)
+            .or(self.digits)
+            .filter(|exact| column.ty == Type::Float && column.may_round() && is_held(exact))
     }
 
     pub fn items(&self) -> Option<&[Expr]> {

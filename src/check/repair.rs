@@ -94,8 +94,11 @@ fn is_null(value: &Expr) -> bool {
     matches!(value.constant(), Some(&Constant::Word(word)) if value.ty == Type::Unknown || value.ty.is_null(word))
 }
 
-/// A constant as the column would hold it, if it can.
+/// A constant as the column would hold it, if it can. A number that is too long for a word is given as its cell.
 fn stored(value: &Expr, column: &Column) -> Option<Constant> {
+    if let Some((_, spelling)) = value.long_constant(column).and_then(|exact| column.spell(exact)) {
+        return String::from_utf8(spelling).ok().map(Constant::Text);
+    }
     let word = match (column.ty, number(value)) {
         (ty, _) if ty == Type::Unknown || is_null(value) => ty.null(),
         (Type::Float, Some(x)) => column.held(bits(column.decimals.map_or(x, |decimals| round(x, decimals.into())))),

@@ -156,5 +156,5 @@ pub fn same(a: f64, b: f64) -> bool {
         return a.is_nan() && b.is_nan();
     }
     // One unit in the fifteenth digit is at most 1e-14 of the value.
-    (a - b).abs() <= a.abs() * 2e-14 && Decimal::of(a) == Decimal::of(b)
+    (a - b).abs() <= a.abs() * 2e-14 && Decimal::of(a).trimmed() == Decimal::of(b).trimmed()
 }

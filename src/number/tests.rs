@@ -22,18 +22,24 @@ fn assert_is(found: f64, expected: f64) {
     assert_eq!(format!("{found:?}"), format!("{expected:?}"));
 }
 
-fn at_15_digits(x: f64) -> f64 {
-    format!("{x:.14e}").parse().unwrap()
+/// The decimal value, as the standard library prints it.
+fn scientific(x: f64) -> String {
+    let has_sixteen_digits = (1e15..=9_007_199_254_740_992.0).contains(&x.abs());
+    if has_sixteen_digits { format!("{:.15e}", x.round()) } else { format!("{x:.14e}") }
+}
+
+fn decimal_value(x: f64) -> f64 {
+    scientific(x).parse().unwrap()
 }
 
 /// Rounds or truncates on the digits that the standard library prints.
 fn cut_by_text(x: f64, places: i32, round: bool) -> f64 {
-    let text = format!("{:.14e}", x.abs()).replace('.', "");
+    let text = scientific(x.abs()).replace('.', "");
     let (digits, exponent) = text.split_once('e').unwrap();
     let kept = exponent.parse::<i32>().unwrap() + 1 + places;
     match usize::try_from(kept) {
         Err(_) => 0.0,
-        Ok(15..) => at_15_digits(x) + 0.0,
+        Ok(kept) if kept >= digits.len() => decimal_value(x) + 0.0,
         Ok(kept) => {
             let n = digits[..kept].parse().unwrap_or(0u64) + u64::from(round && digits.as_bytes()[kept] >= b'5');
             format!("{n}e{}", -places).parse::<f64>().unwrap().copysign(x) + 0.0
@@ -134,7 +140,7 @@ fn digits_are_exact_beside_every_power_of_ten_and_two() {
 #[track_caller]
 fn assert_digits(x: f64) {
     let Decimal { digits, exponent } = Decimal::of(x);
-    assert_eq!(format!("{digits}e{}", exponent + 14), format!("{:.14e}", x.abs()).replace('.', ""));
+    assert_eq!(format!("{digits}e{}", exponent + digits.ilog10() as i32), scientific(x.abs()).replace('.', ""));
 }
 
 /// Any float, those of the usual range, and short decimals, which are full of ties.
@@ -156,7 +162,7 @@ proptest! {
     #[test]
     fn digits_match_the_standard_library(x in floats()) {
         assert_digits(x);
-        assert_is(shortest(x).parse().unwrap(), at_15_digits(x));
+        assert_is(shortest(x).parse().unwrap(), decimal_value(x));
     }
 
     #[test]
@@ -173,7 +179,7 @@ proptest! {
     #[test]
     fn sameness_matches_the_text(a in floats(), ulps in 0..120u64) {
         let b = f64::from_bits(a.to_bits() + ulps);
-        prop_assert_eq!(same(a, b), format!("{a:.14e}") == format!("{b:.14e}"));
+        prop_assert_eq!(same(a, b), decimal_value(a) == decimal_value(b));
     }
 
     #[test]
@@ -187,4 +193,25 @@ proptest! {
         let expected = text.parse::<f64>().ok().filter(|x| x.is_finite());
         prop_assert_eq!(parse(text.as_bytes()).map(f64::to_bits), expected.map(f64::to_bits));
     }
+}
+
+#[test]
+fn whole_numbers_have_sixteen_digits_as_far_as_floats_hold_them() {
+    let mut text = Vec::new();
+    write_shortest(9_007_199_254_740_991.0, &mut text);
+    assert_eq!(text, b"9007199254740991");
+    assert!(!same(1_712_000_000_000_001.0, 1_712_000_000_000_002.0));
+}
+
+#[test]
+fn exact_numbers_round_half_away_from_zero_and_do_not_wrap() {
+    let exact = |x: f64| Exact::of_float(x).unwrap();
+    let third = |x: f64| exact(x).divided(3, 2).unwrap().to_string();
+    assert_eq!(
+        [third(0.045), third(-0.045), third(0.044), third(3e20)],
+        ["0.02", "-0.02", "0.01", "100000000000000000000"]
+    );
+    assert_eq!((exact(1.0).divided_evenly(8), exact(1.0).divided_evenly(3)), (Some(exact(0.125)), None));
+    assert_eq!(exact(1e300).plus(exact(1.0)), None);
+    assert!([-1e300, -1.0, -1e-300, 0.0, 1e-300, 0.5, 1.0, 1e300].map(exact).is_sorted_by(|a, b| a < b));
 }

@@ -80,8 +80,10 @@ impl<'a> Lower<'a> {
             (ExprKind::Context(Context::Id), Some(id)) => self.rest_of_cell(id, true),
             (ExprKind::Call(call), _) if call.builtin.name == "prev" => match call.argument(0).map(|first| &first.kind)
             {
-                // Remembering spellings takes state, so it is done only where the type calls for it.
-                Some(&ExprKind::Column(column)) if self.program.columns[column].has_long_type() => {
+                // Remembering spellings takes state, so it is done only where the type or the sample calls for it.
+                Some(&ExprKind::Column(column))
+                    if self.program.columns[column].fidelity.has_long_cells && !self.options.continues_older_state =>
+                {
                     Rest::Earlier { column, rows: call.constant_word(1).unwrap_or(1) }
                 }
                 _ => Rest::Unknown,
@@ -173,7 +175,7 @@ impl<'a> Lower<'a> {
     /// The same for any value, as if it were a cell of `column`.
     pub(super) fn identified(&mut self, operand: Operand, column: Option<usize>) -> [Val; 2] {
         let own = if let Rest::Cell { column, .. } = operand.rest { Some(column) } else { None };
-        let column = column.or(own).map(|column| self.program.columns[column].clone()).filter(Column::may_round);
+        let column = column.or(own).map(|column| self.plan.columns[column].clone()).filter(Column::may_round);
         let Some(column) = column.filter(|_| !matches!(operand.rest, Rest::Unknown | Rest::Nothing)) else {
             return [operand.value, Val::null(Type::Text)];
         };
@@ -195,27 +197,29 @@ impl<'a> Lower<'a> {
     /// Sets a cell to the value of `source`, with all the digits of a long number and of a stamp.
     pub fn copied(&mut self, cell: Cell, source: &Expr, value: Val) -> Change {
         let target = self.program.columns[cell.column].clone();
-        let source = if let ExprKind::Convert(number) = &source.kind { number } else { source };
         let change = Change::to(value);
-        match (&source.kind, source.digits) {
-            (_, Some(exact)) if target.may_round() && (target.has_wide_decimals() || exact.decimals() == 0) => {
-                self.exactly(cell, change, Val::TRUE, &[], move |_, _| Some(exact))
+        let takes_numbers = target.ty == Type::Int || (target.ty == Type::Float && target.may_round());
+        match (&source.kind, self.rest_of(source)) {
+            (ExprKind::Constant(_), _) => match source.long_constant(&target) {
+                Some(exact) => self.exactly(cell, change, Val::TRUE, &[], move |_, _| Some(exact)),
+                None => change,
+            },
+            _ if value.ty == Type::Int && target.ty == Type::Float && takes_numbers => {
+                let is_large = self.is_large(value);
+                self.exactly(cell, change, is_large, &[value], |words, _| Some(words[0].into()))
             }
-            (&ExprKind::Column(column), _)
-                if source.ty.is_number() && (target.may_round() || target.ty == Type::Int) =>
-            {
+            (_, rest @ (Rest::Cell { column, .. } | Rest::Earlier { column, .. })) if takes_numbers => {
                 let own = self.program.columns[column].clone();
-                if own.ty == target.ty && !own.may_round() {
-                    return change;
-                }
-                let words = [self.value(column), self.spelling(column)];
-                let may_be_long = if own.has_wide_decimals() { Val::TRUE } else { self.is_large(words[0]) };
-                self.exactly(cell, change, may_be_long, &words, move |words, texts| {
+                let (_, spelling) = self.reader(Operand { value, rest });
+                let may_be_long = if own.has_wide_decimals() { Val::TRUE } else { self.is_large(value) };
+                self.exactly(cell, change, may_be_long, &[value, spelling], move |words, texts| {
                     own.long_number(words[0], &texts.bytes(words[1]))
                 })
             }
-            (&ExprKind::Column(column), _) if source.ty == Type::Time && target.fidelity.has_long_cells => {
-                let spelling = self.spelling(column);
+            (_, rest @ (Rest::Cell { .. } | Rest::Earlier { .. }))
+                if target.ty == Type::Time && target.fidelity.has_long_cells =>
+            {
+                let (_, spelling) = self.reader(Operand { value, rest });
                 let kept = self.native("stamp", Type::Text, &[value, spelling], move |run, words| {
                     let stamp = run.texts.bytes(words[1]);
                     let fits = words[0] != NULL && target.read_time(&stamp) == Some(words[0]);
@@ -268,7 +272,7 @@ impl<'a> Lower<'a> {
     ) -> Change {
         let column = self.program.columns[cell.column].clone();
         let ty = column.ty;
-        let rounded = if ty == Type::Int { self.stored(cell.column, change.value) } else { change.value };
+        let rounded = if change.value.ty == ty { change.value } else { self.stored(cell.column, change.value) };
         let results = [rounded, Val::null(Type::Text)].map(|initial| self.variable(initial));
         self.when(condition, |b| {
             let words = [&[rounded], words].concat();

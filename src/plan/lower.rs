@@ -82,15 +82,19 @@ impl AsMut<Builder> for Lower<'_> {
 impl<'a> Lower<'a> {
     pub(super) fn new(program: &'a Program, options: &'a Options, figures: &'a Figures) -> Self {
         let streams = program.streams.iter().map(|stream| stream.name.clone());
+        let mut columns = program.columns.clone();
+        if !options.continues_older_state {
+            program.key.iter().for_each(|&column| columns[column].use_as_key());
+        }
         let plan = Plan {
-            columns: program.columns.clone(),
+            columns,
             value_input: vec![None; program.columns.len()],
             rules: program.rules.clone(),
             // The last lane is that of the tuples that no stream takes.
             lanes: [String::new()].into_iter().chain(streams).chain([String::new()]).collect(),
             key: program.key.clone(),
             id: program.id,
-            logs_keys: program.id.is_some() && !program.key.is_empty(),
+            logs_keys: program.id.is_some() && !program.key.is_empty() && !options.continues_older_state,
             sorts: program.order == Order::Time,
             paced: options.paced,
             ..Plan::default()

@@ -46,6 +46,8 @@ pub struct Options {
     pub locate_tuples: bool,
     /// Whether no one state sees the rows in order, so that a repeated hour cannot be told apart.
     pub is_unordered: bool,
+    /// Whether it goes on from state whose keys and history are words alone, and whose log has no `key`.
+    pub continues_older_state: bool,
 }
 
 #[derive(Default)]

@@ -215,6 +215,7 @@ impl WithReader for Run<'_> {
             label_episodes: self.outlets.episodes.is_some() || report.is_some(),
             locate_tuples: report.is_some(),
             is_unordered: false,
+            continues_older_state: false,
         };
         let plan = first_pass::plan_with_figures(&program, &options, &findings.sources, |plan, tallies| {
             survey(stream.again()?, &Machine::new(plan, job.executor), tallies, self.observer)

@@ -3,7 +3,7 @@
 //! A float stands for the shortest decimal that reads as it, and a time for a whole microsecond. A cell that is
 //! anything else has an identity of its own, which keys, ids, comparisons and counts go by in place of its word.
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::notation::Numeral;
 use super::{Column, NULL, Narrow, Type, Word, bits, float};
@@ -20,6 +20,8 @@ pub struct Fidelity {
     pub has_twins: bool,
     /// Whether a whole number beyond a float's digits does not fit, as a rule would compute on its rounding.
     pub refuses_long_wholes: bool,
+    /// Whether the sample has words among its numbers, or numbers that differ only by zeros at their end.
+    may_be_labels: bool,
     /// If its numbers are held in strings, the width to which zeros fill their whole part.
     string_width: Option<usize>,
 }
@@ -35,24 +37,30 @@ impl Column {
         matches!(self.narrow, Some(Narrow::Decimal { digits, .. }) if u32::from(digits) > FLOAT_DIGITS)
     }
 
-    /// Whether the input's type has more digits than a word.
-    pub fn has_long_type(&self) -> bool {
-        self.narrow.is_some() && self.fidelity.has_long_cells
-    }
-
     /// Whether it has strings that only their sample made numbers of.
     pub fn has_numbers_in_strings(&self) -> bool {
         self.ty == Type::Float && self.fidelity.string_width.is_some()
     }
 
-    pub(super) fn learn_long_cells(&mut self, cells: &[&[u8]]) {
-        let is_long = |cell: &&[u8]| self.read(cell).is_some_and(|word| self.is_rounded(word, cell));
+    pub(super) fn learn_fidelity(&mut self, cells: &[&[u8]]) {
+        let typed = self.despite_strays();
+        let is_long = |cell: &&[u8]| typed.read(cell).is_some_and(|word| typed.is_rounded(word, cell));
         self.fidelity.has_long_cells = cells.iter().any(is_long);
+        self.fidelity.may_be_labels = typed.ty == Type::Float
+            && !self.declared
+            && (self.stray.is_some() || has_versions(cells, self.decimal_mark()));
+    }
+
+    /// In a key, numbers that may well be labels go by their text.
+    pub fn use_as_key(&mut self) {
+        if self.fidelity.may_be_labels {
+            self.fidelity.string_width.get_or_insert(1);
+        }
     }
 
     /// For a column whose sampled cells are strings. Two strings are two values, even if they read as one number.
     pub fn learn_strings(&mut self, cells: &[Vec<u8>]) {
-        if self.ty != Type::Float || self.declared {
+        if self.despite_strays().ty != Type::Float || self.declared {
             return;
         }
         let numerals = cells.iter().filter_map(|cell| Numeral::split(cell, self.decimal_mark()));
@@ -206,4 +214,12 @@ impl Column {
             self.set_scale(0);
         }
     }
+}
+
+/// Whether there are two cells like `2.1` and `2.10`, which no program writes for one number.
+fn has_versions(cells: &[&[u8]], mark: u8) -> bool {
+    let with_zeros = cells.iter().filter(|cell| cell.ends_with(b"0") && cell.contains(&mark));
+    let trimmed = with_zeros.filter_map(|cell| Some(&cell[..=cell.iter().rposition(|&byte| byte != b'0')?]));
+    let trimmed: HashSet<_> = trimmed.collect();
+    !trimmed.is_empty() && cells.iter().any(|cell| trimmed.contains(cell))
 }

@@ -14,7 +14,9 @@ struct Record {
 }
 
 fn records(log: &str) -> Vec<Record> {
-    let record = |fields: Vec<String>| {
+    let record = |mut fields: Vec<String>| {
+        // A `key` may follow.
+        fields.truncate(8);
         let [id, row, _stream, _rule, error, name, before, after] = fields.try_into().unwrap();
         let column = COLUMNS.iter().position(|column| column.0 == name);
         Record { id: id.parse().unwrap(), row: row.parse().ok(), error, column, before, after }

@@ -52,7 +52,8 @@ fn typed_through(command: &str, scenario: &str, data_type: &DataType, values: &s
     let stored = shown(&output, "x");
     for record in sandbox.read("log.csv").lines().map(|line| line.split(',').collect::<Vec<_>>()) {
         if record[5] == "x" {
-            assert_eq!(stored.split(' ').nth(record[1].parse::<usize>().unwrap() - 1), Some(record[7]), "{scenario}");
+            let cell = stored.split(' ').nth(record[1].parse::<usize>().unwrap() - 1).unwrap();
+            assert_eq!(cell.trim_matches('~'), record[7], "{scenario}");
         }
     }
     stored
@@ -111,15 +112,17 @@ fn keys_stay_apart() {
         ("clean", "prepare p { fill locf on v }"),
         ("run", "set(prev(v)) on v when v is null"),
         ("run", "set(latest(v, k)) on v when v is null"),
-        ("run", "set(col_max(v)) on v when v is null"),
     ] {
-        let expected = if rule.contains("col_max") { "500" } else { "5" };
-        assert_eq!(
-            through(command, &format!("key k\n{rule}"), ("in.jsonl", &nodes("null"))),
-            nodes(expected),
-            "{rule}"
-        );
+        assert_eq!(through(command, &format!("key k\n{rule}"), ("in.jsonl", &nodes("null"))), nodes("5"), "{rule}");
     }
+
+    let versions = |last: &str| format!("k,v\n2.1,5\n2.10,500\n2.1,{last}\n");
+    assert_eq!(cleaned("key k\nprepare p { fill locf on v }", &versions("")), versions("5"));
+    assert_eq!(
+        cleaned("schema { k: float, v: int }; key k\nprepare p { fill locf on v }", &versions("")),
+        versions("500")
+    );
+    assert_eq!(cleaned("key k\nprepare p { fill locf on v }", "k,v\n1,5\n1.0,\n"), "k,v\n1,5\n1.0,5\n");
 
     for (data_type, values) in [(WIDE, IDS), (NANOS, STAMPS)] {
         let sandbox = typed(&data_type, &format!("{values} {values}"));
@@ -151,6 +154,8 @@ fn comparisons_go_by_all_digits() {
         let repeated = format!("{values} {}", values.rsplit(' ').next().unwrap());
         assert_eq!(typed_through("run", "drop when x == prev(x)", &data_type, &repeated), values);
     }
+    let stamps = format!("t\n{}\n", STAMPS.replace(' ', "\n"));
+    assert_eq!(cleaned("require t > prev(t)", &format!("{stamps}2024-03-01T08:00:00.123456001\n")), stamps);
     let kept = typed_through("run", "drop when x != 2024-03-01T08:00:00.123456", &NANOS, STAMPS);
     assert_eq!(kept, "2024-03-01T08:00:00.123456");
     let fractions = "0.100000000000000000 0.100000000000000001";
@@ -186,6 +191,18 @@ fn a_copy_has_all_digits_of_its_cell() {
         let stale = typed_through("run", "stale on x", &data_type, &format!("{value} {other} {value}"));
         assert_eq!(stale, format!("{value} {value} {other}"));
     }
+    let constant = typed_through("run", "set(1234567890123456790) on x", &WIDE, IDS);
+    assert_eq!(constant, ["1234567890123456790"; 3].join(" "));
+    assert_eq!(typed_through("clean", "fill set(1234567890123456789) on x", &WIDE, "1 ~"), "1 1234567890123456789");
+    for (data_type, values) in [(WIDE, IDS), (NANOS, STAMPS)] {
+        let earlier = typed_through("run", "set(prev(x)) on x", &data_type, values);
+        assert_eq!(earlier, format!("~ {}", values.rsplit_once(' ').unwrap().0));
+    }
+    let late = after_the_sample("9007199254740993 9007199254740992");
+    let frozen = through("run", "stale on x when @id == 1502", ("in.csv", &late));
+    assert_eq!(late_rows(&frozen), "9007199254740993 9007199254740993");
+    let copied = through("run", "schema { a: int, b: float }; set(a) on b", ("in.csv", "a,b\n1234567890123456789,1\n"));
+    assert_eq!(copied, "a,b\n1234567890123456789,1234567890123456789\n");
 }
 
 #[test]

@@ -20,7 +20,8 @@ NUMBERS = {"n": "Long", "x": "Integer"}
 
 def one_machine(scenario, names, rows):
     result = scenario.run(pa.table(dict(zip(names, zip(*rows, strict=True), strict=True))))
-    log = [(str(id), row, *(cell or "" for cell in rest)) for id, row, *rest in values(result.log)]
+    # Flink gives the key first, and the tests check it apart.
+    log = [(str(id), row, *(cell or "" for cell in rest[:6])) for id, row, *rest in values(result.log)]
     return values(result.data), log
 
 

@@ -174,11 +174,14 @@ pub fn stage<'a>(
             }
         })),
         Repair::Set(constants) => {
-            let value = |constant: &Constant| match constant {
+            let value = |(constant, site): (&Constant, &Site<'_>)| match constant {
                 Constant::Word(word) => Value::bare(*word),
-                Constant::Text(text) => Value { word: 0, spelling: text.clone().into_bytes() },
+                Constant::Text(text) => {
+                    let number = (site.column.ty == Type::Float).then(|| site.column.read(text.as_bytes())).flatten();
+                    Value { word: number.unwrap_or(0), spelling: text.clone().into_bytes() }
+                }
             };
-            let values: Vec<_> = constants.iter().map(value).collect();
+            let values: Vec<_> = constants.iter().zip(&sites).map(value).collect();
             Box::new(EachRow(move |row: &mut Row| {
                 for (site, value) in sites.iter().zip(&values) {
                     if site.role(row) == Role::Gap {

@@ -134,12 +134,10 @@ impl Opening<'_> {
             observer.warnings(&findings);
         }
         let seed = job.seed.unwrap_or(scenario.declarations.seed);
-        let options = Options { seed, only: job.only.clone(), ..Options::default() };
-        let mut plan = Plan::new(&program, &options, &Figures::new());
-        // A log goes on with the fields that it began with.
-        let key_field = "the log's field `key`";
-        plan.logs_keys &= saved.as_ref().is_none_or(|saved| saved.has(key_field));
-        let machine = Machine::new(plan, job.executor);
+        let exact_cells = "telling values apart by their cells";
+        let continues_older_state = saved.as_ref().is_some_and(|saved| !saved.has(exact_cells));
+        let options = Options { seed, only: job.only.clone(), continues_older_state, ..Options::default() };
+        let machine = Machine::new(Plan::new(&program, &options, &Figures::new()), job.executor);
         let plan = &machine.plan;
         if plan.sorts {
             let fault = Fault::new("`order by time` needs the whole input at once, and a topic is read as it comes");
@@ -148,7 +146,7 @@ impl Opening<'_> {
 
         let identity = Identity::new(&scenario.modules, &program, &options, plan)
             .with("the input topic", source.address.topic.clone())
-            .with(key_field, if plan.logs_keys { "on" } else { "" }.to_owned())
+            .with(exact_cells, if continues_older_state { "" } else { "on" }.to_owned())
             .with("the format", format!("{kind} to {to}"))
             .with("--ids", if job.ids { "on" } else { "" }.to_owned())
             .with("--stamp", if job.stamp { "on" } else { "" }.to_owned());

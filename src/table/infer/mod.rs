@@ -59,8 +59,8 @@ pub fn infer(
         if has_strays {
             column.likely_doubt = column.doubt.take();
         }
-        if column.may_round() {
-            column.learn_long_cells(&values_of(index));
+        if column.may_round() || column.stray.is_some() {
+            column.learn_fidelity(&values_of(index));
         }
         if column.ty.is_number() || column.empty || has_strays {
             column.learn_digits(&values_of(index), entry_of(index).is_some_and(|entry| !entry.follows_sample));
