@@ -262,7 +262,7 @@ impl Checker<'_> {
     }
 
     /// A column that is at fault gets a stand-in, so that the count of columns stays right.
-    fn listed(&mut self, names: &[ColumnName]) -> Vec<(usize, Span)> {
+    pub fn listed(&mut self, names: &[ColumnName]) -> Vec<(usize, Span)> {
         let (mut columns, mut seen) = (Vec::new(), HashSet::new());
         for name in names {
             let (found, span) = match name {
@@ -315,14 +315,14 @@ impl Checker<'_> {
         let mut spared = self.identifying();
         spared.extend(self.listed(except).into_iter().map(|(column, _)| column));
         let wanted = |&column: &usize| {
-            let Column { ty, name, empty, .. } = &self.columns[column];
+            let Column { ty, name, empty, is_opaque, .. } = &self.columns[column];
             let in_family = match only {
                 Some(Family::Numeric) => ty.is_number(),
                 Some(Family::Text) => *ty == Type::Text && !empty,
                 // A delimiter at the end of every line makes a column that is not one.
                 None => *ty != Type::Unknown && !(name.is_empty() && *empty),
             };
-            in_family && !spared.contains(&column)
+            in_family && !is_opaque && !spared.contains(&column)
         };
         let mut columns: Vec<_> = self.columns.visible().filter(wanted).map(|column| (column, span)).collect();
         if columns.is_empty() && !self.columns.open {

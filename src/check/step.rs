@@ -37,7 +37,14 @@ impl Checker<'_> {
             // Rows that differ only outside the schema are no duplicates.
             ast::StepKind::Dedupe(None) => Some(StepKind::Dedupe { columns: (0..self.columns.all.len()).collect() }),
             ast::StepKind::Dedupe(Some(targets)) => {
-                Some(StepKind::Dedupe { columns: indices(&self.targets(targets).columns) })
+                let mut columns = indices(&self.targets(targets).columns);
+                if let ast::Columns::All { only: None, except } = &targets.columns {
+                    // No step can change a list, but rows that differ in one are no duplicates.
+                    let spared = indices(&self.listed(except));
+                    let opaque = self.columns.visible().filter(|&column| self.columns[column].is_opaque);
+                    columns.extend(opaque.filter(|column| !spared.contains(column)));
+                }
+                Some(StepKind::Dedupe { columns })
             }
             ast::StepKind::Reorder(call) => {
                 self.require(Traits::TIME, "reorder", call.name.span);

@@ -115,7 +115,7 @@ impl Origin {
         if let Some(format) = compression(&start) {
             let inner: Box<dyn Read + Send> = match format {
                 "gzip" => Box::new(flate2::read::MultiGzDecoder::new(bytes)),
-                _ => Box::new(zstd::Decoder::new(bytes).map_err(fault)?),
+                _ => Box::new(zstd_decoder(bytes).map_err(fault)?),
             };
             // After a small read, a decoder would wait for more input before it gave the rest of its output.
             let plain = BufReader::with_capacity(1 << 16, Decompressed { inner, format, tap: tap.clone() });
@@ -125,6 +125,13 @@ impl Origin {
         let kind = Kind::of_path(name.as_ref()).unwrap_or_else(|| Kind::of_content(&start));
         Ok(Input { name, kind, bytes, file, batches: None, is_last: true, resumes: false })
     }
+}
+
+/// It allows the largest window of `zstd --long`, and takes only as much memory as the data ask for.
+fn zstd_decoder(bytes: Box<dyn Read + Send>) -> io::Result<impl Read + Send> {
+    let mut decoder = zstd::Decoder::new(bytes)?;
+    decoder.window_log_max(if usize::BITS < 64 { 30 } else { 31 })?;
+    Ok(decoder)
 }
 
 fn compression(start: &[u8]) -> Option<&'static str> {

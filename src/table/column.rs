@@ -22,6 +22,8 @@ pub struct Column {
     /// Whether its type is text only because the sample held nothing but nulls.
     pub empty: bool,
     pub doubt: Option<Doubt>,
+    /// Whether its type in a typed input is one that is only copied, such as a list.
+    pub is_opaque: bool,
     /// The limits of its type in a typed input.
     pub narrow: Option<Narrow>,
     pub fidelity: Fidelity,
@@ -62,6 +64,7 @@ impl Column {
             declared: false,
             empty: false,
             doubt: None,
+            is_opaque: false,
             narrow: None,
             fidelity: Fidelity::default(),
             stray: None,

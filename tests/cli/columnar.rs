@@ -74,7 +74,7 @@ pub fn shown(batch: &RecordBatch, name: &str) -> String {
     (0..array.len()).map(|row| formatter.value(row).to_string()).collect::<Vec<_>>().join(" ")
 }
 
-fn run(sandbox: &Sandbox, scenario: &str, arguments: &[&str]) -> Outcome {
+pub fn run(sandbox: &Sandbox, scenario: &str, arguments: &[&str]) -> Outcome {
     sandbox.pol(&[&["run", "-q", "-e", scenario], arguments].concat())
 }
 
@@ -397,7 +397,7 @@ fn a_cut_off_file_is_refused_and_nothing_is_written() {
         let sandbox = Sandbox::with(&[]);
         store(&sandbox, &name, &zoo(), 2);
         let bytes = fs::read(sandbox.path(&name)).unwrap();
-        for length in [0, 3, 100, bytes.len() / 2, bytes.len() - 8, bytes.len() - 1] {
+        for length in [0, 3, 100, bytes.len() / 2, bytes.len() - 9, bytes.len() - 6, bytes.len() - 1] {
             sandbox.write(&name, &bytes[..length]);
             run(&sandbox, "", &[&name, "-o", "out.parquet"]).fails(1, &[&format!("cannot read {name}: it is cut off")]);
             assert_eq!(sandbox.files(), [name.as_str()]);

@@ -15,6 +15,7 @@ mod faults;
 mod fmt;
 mod identity;
 mod init;
+mod interop;
 mod jsonl;
 mod kafka;
 mod library;

@@ -207,6 +207,7 @@ fn column(leaf: &Leaf, declared: Option<&Declared>, sample: &[Vec<u8>], declarat
         }
     }
     if native.is_none() {
+        column.is_opaque = true;
         let (name, data_type) = (quote(&leaf.name), quote(&leaf.data_type.to_string()));
         let problem =
             format!("the column {name} has the type {data_type}, which is copied but cannot be used in rules");

@@ -82,7 +82,8 @@ fn next_of_stream(stream: &mut StreamReader<Patient>, name: &str) -> Result<Opti
     let batch = stream.next().transpose();
     let Patient { position, has_ended, .. } = *stream.get_ref();
     match &batch {
-        Ok(None) if has_ended => Err(ArrowError::IpcError("the mark of its end is missing".into())),
+        // The mark of its end is optional.
+        Ok(None) if has_ended && position > start => Err(ArrowError::IpcError("it ends inside a record batch".into())),
         Err(ArrowError::IoError(_, cause)) if let Some(breach) = Breach::of(cause) => {
             if position > start {
                 breach.leave_out_batch(name);
@@ -114,7 +115,9 @@ pub fn sink(outlet: Outlet, schema: &SchemaRef, style: &Style) -> Result<Box<dyn
     } else {
         StreamWriter::try_new_buffered(outlet, schema).map(Encoder::Stream)
     };
-    Ok(Box::new(IpcSink { encoder: encoder.map_err(|cause| write_fault(&name, &cause))?, name }))
+    let sink = Box::new(IpcSink { encoder: encoder.map_err(|cause| write_fault(&name, &cause))?, name });
+    // Whoever reads a stream cannot wait for a batch to fill.
+    Ok(if has_footer { style.rebatched(sink) } else { sink })
 }
 
 impl Encoder {

@@ -7,6 +7,7 @@ use ::parquet::basic::Compression;
 use arrow_schema::SchemaRef;
 
 use super::guard::plain;
+use super::rebatch::Rebatcher;
 use super::{ipc, parquet};
 use crate::fault::Fault;
 use crate::io::{Kind, Outlet, Sink};
@@ -24,8 +25,19 @@ pub struct Style {
     pub compression: Option<Compression>,
     /// Whether it is Arrow's file format, and not its stream format.
     pub has_footer: bool,
-    /// A Parquet input, from which the fields that batches lack are copied.
+    /// A Parquet input, whose types a Parquet output keeps.
     pub stored: Option<Arc<parquet::Stored>>,
+    /// Whether the fields that batches lack are copied from that.
+    pub copies: bool,
+    /// Whether the batches are cut as the input's were, and not as its bytes happened to arrive.
+    pub has_batches: bool,
+}
+
+impl Style {
+    /// Makes a file's bytes the same on every run.
+    pub(super) fn rebatched(&self, sink: Box<dyn Sink>) -> Box<dyn Sink> {
+        if self.has_batches { sink } else { Box::new(Rebatcher::new(sink)) }
+    }
 }
 
 impl Target {
@@ -41,7 +53,9 @@ impl Target {
             return Ok(collector.sink(schema));
         }
         match self.kind {
-            Kind::Parquet => parquet::sink(outlet, schema, present, style, self.threads),
+            Kind::Parquet => {
+                parquet::sink(outlet, schema, present, style, self.threads).map(|sink| style.rebatched(sink))
+            }
             _ => ipc::sink(outlet, schema, style),
         }
     }

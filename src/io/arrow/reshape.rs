@@ -7,6 +7,9 @@ use arrow_array::{Array, ArrayRef, StructArray};
 use arrow_buffer::NullBuffer;
 use arrow_schema::{ArrowError, DataType, Field, FieldRef};
 
+/// The key of metadata that marks a text as the unchanged INT96 stamps of a Parquet file.
+pub const INT96_TEXT: &str = "pol:int96";
+
 /// The array at a path within structs, with a null wherever one of them is null.
 pub fn descend(array: &ArrayRef, path: &[usize]) -> ArrayRef {
     path.iter().fold(array.clone(), |array, &index| members(array.as_struct()).swap_remove(index))
@@ -27,6 +30,7 @@ pub fn retyped(field: &Field, path: &[usize], leaf: &DataType) -> Field {
         let mut field = field.clone().with_data_type(leaf.clone()).with_nullable(true).with_dict_is_ordered(false);
         // A polluted value need not be JSON any more, or among the values that Polars lists for an enum.
         field.metadata_mut().retain(|key, _| !key.starts_with("ARROW:extension:") && !key.starts_with("_PL_ENUM"));
+        field.metadata_mut().remove(INT96_TEXT);
         return field;
     };
     let member = |(at, member): (usize, &FieldRef)| {

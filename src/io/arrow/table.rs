@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
 
-use arrow_schema::SchemaRef;
+use arrow_schema::{Schema, SchemaRef};
 
 use super::columns::{self, Leaf};
 use super::output::Style;
@@ -40,10 +40,10 @@ pub struct Table {
     threads: usize,
 }
 
-fn open(input: Input) -> Result<(Box<dyn Source>, Style), Fault> {
+fn open(input: Input, first: Option<&Schema>) -> Result<(Box<dyn Source>, Style), Fault> {
     match &input.batches {
         Some(batches) => Ok((batches.source(), Style::default())),
-        None if input.kind == Kind::Parquet => parquet::open(input),
+        None if input.kind == Kind::Parquet => parquet::open(input, first),
         None => ipc::open(input),
     }
 }
@@ -133,7 +133,7 @@ impl io::Reader for Table {
 
     fn open(input: Input, declarations: &Declarations) -> Result<Self, Fault> {
         let (name, is_only_input) = (input.name.clone(), input.is_last);
-        let (source, style) = open(input)?;
+        let (source, style) = open(input, None)?;
         Ok(Self { style, is_only_input, ..Self::new(&name, source, declarations)? })
     }
 
@@ -143,7 +143,7 @@ impl io::Reader for Table {
 
     fn append(&mut self, input: Input, _: &Declarations) -> Result<(), Fault> {
         (self.name, self.rows_read) = (input.name.as_str().into(), 0);
-        self.source = open(input)?.0;
+        self.source = open(input, Some(&self.schema))?.0;
         if let Some(difference) = self.difference(&self.source.schema()) {
             return Err(Fault::new(format!(
                 "{}: this input cannot follow {}: {difference}",
@@ -187,7 +187,8 @@ impl io::Reader for Table {
     }
 
     fn columnar_writer(&self, plan: &Plan, ids: Ids, target: Target) -> Box<dyn Writer<Rows>> {
-        let style = Style { stored: self.style.stored.clone().filter(|_| self.wanted.is_some()), ..self.style };
+        let copies = self.style.stored.is_some() && self.wanted.is_some();
+        let style = Style { copies, has_batches: true, ..self.style.clone() };
         Box::new(Patcher::new(&self.schema, &self.leaves, plan, ids, target, style))
     }
 }

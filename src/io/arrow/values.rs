@@ -96,6 +96,14 @@ pub fn built_from(data_type: &DataType) -> Type {
 
 /// Fails rather than make a null of what does not fit.
 pub fn cast(array: &ArrayRef, to: &DataType) -> Result<ArrayRef, ArrowError> {
+    // Arrow packs no bools and no durations into a dictionary, but it can cast a dictionary's values.
+    if let DataType::Dictionary(keys, values) = to
+        && matches!(**values, DataType::Boolean | DataType::Duration(_))
+        && !matches!(array.data_type(), DataType::Dictionary(..))
+    {
+        let numbers = DataType::Dictionary(keys.clone(), Box::new(DataType::Int64));
+        return cast(&cast(array, &numbers)?, to);
+    }
     cast_with_options(array, to, &CastOptions { safe: false, ..CastOptions::default() })
 }
 

@@ -1,8 +1,15 @@
 //! Parquet files. Columns are decoded and encoded side by side, many rows at a time.
 
+mod chunk;
+mod fields;
+mod footer;
+mod int96;
+mod layout;
+mod leaves;
 mod read;
 mod schema;
 mod stored;
+mod thrift;
 mod write;
 
 use std::sync::{Mutex, PoisonError};

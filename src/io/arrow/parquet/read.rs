@@ -2,15 +2,18 @@
 
 use std::sync::Arc;
 
-use arrow_array::RecordBatch;
-use arrow_schema::SchemaRef;
-use parquet::arrow::ProjectionMask;
+use arrow_array::ArrayRef;
+use arrow_schema::{Schema, SchemaRef};
 use parquet::arrow::arrow_reader::{
     ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder,
 };
+use parquet::arrow::{ARROW_SCHEMA_META_KEY, ProjectionMask, encode_arrow_schema};
 use parquet::errors::ParquetError;
+use parquet::file::metadata::KeyValue;
 
-use super::schema::with_extensions;
+use super::fields;
+use super::footer::{self, Footer, miscounted};
+use super::leaves::converted;
 use super::stored::{Shared, Stored};
 use super::{STEP_BYTES, STEP_ROWS, in_parallel};
 use crate::fault::Fault;
@@ -33,34 +36,30 @@ struct ParquetSource {
 struct Share {
     fields: Vec<usize>,
     decoder: ParquetRecordBatchReader,
-    batch: Option<RecordBatch>,
+    arrays: Vec<ArrayRef>,
 }
 
-pub fn open(Input { name, bytes, file, .. }: Input) -> Result<(Box<dyn Source>, Style), Fault> {
+/// `first` is the schema of the input that this one follows.
+pub fn open(Input { name, bytes, file, .. }: Input, first: Option<&Schema>) -> Result<(Box<dyn Source>, Style), Fault> {
     let file = Shared::new(seekable(&name, file, bytes)?);
-    let metadata = decoding(&name, Kind::Parquet, || {
-        let metadata = ArrowReaderMetadata::load(&file, ArrowReaderOptions::new())?;
-        let groups = metadata.metadata().row_groups();
-        // Columns that are copied are never decoded, so this is all that speaks for their count of rows.
-        let counts_agree = groups.iter().all(|group| {
-            group.num_rows() >= 0 && group.columns().iter().all(|column| column.num_values() >= group.num_rows())
-        });
-        if counts_agree { Ok(metadata) } else { Err(miscounted()) }
-    })?;
-    let compression = metadata
-        .metadata()
-        .row_groups()
-        .iter()
-        .flat_map(|group| group.columns())
-        .next()
-        .map(|column| column.compression());
-    let stored = Arc::new(Stored { name, file, metadata });
-    let style = Style { compression, stored: Some(stored.clone()), has_footer: false };
+    let stored = Arc::new(decoding(&name, Kind::Parquet, || load(&name, file, first))?);
+    let mut columns = stored.metadata.metadata().row_groups().iter().flat_map(|group| group.columns());
+    let compression = columns.next().map(|column| column.compression());
+    let style = Style { compression, stored: Some(stored.clone()), ..Style::default() };
     Ok((Box::new(ParquetSource::new(stored, None, 1)), style))
 }
 
-fn miscounted() -> ParquetError {
-    ParquetError::General("its columns differ in length".into())
+fn load(name: &str, file: Shared, first: Option<&Schema>) -> Result<Stored, ParquetError> {
+    let footer = footer::read(&file)?;
+    let schema = Arc::new(fields::of_file(&file, &footer, first)?);
+    let Footer { metadata, descriptor, annotations } = footer;
+    let is_hinted = fields::has_hint(metadata.file_metadata());
+    // The crate takes the types to decode to from the hint.
+    let hint = encode_arrow_schema(&fields::for_codec(&schema, &descriptor));
+    let pairs = vec![KeyValue::new(ARROW_SCHEMA_META_KEY.to_owned(), hint)];
+    let metadata = metadata.into_builder().set_key_value_metadata(Some(pairs)).build();
+    let metadata = ArrowReaderMetadata::try_new(Arc::new(metadata), ArrowReaderOptions::new())?;
+    Ok(Stored { name: name.to_owned(), file, metadata, schema, is_hinted, descriptor, annotations })
 }
 
 impl ParquetSource {
@@ -71,7 +70,7 @@ impl ParquetSource {
 
     /// False if there is none left.
     fn begin_group(&mut self) -> Result<bool, Fault> {
-        let Stored { name, file, metadata } = &*self.stored;
+        let Stored { name, file, metadata, .. } = &*self.stored;
         let Some(group) = metadata.metadata().row_groups().get(self.next_group) else { return Ok(false) };
         self.rows_left = group.num_rows() as usize;
         let row_bytes = (group.total_byte_size().max(0) as usize / self.rows_left.max(1)).max(8 * self.wanted.len());
@@ -81,7 +80,7 @@ impl ParquetSource {
                 .with_projection(ProjectionMask::roots(metadata.parquet_schema(), fields.iter().copied()))
                 .with_row_groups(vec![self.next_group])
                 .with_batch_size(self.step);
-            Ok::<_, ParquetError>(Share { fields: fields.to_vec(), decoder: decoder.build()?, batch: None })
+            Ok::<_, ParquetError>(Share { fields: fields.to_vec(), decoder: decoder.build()?, arrays: Vec::new() })
         };
         // More shares than threads even out columns that differ in cost.
         let shares = self.wanted.chunks(self.wanted.len().div_ceil(4 * self.threads).max(1));
@@ -93,7 +92,7 @@ impl ParquetSource {
 
 impl Source for ParquetSource {
     fn schema(&self) -> SchemaRef {
-        Arc::new(with_extensions(self.stored.metadata.schema(), self.stored.metadata.parquet_schema()))
+        self.stored.schema.clone()
     }
 
     fn next(&mut self) -> Result<Option<Arrays>, Fault> {
@@ -102,19 +101,21 @@ impl Source for ParquetSource {
                 return Ok(None);
             }
         }
-        let (rows, name) = (self.step.min(self.rows_left), &self.stored.name);
+        let (rows, Stored { name, schema, .. }) = (self.step.min(self.rows_left), &*self.stored);
         self.rows_left -= rows;
         let threads = if rows * self.wanted.len() < STEP_ROWS { 1 } else { self.threads };
         in_parallel(self.shares.iter_mut(), threads, |share| {
             decoding(name, Kind::Parquet, || {
-                share.batch = share.decoder.next().transpose()?.filter(|batch| batch.num_rows() == rows);
-                share.batch.as_ref().map(drop).ok_or_else(miscounted)
+                let batch = share.decoder.next().transpose()?.filter(|batch| batch.num_rows() == rows);
+                for (array, &field) in batch.ok_or_else(miscounted)?.columns().iter().zip(&share.fields) {
+                    share.arrays.push(converted(array, schema.field(field).data_type())?);
+                }
+                Ok::<_, ParquetError>(())
             })
         })?;
         let mut fields = vec![None; self.stored.metadata.schema().fields().len()];
         for share in &mut self.shares {
-            let arrays = share.batch.take().into_iter().flat_map(|batch| batch.into_parts().1);
-            share.fields.iter().zip(arrays).for_each(|(&field, array)| fields[field] = Some(array));
+            share.fields.iter().zip(share.arrays.drain(..)).for_each(|(&field, array)| fields[field] = Some(array));
         }
         Ok(Some(Arrays { fields, rows }))
     }

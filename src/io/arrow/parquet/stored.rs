@@ -4,15 +4,26 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use arrow_schema::SchemaRef;
 use bytes::Bytes;
 use parquet::arrow::arrow_reader::ArrowReaderMetadata;
 use parquet::errors::{ParquetError, Result};
 use parquet::file::reader::{ChunkReader, Length};
+use parquet::schema::types::SchemaDescPtr;
+
+use super::footer::Annotation;
 
 pub struct Stored {
     pub(super) name: String,
     pub(super) file: Shared,
+    /// With the types that are decoded, which then become those of `schema`.
     pub(super) metadata: ArrowReaderMetadata,
+    pub(super) schema: SchemaRef,
+    /// Whether the file has Arrow's schema beside its own.
+    pub(super) is_hinted: bool,
+    /// The types that the file has.
+    pub(super) descriptor: SchemaDescPtr,
+    pub(super) annotations: Vec<Option<Annotation>>,
 }
 
 /// Each clone has its own position, which clones of a `File` do not.

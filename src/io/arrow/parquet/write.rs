@@ -4,23 +4,22 @@ use std::sync::Arc;
 
 use arrow_array::RecordBatch;
 use arrow_schema::{FieldRef, Schema, SchemaRef};
-use parquet::arrow::add_encoded_arrow_schema_to_metadata;
 use parquet::arrow::arrow_writer::{ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves};
-use parquet::basic::Compression;
 use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::Result;
-use parquet::file::metadata::{KeyValue, RowGroupMetaData};
-use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::metadata::RowGroupMetaData;
 use parquet::file::reader::Length;
 use parquet::file::writer::SerializedFileWriter;
-use parquet::schema::types::Type;
 
-use super::schema::{columns_by_field, descriptor, storable};
+use super::chunk::relabel;
+use super::footer::{self, Annotation, Output};
+use super::layout::Layout;
+use super::leaves::converted;
+use super::schema::columns_by_field;
 use super::{STEP_BYTES, STEP_ROWS, Stored, in_parallel};
 use crate::fault::Fault;
 use crate::io::arrow::guard::decoding;
 use crate::io::arrow::output::{Style, write_fault};
-use crate::io::arrow::values::cast;
 use crate::io::{Kind, Outlet, Portion, Sink};
 
 /// A row group stays in memory until it is complete.
@@ -29,12 +28,14 @@ const GROUP_BYTES: usize = 64 << 20;
 
 struct ParquetSink {
     name: String,
-    file: SerializedFileWriter<Outlet>,
+    file: SerializedFileWriter<Output>,
     factory: ArrowRowGroupWriterFactory,
     /// The fields that are encoded, each with its count of columns in the file.
     fields: Vec<(FieldRef, usize)>,
     /// For each column of the file, that of the input which it is a copy of.
     copies: Vec<Option<usize>>,
+    annotations: Vec<Option<Annotation>>,
+    /// The input, if columns are copied from it.
     stored: Option<Arc<Stored>>,
     /// The input's row groups that are yet to be written, if the output's must be the same.
     groups: std::vec::IntoIter<RowGroupMetaData>,
@@ -55,7 +56,7 @@ pub fn sink(
     threads: usize,
 ) -> Result<Box<dyn Sink>, Fault> {
     let name = outlet.name.clone();
-    if let Some(stored) = &style.stored {
+    if let Some(stored) = style.stored.as_ref().filter(|_| style.copies) {
         let mut columns = stored.metadata.metadata().row_groups().iter().flat_map(RowGroupMetaData::columns);
         let is_within = |(start, length): (u64, u64)| start.saturating_add(length) <= stored.file.len();
         decoding(&stored.name, Kind::Parquet, || {
@@ -66,57 +67,26 @@ pub fn sink(
     Ok(Box::new(sink.map_err(|cause| write_fault(&name, &cause))?))
 }
 
-fn properties(schema: &Schema, style: &Style) -> WriterProperties {
-    let pairs = schema.metadata().iter().map(|(key, value)| KeyValue::new(key.clone(), value.clone()));
-    let mut builder = WriterProperties::builder()
-        .set_compression(style.compression.unwrap_or(Compression::SNAPPY))
-        .set_key_value_metadata(Some(pairs.collect()));
-    if style.stored.is_some() {
-        // Copied columns come without an index of their pages, and some readers want one for all or none.
-        builder = builder.set_statistics_enabled(EnabledStatistics::Chunk).set_offset_index_disabled(true);
-    }
-    let mut properties = builder.build();
-    add_encoded_arrow_schema_to_metadata(schema, &mut properties);
-    properties
-}
-
 impl ParquetSink {
     fn new(outlet: Outlet, schema: &Schema, present: &[usize], style: &Style, threads: usize) -> Result<Self> {
-        let mut all = schema.fields().to_vec();
-        for &at in present {
-            all[at] = Arc::new(storable(&all[at])?);
-        }
-        let schema = Schema::new_with_metadata(all, schema.metadata().clone());
-        let (encoded, properties) = (Arc::new(schema.project(present)?), Arc::new(properties(&schema, style)));
-        let own = descriptor(&encoded)?;
+        let Layout { descriptor, copies, annotations, encoded, encoded_descriptor, properties } =
+            Layout::new(schema, present, style)?;
+        let properties = Arc::new(properties);
         // The factory takes its columns from a file, and must not see those that are copied.
-        let unwritten = SerializedFileWriter::new(std::io::sink(), own.root_schema_ptr(), properties.clone())?;
-        let factory = ArrowRowGroupWriterFactory::try_new(&unwritten, encoded.clone())?;
-
-        let theirs = style.stored.as_ref().map_or(&own, |stored| stored.metadata.parquet_schema());
-        let (own_columns, their_columns) = (columns_by_field(&own), columns_by_field(theirs));
-        let (mut types, mut copies) = (Vec::new(), Vec::new());
-        for at in 0..schema.fields().len() {
-            if let Ok(field) = present.binary_search(&at) {
-                types.push(own.root_schema().get_fields()[field].clone());
-                copies.extend(own_columns[field].iter().map(|_| None));
-            } else {
-                // The ids stand before the input's fields.
-                let field = at + their_columns.len() - schema.fields().len();
-                types.push(theirs.root_schema().get_fields()[field].clone());
-                copies.extend(their_columns[field].iter().copied().map(Some));
-            }
-        }
-        let root = Type::group_type_builder(theirs.name()).with_fields(types).build()?;
-        let groups = style.stored.iter().flat_map(|stored| stored.metadata.metadata().row_groups());
+        let unwritten =
+            SerializedFileWriter::new(std::io::sink(), encoded_descriptor.root_schema_ptr(), properties.clone())?;
+        let column_counts = columns_by_field(&encoded_descriptor).into_iter().map(|columns| columns.len());
+        let stored = style.stored.clone().filter(|_| style.copies);
+        let groups = stored.iter().flat_map(|stored| stored.metadata.metadata().row_groups());
         Ok(Self {
             name: outlet.name.clone(),
-            file: SerializedFileWriter::new(outlet, Arc::new(root), properties)?,
-            factory,
-            fields: encoded.fields().iter().cloned().zip(own_columns.iter().map(Vec::len)).collect(),
+            file: SerializedFileWriter::new(Output::new(outlet), descriptor.root_schema_ptr(), properties)?,
+            factory: ArrowRowGroupWriterFactory::try_new(&unwritten, encoded.clone())?,
+            fields: encoded.fields().iter().cloned().zip(column_counts).collect(),
             copies,
-            stored: style.stored.clone(),
+            annotations,
             groups: Vec::from_iter(groups.filter(|group| group.num_rows() > 0).cloned()).into_iter(),
+            stored,
             encoders: Vec::new(),
             rows: 0,
             waiting: Vec::new(),
@@ -158,23 +128,26 @@ impl ParquetSink {
         in_parallel(self.encoders.iter_mut().enumerate(), threads, |(index, encoders)| {
             let field = &fields[index].0;
             batches.iter().try_for_each(|batch| {
-                let leaves = compute_leaves(field, &cast(batch.column(index), field.data_type())?)?;
+                let leaves = compute_leaves(field, &converted(batch.column(index), field.data_type())?)?;
                 encoders.iter_mut().zip(&leaves).try_for_each(|(encoder, leaf)| encoder.write(leaf))
             })
         })
     }
 
     fn end_group(&mut self) -> Result<()> {
+        let columns = self.file.schema_descr().columns().to_vec();
         let (mut group, source) = (self.file.next_row_group()?, self.groups.next());
         let mut encoders = std::mem::take(&mut self.encoders).into_iter().flatten();
-        for copy in &self.copies {
-            let (Some(column), Some(source), Some(stored)) = (copy, &source, &self.stored) else {
-                encoders.next().expect("each column is copied or encoded").close()?.append_to_row_group(&mut group)?;
+        for ((column, copy), annotation) in columns.into_iter().zip(&self.copies).zip(&self.annotations) {
+            let (Some(copy), Some(source), Some(stored)) = (copy, &source, &self.stored) else {
+                let mut chunk = encoders.next().expect("each column is copied or encoded").close()?;
+                relabel(chunk.close_mut(), column, annotation.is_some())?;
+                chunk.append_to_row_group(&mut group)?;
                 continue;
             };
-            let metadata = source.column(*column).clone();
+            let metadata = source.column(*copy).clone();
             let (bytes_written, rows_written) = (metadata.compressed_size() as u64, self.rows as u64);
-            let column = ColumnCloseResult {
+            let mut chunk = ColumnCloseResult {
                 bytes_written,
                 rows_written,
                 metadata,
@@ -182,7 +155,8 @@ impl ParquetSink {
                 column_index: None,
                 offset_index: None,
             };
-            group.append_column(&stored.file, column)?;
+            relabel(&mut chunk, column, annotation.is_some())?;
+            group.append_column(&stored.file, chunk)?;
         }
         self.rows = 0;
         group.close().map(drop)
@@ -193,9 +167,7 @@ impl ParquetSink {
             self.encode()?;
             self.end_group()?;
         }
-        // Taking the outlet would turn an error of this last write into mere text.
-        self.file.flush()?;
-        self.file.into_inner()
+        footer::write(self.file, self.annotations)
     }
 }
 

@@ -18,7 +18,7 @@ use super::columns::Leaf;
 use super::output::{Style, build_fault};
 use super::rows::Rows;
 use super::values::{Builder, cast, id_fields, put_ids};
-use super::{Target, Value, reshape};
+use super::{Target, Value, metadata, reshape};
 use crate::engine::Account;
 use crate::fault::Fault;
 use crate::io::{Chunk, Ids, Outlet, Portion, Sink, Writer};
@@ -65,19 +65,15 @@ impl Patcher {
             // Rows that were packed get a dictionary in which the order means nothing.
             fields = fields.into_iter().map(|field| field.with_dict_is_ordered(false)).collect();
         }
-        let mut metadata = input.metadata().clone();
         for patch in &patches {
             fields[patch.field] = reshape::retyped(&fields[patch.field], &patch.path, &patch.data_type);
-            if patch.changes_type {
-                // pandas would force the column back into the type that it notes here.
-                metadata.remove("pandas");
-            }
         }
-        let output =
-            Arc::new(Schema::new_with_metadata(id_fields(plan, ids).chain(fields).collect::<Vec<_>>(), metadata));
+        let id_fields: Vec<_> = id_fields(plan, ids).collect();
+        let metadata = metadata::updated(input, &id_fields, &fields);
+        let output = Arc::new(Schema::new_with_metadata([id_fields, fields].concat(), metadata));
         let is_present = |at: &usize| {
             let is_patched = |field| patches.iter().any(|patch| patch.field == field);
-            style.stored.is_none() || at.checked_sub(ids.names().len()).is_none_or(is_patched)
+            !style.copies || at.checked_sub(ids.names().len()).is_none_or(is_patched)
         };
         let present: Vec<_> = (0..output.fields().len()).filter(is_present).collect();
         let batch = Arc::new(output.project(&present).expect("the fields are the schema's"));
