@@ -14,7 +14,7 @@ codes! {
         "Each declaration, setting, param, def and schema column stands at most once, and so does `split`.",
         "seed 1\nseed 2";
     BAD_SETTING = "E0202", "wrong input setting",
-        "`input { }` takes `delimiter`, `decimal`, `nulls`, `header`, `data` and `encoding`, each with values of its own kind.",
+        "`input { }` takes `delimiter`, `decimal`, `nulls`, `header`, `data`, `footer` and `encoding`, each with values of its own kind.",
         "input {\n  delimeter \";\"\n  decimal \"x\"\n}";
     BAD_TYPE = "E0203", "wrong type name",
         "A column is `int`, `float`, `float(decimals)`, `text`, `bool`, `time` or `time(\"format\")`. A def's parameter may also be a `duration` or a `column`.",

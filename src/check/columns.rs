@@ -152,6 +152,16 @@ impl Checker<'_> {
     fn unknown_column(&self, name: &str, span: Span, among: impl Iterator<Item = usize> + Clone) -> Diagnostic {
         let names =
             || among.clone().map(|index| self.columns[index].name.as_str()).filter(|name| !name.trim().is_empty());
+        let is_numbered = |other: &&str| {
+            let number = other.rsplit_once('_').filter(|(stem, _)| stem.eq_ignore_ascii_case(name));
+            number.is_some_and(|(_, number)| number.parse::<usize>().is_ok())
+        };
+        // A header that repeats a name gives such columns.
+        if self.diagnostics.len() < 100 && names().filter(is_numbered).count() > 1 {
+            let message = format!("more than one column goes by the name {}", quote(name));
+            let choices = listing(names().filter(is_numbered).map(quote), "or");
+            return Diagnostic::new(&codes::UNKNOWN_COLUMN, span, message).help(format!("write {choices}"));
+        }
         let is_variable = self.scopes.iter().any(|scope| scope.contains_key(name));
         // Suggestions cost a pass over all columns, and only the first few faults are shown.
         let meant = (self.diagnostics.len() < 100).then(|| nearest(name, names())).flatten();

@@ -24,12 +24,13 @@ pub struct Declarations {
 }
 
 /// What `input` may hold, and what each entry takes.
-pub const SETTINGS: [(&str, &str); 6] = [
+pub const SETTINGS: [(&str, &str); 7] = [
     ("delimiter", "one ASCII character in quotes, such as \";\" or \"\\t\""),
     ("decimal", "\".\" or \",\""),
     ("nulls", "texts in quotes, such as \"NA\", \"-200\""),
     ("header", "a line number from 1, or false"),
     ("data", "a line number from 1"),
+    ("footer", "`false`, to read totals and footnotes at the end as rows"),
     ("encoding", "a name in quotes, such as \"utf-8\", \"utf-16le\" or \"latin1\""),
 ];
 
@@ -134,6 +135,7 @@ impl Declarations {
             ("header", [Literal::Bool(false)]) => settings.header = Some(Header::Absent),
             ("header", [Literal::Int(line @ 1..)]) => settings.header = Some(Header::Line(*line as u64)),
             ("data", [Literal::Int(line @ 1..)]) => settings.data_line = Some(*line as u64),
+            ("footer", [Literal::Bool(false)]) => settings.footer = Some(false),
             ("encoding", [Literal::Text(label)]) => {
                 let encoding =
                     encoding_rs::Encoding::for_label_no_replacement(label.replace("latin-1", "latin1").as_bytes());

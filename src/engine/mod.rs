@@ -6,6 +6,7 @@
 
 mod account;
 mod batch;
+pub mod filler;
 mod identity;
 mod ledger;
 mod machine;

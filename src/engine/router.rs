@@ -151,6 +151,7 @@ impl<P> Router<P> {
         let (mut row, mut event, rows) = (0, 0, batch.rows() as u32);
         loop {
             self.filler.extend(fillers.next_if(|(before, _)| *before == row).iter().flat_map(|(_, bytes)| bytes));
+            out.extend(std::iter::from_fn(|| super::filler::take_surplus(&mut self.filler)).map(Departure::Filler));
             if row == rows {
                 break;
             }

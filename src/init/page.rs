@@ -110,6 +110,7 @@ fn input(survey: &Survey, entries: &[Entry], mark: Option<u8>, nulls: &Nulls) ->
         Header::Line(line) => format!("header {line}"),
     }));
     lines.extend(settings.data_line.map(|line| format!("data {line}")));
+    lines.extend(settings.footer.map(|footer| format!("footer {footer}")));
     lines.extend(mark.map(|mark| format!("decimal {}", character(mark))));
     let ambiguous = entries.iter().find_map(|entry| match entry.content {
         Content::AmbiguousNumbers(cell) => Some((quote(cell), quote(entry.name()))),

@@ -25,6 +25,13 @@ impl Kind {
         }
     }
 
+    /// Whether the extension calls for a line for each row, where `.json` may also be an array.
+    pub fn names_json_lines(name: &str) -> bool {
+        let name = name.to_lowercase();
+        let name = name.trim_end_matches(".gz").trim_end_matches(".zst");
+        name.ends_with(".jsonl") || name.ends_with(".ndjson")
+    }
+
     /// By the first bytes.
     pub fn of_content(start: &[u8]) -> Kind {
         match start {
@@ -40,14 +47,14 @@ impl Kind {
     }
 }
 
-/// An array counts too: the JSON reader says what to do about it, where its commas would pass for CSV.
+/// Any array counts, as its commas would pass for CSV.
 fn opens_json(start: &[u8]) -> bool {
     let mark = encoding_rs::Encoding::for_bom(start).map_or(0, |(_, length)| length);
     // Without its zeros, UTF-16 starts as ASCII does.
     let mut signs = start[mark..].iter().filter(|&&byte| byte != 0 && !byte.is_ascii_whitespace());
     matches!(
         (signs.next(), signs.next()),
-        (Some(b'{'), None | Some(b'"' | b'}')) | (Some(b'['), None | Some(b'"' | b'{' | b'['))
+        (Some(b'{'), None | Some(b'"' | b'}')) | (Some(b'['), None | Some(b'"' | b'{' | b'[' | b']'))
     )
 }
 

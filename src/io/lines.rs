@@ -6,6 +6,14 @@ use crate::fault::{Fault, quote};
 use crate::runtime::random::Dice;
 use crate::table::Word;
 
+/// How many bytes of blank lines are looked through for the first row.
+pub const MOST_BLANKS: usize = 4 << 20;
+
+pub fn only_blanks(name: &str) -> Fault {
+    Fault::new(format!("{name}:1: blank lines start here, and pass the limit of 4 MiB above the first row"))
+        .help("remove them")
+}
+
 /// Ends the last line if it lacks its end, as the input's last line may.
 #[inline]
 pub fn end_line(out: &mut Vec<u8>, line_end: &[u8]) {

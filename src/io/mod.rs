@@ -214,6 +214,9 @@ pub trait Writer<C>: Send + Sync {
         None
     }
 
+    /// Gives each row a line of its own, even if the input is a JSON array.
+    fn use_lines(&mut self) {}
+
     /// Whether blank lines and the like belong in this output.
     fn keeps_fillers(&self) -> bool {
         true

@@ -150,7 +150,7 @@ impl Source {
         let name = &self.name;
         match stop {
             Stop::Paused => Fault::io("read", name, &ErrorKind::TimedOut.into()),
-            Stop::Failed(error) => Fault::io("read", name, &error),
+            Stop::Failed(error) => error.downcast().unwrap_or_else(|error| Fault::io("read", name, &error)),
             Stop::Undecodable(encoding) => {
                 let other = if encoding.is_utf8() { "windows-1252" } else { "utf-8" };
                 Fault::new(format!("{name}:{line}: this line is not valid {}", encoding.name())).help(format!(

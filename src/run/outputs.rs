@@ -49,12 +49,18 @@ impl<C: Chunk> Writers<C> {
             }
         };
         let mut data = writer(to, if stream.job.ids { Ids::IdAndStream } else { Ids::None })?;
+        if stream.job.to.is_some() || outlets.data.outbox().is_some() || Kind::names_json_lines(&outlets.data.name) {
+            data.use_lines();
+        }
         let mut stamper = stream.job.stamp.then(|| stamper(&mut *data, plan, to)).transpose()?;
         if let Some(outbox) = outlets.data.outbox() {
             data = Box::new(Packer::new((data, to), outbox, plan, stream.job.key.as_deref(), stamper.take())?);
         }
         let log_kind = |log: &Outlet| log.outbox().map(|_| Kind::Jsonl).or(log.kind()).unwrap_or(Kind::Csv);
-        let clean = outlets.clean.as_ref().map(|clean| writer(clean.kind().unwrap_or(to), Ids::Id)).transpose()?;
+        let mut clean = outlets.clean.as_ref().map(|clean| writer(clean.kind().unwrap_or(to), Ids::Id)).transpose()?;
+        if outlets.clean.as_ref().is_some_and(|clean| Kind::names_json_lines(&clean.name)) {
+            clean.iter_mut().for_each(|clean| clean.use_lines());
+        }
         let log = outlets.log.as_ref().map(|log| Log::new(plan, log_kind(log), !data.separates_by_commas(), threads));
         let encoding = data.encoding();
         let adapt = (!encoding.is_utf8())

@@ -11,7 +11,7 @@ use super::outputs::{Outputs, Portions, Writers};
 use super::pace::Pacer;
 use super::shortcut::{Destination, Shortcut};
 use super::threads::Halt;
-use crate::engine::{Account, Batch, Departure, Ledger, Tuple, Whereabouts, stretches_between};
+use crate::engine::{Account, Batch, Departure, Ledger, Tuple, Whereabouts, filler, stretches_between};
 use crate::fault::Fault;
 use crate::io::{Chunk, Writer, end_line};
 use crate::plan::Plan;
@@ -130,7 +130,9 @@ impl<'a, C: Chunk> Renderer<'a, C> {
             match departure {
                 Departure::Rows { rows, events } => self.rows(chunk, batch, rows, events),
                 Departure::Bad(row) => self.tuple(chunk, batch, &Tuple::whole(row, 0..0), None, true),
-                Departure::Filler(bytes) if self.sorts => self.portions.fillers.extend(bytes),
+                Departure::Filler(bytes) if self.sorts && !filler::is_surplus(&bytes) => {
+                    self.portions.fillers.extend(bytes)
+                }
                 Departure::Filler(bytes) if self.data.keeps_fillers() => {
                     self.leave_shortcut(chunk, batch);
                     self.next_line().extend(bytes);

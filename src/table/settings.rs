@@ -13,6 +13,8 @@ pub struct InputSettings {
     pub header: Option<Header>,
     /// The first data line, from 1.
     pub data_line: Option<u64>,
+    /// Whether totals and footnotes at the end are told from rows, as they are by default.
+    pub footer: Option<bool>,
     pub encoding: Option<&'static encoding_rs::Encoding>,
 }
 

@@ -3,19 +3,29 @@
 use super::Type;
 
 /// How spreadsheets label a last row that sums up the others.
-const TOTALS: [&str; 12] = [
+const TOTALS: [&str; 22] = [
     "total",
     "totals",
     "grand total",
     "subtotal",
     "sum",
-    "average",
-    "mean",
     "summe",
     "gesamt",
     "totale",
     "totaal",
     "somme",
+    "suma",
+    "summa",
+    "totalt",
+    "razem",
+    "gesamtsumme",
+    "gesamtergebnis",
+    "insgesamt",
+    "total général",
+    "total general",
+    "итого",
+    "合计",
+    "合計",
 ];
 
 /// One of the few cells that made text of a column.
@@ -35,5 +45,5 @@ impl Stray {
 }
 
 pub fn labels_totals(word: &str) -> bool {
-    TOTALS.iter().any(|label| word.trim_end_matches([':', ' ']).eq_ignore_ascii_case(label))
+    TOTALS.contains(&word.trim_end_matches([':', ' ']).to_lowercase().as_str())
 }

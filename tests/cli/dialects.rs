@@ -85,15 +85,53 @@ fn an_odd_value_in_the_first_row_is_no_unit() {
 }
 
 #[test]
-fn a_totals_row_is_named_with_a_way_out_that_works() {
-    let rule = "scale(2) on v when day(@time) == 1";
-    let input = |rows| format!("t,v\n{}Total,3\n", "2024-01-01,1\n".repeat(rows));
-    run(rule, &input(3)).fails(1, &["`Total` at in.csv:5", "totals", "schema { t: time }", "--on-bad-row pass"]);
-    run(rule, &input(1200)).fails(1, &["in.csv:1202", "if this row is totals, remove it"]);
+fn a_footer_is_copied_and_neither_polluted_nor_counted() {
+    let footer = "Total,3\n\n* estimated\n";
+    for rows in [3, 20_000] {
+        let table = |value: u8| format!("t,v\n{}", format!("2024-01-01,{value}\n").repeat(rows));
+        let sandbox = Sandbox::with(&[("in.csv", &(table(1) + footer))]);
+        let run =
+            |scenario, flags: &[&str]| sandbox.pol(&[&["run", "-q", "-e", scenario, "in.csv"], flags].concat()).ok();
+        assert_eq!(run("scale(2) on v when day(@time) == 1", &["--log", "log.csv"]), table(2) + footer);
+        assert_eq!(sandbox.read("log.csv").lines().count(), 1 + rows);
+        assert_eq!(run("delay(1h)", &[]), table(1) + footer);
+        assert_eq!(run("drop", &[]), format!("t,v\n{footer}"));
+        assert_eq!(run("", &["--to", "jsonl"]).lines().count(), rows);
+    }
+    assert_eq!(run("input { footer false }; scale(2) on v", "k,v\nShell,1\nTotal,2\n").ok(), "k,v\nShell,2\nTotal,4\n");
+}
+
+#[test]
+fn totals_among_the_rows_are_named_with_a_way_out_that_works() {
+    let (rule, input) =
+        ("scale(2) on v when day(@time) == 1", "t,v\n2024-01-01,1\nTotal,1\n2024-02-01,3\n2024-03-01,4\n");
+    run(rule, input).fails(1, &["`Total` at in.csv:3", "totals", "schema { t: time }", "--on-bad-row pass"]);
 
     let scenario = format!("schema {{ t: time, v: int }}; {rule}");
-    let outcome = Sandbox::with(&[]).piped(&["run", "-e", &scenario, "--on-bad-row", "pass"], input(1).as_bytes());
-    assert_eq!(outcome.ok(), "t,v\n2024-01-01,2\nTotal,3\n");
+    let outcome = Sandbox::with(&[]).piped(&["run", "-e", &scenario, "--on-bad-row", "pass"], input.as_bytes());
+    assert_eq!(outcome.ok(), "t,v\n2024-01-01,2\nTotal,1\n2024-02-01,6\n2024-03-01,8\n");
+}
+
+#[test]
+fn a_repeated_name_needs_its_number() {
+    let input = "v,w,v\n1,2,3\n";
+    assert_eq!(run("scale(2) on w", input).ok(), "v,w,v\n1,4,3\n");
+    assert_eq!(run("scale(2) on v_2", input).ok(), "v,w,v\n1,2,6\n");
+    run("scale(2) on v", input).fails(1, &["more than one column", "`v_1` or `v_2`"]);
+}
+
+#[test]
+fn a_long_run_of_blank_lines_is_copied_or_refused() {
+    let blanks = format!("{}\r\n", " ".repeat(98)).repeat(50_000);
+    for (name, row, doubled) in [("in.csv", "1,2\n", "1,4\n"), ("in.jsonl", "{\"c2\":2}\n", "{\"c2\":4}\n")] {
+        let sandbox = Sandbox::with(&[(name, &[row, &blanks, row, &blanks].concat())]);
+        assert!(
+            sandbox.pol(&["run", "-e", "scale(2) on c2", name]).ok() == [doubled, &blanks, doubled, &blanks].concat()
+        );
+        assert!(sandbox.pol(&["clean", "-e", "prepare p { fill locf }", name]).ok() == sandbox.read(name));
+        sandbox.write(name, [&blanks, row].concat());
+        sandbox.pol(&["run", "-e", "", name]).fails(1, &[&format!("{name}:1"), "blank lines", "4 MiB"]);
+    }
 }
 
 #[test]
@@ -103,7 +141,7 @@ fn a_broken_file_is_named_and_nothing_is_written() {
     let gzip = gzip.finish().unwrap();
     let cases: [(&[u8], &[&str]); 8] = [
         (b"t,v\n1,2\n2,\"3\n", &["in.csv:3", "quote", "close"]),
-        (b"v,w,v\n1,2,3\n", &["in.csv:1", "both named `v`", "rename"]),
+        (b"t,v\n1,2\n\0\0\0\x003,4\n", &["in.csv:3", "zero bytes", "--on-bad-row"]),
         (b"t,v\n1,2\n2,3\nt,v\n3,4\n", &["in.csv:4", "a second header"]),
         (b"t:v\n1:2\n", &["the only column is `t:v`", "delimiter"]),
         (b"PK\x03\x04\x14\0", &["in.csv:1", "workbook", "save the sheet as CSV"]),

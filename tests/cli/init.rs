@@ -148,11 +148,11 @@ fn inputs_without_rows_give_a_scenario_too() {
 }
 
 #[test]
-fn bad_rows_and_totals_are_pointed_out() {
-    let sandbox = Sandbox::with(&[("in.csv", "t,v\n2024-01-01,1\n2024-01-02\n2024-01-03,2\nTotal,3\n")]);
+fn bad_rows_and_odd_last_rows_are_pointed_out() {
+    let sandbox = Sandbox::with(&[("in.csv", "t,v\n2024-01-01,1\n2024-01-02\n2024-01-03,2\nYear,3\n")]);
     let scenario = sandbox.pol(&["init", "in.csv"]).ok();
     assert!(scenario.contains("in.csv:3: this row is bad: it has 1 field"), "{scenario}");
-    assert!(scenario.contains("in.csv:5: the last row has `Total` in `t`"), "{scenario}");
+    assert!(scenario.contains("in.csv:5: the last row has `Year` in `t`"), "{scenario}");
 }
 
 #[test]

@@ -221,12 +221,78 @@ fn a_malformed_line_is_a_bad_row() {
         .fails(1, &["in.jsonl:1001: `[2]` in column `a`"]);
 }
 
+/// An array of objects with these values of `v`, in each of several layouts.
+fn arrays(values: &[u32]) -> Vec<String> {
+    let layouts = [
+        ("[", r#"{"v":#,"s":"],\"{"}"#, ",", "]"),
+        ("[", r#"{"v": #, "s": [1, {}]}"#, ", ", "]\n"),
+        ("[\n  ", "{\n    \"v\": #,\n    \"s\": [\n      1\n    ]\n  }", ",\n  ", "\n]\n"),
+        ("\u{feff}\r\n[\r\n\t", "{\r\n\t\t\"v\":\t#\r\n\t}", ",\r\n\t", "\r\n]\r\n\r\n"),
+        ("[ ", "{\"v\":#}", "\n, ", "\n]"),
+    ];
+    let array = |(opening, item, separator, closing): (&str, &str, &str, &str)| {
+        let items: Vec<_> = values.iter().map(|value| item.replace('#', &value.to_string())).collect();
+        [opening, &items.join(separator), closing].concat()
+    };
+    layouts.map(array).into()
+}
+
 #[test]
-fn json_that_is_not_lines_is_refused_with_the_way_out() {
-    for input in ["[{\"a\":1},{\"a\":2}]", "[\n{\"a\":1},\n{\"a\":2}\n]\n"] {
-        run(input, "", &[]).fails(1, &["in.jsonl:1: this is a JSON array", "jq -c '.[]'"]);
-        run_on("unnamed", input, "", &[]).0.fails(1, &["unnamed:1: this is a JSON array"]);
+fn an_array_keeps_its_layout_and_gets_its_commas_right() {
+    let cases: [(&str, &[u32]); 6] = [
+        ("", &[1, 2, 3]),
+        ("scale(100) on v when v == 2", &[1, 200, 3]),
+        ("drop when v == 1", &[2, 3]),
+        ("drop when v == 3", &[1, 2]),
+        ("duplicate when v != 2", &[1, 1, 2, 3, 3]),
+        ("time datetime(2024, 1, v); delay(9d) when v == 1", &[2, 3, 1]),
+    ];
+    for (scenario, values) in cases {
+        for (input, output) in arrays(&[1, 2, 3]).iter().zip(arrays(values)) {
+            assert_eq!(run_on("in.json", input, scenario, &[]).0.ok(), output, "{scenario}");
+        }
     }
+    for input in ["[]", "[\n]\n", "[{\"v\":1} ,{\"v\":2},\n\n {\"v\":3} ] "] {
+        assert_eq!(run_on("unnamed", input, "", &[]).0.ok(), input);
+    }
+    assert_eq!(run_on("in.json", &arrays(&[1, 2])[2], "drop", &[]).0.ok(), "[\n]\n");
+    let many: Vec<u32> = (0..20_000).collect();
+    assert!(run_on("in.json", &arrays(&many)[2], "drop when v < 5000", &[]).0.ok() == arrays(&many[5000..])[2]);
+}
+
+#[test]
+fn an_array_converts_joins_and_takes_ids() {
+    let sandbox = Sandbox::with(&[("in.json", &arrays(&[1, 2])[2])]);
+    let run = |flags: &[&str]| sandbox.pol(&[&["run", "-q", "-e", "", "in.json"], flags].concat()).ok();
+    let lines = "{\"v\": 1,\"s\": [1]}\n{\"v\": 2,\"s\": [1]}\n";
+    assert_eq!(run(&["--to", "csv"]), "v,s\n1,[1]\n2,[1]\n");
+    assert_eq!(run(&["--to", "jsonl"]), lines);
+    assert_eq!(run(&["in.json"]), arrays(&[1, 2, 1, 2])[2]);
+    run(&["-o", "out.jsonl", "--clean", "clean.json"]);
+    assert_eq!(sandbox.read("out.jsonl"), lines);
+    let clean: Value = serde_json::from_str(&sandbox.read("clean.json")).unwrap();
+    assert_eq!(clean, serde_json::json!([{"_id": 1, "v": 1, "s": [1]}, {"_id": 2, "v": 2, "s": [1]}]));
+}
+
+#[test]
+fn a_fault_in_an_array_has_its_line() {
+    let cases = [
+        ("[\n{\"a\":\n1},\n{\"a\":\nx}]", "in.jsonl:4", "`x}` at character 7"),
+        ("[{\"a\":1},\n7]", "in.jsonl:2", "the `{` of an object"),
+        ("[{\"a\":1}\n{\"a\":2}]", "in.jsonl:2", "needs `,` or `]`"),
+        ("[{\"a\":1},\n]", "in.jsonl:2", "needs an item"),
+        ("[{\"a\":1},\n{\"a\":", "in.jsonl:2", "this item never closes"),
+        ("[{\"a\":1}\n", "in.jsonl:2", "the array never closes"),
+        ("[{\"a\":1}]\n[{\"a\":2}]\n", "in.jsonl:2", "follows the end of the array"),
+    ];
+    for (input, place, cause) in cases {
+        run(input, "", &[]).fails(1, &[place, cause]);
+    }
+    assert_eq!(run("[{\"a\":1}, null, {\"a\":2}]", "", &["--on-bad-row", "skip"]).ok(), "[{\"a\":1}, {\"a\":2}]");
+}
+
+#[test]
+fn json_that_is_no_table_is_refused_with_the_way_out() {
     run_on("unnamed", "[\"t\",\"v\"]\n[1,2]\n", "", &[]).0.fails(1, &["unnamed:1", "values without names"]);
     assert_eq!(run_on("unnamed", "[s],v\n1,2\n", "scale(2) on v", &[]).0.ok(), "[s],v\n1,4\n");
     let long = format!("{{\"rows\": [\n{}1]}}", "{\"a\":1},\n".repeat(2000));

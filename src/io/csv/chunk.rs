@@ -3,7 +3,8 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::scan::{Scan, after_break, count_breaks, is_blank};
+use super::field::content;
+use super::scan::{Scan, after_break, count_breaks, has_zeros, is_blank};
 
 /// How many readable bytes follow a chunk's own.
 const PADDING: usize = 64;
@@ -20,6 +21,7 @@ pub enum Malformed {
     TextAfterQuote {
         field: usize,
     },
+    Zeros,
 }
 
 impl fmt::Display for Malformed {
@@ -31,6 +33,7 @@ impl fmt::Display for Malformed {
                 write!(f, "it has {found} field{plural}, and {others} {expected}")
             }
             Self::TextAfterQuote { field } => write!(f, "its field {field} has text after the closing quote"),
+            Self::Zeros => f.write_str("it has zero bytes, as a write that was cut off leaves them"),
         }
     }
 }
@@ -96,7 +99,7 @@ impl Chunk {
         self.rows[row].after as usize
     }
 
-    /// Whether some bytes belong to no row: blank lines, or bare delimiters at the end of the input.
+    /// Whether some bytes belong to no row: blank lines, or the footer.
     #[inline]
     pub fn has_gaps(&self) -> bool {
         self.has_gaps
@@ -172,6 +175,22 @@ impl Chunk {
         record.checked_sub(1).map_or(0, |previous| after_break(self.bytes(), self.scan.record_end(previous)))
     }
 
+    /// Without its line end.
+    pub(super) fn record(&self, record: usize) -> &[u8] {
+        &self.bytes()[self.record_start(record)..self.scan.record_end(record)]
+    }
+
+    /// The unquoted, unpadded cells of a record, whatever its width.
+    pub(super) fn cells(&self, record: usize) -> Vec<&[u8]> {
+        let first = record.checked_sub(1).map_or(0, |previous| self.scan.record_ends[previous] as usize + 1);
+        let (bytes, mut start) = (self.bytes(), self.record_start(record));
+        let cell = |&end: &u32| {
+            let field = std::mem::replace(&mut start, end as usize + 1)..end as usize;
+            bytes[content(bytes, field).inner].trim_ascii()
+        };
+        self.scan.separators[first..=self.scan.record_ends[record] as usize].iter().map(cell).collect()
+    }
+
     /// Drops all but the first `records`, and makes rows of those before `trailer` that are not blank.
     pub(super) fn index(&mut self, records: usize, trailer: usize, shape: Shape) {
         self.len = self.record_start(records);
@@ -193,6 +212,8 @@ impl Chunk {
                 let field = separators[row.first_separator as usize..].partition_point(|&at| at < stray) + 1;
                 self.malformed.push((self.rows.len() as u32, Malformed::TextAfterQuote { field }));
                 strays = &strays[strays.partition_point(|&stray| stray < end)..];
+            } else if has_zeros(&bytes[row.start as usize..end as usize], shape.delimiter) {
+                self.malformed.push((self.rows.len() as u32, Malformed::Zeros));
             } else if found != shape.width {
                 let cause = Malformed::Width { found, expected: shape.width, has_header: shape.has_header };
                 self.malformed.push((self.rows.len() as u32, cause));

@@ -65,19 +65,22 @@ impl Rows {
         let (chunk, mut start) = (&self.chunk, 0);
         for row in 0..=chunk.rows() {
             let end = if row < chunk.rows() { chunk.row(row).start } else { chunk.bytes().len() };
-            // Before another input, a line of bare delimiters would turn into a row.
-            let stays = |line: &&[u8]| self.is_of_last_input || line.iter().all(|byte| b" \r\n".contains(byte));
-            let lines = chunk.bytes()[start..end].split_inclusive(|byte| b"\r\n".contains(byte));
-            let mut filler = Vec::new();
-            let mut kept = true;
-            for line in lines {
-                kept = stays(&line) && (kept || line != b"\n");
-                filler.extend_from_slice(if kept { line } else { b"" });
-            }
+            let gap = &chunk.bytes()[start..end];
+            let filler = if self.is_of_last_input { gap.to_vec() } else { blank_lines(gap) };
             fillers.extend((!filler.is_empty()).then_some((row as u32, filler)));
             start = if row < chunk.rows() { chunk.row_end(row) } else { end };
         }
     }
+}
+
+/// Before another input, the lines of a footer would turn into rows.
+fn blank_lines(text: &[u8]) -> Vec<u8> {
+    let (mut blanks, mut kept) = (Vec::new(), true);
+    for line in text.split_inclusive(|byte| b"\r\n".contains(byte)) {
+        kept = line.iter().all(|byte| b" \r\n".contains(byte)) && (kept || line != b"\n");
+        blanks.extend_from_slice(if kept { line } else { b"" });
+    }
+    blanks
 }
 
 /// The text of a field of up to seven bytes of ASCII that are all above quotes and blanks.

@@ -7,6 +7,8 @@ mod chunk;
 mod decode;
 mod detect;
 mod field;
+mod footer;
+mod kind;
 mod messages;
 mod reader;
 #[allow(unsafe_code)]
@@ -52,7 +54,7 @@ pub struct Quoting {
 pub struct Head {
     pub dialect: Dialect,
     pub quoting: Quoting,
-    /// Trimmed; `c1`, `c2` and so on without a header; empty for an unnamed column.
+    /// Trimmed; `c1`, `c2` and so on without a header; empty for an unnamed column; numbered if repeated.
     pub names: Vec<String>,
     /// Everything before the first data line, in UTF-8, with a byte order mark as U+FEFF.
     pub preamble: Vec<u8>,

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::chunk::{Chunk, Shape};
 use super::field::cell;
+use super::footer::{Ending, Footer};
 use super::scan::{BLANKS, count_breaks, is_blank};
 use super::{Head, LONGEST_RECORD, detect};
 use crate::fault::Fault;
@@ -14,12 +15,17 @@ use crate::table::InputSettings;
 
 /// The longest record, and enough more to tell where its line end stops.
 const LONGEST_CHUNK: usize = LONGEST_RECORD + 2;
+/// Twice the rows of a spreadsheet, which may save all its empty ones.
+const LONGEST_FOOTER: usize = 1 << 21;
 
 pub struct Reader {
     source: Source,
     pub(super) shape: Shape,
+    footer: Footer,
     /// The line on which the next chunk starts.
     line: u64,
+    /// Whether the line before that is blank.
+    after_blank: bool,
 }
 
 /// What came of filling a chunk.
@@ -42,8 +48,8 @@ impl Reader {
         schema_names: &[&str],
     ) -> Result<(Reader, Head), Fault> {
         let mut source = Source::new(input, name);
-        let (mut head, shape) = detect::head(&mut source, settings, schema_names)?;
-        let mut reader = Reader { source, shape, line: head.data_line };
+        let (mut head, shape, footer) = detect::head(&mut source, settings, schema_names)?;
+        let mut reader = Reader { source, shape, footer, line: head.data_line, after_blank: false };
         reader.sample(&mut head)?;
         Ok((reader, head))
     }
@@ -74,7 +80,7 @@ impl Reader {
             taken.extend_from_slice(chunk.bytes());
         }
         self.source.unread(&taken);
-        self.line = first_line;
+        (self.line, self.after_blank) = (first_line, false);
         Ok(())
     }
 
@@ -83,7 +89,7 @@ impl Reader {
         let mut examined = 0;
         let (records, trailer) = loop {
             let len = chunk.bytes().len();
-            if len == LONGEST_CHUNK {
+            if len == LONGEST_CHUNK || examined > LONGEST_FOOTER {
                 return Err(self.too_long(chunk, examined));
             }
             // Past the target, steps grow with the record, so that a long one needs few of them.
@@ -117,39 +123,46 @@ impl Reader {
             return Err(record_too_long(self.source.name(), self.line));
         }
         self.source.unread(&chunk.bytes()[chunk.record_start(records)..]);
+        self.after_blank = is_blank_line(chunk.record(records - 1));
         chunk.index(records, trailer, self.shape);
         self.line += if chunk.scan.multiline { count_breaks(chunk.bytes()) } else { records as u64 };
         Ok(Filled::Records)
     }
 
-    /// The first record of bare delimiters that no row follows, or else the end of `new`.
-    /// The records before `new` are known to be such a trailer.
+    /// The first record of a footer that no row follows, or else the end of `new`.
+    /// The records before `new` are known to be such a footer.
     fn trailer(&self, chunk: &Chunk, new: Range<usize>) -> usize {
-        let delimiter = self.shape.delimiter;
         let mut trailer = new.end;
         for record in new.clone().rev() {
-            let bytes = &chunk.bytes()[chunk.record_start(record)..chunk.scan.record_end(record)];
-            if !bytes.iter().all(|&byte| byte == delimiter || is_blank(byte)) {
-                return trailer;
-            }
-            if delimiter != BLANKS && bytes.contains(&delimiter) {
-                trailer = record;
+            match self.ending(chunk, record) {
+                Ending::Row => return trailer,
+                Ending::Either => {}
+                Ending::Footer => trailer = record,
             }
         }
         if new.start == 0 { trailer } else { 0 }
     }
 
+    fn ending(&self, chunk: &Chunk, record: usize) -> Ending {
+        let (bytes, delimiter) = (chunk.record(record), self.shape.delimiter);
+        if bytes.iter().all(|&byte| byte == delimiter || is_blank(byte)) {
+            return if delimiter != BLANKS && bytes.contains(&delimiter) { Ending::Footer } else { Ending::Either };
+        }
+        let after_blank = record.checked_sub(1).map_or(self.after_blank, |above| is_blank_line(chunk.record(above)));
+        self.footer.judge(&chunk.cells(record), after_blank)
+    }
+
     fn too_long(&self, chunk: &Chunk, held_back: usize) -> Fault {
         let name = self.source.name();
-        if chunk.scan.in_quotes() {
+        if chunk.scan.in_quotes() && held_back <= LONGEST_FOOTER {
             let line = quote_line(chunk);
             Fault::new(format!(
                 "{name}:{line}: a quote opens here and does not close within a record's limit of 64 MiB"
             ))
             .help(CLOSE_THE_QUOTE)
-        } else if chunk.record_start(held_back) > LONGEST_RECORD / 2 {
+        } else if held_back > LONGEST_FOOTER || chunk.record_start(held_back) > LONGEST_RECORD / 2 {
             Fault::new(format!(
-                "{name}:{}: lines of bare delimiters start here and pass the limit of 64 MiB",
+                "{name}:{}: lines that are no rows start here, and pass the limit of 2 million lines or 64 MiB",
                 self.line
             ))
             .help("remove the empty rows")
@@ -163,6 +176,10 @@ impl Reader {
 fn whole_records(chunk: &Chunk) -> usize {
     let undecided = chunk.bytes().last() == Some(&b'\r') && !chunk.scan.in_quotes();
     chunk.scan.record_ends.len() - usize::from(undecided)
+}
+
+fn is_blank_line(record: &[u8]) -> bool {
+    record.iter().all(|&byte| is_blank(byte))
 }
 
 fn ends_line(bytes: &[u8]) -> bool {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::array;
 use super::rows::Rows;
 use super::value::{self, Sort};
 use crate::engine::{BadRow, Batch, CleanCells};
@@ -78,6 +79,10 @@ impl CleanCells for Rows {
         match self.token(row, column) {
             [b'n', ..] => {}
             [b'"', inner @ .., _] => value::unescape(inner, out),
+            nested @ [b'[' | b'{', ..] if self.lines.are_items => {
+                out.extend_from_slice(nested);
+                array::flatten(out, out.len() - nested.len());
+            }
             _ => io::copy::<16>(self.lines.padded(), self.span(row, column), out),
         }
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use memchr::{memchr2_iter, memrchr2};
 
+use super::array;
 use super::syntax::{PADDING, blanks};
 use crate::fault::Fault;
 use crate::io::LONGEST_RECORD;
@@ -28,6 +29,8 @@ pub struct Lines {
     pub len: usize,
     rows: Vec<Row>,
     first_line: u64,
+    /// Whether they were made of the items of an [array].
+    pub are_items: bool,
 }
 
 impl Lines {
@@ -72,6 +75,17 @@ impl Lines {
         self.index(text.len(), usize::MAX);
     }
 
+    /// Numbers the rows by the lines of the array that they were, and gives the count of those.
+    fn number_items(&mut self) -> u32 {
+        let mut line = 0;
+        for row in &mut self.rows {
+            let (gap, item) = array::split_gap(&self.buffer[row.start as usize..row.end as usize]);
+            row.line = line + array::line_ends(gap);
+            line = row.line + array::line_ends(item);
+        }
+        line
+    }
+
     /// Finds up to `most_rows` rows in the first `len` bytes, and gives the count of lines taken.
     fn index(&mut self, len: usize, most_rows: usize) -> u32 {
         let (bytes, mut start, mut line) = (&self.buffer[..], 0, 0);
@@ -98,6 +112,8 @@ pub struct Cutter {
     pub source: Source,
     /// The line on which the next run starts.
     pub line: u64,
+    /// Whether the source gives the items of an [array].
+    pub is_array: bool,
 }
 
 impl Cutter {
@@ -126,14 +142,16 @@ impl Cutter {
             let decided = len - usize::from(lines.buffer[len - 1] == b'\r');
             match memrchr2(b'\n', b'\r', &lines.buffer[searched..decided]) {
                 Some(last) => break searched + last + 1,
-                None if decided > LONGEST_RECORD => return Err(self.too_long(&lines.buffer)),
+                None if decided > LONGEST_RECORD => return Err(self.too_long()),
                 None => {}
             }
         };
         lines.buffer[len] = b'\n';
+        lines.are_items = self.is_array;
         let count = lines.index(whole, most_rows);
+        let count = if self.is_array { lines.number_items() } else { count };
         if lines.rows() > 0 && lines.row(0).len() > LONGEST_RECORD {
-            return Err(self.too_long(&lines.buffer));
+            return Err(self.too_long());
         }
         self.source.unread(&lines.buffer[lines.len..len]);
         lines.first_line = self.line;
@@ -141,13 +159,9 @@ impl Cutter {
         Ok(true)
     }
 
-    fn too_long(&self, line: &[u8]) -> Fault {
+    fn too_long(&self) -> Fault {
         let (name, number) = (self.source.name(), self.line);
-        let is_array = line.trim_ascii_start().starts_with(b"[");
-        Fault::new(format!("{name}:{number}: this record is longer than the limit of 64 MiB")).help(if is_array {
-            super::sample::UNPACK_ARRAY
-        } else {
-            "JSON Lines has a line for each row"
-        })
+        Fault::new(format!("{name}:{number}: this record is longer than the limit of 64 MiB"))
+            .help("JSON Lines has a line for each row")
     }
 }

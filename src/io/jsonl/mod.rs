@@ -1,8 +1,9 @@
-//! JSON Lines.
+//! JSON Lines, and arrays of objects as if they were that.
 //!
 //! The reader only finds line ends. Each thread then finds the values in its own chunk, and changed ones are spliced
 //! in where they stand. No result depends on where chunk borders or short reads fall.
 
+mod array;
 mod columns;
 mod decode;
 mod keys;

@@ -3,10 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::array;
 use super::keys::Keys;
 use super::lines::Lines;
-use super::parse::Parser;
+use super::parse::{Malformed, Parser};
 use super::skeletons::Skeletons;
+use super::syntax::Flaw;
 use crate::io::kafka::Envelopes;
 
 /// Where a value is, with its quotes. That of an absent key is empty.
@@ -37,6 +39,15 @@ pub struct Rows {
     skeletons: Skeletons,
 }
 
+/// Counts and quotes characters as the file has them.
+fn describe_item(cause: &Malformed, bytes: &[u8], line: Range<usize>) -> String {
+    let Malformed::Syntax(Flaw::Expected(at, wanted)) = *cause else { return cause.describe(bytes, line) };
+    let start = line.start + array::split_gap(&bytes[line.clone()]).0.len();
+    let (before, item) =
+        (array::decode(&bytes[start..at.clamp(start, line.end)]), array::decode(&bytes[start..line.end]));
+    Flaw::Expected(before.len(), wanted).describe(&item, 0..item.len())
+}
+
 impl Rows {
     pub(super) fn belong_to(&mut self, name: &Arc<str>, keys: &Arc<Keys>) {
         if !Arc::ptr_eq(keys, &self.keys) {
@@ -64,7 +75,8 @@ impl Rows {
             let has_stray = self.skeletons.follow(bytes, line.clone(), cells).unwrap_or_else(|| {
                 cells.fill(Span::default());
                 if let Err(cause) = self.parser.parse(&self.keys, bytes, line.clone()) {
-                    self.malformed.push((row, cause.describe(bytes, line)));
+                    let describe = if self.lines.are_items { describe_item } else { Malformed::describe };
+                    self.malformed.push((row, describe(&cause, bytes, line)));
                     return false;
                 }
                 for (value, role) in &self.parser.values {

@@ -4,16 +4,17 @@ use std::ops::Range;
 
 use serde::de::IgnoredAny;
 
+use super::array::{self, Frame};
 use super::lines::{Cutter, Lines};
 use super::syntax::PADDING;
 use crate::fault::Fault;
 use crate::io::encoding::Encoding;
+use crate::io::lines::{MOST_BLANKS, only_blanks};
 use crate::io::source::Source;
 use crate::io::{SAMPLE_BYTES, SAMPLE_ROWS};
 use crate::table::InputSettings;
 
 pub const MARK: &[u8] = "\u{feff}".as_bytes();
-pub const UNPACK_ARRAY: &str = "give each object a line of its own, as `jq -c '.[]'` does";
 
 #[derive(Clone, Copy)]
 pub struct Style {
@@ -26,6 +27,8 @@ pub struct Style {
 /// The first 1,000 rows within 16 MiB.
 pub struct Sample {
     pub style: Style,
+    /// If the file is an array.
+    pub frame: Option<Frame>,
     pub name: String,
     pub text: Vec<u8>,
     /// Each with the number of its line.
@@ -39,18 +42,26 @@ impl Sample {
         cutter.source.decode_as(known.unwrap_or_default());
         let has_mark = cutter.source.ahead().starts_with(MARK);
         cutter.source.skip(if has_mark { MARK.len() } else { 0 });
+        let opening = array::open(&mut cutter.source)?;
+        cutter.is_array = opening.is_some();
+        cutter.line += opening.iter().flatten().filter(|&&byte| byte == b'\n').count() as u64;
         let mut sample = Self::read(cutter, Style { encoding: known.unwrap_or_default(), has_mark, line_end: b"\n" })?;
         let encoding = known.unwrap_or_else(|| Encoding::guess_narrow(&sample.text));
         if encoding != sample.style.encoding {
             cutter.source.decode_as(encoding);
             sample = Self::read(cutter, Style { encoding, ..sample.style })?;
         }
-        sample.refuse_document()?;
+        let rows = sample.rows.iter().map(|(row, _)| &sample.text[row.clone()]);
+        sample.frame = opening.map(|opening| Frame::new(opening, rows));
+        if sample.frame.is_none() {
+            sample.refuse_document()?;
+        }
         Ok(sample)
     }
 
     fn read(cutter: &mut Cutter, mut style: Style) -> Result<Self, Fault> {
-        let (mut lines, mut text, mut rows) = (Lines::default(), Vec::new(), Vec::new());
+        let (mut lines, mut text, mut rows) = (Lines::default(), Vec::new(), Vec::<(Range<usize>, u64)>::new());
+        let first_line = cutter.line;
         // With nothing at all to go by, even a live input has to be waited for.
         while rows.len() < SAMPLE_ROWS
             && text.len() < SAMPLE_BYTES
@@ -59,16 +70,19 @@ impl Sample {
             let in_text = |row| (text.len() + lines.row(row).start..text.len() + lines.row(row).end, lines.line(row));
             rows.extend((0..lines.rows()).map(in_text).filter(|(line, _)| line.start < SAMPLE_BYTES));
             text.extend_from_slice(&lines.padded()[..lines.len]);
+            if rows.first().map_or(text.len(), |(first, _)| first.start) > MOST_BLANKS {
+                return Err(only_blanks(cutter.source.name()));
+            }
         }
         cutter.source.unread(&text);
-        cutter.line = 1;
+        cutter.line = first_line;
         if let Some((first, _)) = rows.first() {
             let ends = [&b"\r\n"[..], b"\r"];
             style.line_end = ends.into_iter().find(|end| text[first.end..].starts_with(end)).unwrap_or(b"\n");
         }
         text.truncate(rows.last().map_or(0, |(last, _)| last.end));
         text.extend([b'\n'; PADDING]);
-        Ok(Self { style, name: cutter.source.name().to_owned(), text, rows })
+        Ok(Self { style, frame: None, name: cutter.source.name().to_owned(), text, rows })
     }
 
     /// Tells JSON that is not in lines from a first row that is merely broken.
@@ -83,7 +97,6 @@ impl Sample {
             _ => return Ok(()),
         };
         let (what, help) = match text.trim_ascii_start() {
-            [b'[', items @ ..] if items.trim_ascii_start().starts_with(b"{") => ("a JSON array", UNPACK_ARRAY),
             [b'[', ..] => (
                 "a JSON array of values without names",
                 "make each row an object whose keys name the columns, as `jq -c '{t: .[0], v: .[1]}'` does",

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::array::{self, ArraySink, Frame};
 use super::keys::Keys;
 use super::rewrite::{Addition, Edits, Spacing};
 use super::rows::Rows;
@@ -18,6 +19,10 @@ use crate::table::Column;
 #[derive(Clone)]
 pub struct Splicer {
     style: Style,
+    /// If the input is an array, and the output is to be one.
+    frame: Option<Frame>,
+    /// Whether the items of an array are to become lines.
+    flattens: bool,
     ids: Ids,
     id_column: Option<usize>,
     lanes: Arc<[String]>,
@@ -29,10 +34,12 @@ pub struct Splicer {
 }
 
 impl Splicer {
-    pub fn new(style: Style, keys: &Keys, plan: &Plan, ids: Ids) -> Self {
+    pub fn new(style: Style, frame: Option<Frame>, keys: &Keys, plan: &Plan, ids: Ids) -> Self {
         let sort = |(&node, column): (&usize, _)| keys.nodes[node].sort.unwrap_or(Sort::for_column(column));
         Self {
             style,
+            frame,
+            flattens: false,
             ids,
             id_column: plan.id,
             lanes: plan.lanes.as_slice().into(),
@@ -74,6 +81,14 @@ pub fn cut(account: &mut Account, out: &mut Vec<u8>, start: usize) {
     account.settle_cut(point.map(|(_, characters)| (characters, 0)));
 }
 
+/// Like [`cut`], for the item of an array, whose characters are counted as the file has them.
+fn cut_item(account: &mut Account, out: &mut Vec<u8>, start: usize) {
+    let start = start + array::split_gap(&out[start..]).0.len();
+    let mut item = array::decode(&out.split_off(start));
+    cut(account, &mut item, 0);
+    array::encode_item(&item, out);
+}
+
 impl Writer<Rows> for Splicer {
     fn fork(&self) -> Box<dyn Writer<Rows>> {
         Box::new(self.clone())
@@ -81,7 +96,19 @@ impl Writer<Rows> for Splicer {
 
     fn sink(&self, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
         let Style { encoding, has_mark, line_end } = self.style;
-        Ok(Box::new(LineSink::new(outlet, if has_mark { MARK } else { b"" }, encoding, line_end)?))
+        let mark = if has_mark { MARK } else { b"" };
+        Ok(match &self.frame {
+            Some(frame) => Box::new(ArraySink::new(outlet, mark, encoding, frame.clone())?),
+            None => Box::new(LineSink::new(outlet, mark, encoding, line_end)?),
+        })
+    }
+
+    fn use_lines(&mut self) {
+        self.flattens |= self.frame.take().is_some();
+    }
+
+    fn keeps_fillers(&self) -> bool {
+        !self.flattens
     }
 
     fn stamper(&mut self) -> Option<Stamper> {
@@ -97,7 +124,7 @@ impl Writer<Rows> for Splicer {
     }
 
     fn copies_through(&self) -> bool {
-        self.ids == Ids::None
+        self.ids == Ids::None && !self.flattens
     }
 
     fn bare_null<'a>(&self, column: &'a Column) -> Option<&'a [u8]> {
@@ -130,8 +157,13 @@ impl Writer<Rows> for Splicer {
             });
         }
         io::copy::<64>(bytes, copied..line.end, out);
-        if account.cut.is_some() {
-            cut(account, out, start);
+        if self.flattens {
+            array::flatten(out, start);
+        }
+        match account.cut {
+            Some(_) if self.frame.is_some() => cut_item(account, out, start),
+            Some(_) => cut(account, out, start),
+            None => {}
         }
         if self.ids != Ids::None {
             self.insert_ids(rows, row, account, out, start);

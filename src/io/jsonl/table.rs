@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::array::Frame;
 use super::keys::{Keys, ROOT};
 use super::lines::Cutter;
 use super::rows::Rows;
@@ -20,6 +21,7 @@ const MOST_CELLS: usize = 1 << 20;
 pub struct Table {
     /// Of the first input, whose style the output takes.
     style: Style,
+    frame: Option<Frame>,
     first_name: String,
     pub(super) keys: Arc<Keys>,
     columns: Vec<Column>,
@@ -28,7 +30,7 @@ pub struct Table {
 }
 
 fn open(input: Input, declarations: &Declarations) -> Result<(Cutter, Sample), Fault> {
-    let mut cutter = Cutter { source: Source::new(input.bytes, &input.name), line: 1 };
+    let mut cutter = Cutter { source: Source::new(input.bytes, &input.name), line: 1, is_array: false };
     let sample = Sample::take(&mut cutter, &declarations.settings)?;
     Ok((cutter, sample))
 }
@@ -40,8 +42,8 @@ impl Reader for Table {
         let (cutter, sample) = open(input, declarations)?;
         let mut keys = sample.keys()?;
         let columns = sample.columns(&mut keys, declarations);
-        let Sample { style, name, .. } = sample;
-        Ok(Self { style, keys: keys.into(), columns, name: name.as_str().into(), first_name: name, cutter })
+        let Sample { style, frame, name, .. } = sample;
+        Ok(Self { style, frame, keys: keys.into(), columns, name: name.as_str().into(), first_name: name, cutter })
     }
 
     fn columns(&self) -> &[Column] {
@@ -56,6 +58,8 @@ impl Reader for Table {
         let is_foreign = top.keys().all(|key| self.keys.child(ROOT, key).is_none());
         let difference = if is_foreign && !top.is_empty() && !self.columns.is_empty() {
             "they have no key in common".to_owned()
+        } else if sample.frame.is_some() != self.frame.is_some() {
+            "one is an array, and the other has a line for each row".to_owned()
         } else if ours != theirs && !ours.is_utf8() && !theirs.is_utf8() {
             format!("it is in {}, not {}", theirs.name(), ours.name())
         } else {
@@ -70,7 +74,7 @@ impl Reader for Table {
         rows.belong_to(&self.name, &self.keys);
         let most_rows = (MOST_CELLS / self.columns.len().max(1)).max(1);
         let has_more = self.cutter.fill(&mut rows.lines, target, most_rows, true)?;
-        let Cutter { source, line } = &self.cutter;
+        let Cutter { source, line, .. } = &self.cutter;
         if !has_more && !source.ahead().trim_ascii().is_empty() {
             source.leave_out(*line);
         }
@@ -82,6 +86,6 @@ impl Reader for Table {
             let message = format!("the input already has a key {}, which --ids and --clean would add", quote(taken));
             return Err(Fault::new(message).help("rename that key, or go without them"));
         }
-        Ok(Box::new(Splicer::new(self.style, &self.keys, plan, ids)))
+        Ok(Box::new(Splicer::new(self.style, self.frame.clone(), &self.keys, plan, ids)))
     }
 }

@@ -84,6 +84,26 @@ proptest! {
     }
 
     #[test]
+    fn an_array_is_read_as_its_lines_are(
+        items in proptest::collection::vec((line(), one_of(&[",", ", ", "\r\n,\t", ",\n\n"])), 1..6),
+        chunk in 1..400usize,
+    ) {
+        let objects = || items.iter().map(|(item, _)| item);
+        let inside: String = items.iter().map(|(item, comma)| item.replace("\t ", "\n\t") + comma).collect();
+        let array = format!("[{inside}{{}}]");
+        let lines: String = objects().map(|item| format!("{item}\n")).chain(["{}".to_owned()]).collect();
+        let scenario = format!("{SCHEMA}omit on a\nduplicate when chance(30%)\ndrop when chance(30%)");
+        let as_array = |scenario: &str| {
+            let job = Job::on(vec![Origin::Memory { name: "in.json".to_owned(), bytes: array.as_bytes().into() }]);
+            let job = Job { chunk_bytes: chunk, executor: Executor::Interp, threads: 1, ..job };
+            in_memory(&Parsed::new(Path::new("test.pol"), scenario), &job).unwrap().data
+        };
+        prop_assert_eq!(as_array(""), array.as_bytes());
+        let expected = values(&run(&scenario, &lines, chunk, Kind::Jsonl, OnBadRow::Stop));
+        prop_assert_eq!(serde_json::from_slice::<Vec<Value>>(&as_array(&scenario)).unwrap(), expected);
+    }
+
+    #[test]
     fn cells_are_what_serde_reads(input in file(line()), chunk in 1..400usize) {
         let output = run(SCHEMA, &input, chunk, Kind::Csv, OnBadRow::Stop);
         let mut reader = csv::Reader::from_reader(output.as_bytes());

@@ -7,7 +7,7 @@ use super::scores::Scores;
 use super::shelf::{Load, Shelf};
 use super::summary::Tally;
 use super::{Journal, Outlets};
-use crate::engine::{BadRow, Batch, Departure, Tuple, Whereabouts};
+use crate::engine::{BadRow, Batch, Departure, Tuple, Whereabouts, filler};
 use crate::fault::Fault;
 use crate::io::Chunk;
 use crate::plan::{Effect, Plan};
@@ -78,6 +78,10 @@ impl<'a, C: Chunk> Scribe<'a, C> {
             let count = some.iter().take_while(|row| is_shuffled || home.contains(&row.position)).count();
             self.write_part(&some[..count], home)?;
             rest = &rest[count..];
+        }
+        while let Some(blanks) = filler::take_surplus(&mut self.shelf.filler) {
+            let departures = [Departure::Filler(blanks)].into_iter();
+            self.renderer.render_to(&C::default(), &Batch::default(), departures, &mut self.outputs)?;
         }
         self.newcomer.take().into_iter().for_each(|first_position| self.shelf.shrink(first_position));
         rows.iter().for_each(|row| self.tally.add(row, self.journal.keeps(row)));

@@ -4,19 +4,10 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use crate::io::csv::field::content;
-use crate::io::csv::scan::{Scan, after_break, is_blank};
-use crate::table::{USUAL_NULLS, looks_typed};
-
-/// What a cell seems to hold.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    Empty,
-    /// A marker such as `NA`.
-    Null,
-    /// A number or a time.
-    Typed,
-    Word,
-}
+use crate::io::csv::footer::{Ending, Footer};
+use crate::io::csv::kind::Kind;
+use crate::io::csv::scan::{Scan, after_break, has_zeros, is_blank};
+use crate::table::InputSettings;
 
 /// A record that is not blank.
 pub struct Line<'a> {
@@ -25,10 +16,11 @@ pub struct Line<'a> {
     pub text: &'a [u8],
     /// Where each field ends within `text`.
     ends: Vec<u32>,
-    nulls: &'a [String],
+    delimiter: u8,
+    settings: &'a InputSettings,
     kinds: OnceCell<Vec<Kind>>,
     pub after_blank: bool,
-    /// Text follows a closing quote.
+    /// Text follows a closing quote, or there are zero bytes.
     pub broken: bool,
     /// The last field's quote is still open where the window ends.
     pub open: bool,
@@ -47,17 +39,16 @@ impl<'a> Line<'a> {
         self.text[content(self.text, self.field(column)).inner].trim_ascii()
     }
 
+    pub fn cells(&self) -> impl Iterator<Item = &'a [u8]> {
+        (0..self.width()).map(|column| self.cell(column))
+    }
+
+    pub fn is_quoted(&self, column: usize) -> bool {
+        content(self.text, self.field(column)).quoted
+    }
+
     pub fn kinds(&self) -> &[Kind] {
-        let kind = |cell: &[u8]| {
-            let mut markers = USUAL_NULLS.into_iter().chain(self.nulls.iter().map(String::as_str));
-            match cell {
-                [] => Kind::Empty,
-                _ if looks_typed(cell) => Kind::Typed,
-                _ if markers.any(|marker| cell.eq_ignore_ascii_case(marker.as_bytes())) => Kind::Null,
-                _ => Kind::Word,
-            }
-        };
-        self.kinds.get_or_init(|| (0..self.width()).map(|column| kind(self.cell(column))).collect())
+        self.kinds.get_or_init(|| self.cells().map(|cell| Kind::of(cell, self.settings)).collect())
     }
 
     pub fn count(&self, kind: Kind) -> usize {
@@ -68,9 +59,38 @@ impl<'a> Line<'a> {
         self.kinds().contains(&kind)
     }
 
+    pub fn has_typed(&self) -> bool {
+        self.kinds().iter().any(|kind| kind.is_typed())
+    }
+
+    /// Whether it is well formed, in a table of this width.
+    pub fn is_whole(&self, width: usize) -> bool {
+        self.width() == width && !self.broken && !self.open
+    }
+
+    /// Whether it has several words, and no number or time.
+    pub fn is_names(&self) -> bool {
+        self.count(Kind::Word) > 1 && !self.has_typed()
+    }
+
+    /// Whether it is just dashes or the like, as under a header or in place of units.
+    pub fn is_rule(&self) -> bool {
+        self.text.iter().all(|byte| b"-=+:\" \t".contains(byte) || *byte == self.delimiter)
+            && self.text.iter().any(|byte| b"-=".contains(byte))
+    }
+
+    pub fn ending(&self, footer: &Footer) -> Ending {
+        footer.judge(&self.cells().collect::<Vec<_>>(), self.after_blank)
+    }
+
+    /// Whether its delimiters may be the commas or semicolons of a sentence.
+    pub fn is_prose(&self) -> bool {
+        b",;".contains(&self.delimiter) && self.width() > 1 && self.is_spaced()
+    }
+
     /// Whether a space follows each delimiter, as it follows a comma in prose.
     pub fn is_spaced(&self) -> bool {
-        (1..self.width()).all(|column| self.text[self.field(column)].first().is_none_or(|&first| first == b' '))
+        (1..self.width()).all(|column| self.text[self.field(column)].starts_with(b" "))
     }
 
     /// Whether each name is one of the cells, in any letter case.
@@ -85,7 +105,7 @@ impl<'a> Line<'a> {
 }
 
 /// Cuts `window[part]` into lines.
-pub fn split<'a>(window: &'a [u8], part: Range<usize>, delimiter: u8, nulls: &'a [String]) -> Vec<Line<'a>> {
+pub fn split<'a>(window: &'a [u8], part: Range<usize>, delimiter: u8, settings: &'a InputSettings) -> Vec<Line<'a>> {
     let text = &window[part.clone()];
     let mut scan = Scan::default();
     scan.extend(text, delimiter);
@@ -103,10 +123,11 @@ pub fn split<'a>(window: &'a [u8], part: Range<usize>, delimiter: u8, nulls: &'a
                 span: part.start + start..part.start + end,
                 text: &text[start..end],
                 ends: ends.iter().map(|end| end - start as u32).collect(),
-                nulls,
+                delimiter,
+                settings,
                 kinds: OnceCell::new(),
                 after_blank,
-                broken: stray.is_some_and(|&stray| (stray as usize) < end),
+                broken: stray.is_some_and(|&stray| (stray as usize) < end) || has_zeros(&text[start..end], delimiter),
                 open: end == text.len() && scan.in_quotes(),
             });
         }

@@ -1,23 +1,35 @@
 //! Works out what a scenario does not declare about a file: encoding, delimiter, header and first data line.
+//!
+//! Each delimiter and width gives a [cut](cut::Cut) of the first lines. Its [readings] differ in the header and the
+//! first row, and are ranked by how well each line suits its [role](roles). The best of each cut then gets a [score]
+//! for its table. Where two readings are close, the [choice] is left to the user.
 
-mod delimiter;
+mod choice;
+mod columns;
+mod cut;
 mod grid;
-mod layout;
+mod header;
 mod quoting;
+mod readings;
+mod roles;
+mod score;
 mod window;
 
 use std::ops::Range;
 
-use grid::Kind;
-use layout::Layout;
+use choice::{CHARACTERS, Candidate};
+use foldhash::{HashMap, HashSet};
+use grid::Line;
 use window::physical_lines;
 
 use super::chunk::Shape;
 use super::field::cell;
+use super::footer::Footer;
+use super::kind::Kind;
 use super::reader::unclosed_quote;
 use super::scan::{UNSPLIT, after_break, count_breaks, is_break};
 use super::{Dialect, Head, MOST_COLUMNS};
-use crate::fault::{Fault, quote};
+use crate::fault::Fault;
 use crate::io::source::Source;
 use crate::table::{Header, InputSettings};
 
@@ -39,30 +51,31 @@ struct Clues<'a> {
 }
 
 /// Reads the preamble, and leaves `source` at the first data line. The head's sample is still empty.
-pub fn head(source: &mut Source, settings: &InputSettings, names: &[&str]) -> Result<(Head, Shape), Fault> {
+pub fn head(source: &mut Source, settings: &InputSettings, names: &[&str]) -> Result<(Head, Shape, Footer), Fault> {
     let (encoding, len) = window::open(source, settings)?;
     let text = &source.ahead()[..len];
     let clues = Clues::new(source.name(), text, settings, names)?;
-    let layout = match clues.delimiter {
-        Some(delimiter) => Layout::new(&clues, delimiter),
-        None => delimiter::choose(&clues)?,
-    };
-    check(&layout, &clues)?;
-    let names = column_names(&layout, &clues)?;
-    let data = clues.data.or(layout.lines.get(layout.data).map(|line| line.span.start)).unwrap_or(len);
+    let grids = choice::grids(&clues);
+    let chosen = choice::choose(&grids, &clues)?;
+    let Candidate { cut, reading, .. } = &chosen;
+    check(&chosen, &clues)?;
+    let names = column_names(&chosen);
+    let data = chosen.data(reading, &clues);
     // A header among the comments may have lost its `#`, and more comments may be its units.
-    let header = layout
-        .header_line()
+    let header = reading
+        .header
         .map(|line| clues.comments.iter().find(|comment| comment.end == line.span.end).unwrap_or(&line.span).clone());
     let below_header = header.as_ref().map_or(data, |header| after_break(text, header.end));
-    let between = grid::split(text, below_header..data, layout.delimiter, &[]);
-    let delimiter = if layout.delimiter == UNSPLIT { delimiter::unused(&clues) } else { layout.delimiter };
-    let shape = Shape { delimiter: layout.delimiter, width: names.len(), has_header: header.is_some() };
+    let between = grid::split(text, below_header..data, cut.delimiter, settings);
+    let delimiter = if cut.delimiter == UNSPLIT { clues.unused_delimiter() } else { cut.delimiter };
+    let shape = Shape { delimiter: cut.delimiter, width: names.len(), has_header: header.is_some() };
+    let footer =
+        if settings.footer == Some(false) { Footer::default() } else { cut.footer(reading.first, names.len()) };
     let header_line = header.as_ref().map(|header| clues.line_at(header.start));
     let head = Head {
-        dialect: Dialect { delimiter, line_end: usual_line_end(&layout, text), encoding },
+        dialect: Dialect { delimiter, line_end: usual_line_end(cut.lines, text), encoding },
         unit_lines: between.into_iter().filter(|line| line.width() == names.len()).map(|line| line.span).collect(),
-        quoting: quoting::of(&layout, names.len()),
+        quoting: quoting::of(cut.of_width(reading.width, reading.first), cut.delimiter, names.len()),
         names,
         preamble: text[..data].to_vec(),
         header,
@@ -71,8 +84,9 @@ pub fn head(source: &mut Source, settings: &InputSettings, names: &[&str]) -> Re
         sample: Vec::new(),
         sample_lines: Vec::new(),
     };
+    drop(chosen);
     source.skip(data);
-    Ok((head, shape))
+    Ok((head, shape, footer))
 }
 
 impl<'a> Clues<'a> {
@@ -116,8 +130,12 @@ impl<'a> Clues<'a> {
         Ok(Self { name, text, settings, names, delimiter, comments, top, data })
     }
 
-    fn nulls(&self) -> &'a [String] {
-        self.settings.nulls.as_deref().unwrap_or_default()
+    /// For adding columns to a file that has only one.
+    fn unused_delimiter(&self) -> u8 {
+        let lines = |delimiter| grid::split(self.text, self.top..self.text.len(), delimiter, self.settings);
+        let is_unused =
+            |&byte: &u8| self.settings.decimal != Some(byte) && lines(byte).iter().all(|line| line.width() == 1);
+        CHARACTERS.into_iter().find(is_unused).unwrap_or(b',')
     }
 
     fn line_at(&self, position: usize) -> u64 {
@@ -133,12 +151,12 @@ fn delimiter_hint(line: &[u8]) -> Option<u8> {
     Some(*delimiter).filter(|&delimiter| is_hint && delimiter.is_ascii() && delimiter != b'"')
 }
 
-/// Refuses a layout that is beyond a limit, damaged or in doubt.
-fn check(layout: &Layout, clues: &Clues) -> Result<(), Fault> {
+/// Refuses a table that is beyond a limit, or whose header is damaged.
+fn check(Candidate { cut, reading, .. }: &Candidate, clues: &Clues) -> Result<(), Fault> {
     let name = clues.name;
-    if let Some(first) = layout.header_line().or(layout.rows().next()) {
-        let (line, width) = (clues.line_at(first.span.start), layout.width);
-        if first.open && layout.header.is_some() {
+    if let Some(first) = reading.header.or(cut.of_width(reading.width, reading.first).next()) {
+        let (line, width) = (clues.line_at(first.span.start), reading.width);
+        if first.open {
             return Err(unclosed_quote(name, clues.line_at(first.span.start + first.field(first.width() - 1).start)));
         }
         if first.broken {
@@ -151,47 +169,48 @@ fn check(layout: &Layout, clues: &Clues) -> Result<(), Fault> {
                 .help("keep fewer columns, or turn the table so that its columns become rows"));
         }
     }
-    let Some(doubt) = layout.doubt.map(|doubt| &layout.lines[doubt]) else { return Ok(()) };
-    let (line, found, width) = (clues.line_at(doubt.span.start), doubt.width(), layout.width);
-    let cause = if found == width {
-        "holds both names and numbers, so it could be the header or a row".to_owned()
-    } else {
-        format!("has {found} fields above rows of {width}, so it could be the header or a title")
-    };
-    Err(Fault::new(format!("{name}:{line}: this line {cause}"))
-        .help(format!("declare `input {{ header {line} }}` or `input {{ header false }}`")))
+    Ok(())
 }
 
-fn column_names(layout: &Layout, clues: &Clues) -> Result<Vec<String>, Fault> {
-    let Some(header) = layout.header_line() else {
-        let width = if layout.lines.is_empty() { 0 } else { layout.width };
-        return Ok((1..=width).map(|column| format!("c{column}")).collect());
+fn column_names(Candidate { cut, reading, .. }: &Candidate) -> Vec<String> {
+    let Some(header) = reading.header else {
+        let width = if cut.lines.is_empty() { 0 } else { reading.width };
+        return (1..=width).map(|column| format!("c{column}")).collect();
     };
     // A file that is saved twice may get a second byte order mark.
     let is_padding = |c: char| c.is_whitespace() || c == '\u{feff}';
     let name =
         |column| String::from_utf8_lossy(&cell(header.text, header.field(column))).trim_matches(is_padding).to_owned();
-    let mut names: Vec<String> = (0..header.width().min(layout.width)).map(name).collect();
-    if names.len() < layout.width {
+    let mut names: Vec<String> = (0..header.width().min(reading.width)).map(name).collect();
+    if names.len() < reading.width {
         // Rows that merely end in a delimiter must not shift the names.
-        let ends_empty = layout.rows().all(|row| row.kinds().last() == Some(&Kind::Empty));
+        let ends_empty = cut.of_width(reading.width, reading.first).all(|row| row.kinds().last() == Some(&Kind::Empty));
         names.insert(if ends_empty { names.len() } else { 0 }, String::new());
     }
-    let mut seen = foldhash::HashMap::default();
-    for (name, column) in names.iter().zip(1..).filter(|(name, _)| !name.is_empty()) {
-        if let Some(first) = seen.insert(name, column) {
-            let (file, line, name) = (clues.name, clues.line_at(header.span.start), quote(name));
-            let data = clues.line_at(header.span.end) + 1;
-            return Err(Fault::new(format!("{file}:{line}: columns {first} and {column} are both named {name}"))
-                .help(format!("rename one, or number the columns with `input {{ header false; data {data} }}`")));
-        }
-    }
-    Ok(names)
+    number_repeats(&mut names);
+    names
 }
 
-fn usual_line_end(layout: &Layout, text: &[u8]) -> &'static [u8] {
+/// Makes `flag_1` and `flag_2` of two columns `flag`, so that neither is taken for the other.
+fn number_repeats(names: &mut [String]) {
+    let mut taken = HashSet::default();
+    let repeats = names.iter().filter(|name| !taken.insert((*name).clone()) && !name.is_empty());
+    let mut last_numbers: HashMap<String, usize> = repeats.map(|name| (name.clone(), 0)).collect();
+    for name in names {
+        let Some(number) = last_numbers.get_mut(name) else { continue };
+        *name = loop {
+            *number += 1;
+            let numbered = format!("{name}_{number}");
+            if taken.insert(numbered.clone()) {
+                break numbered;
+            }
+        };
+    }
+}
+
+fn usual_line_end(lines: &[Line], text: &[u8]) -> &'static [u8] {
     let count = |end: &&[u8]| {
-        layout.lines.iter().filter(|line| text[line.span.end..after_break(text, line.span.end)] == **end).count()
+        lines.iter().filter(|line| text[line.span.end..after_break(text, line.span.end)] == **end).count()
     };
     // Of equals, the last wins.
     [&b"\r"[..], b"\r\n", b"\n"].into_iter().max_by_key(count).unwrap_or(b"\n")

@@ -9,6 +9,7 @@ use crate::io::csv::LONGEST_RECORD;
 use crate::io::csv::reader::record_too_long;
 use crate::io::csv::scan::{after_break, count_breaks};
 use crate::io::encoding::Encoding;
+use crate::io::lines::{MOST_BLANKS, only_blanks};
 use crate::io::source::{Source, Stop};
 use crate::table::{Header, InputSettings};
 
@@ -82,7 +83,7 @@ fn gather(source: &mut Source, settings: &InputSettings) -> Result<usize, Fault>
     let header = if let Some(Header::Line(line)) = settings.header { line } else { 0 };
     let first_counted = settings.data_line.unwrap_or(0).max(header);
     let (mut start, mut searched, mut number) = (0, 0, 1);
-    let (mut lines, mut has_row) = (0, false);
+    let (mut lines, mut has_row, mut blanks) = (0, false, 0);
     loop {
         let text = source.ahead();
         let end = memchr::memchr2(b'\n', b'\r', &text[searched..]).map(|found| searched + found);
@@ -97,7 +98,11 @@ fn gather(source: &mut Source, settings: &InputSettings) -> Result<usize, Fault>
                 lines += usize::from(lines > 0 || !line.starts_with(b"#"));
                 has_row |= lines > 1 || (lines == 1 && line[0].is_ascii_digit());
             }
+            blanks += if line.is_empty() { after_break(text, end) - start } else { 0 };
             start = after_break(text, end);
+            if blanks > MOST_BLANKS {
+                return if lines > 0 { Ok(start) } else { Err(only_blanks(source.name())) };
+            }
             (searched, number) = (start, number + 1);
             if lines == LINES || (lines >= FEW_LINES && start > MANY_BYTES) || start > 2 * LONGEST_RECORD {
                 return Ok(start);
@@ -114,12 +119,14 @@ fn gather(source: &mut Source, settings: &InputSettings) -> Result<usize, Fault>
     }
 }
 
-/// The position of a zero byte, or of the first of many control characters.
+/// The position of the first of many control characters, or of a zero byte that no line of plain text precedes.
+/// Zeros further down are what a logger leaves when it loses power.
 fn binary(text: &[u8], settings: &InputSettings) -> Option<usize> {
-    let is_control = |byte: &u8| matches!(byte, ..8 | 14..26) && settings.delimiter != Some(*byte);
+    let is_control = |byte: &u8| matches!(byte, 1..8 | 14..=26) && settings.delimiter != Some(*byte);
     let start = &text[..text.len().min(16 * FIRST_BYTES)];
     let many = start.iter().filter(|byte| is_control(byte)).count() > 2 + start.len() / 32;
-    let zero = memchr::memchr(0, text).filter(|_| settings.delimiter != Some(0));
+    let follows_text = |zero: usize| count_breaks(&text[..zero]) > 0 && !text[..zero].iter().any(is_control);
+    let zero = memchr::memchr(0, text).filter(|&zero| settings.delimiter != Some(0) && !follows_text(zero));
     zero.or_else(|| start.iter().position(is_control).filter(|_| many))
 }
 

@@ -118,6 +118,12 @@ pub fn is_break(byte: u8) -> bool {
     byte == b'\n' || byte == b'\r'
 }
 
+/// Whether a record starts or ends with a zero byte, as where a logger lost power before its write was through.
+#[inline]
+pub fn has_zeros(record: &[u8], delimiter: u8) -> bool {
+    matches!(record, [0, ..] | [.., 0]) && delimiter != 0
+}
+
 /// The position after the line end that starts at `end`, which may also be the end of the text.
 #[inline]
 pub fn after_break(text: &[u8], end: usize) -> usize {

@@ -122,10 +122,154 @@ fn ragged_rows_do_not_derail_detection() {
         ("a,b\n1\n2\n3\n", "a|b / ! / ! / !"),
         ("a,b\n1,2,3\n4,5\n6,7\n", "a|b / ! / 4|5 / 6|7"),
         ("a,b\n1,2\n1,2,3\n1,2,3\n1,2,3\n", "a|b / 1|2 / ! / ! / !"),
-        ("a;b;c\n1;2;3\n4;5;6\nTotal: 2 rows, 21\n", "a|b|c / 1|2|3 / 4|5|6 / !"),
+        ("a;b;c\n1;2;3\n4;5;6\nTotal: 2 rows, 21\n", "a|b|c / 1|2|3 / 4|5|6"),
         ("1,2\n3,4,5\n6,7,8\n", "c1|c2|c3 / ! / 3|4|5 / 6|7|8"),
-        ("1,2\n3,4\nTotal,none\n", "c1|c2 / 1|2 / 3|4 / Total|none"),
+        ("1,2\n3,4\nTotal,none\n", "c1|c2 / 1|2 / 3|4"),
         ("a b\n1 2\n3\n4 5\n", "a|b / 1|2 / ! / 4|5"),
+    ]);
+}
+
+#[test]
+fn units_may_hold_numbers() {
+    check(&[
+        ("t,d,s\nUTC,m,1e-3\n2023-02-07,4,31.5\n", "t|d|s / 2023-02-07|4|31.5"),
+        ("t,s\nUTC,1\n2023-02-07,31.5\n", "t|s / 2023-02-07|31.5"),
+        ("t,a,b,c\nUTC,m,m,0.01\n2023-02-07,1,2,3\n", "t|a|b|c / 2023-02-07|1|2|3"),
+        ("a;b;c\n20417;Unit;%\nDatum;Zeit;Feuchte\n16.05.21;08:00;61\n", "a|b|c / 16.05.21|08:00|61"),
+        ("t,v,w\ns,m\n1,2,3\n4,5,6\n", "t|v|w / 1|2|3 / 4|5|6"),
+        ("t  v\n-- ---\n1  2\n", "t|v / 1|2"),
+        ("f,d,t\n1,m,degC\n0.5,2,3\n", "f|d|t / 0.5|2|3"),
+        ("t,v,w\nheight,10,50\nunit,m/s,m/s\n2023-02-07,1,2\n", "t|v|w / 2023-02-07|1|2"),
+        ("site,v\nname,kg\na,1\n", "site|v / a|1"),
+    ]);
+}
+
+#[test]
+fn a_first_row_with_words_in_it_is_kept() {
+    check(&[
+        ("t,v,w\n2024-01-01,low,high\n2024-01-02,1,2\n", "t|v|w / 2024-01-01|low|high / 2024-01-02|1|2"),
+        ("t,v\nsoon,5\n2024-01-02,1\n", "t|v / soon|5 / 2024-01-02|1"),
+        ("k,v\na,broken\nb,2\nc,3\n", "k|v / a|broken / b|2 / c|3"),
+        ("k,v,w\na,ERR,ERR\nb,2,3\n", "k|v|w / a|ERR|ERR / b|2|3"),
+        ("A,1\nB,2\nC,broken\nD,4\n", "c1|c2 / A|1 / B|2 / C|broken / D|4"),
+        ("t,v\n1,2\nt,v\n3,4\n5,6\n", "t|v / 1|2 / t|v / 3|4 / 5|6"),
+        ("Ada,ada@a.org\nAlan,alan@b.org\n", "c1|c2 / Ada|ada@a.org / Alan|alan@b.org"),
+        ("p,x\ne,x\np,y\n", "c1|c2 / p|x / e|x / p|y"),
+    ]);
+}
+
+#[test]
+fn names_may_be_numbers_or_dates() {
+    let names = |input: &str| read(input).unwrap().head.names.join("|");
+    let days = "2021-04-06,61,58\n2021-04-07,62,57\n2021-04-08,60,59\n";
+    let fractions = "0.5,0.25,0.75\n".repeat(20);
+    for (header, rows, expected) in [
+        (",410011,410057", days, "|410011|410057"),
+        (",60,59", days, "|60|59"),
+        ("time,1,2", days, "time|1|2"),
+        ("land,2019,2020", "A,1500,3000\nB,2500,10\n", "land|2019|2020"),
+        ("land,1/22/20,1/23/20", "A,1,3\nB,2,10\n", "land|1/22/20|1/23/20"),
+        ("0,1,2", &fractions, "0|1|2"),
+        ("0,0,0", &fractions, "c1|c2|c3"),
+        ("0,20,50", &fractions, "c1|c2|c3"),
+        ("a,1,2,3", "b,4,5,6\nc,7,8,9\nd,1,1,1\n", "c1|c2|c3|c4"),
+    ] {
+        assert_eq!(names(&format!("{header}\n{rows}")), expected);
+    }
+}
+
+#[test]
+fn settings_above_the_table_are_titles() {
+    let many = "gain,5\n".repeat(30) + "t,v,w\n2024-01-01,1.5,2\n2024-01-02,2.5,3\n";
+    check(&[
+        ("logger,TL-7\nstep,600\ntime,v\n2024-01-01,1\n2024-01-02,2\n", "time|v / 2024-01-01|1 / 2024-01-02|2"),
+        ("logger,TL-7\nsite,Kew\ntime,v\n2024-01-01,1\n", "time|v / 2024-01-01|1"),
+        (&many, "t|v|w / 2024-01-01|1.5|2 / 2024-01-02|2.5|3"),
+        ("Hill\n41.2 100.1 12 m high\n1 2 3 4 5 6\n2 3 4 5 6 7\n", "c1|c2|c3|c4|c5|c6 / 1|2|3|4|5|6 / 2|3|4|5|6|7"),
+        ("m,y\n1,2018\n2,2007\n3,2009\nn,v,w\n1,2,3\n4,5,6\n7,8,9\n1,2,3\n", "n|v|w / 1|2|3 / 4|5|6 / 7|8|9 / 1|2|3"),
+        ("from,town,id,x,y\nUS,Kew,7,1,2\nt,v,,,\n1,2,,,\n3,4,,,\n", "t|v||| / 1|2||| / 3|4|||"),
+        (
+            "Serial,12\nRate,10\n2024-01-01,1\n2024-01-02,2\n2024-01-03,3\n",
+            "c1|c2 / 2024-01-01|1 / 2024-01-02|2 / 2024-01-03|3",
+        ),
+        ("41.2 100.1\n2020 1 5\n2020 2 6\n2020 3 7\n", "c1|c2|c3 / 2020|1|5 / 2020|2|6 / 2020|3|7"),
+        ("Rain at Kew\ndate rain wind\n2024-01-01 1 2\n", "date|rain|wind / 2024-01-01|1|2"),
+        ("Plant,North,,\nt,v,q,q\n1,2,3,4\n", "t|v|q_1|q_2 / 1|2|3|4"),
+        ("lat,lon\n52.5,13.4\nt,v,w\n1,2,3\n4,5,6\n", "t|v|w / 1|2|3 / 4|5|6"),
+    ]);
+}
+
+#[test]
+fn decimal_commas_are_no_delimiters() {
+    check(&[
+        ("d;kWh\n14.07.2025;0,5;\n15.07.2025;1,25;\n", "d|kWh| / 14.07.2025|0,5| / 15.07.2025|1,25|"),
+        ("7 2° 19,25 2,61\n9 2° 20,5 2,72\n", "c1|c2|c3|c4 / 7|2°|19,25|2,61 / 9|2°|20,5|2,72"),
+        ("0,5 40,25\n1,5 41,25\n", "c1|c2 / 0,5|40,25 / 1,5|41,25"),
+        ("k,v\nroom 1,5\nroom 2,7\n", "k|v / room 1|5 / room 2|7"),
+        ("1,5\t2,5\n3,5\t4,5\n", "c1|c2 / 1,5|2,5 / 3,5|4,5"),
+    ]);
+}
+
+#[test]
+fn repeated_names_are_numbered() {
+    check(&[
+        ("a,b, a\n1,2,3\n", "a_1|b|a_2 / 1|2|3"),
+        ("a,a_1,a\nx,y,z\n", "a_2|a_1|a_3 / x|y|z"),
+        ("t,f,v,f\nUTC,-,m,s\n2024-01-01,1,2,3\n", "t|f_1|v|f_2 / 2024-01-01|1|2|3"),
+    ]);
+}
+
+#[test]
+fn totals_and_footnotes_are_no_rows() {
+    let footers = [
+        "Total,3,4",
+        "Summe kWh,3,4\nMittelwert,1,2\n",
+        "\nRecords,2\nOperator,Ada\n",
+        "* estimated,,\n\nSource: the weather service, 2024\n",
+        "1) provisional\n",
+        "(2 rows)\n",
+        "Provisional data\n",
+        "Made on 2024-03-02 by Ada, Kew, England\n",
+        "\n,3,4\n",
+        "All values are provisional\n",
+        ",Total,4\n,,\n",
+        "\u{1a}",
+    ];
+    for footer in footers {
+        check(&[(
+            &format!("t,v,w\n2024-01-01,1,2\n2024-01-02,2,2\n{footer}"),
+            "t|v|w / 2024-01-01|1|2 / 2024-01-02|2|2",
+        )]);
+    }
+    check(&[("t v\n1 2\n3 4\n5 6\n* estimated values only\n", "t|v / 1|2 / 3|4 / 5|6")]);
+    check(&[("k,v,w\na,$1,5%\nTotal,$1,5%\n", "k|v|w / a|$1|5%")]);
+    check(&[("k,v\nNorth,1\nTotal,1\nMean,1\nNote: rounded,\n", "k|v / North|1")]);
+}
+
+#[test]
+fn last_rows_that_only_resemble_a_footer_are_kept() {
+    check(&[
+        ("t,v\n1,1\nTotal,1\n2,2\n", "t|v / 1|1 / Total|1 / 2|2"),
+        ("k,v\na,1\nTotal,1\nb,2\nTotal,2\n", "k|v / a|1 / Total|1 / b|2 / Total|2"),
+        ("k,v\nTotal,1\n", "k|v / Total|1"),
+        ("k,v\nsd,1\nmean,2\n", "k|v / sd|1 / mean|2"),
+        ("k,v\na,1\nTotal Energies,2\n", "k|v / a|1 / Total Energies|2"),
+        ("k,v\na,1\nNew York City,\n", "k|v / a|1 / New York City|"),
+        ("k,v,w\na,1,2\nNew York City,1\n", "k|v|w / a|1|2 / !"),
+        ("t,v\n2024-01-01,1\n2024-01-0", "t|v / 2024-01-01|1 / !"),
+        ("t,v\n1,1\noops\n", "t|v / 1|1 / !"),
+        ("word\nsome\ntotal\n", "word / some / total"),
+    ]);
+    let no_footer = InputSettings { footer: Some(false), ..Default::default() };
+    assert_eq!(show(&read_with("k,v\nShell,1\nTotal,2\n", &no_footer, &[]).unwrap()), "k|v / Shell|1 / Total|2");
+}
+
+#[test]
+fn zero_bytes_make_one_bad_row() {
+    check(&[
+        ("t,v\n1,2\n\0\0\0\0", "t|v / 1|2 / !"),
+        ("t,v\n1,2\n\0\0\0\x003,4\n5,6\0\0\n7,8\n", "t|v / 1|2 / ! / ! / 7|8"),
+        ("t,v\n\0\0\0\0\n1,2\n", "t|v / ! / 1|2"),
     ]);
 }
 
@@ -188,7 +332,7 @@ fn faults_name_the_line_the_cause_and_the_way_out() {
         (b"a,b;c\nx,y;z\n", "1: the delimiter could be \",\" or \";\"", "`input { delimiter \";\" }`"),
         (b"t,1\n2,3\n4,5\n", "1: this line holds both names and numbers", "`input { header 1 }`"),
         (b"a,b,c,d\n1,2\n3,4\n", "1: this line has 4 fields above rows of 2", "`input { header false }`"),
-        (b"\na,b, a\n1,2,3\n", "2: columns 1 and 3 are both named `a`", "rename"),
+        (b"k,v\nA,1\nB,2\n\nj,w\nC,3\nD,4\n", "1: this line could be the header, and so could line 5", "header 5"),
         (b"a,\"b\n1,2\n", "1: a quote opens here", "close"),
         (b"\"a\"b,c\n1,2\n", "1: the header has text after a closing quote", "twice"),
         (b"PK\x03\x04\x14\0", "1: this file is a workbook", "CSV"),
