@@ -13,6 +13,8 @@ use crate::io::{self, Kind, LineSink, Outlet, Sink};
 use crate::plan::Plan;
 
 pub const HEADER: [&str; 8] = ["id", "row", "stream", "rule", "error", "column", "before", "after"];
+/// The `rule` of a skipped row's record. No step can have this name, and as it is no user's text it needs no guard.
+pub const SKIPPED: &str = "--on-bad-row";
 /// The last field, where an id tells a tuple only within its key.
 const KEY: &str = "key";
 
@@ -48,7 +50,11 @@ impl Log {
                     write_json(label.as_bytes(), middle);
                 } else {
                     middle.push(b',');
-                    write_guarded_cell(label.as_bytes(), middle);
+                    if label == SKIPPED {
+                        middle.extend(label.bytes())
+                    } else {
+                        write_guarded_cell(label.as_bytes(), middle)
+                    }
                 }
             }
             middle.extend(kind.is_lines().then_some(b','));

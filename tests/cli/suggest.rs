@@ -126,7 +126,8 @@ fn one_spike_is_no_reason_to_rewrite_many_cells() {
     let answer = answer_by(&sandbox, &record(&sandbox, &[detect("hampel(threshold: 0.5)", "locf", 0.9)]), &[]);
     let harmful = &answer["harmful"][0];
     assert_eq!(harmful["name"], "detect hampel(threshold: 0.5) repair locf");
-    assert_eq!([&harmful["effect"]["mended"], &harmful["effect"]["spoiled"]], [1, 0]);
+    assert_eq!(harmful["effect"]["mended"], 1);
+    assert!(harmful["effect"]["nudged"].as_u64().unwrap() > 10, "{harmful}");
 }
 
 #[test]

@@ -11,7 +11,7 @@ let s:functions = 'abs|bursts|ceil|chance|clamp|clean|coalesce|col_max|col_mean|
 let s:methods = 'backfill|drop|forest|half_space_trees|hampel|interpolate|iqr|isolation_forest|knn|locf|lof|mean|set|zscore'
 let s:recipe = 'classify|compare|dedupe|detect|fill|lookahead|predict|reorder|repeat|require|vary|window'
 let s:reserved = 'all|and|any|between|each|else|except|for|in|is|not|of|on|or|to|until|when'
-let s:settings = 'data|decimal|delimiter|encoding|header|nulls'
+let s:settings = 'data|decimal|delimiter|encoding|footer|header|nulls'
 let s:steps = 'data|expect|seed|set|snapshot'
 let s:types = 'bool|column|duration|float|int|number|text|time'
 

@@ -5,11 +5,9 @@ use crate::check::{Constant, Rule};
 use crate::engine::{Account, Batch, Entry, Piece, Tuple};
 use crate::plan::{Action, Edit, Effect, Plan};
 use crate::prepare::{Deed, Fate, Note, Row};
+use crate::run::log::SKIPPED;
 use crate::runtime::Event;
 use crate::table::{Column, NULL, Type, Word};
-
-/// The `rule` of a skipped row's record. No step can have this name.
-const SKIPPED: &str = "--on-bad-row";
 
 pub struct Journal {
     /// It has no code. Its rules are the steps, and after them [`SKIPPED`].

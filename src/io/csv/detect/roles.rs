@@ -134,8 +134,15 @@ impl Cut<'_> {
             return 2.0;
         }
         let cells = || self.columns.iter().zip(line.kinds()).zip(line.cells());
-        let values = cells().filter(|((column, kind), cell)| column.kind() == Some(**kind) && !is_scale(cell)).count();
-        let starts_with_value = self.columns[0].kind() == Some(line.kinds()[0]) && !is_scale(line.cell(0));
+        let has_unit = cells().any(|((column, _), cell)| column.kind().is_some() && is_unit(cell));
+        // A `1` is a unit only among others, and not where it starts a count of the rows.
+        let starts_count = line.cell(0) == b"1" && self.lines.get(index + 1).is_some_and(|next| next.cell(0) == b"2");
+        let may_scale = (has_unit || likeness.misfits_times) && !starts_count;
+        let is_value = |((column, kind), cell): ((&Column, &Kind), &[u8])| {
+            column.kind() == Some(*kind) && !(may_scale && is_scale(cell))
+        };
+        let values = cells().filter(|&cell| is_value(cell)).count();
+        let starts_with_value = cells().next().is_some_and(is_value);
         // Such as the height of each sensor. It is a row unless more units follow.
         if is_whole && self.width > 2 && likeness.misfits_times && likeness.misfits == 1 && values > 0 {
             return 5.2;
@@ -147,7 +154,6 @@ impl Cut<'_> {
         // A row has its key, even if a word stands in place of its reading.
         let keys = || cells().filter(|((column, _), _)| column.kind().is_none() && !column.is_empty());
         let has_keys = keys().next().is_some() && keys().all(|((_, kind), _)| kind.is_text());
-        let has_unit = cells().any(|((column, _), cell)| column.kind().is_some() && is_unit(cell));
         let is_keyed = has_keys && !has_unit && likeness.misfits == 1 && !likeness.misfits_times;
         let may_be_setting = self.width == 2 && likeness.misfits == 2 && !has_unit && !likeness.misfits_times;
         let base = if is_whole { 1.0 } else { 0.5 };

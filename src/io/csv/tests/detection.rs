@@ -151,6 +151,8 @@ fn a_first_row_with_words_in_it_is_kept() {
         ("t,v\nsoon,5\n2024-01-02,1\n", "t|v / soon|5 / 2024-01-02|1"),
         ("k,v\na,broken\nb,2\nc,3\n", "k|v / a|broken / b|2 / c|3"),
         ("k,v,w\na,ERR,ERR\nb,2,3\n", "k|v|w / a|ERR|ERR / b|2|3"),
+        ("id,v\n1,err (x)\n2,5\n", "id|v / 1|err (x) / 2|5"),
+        ("a,b\n1,high\n3,4\n", "a|b / 1|high / 3|4"),
         ("A,1\nB,2\nC,broken\nD,4\n", "c1|c2 / A|1 / B|2 / C|broken / D|4"),
         ("t,v\n1,2\nt,v\n3,4\n5,6\n", "t|v / 1|2 / t|v / 3|4 / 5|6"),
         ("Ada,ada@a.org\nAlan,alan@b.org\n", "c1|c2 / Ada|ada@a.org / Alan|alan@b.org"),
