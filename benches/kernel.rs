@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use polc::Executor;
-use polc::internals::{Batch, Event, HOUR, Loaded, Machine, State, gaussian, load, round, wall};
+use polc::bench::{Batch, Event, HOUR, Loaded, Machine, State, gaussian, load, round, wall};
 
 const RUNS: usize = 9;
 const BATCHES: usize = 400;

@@ -19,7 +19,7 @@ def gather_knowledge(workshop: Workshop) -> None:
                 folder = workshop.out / dataset.name / model / scenario.stem
                 workshop.experiment(folder, scenario, data, *flags(dataset, model))
                 records.append((folder / "knowledge.jsonl").read_bytes())
-    (ROOT / "src/knowledge/shipped.jsonl").write_bytes(b"".join(records))
+    (ROOT / "src/jobs/knowledge/shipped.jsonl").write_bytes(b"".join(records))
 
 
 def levels_shown(dataset: Dataset, model: str, number: str) -> list[str]:

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use polc::embed::Left;
-use polc::embed::cluster::{self, Bundle, Cargo, Cell, Field, Parts};
+use polc::embed::keyed::{self, Bundle, Cargo, Cell, Field, Parts};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyFloat, PyList, PyString, PyType};
@@ -22,12 +22,12 @@ type Output<'py> = (Vec<Row<'py>>, Vec<Record>);
 
 #[pyclass(module = "polc._polc")]
 pub struct Worker {
-    engine: cluster::Worker,
+    engine: keyed::Worker,
     names: Vec<String>,
 }
 
 #[pyclass(module = "polc._polc")]
-pub struct Part(cluster::Part);
+pub struct Part(keyed::Part);
 
 #[pymethods]
 impl Worker {
@@ -48,8 +48,7 @@ impl Worker {
         };
         let fields = fields.into_iter().map(field).collect::<PyResult<_>>()?;
         let (name, text, imports) = files;
-        let engine =
-            py.detach(|| cluster::Worker::new(&Bundle { name, text, imports }, fields, &options.into(), divide));
+        let engine = py.detach(|| keyed::Worker::new(&Bundle { name, text, imports }, fields, &options.into(), divide));
         Ok(Self { engine: engine.map_err(of_scenario)?, names })
     }
 

@@ -3,8 +3,8 @@
 use super::cleaning::{Cleaning, Settled};
 use super::engine::output;
 use super::{Diagnostic, Error, Output, Record, Row, Value};
-use crate::engine::Account;
-use crate::table::Column;
+use crate::data::table::Column;
+use crate::engine::pollute::Account;
 
 /// Repairs a stream's rows in order. How they are divided among calls makes no difference to the result.
 pub struct Cleaner {

@@ -6,16 +6,19 @@ use std::sync::Arc;
 use super::driver::{self, Finished, Leaving, Left};
 use super::values::Rows;
 use super::{Flag, Options, Value};
-use crate::engine::{Account, BadRow, Batch, CleanCells, Ledger};
-use crate::fault::{Fault, quote};
-use crate::io::Chunk;
-use crate::plan::Plan;
-use crate::prepare::{Loader, Row, Standalone, expect_judged, number_keys};
-use crate::run::clean::{Journal, Setup, flagged};
-use crate::run::{Failure, Job};
+use crate::compiler::plan::Plan;
+use crate::compiler::scenario::{Findings, Parsed};
+use crate::data::table::{Column, Word};
+use crate::data::text::quote;
+use crate::engine::pollute::{Account, CleanCells, Ledger};
+use crate::engine::repair::{Row, Standalone, expect_judged};
+use crate::engine::{BadRow, Batch};
+use crate::error::Fault;
+use crate::io::format::Chunk;
+use crate::jobs::clean::{Journal, Setup, flagged};
+use crate::jobs::pollute::{Failure, Job};
+use crate::pipeline::{Loader, number_keys};
 use crate::runtime::Keys;
-use crate::scenario::{Findings, Parsed};
-use crate::table::{Column, Word};
 
 pub struct Cleaning<T> {
     steps: Standalone,

@@ -2,10 +2,11 @@
 
 use super::values::Rows;
 use super::{Record, Value};
-use crate::engine::{Account, Batch, Departure, Entry, Ledger, Machine, Piece, Router, State, Tuple, Whereabouts};
-use crate::fault::Fault;
-use crate::plan::Plan;
-use crate::table::{Column, Word};
+use crate::compiler::plan::Plan;
+use crate::data::table::{Column, Word};
+use crate::engine::pollute::{Account, Departure, Entry, Ledger, Piece, Router, Tuple, Whereabouts};
+use crate::engine::{Batch, Machine, State};
+use crate::error::Fault;
 
 pub struct Driver<T> {
     pub machine: Machine,
@@ -133,7 +134,7 @@ pub fn output<T: Clone>(plan: &Plan, leaving: Vec<Leaving<T>>, rows_out: &mut u6
             for entry in account.entries.iter().chain(&copy) {
                 let action = &plan.actions[entry.action as usize];
                 let [stream, rule, error, column] = plan.labels(action).unwrap_or_default().map(str::to_owned);
-                let column = matches!(action.effect, crate::plan::Effect::Edit { .. }).then_some(column);
+                let column = matches!(action.effect, crate::compiler::plan::Effect::Edit { .. }).then_some(column);
                 let (row, before, after) =
                     ((rows > 0).then_some(*rows_out), text(account.get(entry.before)), text(account.get(entry.after)));
                 let (id, key) = (id.clone(), plan.logs_keys.then(|| text(account.get(account.key))));

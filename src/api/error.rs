@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::fault::{Blame, Fault};
-use crate::run::Failure;
-use crate::scenario::Findings;
+use crate::compiler::scenario::Findings;
+use crate::error::{Blame, Fault};
+use crate::jobs::pollute::Failure;
 
 /// A fault in a scenario or in the rows. It displays as `pol` would print it.
 #[derive(Clone)]
@@ -30,7 +30,7 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub(super) fn all(Findings { diagnostics, sources }: &Findings) -> Vec<Self> {
-        let public = |found: &crate::diagnostic::Diagnostic| {
+        let public = |found: &crate::compiler::diagnostic::Diagnostic| {
             let ((line, column), file) = (sources.line_column(found.span), sources.get(found.span.file).name.clone());
             Self {
                 code: found.code.id.to_owned(),

@@ -1,10 +1,15 @@
 //! The Rust API: compile, run, clean, diagnostics. All of it is promised for good, so it is small and hides every library.
 
+pub mod bench;
 mod cleaner;
 pub(crate) mod cleaning;
 pub(crate) mod driver;
+pub mod embed;
 mod engine;
 mod error;
+pub mod frames;
+pub mod keyed;
+pub mod rows;
 mod values;
 
 use std::path::Path;
@@ -17,13 +22,13 @@ pub use values::{Type, Value};
 use self::cleaning::Cleaning;
 use self::driver::Driver;
 use self::values::Rows;
-use crate::check::{Environment, Override, match_schema};
+use crate::compiler::check::{Environment, Override, match_schema};
+use crate::compiler::plan;
+use crate::compiler::scenario::{Findings, Parsed};
+use crate::data::table::{self, Column, Declared};
 use crate::engine::{Batch, Executor, Machine, State};
-use crate::io::SAMPLE_ROWS;
-use crate::plan;
-use crate::run::first_pass::plan_with_figures;
-use crate::scenario::{Findings, Parsed};
-use crate::table::{self, Column, Declared};
+use crate::io::format::SAMPLE_ROWS;
+use crate::pipeline::first_pass::plan_with_figures;
 
 /// The text of a scenario, parsed, with all that it imports.
 pub struct Scenario(pub(crate) Parsed);
@@ -163,7 +168,7 @@ impl Scenario {
 /// The compiler recurses as deep as a scenario may nest, which the caller's stack need not allow.
 pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(crate::scenario::STACK).spawn_scoped(scope, work);
+        let thread = std::thread::Builder::new().stack_size(crate::compiler::scenario::STACK).spawn_scoped(scope, work);
         thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

@@ -1,12 +1,14 @@
 //! Rows of values, as an input of the engine.
 
-use crate::engine::{Account, BadRow, Batch, CleanCells, Shape, Stop, Touched};
-use crate::fault::{Fault, quote};
-use crate::number::write_float;
-use crate::plan::{Form, Plan};
+use crate::compiler::plan::{Form, Plan};
+use crate::data::number::write_float;
+use crate::data::table::{self, Column, NULL, Word, bits, float};
+use crate::data::text::quote;
+use crate::data::time::{EARLIEST, LATEST};
+use crate::engine::pollute::{Account, CleanCells, Shape, Touched};
+use crate::engine::{BadRow, Batch, Stop};
+use crate::error::Fault;
 use crate::runtime::Texts;
-use crate::table::{self, Column, NULL, Word, bits, float};
-use crate::time::{EARLIEST, LATEST};
 
 /// The type of a column. Any cell may be null.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,7 +59,7 @@ impl Value {
             (&Value::Int(n), T::Int) => (n != NULL).then_some(n),
             (&Value::Int(n), T::Float) => Some(bits(n as f64)),
             (&Value::Float(x), T::Float) => x.is_finite().then_some(bits(x)),
-            (&Value::Float(x), T::Int) => crate::number::to_int(x).filter(|&n| n as f64 == x),
+            (&Value::Float(x), T::Int) => crate::data::number::to_int(x).filter(|&n| n as f64 == x),
             (&Value::Bool(truth), T::Bool) => Some(truth.into()),
             (&Value::Time(time), T::Time) => (EARLIEST..=LATEST).contains(&time).then_some(time),
             _ => None,

@@ -4,12 +4,15 @@ use serde_json::json;
 
 use super::source::Source;
 use super::{Format, Verdict, console};
-use crate::check::Environment;
-use crate::diagnostic;
-use crate::fault::{Fault, harmless};
-use crate::io::{Origin, Reader};
-use crate::run::{self, Failure, Stream, WithReader, with_reader};
-use crate::scenario::{Findings, Parsed};
+use crate::compiler::check::Environment;
+use crate::compiler::diagnostic;
+use crate::compiler::scenario::{Findings, Parsed};
+use crate::data::text::harmless;
+use crate::error::Fault;
+use crate::io::connector::Origin;
+use crate::io::format::Reader;
+use crate::jobs::pollute::{self, Failure};
+use crate::pipeline::{Stream, WithReader, with_reader};
 
 #[derive(clap::Args)]
 #[command(
@@ -54,7 +57,7 @@ fn warnings(scenario: &Parsed, source: &Source) -> Result<Findings, Failure> {
     if source.inputs().is_empty() {
         return Ok(scenario.check(Environment { overrides: &job.overrides, ..Environment::default() })?.1);
     }
-    let findings = run::check(scenario, &job)?;
+    let findings = pollute::check(scenario, &job)?;
     if job.inputs.len() > 1 && job.inputs.iter().all(|input| input.size().is_some()) {
         with_reader(scenario, &job, ReadThrough)?;
     }

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::fault::Fault;
-use crate::io::{Origin, is_same_file, resolved};
-use crate::run::Job;
-use crate::scenario::Parsed;
+use crate::compiler::scenario::Parsed;
+use crate::error::Fault;
+use crate::io::connector::{Origin, is_same_file, resolved};
+use crate::jobs::pollute::Job;
 
 /// Fails if the shell has sent standard output to one of these files, to the scenario's imports or to standard input.
 pub fn spare<'a>(read: impl IntoIterator<Item = &'a PathBuf>, scenario: Option<&'a Parsed>) -> Result<(), Fault> {

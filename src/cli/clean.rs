@@ -8,11 +8,11 @@ use super::console::{self, Console};
 use super::kafka::KafkaForCleaning;
 use super::source::Source;
 use super::{Verdict, live};
+use crate::compiler::scenario::Parsed;
 use crate::engine::Executor;
-use crate::io::Staged;
-use crate::run::clean::Outlets;
-use crate::run::{self, Failure, Job, OnBadRow, topic};
-use crate::scenario::Parsed;
+use crate::io::connector::Staged;
+use crate::jobs::clean::Outlets;
+use crate::jobs::pollute::{self, Failure, Job, OnBadRow};
 
 #[derive(clap::Args)]
 #[command(
@@ -112,12 +112,17 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     };
     let (log, found) = (create("--log", &outputs.log)?, create("--found", &outputs.found)?);
     let (scores, summary_outlet) = (create("--scores", &outputs.scores)?, create("--summary", &outputs.summary)?);
-    let outlets = Outlets { rows: run::Outlets { log, ..run::Outlets::of(data) }, found, scores };
+    let outlets = Outlets { rows: pollute::Outlets { log, ..pollute::Outlets::of(data) }, found, scores };
 
     let rows_fill_the_screen = outputs.output == Path::new("-") && std::io::stdout().is_terminal();
     let (console, choice) =
         (Console::new(true, !arguments.quiet && !rows_fill_the_screen), arguments.choice.as_deref());
-    let cleaning = topic::Cleaning { scenario: &scenario, job: &job, choice, across_keys: arguments.kafka.across_keys };
+    let cleaning = crate::jobs::clean::topic::Cleaning {
+        scenario: &scenario,
+        job: &job,
+        choice,
+        across_keys: arguments.kafka.across_keys,
+    };
     let summary = link.clean(&cleaning, outlets, &console)?;
     drop(console);
     if let Some(mut outlet) = summary_outlet {

@@ -4,7 +4,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::{Cli, Verdict, console};
-use crate::run::Failure;
+use crate::jobs::pollute::Failure;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
-use crate::experiment::Progress;
-use crate::fault::{Fault, escape_controls};
-use crate::io::Outlet;
-use crate::run::Observer;
-use crate::scenario::Findings;
+use crate::compiler::scenario::Findings;
+use crate::error::{Fault, escape_controls};
+use crate::io::format::Outlet;
+use crate::jobs::experiment::Progress;
+use crate::jobs::pollute::Observer;
 
 /// Writes to standard error, with nothing that a terminal would obey.
 pub fn say(text: &str) {

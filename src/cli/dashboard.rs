@@ -5,12 +5,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use super::console;
-use crate::fault::Fault;
-use crate::io::{Origin, Outlet, Staged, is_interrupted, is_same_file};
-use crate::profile::{Listener, Profile, Window};
+use crate::error::Fault;
+use crate::io::bytes::is_interrupted;
+use crate::io::connector::{Origin, Staged, is_same_file};
+use crate::io::format::Outlet;
+use crate::jobs::pollute::Job;
+use crate::jobs::profile::{Listener, Profile, Window};
 use crate::report::Board;
-use crate::run::Job;
-use crate::serve::{Resource, serve};
+use crate::report::serve::{Resource, serve};
 
 const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(250);
 

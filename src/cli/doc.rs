@@ -1,8 +1,8 @@
 //! `pol doc`.
 
 use super::{Verdict, console};
-use crate::manual::{self, Page};
-use crate::run::Failure;
+use crate::jobs::pollute::Failure;
+use crate::tools::manual::{self, Page};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -4,17 +4,17 @@ use std::path::PathBuf;
 
 use clap::value_parser;
 
-use super::Verdict;
-use super::console;
 use super::source::{assignment, model, origin};
-use crate::check::Override;
-use crate::check::recipe::Model;
-use crate::experiment::{self, Choices, Design, Input, Results};
-use crate::fault::Fault;
-use crate::io::{Kind, Origin, Staged, is_same_file};
+use super::{Verdict, console};
+use crate::compiler::check::Override;
+use crate::compiler::program::recipe::Model;
+use crate::compiler::scenario::Parsed;
+use crate::error::Fault;
+use crate::io::connector::{Origin, Staged, is_same_file};
+use crate::io::format::Kind;
+use crate::jobs::experiment::{self, Choices, Design, Input, Results};
+use crate::jobs::pollute::{Failure, Job};
 use crate::report::experiment_page;
-use crate::run::{Failure, Job};
-use crate::scenario::Parsed;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

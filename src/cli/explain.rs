@@ -3,14 +3,16 @@
 use super::Verdict;
 use super::console::{self, Console};
 use super::source::Source;
-use crate::check::{Environment, Program};
+use crate::compiler::check::Environment;
+use crate::compiler::plan::{Options, Plan};
+use crate::compiler::program::Program;
+use crate::compiler::scenario::{Findings, Parsed};
 use crate::engine::{Executor, Machine};
-use crate::explain;
-use crate::fault::Fault;
-use crate::io::Reader;
-use crate::plan::{Options, Plan};
-use crate::run::{self, Failure, Stream, WithReader, first_pass};
-use crate::scenario::{Findings, Parsed};
+use crate::error::Fault;
+use crate::io::format::Reader;
+use crate::jobs::pollute::{self, Failure};
+use crate::pipeline::{Stream, WithReader, first_pass, survey, with_reader};
+use crate::tools::explain;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -40,7 +42,7 @@ pub fn run(&Arguments { ref source, emit }: &Arguments) -> Result<Verdict, Failu
     let (scenario, job) = (source.scenario()?, source.job());
     super::claims::spare(source.paths(), Some(&scenario))?;
     if !source.inputs().is_empty() {
-        console::print(&run::with_reader(&scenario, &job, Explain(emit))?)?;
+        console::print(&with_reader(&scenario, &job, Explain(emit))?)?;
         return Ok(Verdict::Passed);
     }
     let (program, findings) = scenario.check(Environment { overrides: &job.overrides, ..Environment::default() })?;
@@ -64,9 +66,9 @@ impl WithReader for Explain {
     type Output = String;
 
     fn with<R: Reader>(self, stream: Stream<'_, R>) -> Result<String, Failure> {
-        let (program, findings) = run::checked(&stream, stream.job.to.unwrap_or(stream.kind))?;
+        let (program, findings) = pollute::checked(&stream, stream.job.to.unwrap_or(stream.kind))?;
         describe(stream.scenario, &program, &findings, self.0, |plan, tallies| {
-            run::survey(stream.again()?, &Machine::new(plan, Executor::Jit), tallies, &Console::new(false, true))
+            survey(stream.again()?, &Machine::new(plan, Executor::Jit), tallies, &Console::new(false, true))
         })
     }
 }

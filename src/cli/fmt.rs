@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use similar::TextDiff;
 
 use super::{Verdict, console};
-use crate::diagnostic::Sources;
-use crate::fault::Fault;
-use crate::io::Staged;
-use crate::run::Failure;
-use crate::scenario::{self, Findings};
-use crate::{syntax, testing};
+use crate::compiler::diagnostic::Sources;
+use crate::compiler::scenario::{self, Findings};
+use crate::compiler::syntax;
+use crate::error::Fault;
+use crate::io::connector::Staged;
+use crate::jobs::pollute::Failure;
+use crate::jobs::scenario_tests;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -38,7 +39,7 @@ pub fn run(&Arguments { ref paths, check }: &Arguments) -> Result<Verdict, Failu
         super::claims::spare([], None)?;
         return standard_input(check);
     }
-    let files = testing::scenarios_in(paths)?;
+    let files = scenario_tests::scenarios_in(paths)?;
     super::claims::spare(&files, None)?;
     if files.is_empty() {
         return Err(Fault::new("no .pol file was found").into());

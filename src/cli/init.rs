@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use super::console::{self, Console};
 use super::{Verdict, source};
-use crate::init;
-use crate::io::Kind;
-use crate::run::{Failure, Job};
-use crate::scenario::Parsed;
+use crate::compiler::scenario::Parsed;
+use crate::io::format::Kind;
+use crate::jobs::init;
+use crate::jobs::pollute::{Failure, Job};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -4,12 +4,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::console;
-use crate::check::Environment;
-use crate::fault::Fault;
-use crate::io::kafka::{Address, Outbox, Settings};
-use crate::io::{Files, Folder, Kind, Origin, Outlet, Staged, is_descriptor};
-use crate::run::{self, Failure, Job, Observer, Outlets, Summary, clean, topic};
-use crate::scenario::Parsed;
+use crate::compiler::check::Environment;
+use crate::compiler::scenario::Parsed;
+use crate::error::Fault;
+use crate::io::connector::kafka::{Outbox, Settings};
+use crate::io::connector::{Address, Files, Folder, Origin, Staged, is_descriptor};
+use crate::io::format::{Kind, Outlet};
+use crate::jobs::clean;
+use crate::jobs::pollute::{self, Failure, Job, Observer, Outlets, Summary};
+use crate::pipeline::partitions;
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Kafka (the input, -o and --log may be kafka://HOST:PORT/TOPIC)")]
@@ -179,20 +182,20 @@ impl Link {
     ) -> Result<Summary, Failure> {
         let files = std::mem::take(&mut self.files);
         match self.source() {
-            Some(source) => topic::run(scenario, job, source, (outlets, files), observer),
-            None => run::run(scenario, job, outlets, observer),
+            Some(source) => partitions::run(scenario, job, source, (outlets, files), observer),
+            None => pollute::run(scenario, job, outlets, observer),
         }
     }
 
     pub fn clean(
         &mut self,
-        cleaning: &topic::Cleaning<'_>,
+        cleaning: &crate::jobs::clean::topic::Cleaning<'_>,
         outlets: clean::Outlets,
         observer: &dyn Observer,
     ) -> Result<clean::Summary, Failure> {
         let files = std::mem::take(&mut self.files);
         match self.source() {
-            Some(source) => topic::clean(cleaning, source, (outlets, files), observer),
+            Some(source) => crate::jobs::clean::topic::clean(cleaning, source, (outlets, files), observer),
             None if cleaning.across_keys => {
                 Err(Fault::new("--across-keys needs a topic as the input").in_usage().into())
             }
@@ -201,8 +204,8 @@ impl Link {
     }
 
     /// If the input is a topic.
-    fn source(&self) -> Option<topic::Source<'_>> {
+    fn source(&self) -> Option<partitions::Source<'_>> {
         let (address, settings) = self.input.as_ref().zip(self.settings.as_ref())?;
-        Some(topic::Source { address, settings, until_end: self.until_end, folder: self.folder.as_ref() })
+        Some(partitions::Source { address, settings, until_end: self.until_end, folder: self.folder.as_ref() })
     }
 }

@@ -1,8 +1,10 @@
 //! The flags of `pol run` for streams that are read or written as time goes by.
 
-use crate::fault::Fault;
-use crate::io::{Kind, Origin, Staged};
-use crate::run::{Job, Pace};
+use crate::error::Fault;
+use crate::io::connector::{Origin, Staged};
+use crate::io::format::Kind;
+use crate::jobs::pollute::Job;
+use crate::pipeline::sink::Pace;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Live streams")]

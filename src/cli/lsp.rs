@@ -3,9 +3,9 @@
 use std::io;
 
 use super::Verdict;
-use crate::fault::Fault;
-use crate::lsp::{self, Ending};
-use crate::run::Failure;
+use crate::error::Fault;
+use crate::jobs::pollute::Failure;
+use crate::tools::lsp::{self, Ending};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

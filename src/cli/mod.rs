@@ -30,10 +30,10 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::check::codes;
-use crate::fault::{Blame, Fault};
-use crate::io::Staged;
-use crate::run::Failure;
+use crate::compiler::check::codes;
+use crate::error::{Blame, Fault};
+use crate::io::connector::Staged;
+use crate::jobs::pollute::Failure;
 
 /// Pollutes data streams with errors that are repeatable and exactly known.
 #[derive(Parser)]
@@ -110,7 +110,7 @@ pub fn exit_status(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     std::panic::set_hook(Box::new(|panic| {
-        if crate::io::expects_panic() {
+        if crate::io::bytes::expects_panic() {
             return;
         }
         let place = panic.location().map(|place| format!(" at {}:{}", place.file(), place.line())).unwrap_or_default();
@@ -118,7 +118,8 @@ pub fn exit_status(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             "error: pol has a bug{place}\n help: please report it, with the scenario and a few rows of the input\n"
         ));
     }));
-    let thread = std::thread::Builder::new().stack_size(crate::scenario::STACK).spawn(|| status(cli.command.run()));
+    let thread =
+        std::thread::Builder::new().stack_size(crate::compiler::scenario::STACK).spawn(|| status(cli.command.run()));
     thread.ok().and_then(|thread| thread.join().ok()).unwrap_or(1)
 }
 
@@ -146,7 +147,7 @@ impl Command {
 fn status(outcome: Result<Verdict, Failure>) -> u8 {
     let failure = match outcome {
         Ok(verdict) => return u8::from(verdict == Verdict::Failed),
-        Err(_) if crate::io::was_aborted() => return signals::INTERRUPTED,
+        Err(_) if crate::io::bytes::was_aborted() => return signals::INTERRUPTED,
         Err(Failure::Fault(fault)) if fault.blame == Blame::ClosedPipe => match Staged::stale_file() {
             None => return 0,
             Some(stale) => {

@@ -8,11 +8,12 @@ use tempfile::SpooledTempFile;
 use super::console::{self, Console};
 use super::dashboard::Pages;
 use super::{Verdict, live, source};
-use crate::fault::Fault;
-use crate::io::{Kind, Origin};
-use crate::profile::{self, Extent, Listener, Options, Profile, Window};
-use crate::run::{Failure, Job};
-use crate::scenario::Parsed;
+use crate::compiler::scenario::Parsed;
+use crate::error::Fault;
+use crate::io::connector::Origin;
+use crate::io::format::Kind;
+use crate::jobs::pollute::{Failure, Job};
+use crate::jobs::profile::{self, Extent, Listener, Options, Profile, Window};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -10,11 +10,11 @@ use super::kafka::KafkaWithState;
 use super::live::Live;
 use super::source::{Source, assignment};
 use super::sweep::{Point, Sweep};
+use crate::compiler::scenario::Parsed;
 use crate::engine::Executor;
-use crate::fault::Fault;
-use crate::io::Origin;
-use crate::run::{self, Failure, Job, OnBadRow, Outlets};
-use crate::scenario::Parsed;
+use crate::error::Fault;
+use crate::io::connector::Origin;
+use crate::jobs::pollute::{self, Failure, Job, OnBadRow, Outlets};
 
 #[derive(clap::Args)]
 #[command(
@@ -132,7 +132,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
             return Err(fault.help("save it to a file first").in_usage().into());
         }
         // A wrong value should not come to light half-way through.
-        sweep.settings().iter().try_for_each(|point| run::check(&scenario, &point.applied_to(&job)).map(drop))?;
+        sweep.settings().iter().try_for_each(|point| pollute::check(&scenario, &point.applied_to(&job)).map(drop))?;
     }
     refuse_collisions(arguments, &scenario, &job, &points)?;
     super::signals::catch(&job.inputs);

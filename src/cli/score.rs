@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::source::origin;
 use super::{Format, Verdict, console};
-use crate::fault::Fault;
-use crate::io::Origin;
-use crate::run::Failure;
-use crate::score::{self, Request};
+use crate::error::Fault;
+use crate::io::connector::Origin;
+use crate::jobs::pollute::Failure;
+use crate::jobs::score::{self, Request};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -8,7 +8,9 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use super::console;
-use crate::io::{Origin, Outlet, Staged, Tap, interrupt, was_aborted};
+use crate::io::bytes::{Tap, interrupt, was_aborted};
+use crate::io::connector::{Origin, Staged};
+use crate::io::format::Outlet;
 
 /// The exit status that shells give a program that an interrupt ended.
 pub const INTERRUPTED: u8 = 130;

@@ -5,13 +5,14 @@ use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::check::Override;
-use crate::check::recipe::Model;
-use crate::fault::Fault;
-use crate::io::{Kind, Origin};
-use crate::run::Job;
-use crate::scenario::Parsed;
-use crate::testing::{is_scenario, scenarios_in};
+use crate::compiler::check::Override;
+use crate::compiler::program::recipe::Model;
+use crate::compiler::scenario::Parsed;
+use crate::error::Fault;
+use crate::io::connector::Origin;
+use crate::io::format::Kind;
+use crate::jobs::pollute::Job;
+use crate::jobs::scenario_tests::{is_scenario, scenarios_in};
 
 #[derive(Clone, clap::Args)]
 pub struct Source {

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use super::console::{self, Console};
 use super::{Format, Verdict, source};
-use crate::check::recipe::{Goal, Model};
-use crate::fault::Fault;
-use crate::io::{Kind, Origin};
-use crate::knowledge::{self, Record};
-use crate::run::{Failure, Job};
-use crate::scenario::Parsed;
-use crate::suggest::{self, Request};
+use crate::compiler::program::recipe::{Goal, Model};
+use crate::compiler::scenario::Parsed;
+use crate::error::Fault;
+use crate::io::connector::Origin;
+use crate::io::format::Kind;
+use crate::jobs::knowledge::{self, Record};
+use crate::jobs::pollute::{Failure, Job};
+use crate::jobs::suggest::{self, Request};
 
 #[derive(clap::Args)]
 #[command(after_help = "\

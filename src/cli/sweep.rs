@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::check::{Override, listing};
-use crate::fault::Fault;
-use crate::run::Job;
+use crate::compiler::check::Override;
+use crate::data::text::listing;
+use crate::error::Fault;
+use crate::jobs::pollute::Job;
 
 const MOST_RUNS: u64 = 1_000_000;
 

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use super::{Verdict, console};
-use crate::fault::{Fault, quote};
-use crate::run::Failure;
-use crate::scenario::Parsed;
-use crate::testing;
+use crate::compiler::scenario::Parsed;
+use crate::data::text::quote;
+use crate::error::Fault;
+use crate::jobs::pollute::Failure;
+use crate::jobs::scenario_tests;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -30,7 +31,7 @@ struct Tally {
 
 pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     let mut tally = Tally::default();
-    for path in testing::scenarios_in(&arguments.paths)? {
+    for path in scenario_tests::scenarios_in(&arguments.paths)? {
         match Parsed::load(&path) {
             Ok(scenario) => run_file(&scenario, &path, arguments.update, &mut tally),
             Err(fault) => tally.fail(&path.display().to_string(), &[fault.into()], 1),
@@ -46,11 +47,11 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
 }
 
 fn run_file(scenario: &Parsed, path: &Path, update: bool, tally: &mut Tally) {
-    if let Some(findings) = testing::common_faults(scenario) {
+    if let Some(findings) = scenario_tests::common_faults(scenario) {
         return tally.fail(&path.display().to_string(), &[findings.into()], scenario.modules.tests().count().max(1));
     }
     for test in scenario.modules.tests() {
-        let outcome = testing::run(scenario, path, test, update);
+        let outcome = scenario_tests::run(scenario, path, test, update);
         let note = outcome.note.map(|note| format!(" ({note})")).unwrap_or_default();
         let label = format!("{}: {}{note}", path.display(), quote(&test.title.value));
         if outcome.failures.is_empty() {

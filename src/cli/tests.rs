@@ -3,7 +3,7 @@
 use clap::{CommandFactory, Parser};
 
 use super::Cli;
-use crate::scenario::Parsed;
+use crate::compiler::scenario::Parsed;
 
 /// The calls of `pol` on a line of shell. It knows single quotes, pipes, redirection and comments.
 fn calls(line: &str) -> Vec<Vec<&str>> {

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::plan::Plan;
+use crate::compiler::plan::Plan;
+use crate::data::table::{NULL, Type, Word};
 use crate::runtime::{Counts, Event, Keys, Scratch, Texts};
-use crate::table::{NULL, Type, Word};
 
 /// Its buffers are reused from one batch to the next.
 #[derive(Default)]

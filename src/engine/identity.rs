@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::check::{Constant, Expr, Modules, Program};
-use crate::fault::quote;
-use crate::plan::{Options, Plan};
-use crate::table::{Column, Word};
+use crate::compiler::check::Modules;
+use crate::compiler::plan::{Options, Plan};
+use crate::compiler::program::{Constant, Expr, Program};
+use crate::data::table::{Column, Word};
+use crate::data::text::quote;
 
 /// It holds the facts and not a hash of them, so that a refusal can give its reason.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -4,13 +4,12 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::Batch;
-use crate::interp;
-use crate::ir::Step;
-use crate::jit::Compiled;
-use crate::plan::{Plan, TimeOrder};
+use super::jit::Compiled;
+use super::{Batch, interp};
+use crate::compiler::ir::Step;
+use crate::compiler::plan::{Plan, TimeOrder};
+use crate::data::table::{NULL, Word};
 use crate::runtime::{Frame, Heap, Keys, Runtime};
-use crate::table::{NULL, Word};
 
 /// What runs the rules. Both give the same bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -67,7 +66,7 @@ impl Machine {
     }
 
     pub fn clif(&self) -> Result<String, String> {
-        crate::jit::clif(&self.plan.kernel, self.stride)
+        super::jit::clif(&self.plan.kernel, self.stride)
     }
 
     /// Fills in the batch's events and times. Unless the plan has state, batches may come in any order.

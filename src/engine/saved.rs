@@ -12,7 +12,7 @@ use super::Identity;
 const MARK: &[u8] = b"pol state\n";
 const FORMAT: u32 = 1;
 
-/// The body holds a [`State`](super::State) and a [`Router`](super::Router) for each stream, taken between batches,
+/// The body holds a [`State`](super::State) and a [`Router`](super::pollute::Router) for each stream, taken between batches,
 /// and whatever the caller needs to find its place again. Equal states give equal bytes.
 pub fn save(identity: &Identity, body: &impl Serialize) -> Vec<u8> {
     let head = [MARK, &FORMAT.to_le_bytes()].concat();
@@ -45,9 +45,11 @@ fn checksum(bytes: &[u8]) -> [u8; 4] {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::{Environment, Override};
-    use crate::plan::{Figures, Options, Plan};
-    use crate::scenario::Parsed;
+    use crate::compiler::check::{Environment, Override};
+    use crate::compiler::plan::Figures;
+    use crate::compiler::plan::Options;
+    use crate::compiler::planner;
+    use crate::compiler::scenario::Parsed;
 
     const SCENARIO: &str = "param $p = 10%; schema { a: float, b: int }; freeze on a when chance($p) for 3 rows";
 
@@ -56,7 +58,7 @@ mod tests {
         let overrides = [Override::Typed { name: "p".to_owned(), value: rate.to_owned() }];
         let (program, _) = scenario.check(Environment { overrides: &overrides, ..Environment::default() }).unwrap();
         let options = Options { seed, ..Options::default() };
-        Identity::new(&scenario.modules, &program, &options, &Plan::new(&program, &options, &Figures::new()))
+        Identity::new(&scenario.modules, &program, &options, &planner::rules(&program, &options, &Figures::new()))
     }
 
     #[test]

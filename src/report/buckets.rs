@@ -5,9 +5,9 @@
 
 use serde_json::Value;
 
-use super::json::number;
-use crate::table::Word;
-use crate::time::{DAY, HOUR, MINUTE, SECOND};
+use crate::data::table::Word;
+use crate::data::time::{DAY, HOUR, MINUTE, SECOND};
+use crate::report::json::number;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Axis {
@@ -153,7 +153,7 @@ impl Merge for Extent {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::time::{EARLIEST, LATEST};
+    use crate::data::time::{EARLIEST, LATEST};
 
     fn filled(points: impl Iterator<Item = (Word, f64)>) -> (Word, Vec<(Word, Extent)>) {
         let mut buckets = Buckets::<Extent>::new(Axis::Time, 100);

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::number;
+use crate::data::number;
+use crate::data::text::excerpt;
 
 /// A float at its 15 digits, without a needless `.0`; null if it is not finite.
 pub fn number(value: f64) -> Value {
@@ -16,16 +17,6 @@ pub fn number(value: f64) -> Value {
     number::write_shortest(value, &mut text);
     // The greatest floats round up to a number that no float holds.
     serde_json::from_slice(&text).unwrap_or(Value::from(value))
-}
-
-/// As much of a cell or a name as a page has room for.
-pub fn excerpt(text: &[u8]) -> String {
-    const MOST_CHARACTERS: usize = 120;
-    let text = String::from_utf8_lossy(&text[..text.len().min(4 * (MOST_CHARACTERS + 1))]);
-    match text.char_indices().nth(MOST_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into_owned(),
-    }
 }
 
 /// With an excerpt in place of each text.

@@ -1,6 +1,6 @@
 //! A scenario's text, cut into pieces that a page can colour.
 
-use crate::syntax::{TokenKind, tokens};
+use crate::compiler::syntax::{TokenKind, tokens};
 
 const MOST_BYTES: usize = 32 << 10;
 

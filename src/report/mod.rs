@@ -10,8 +10,8 @@ mod listing;
 mod page;
 mod profile;
 mod run;
+pub mod serve;
 
 pub use experiment::experiment_page;
-pub use json::excerpt;
 pub use profile::Board;
 pub use run::Recorder;

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::window::Window;
 use super::{Keys, Texts};
-use crate::table::Word;
-use crate::time::Folds;
+use crate::data::table::Word;
+use crate::data::time::Folds;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Heap {

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::Texts;
-use crate::table::{NULL, Type, Word, bits, float};
+use crate::data::table::{NULL, Type, Word, bits, float};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Keys {

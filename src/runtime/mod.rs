@@ -16,7 +16,7 @@ pub use keys::Keys;
 pub use texts::Texts;
 pub use window::Moments;
 
-use crate::table::{NULL, Word};
+use crate::data::table::{NULL, Word};
 
 /// Something that happened to a row. The plan says what `action` is, and so what the words mean.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 use super::Texts;
-use crate::table::{NULL, Type, Word, float};
+use crate::data::table::{NULL, Type, Word, float};
 
 /// The ChaCha8 key of one place that draws.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -241,8 +241,8 @@ mod tests {
     #[test]
     fn a_whole_float_has_the_position_of_its_int() {
         let position = |ty, word| position_of([(ty, word)].into_iter(), &Texts::default());
-        assert_eq!(position(Type::Float, crate::table::bits(-5.0)), position(Type::Int, -5));
-        assert_ne!(position(Type::Float, crate::table::bits(5.5)), position(Type::Int, 5));
+        assert_eq!(position(Type::Float, crate::data::table::bits(-5.0)), position(Type::Int, -5));
+        assert_ne!(position(Type::Float, crate::data::table::bits(5.5)), position(Type::Int, 5));
     }
 
     /// A change to this snapshot changes what users' seeds give. It must never be accepted.

@@ -5,7 +5,7 @@
 
 use std::ops::Deref;
 
-use crate::table::{NULL, Word};
+use crate::data::table::{NULL, Word};
 
 const LENGTH_BITS: u32 = 27;
 
@@ -74,7 +74,7 @@ impl Texts {
         Self::LONG | (start as Word) << LENGTH_BITS | text.len() as Word
     }
 
-    /// Adds a cell's [identity](crate::table::Column::identity), whose word differs from that of any value.
+    /// Adds a cell's [identity](crate::data::table::Column::identity), whose word differs from that of any value.
     pub fn add_identity(&mut self, identity: &[u8]) -> Word {
         self.add_bytes(&[b"identity", identity].concat())
     }

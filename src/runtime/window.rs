@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use crate::table::Word;
+use crate::data::table::Word;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Moments {

@@ -7,9 +7,9 @@ use std::panic::catch_unwind;
 
 use super::generate::{Case, Format};
 use super::{attempt, column, job_on, replay};
-use crate::builtins;
+use crate::compiler::builtins;
 use crate::engine::Executor;
-use crate::run::{Failure, Job, OnBadRow};
+use crate::jobs::pollute::{Failure, Job, OnBadRow};
 
 const USUAL_CASES: u64 = 300;
 
@@ -67,7 +67,7 @@ fn generated_scenarios_agree_and_replay() {
 
     if seeds().count() as u64 >= USUAL_CASES {
         let idle: Vec<_> = builtins::all()
-            .filter(|builtin| Format::ALL.iter().any(|format| !builtin.traits.has(format.lacks())))
+            .filter(|builtin| Format::ALL.iter().any(|format| !builtin.traits.intersects(format.lacks())))
             .filter(|&builtin| {
                 !called.iter().any(|&other| std::ptr::eq(builtin, other))
                     || (builtin.is_error() && !logged.iter().any(|error| error == builtin.name))

@@ -2,8 +2,11 @@
 
 use std::f64::consts::SQRT_2;
 
+use Law::{Continuous, Discrete};
+
 use super::{attempt, job_on, table};
-use crate::builtins::{self, Traits};
+use crate::compiler::builtins;
+use crate::compiler::program::Traits;
 
 const ROWS: usize = 12_000;
 
@@ -23,8 +26,6 @@ enum Law {
     /// Every outcome, as `line=weight|…`; the weight is 1 if left out.
     Discrete(&'static str),
 }
-
-use Law::{Continuous, Discrete};
 
 const fn trial(rules: &'static str, ty: &'static str, rows: &'static [&'static str], law: Law) -> Trial {
     Trial { rules, ty, rows, law }
@@ -159,6 +160,6 @@ fn every_random_builtin_has_a_trial() {
 
 pub fn random_builtins_missing_from<'a>(rules: impl Iterator<Item = &'a str>) -> Vec<&'static str> {
     let words: Vec<_> = rules.flat_map(|rules| rules.split(|c: char| !c.is_alphanumeric() && c != '_')).collect();
-    let random = builtins::all().filter(|builtin| builtin.traits.has(Traits::DRAWS));
+    let random = builtins::all().filter(|builtin| builtin.traits.intersects(Traits::DRAWS));
     random.map(|builtin| builtin.name).filter(|name| !words.contains(name)).collect()
 }

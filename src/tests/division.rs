@@ -4,12 +4,13 @@ use std::path::Path;
 
 use super::generate::{COLUMNS, Case};
 use super::{attempt, job_on, rows};
-use crate::check::Environment;
+use crate::compiler::check::Environment;
+use crate::compiler::plan::Division;
+use crate::compiler::planner;
+use crate::compiler::scenario::Parsed;
 use crate::engine::Executor;
-use crate::explain;
-use crate::plan::{Division, Needs};
-use crate::run::{Job, OnBadRow};
-use crate::scenario::Parsed;
+use crate::jobs::pollute::{Job, OnBadRow};
+use crate::tools::explain;
 
 /// The log's records without their `row`, sorted, if the rows are dealt to two workers.
 fn records(scenario: &str, input: &[Vec<String>], goes_left: impl Fn(&[String]) -> bool) -> Option<Vec<Vec<String>>> {
@@ -47,7 +48,7 @@ fn generated_scenarios_are_explained_and_divide_as_they_are_said_to() {
 
         let Some(whole) = records(&scenario, &input.rows, |_| true) else { continue };
         let split_by_key = || records(&scenario, &input.rows, |row| row[2] == "north");
-        match Division::of(&program, &Needs::of(&program)) {
+        match Division::of(&program, &planner::needs(&program)) {
             Division::ByTuple => {
                 let dealt = records(&scenario, &input.rows, |row| row[0].ends_with(['1', '4', '7']));
                 assert!(dealt == Some(whole), "case {seed}:\n{scenario}");

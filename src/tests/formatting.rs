@@ -4,11 +4,11 @@ use regex::Regex;
 
 use super::generate::Case;
 use super::{attempt, job_on};
-use crate::diagnostic::FileId;
+use crate::compiler::diagnostic::FileId;
+use crate::compiler::syntax::{TokenKind, format, parse, tokens};
 use crate::engine::Executor;
-use crate::run::{Job, OnBadRow};
+use crate::jobs::pollute::{Job, OnBadRow};
 use crate::runtime::random::Dice;
-use crate::syntax::{TokenKind, format, parse, tokens};
 
 const CASES: u64 = 60;
 const SPACES: &[&str] = &[" ", "  ", "\t", " \t "];
@@ -67,7 +67,7 @@ fn spans() -> Regex {
 fn every_form_survives_comments_anywhere() {
     let spans = spans();
     for seed in 0..CASES {
-        examined(&scattered(include_str!("../syntax/tests/tour.pol"), seed, 1 + seed as usize % 6), &spans);
+        examined(&scattered(include_str!("../compiler/syntax/tests/tour.pol"), seed, 1 + seed as usize % 6), &spans);
     }
 }
 

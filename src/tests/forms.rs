@@ -14,11 +14,11 @@ use proptest::sample::{select, subsequence};
 use proptest::test_runner::RngSeed;
 use serde_json::json;
 
+use crate::compiler::scenario::Parsed;
+use crate::data::encoding::Encoding;
 use crate::engine::Executor;
-use crate::io::Origin;
-use crate::io::encoding::Encoding;
-use crate::run::{Job, Product, in_memory};
-use crate::scenario::Parsed;
+use crate::io::connector::Origin;
+use crate::jobs::pollute::{Job, Product, in_memory};
 
 const NAMES: [&str; 5] = ["t", "place", "count", "temp", "ok"];
 const SCHEMA: &str = "schema { t: time, place: text, count: int, temp: float(2), ok: bool }; key place";

@@ -13,10 +13,11 @@ mod semantics;
 
 use std::path::Path;
 
+use crate::compiler::scenario::Parsed;
 use crate::engine::Executor;
-use crate::io::{Origin, Outlet};
-use crate::run::{self, Failure, Job, Outlets};
-use crate::scenario::Parsed;
+use crate::io::connector::Origin;
+use crate::io::format::Outlet;
+use crate::jobs::pollute::{self, Failure, Job, Outlets};
 
 /// All that a run wrote.
 #[derive(Debug, PartialEq, Eq)]
@@ -43,7 +44,7 @@ fn attempt(scenario: &str, job: &Job) -> Result<Written, Failure> {
         report: None,
         lineage: None,
     };
-    let summary = run::run(&Parsed::new(Path::new("test.pol"), scenario), job, outlets, &())?;
+    let summary = pollute::run(&Parsed::new(Path::new("test.pol"), scenario), job, outlets, &())?;
     assert_eq!(summary.executor, job.executor, "{:?}", summary.warnings);
     let [data, log, mask, episodes] =
         [data.1, log.1, mask.1, episodes.1].map(|captured| String::from_utf8(captured.take()).unwrap());

@@ -1,7 +1,7 @@
 //! The four promises about randomness. `agreement` and `frozen` carry most of the first.
 
 use super::{attempt, column, job_on, pollute, rows, table};
-use crate::run::Job;
+use crate::jobs::pollute::Job;
 
 fn readings() -> String {
     table("n,t,k,x,y", 600, |n| format!("{n},2024-01-01T{:02}:{:02}:00,s{},{n}.5,{}", n / 60, n % 60, n % 3, n % 17))
@@ -79,7 +79,7 @@ fn with_an_id_each_key_can_run_apart() {
 #[test]
 fn the_knowledge_that_a_release_wrote_is_read_whole() {
     let stored = include_str!("../../tests/stored/9cefa2c/files/knowledge.jsonl");
-    let records = crate::knowledge::read("stored", stored).unwrap();
+    let records = crate::jobs::knowledge::read("stored", stored).unwrap();
     assert_eq!(records.iter().map(|record| record.no_action).collect::<Vec<_>>(), [0.77458, 0.74768]);
-    assert_eq!(crate::knowledge::write(&records), stored);
+    assert_eq!(crate::jobs::knowledge::write(&records), stored);
 }

@@ -2,7 +2,7 @@
 
 use super::generate::{COLUMNS, Case};
 use super::{Written, rows};
-use crate::formula::without_guards;
+use crate::io::format::formula::without_guards;
 
 struct Record {
     id: usize,

@@ -98,7 +98,7 @@ fn the_test_blocks_pass() {
 
 #[test]
 fn each_library_def_has_a_test() {
-    for path in files_in("src/std", "pol") {
+    for path in files_in("src/compiler/std", "pol") {
         let library = fs::read_to_string(&path).unwrap();
         let tests = fs::read_to_string(format!("{ROOT}/tests/std/{}.pol", stem(&path))).unwrap();
         let tests = tests.split_whitespace().collect::<Vec<_>>().join(" ");

@@ -8,7 +8,7 @@ const TIDY: &str = "gaps: missing on a  # why\n";
 
 #[test]
 fn the_scenarios_that_ship_are_formatted() {
-    let arguments = ["fmt", "--check", "examples", "src/std", "tests/std"];
+    let arguments = ["fmt", "--check", "examples", "src/compiler/std", "tests/std"];
     let outcome = finish(pol_in(Path::new(env!("CARGO_MANIFEST_DIR")), &arguments), b"");
     assert_eq!(outcome.status, 0, "run `pol fmt` on these:\n{}{}", outcome.stdout, outcome.stderr);
 }

@@ -30,14 +30,14 @@ experiment trial {
 
 def scenarios() -> Iterator[bytes]:
     yield BLOCKS
-    for folder in ["examples", "src/std"]:
+    for folder in ["examples", "src/compiler/std"]:
         yield from (path.read_bytes() for path in (ROOT / folder).glob("*.pol"))
     for page in (ROOT / "docs").glob("*.md"):
         yield from re.findall(rb"```pol\n(.*?)```", page.read_bytes(), re.DOTALL)
 
 
 def samples() -> Iterator[list[str]]:
-    for path in [*(ROOT / "examples/data").glob("*.csv"), ROOT / "src/builtins/sample.csv"]:
+    for path in [*(ROOT / "examples/data").glob("*.csv"), ROOT / "src/compiler/builtins/sample.csv"]:
         yield path.read_text(encoding="utf-8").splitlines()[:4]
 
 

@@ -2,14 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::json::{excerpt, number};
 use super::listing::listing;
 use super::page::Page;
-use crate::check::Override;
-use crate::check::recipe::Window;
-use crate::diagnostic::FileId;
-use crate::experiment::{Candidate, Detection, Grade, Input, LEAST_BASE, Level, Results, Spread};
-use crate::table::Column;
+use crate::compiler::check::Override;
+use crate::compiler::diagnostic::FileId;
+use crate::compiler::program::recipe::Window;
+use crate::data::table::Column;
+use crate::data::text::excerpt;
+use crate::jobs::experiment::{Candidate, Detection, Grade, Input, LEAST_BASE, Level, Results, Spread};
+use crate::report::json::number;
 
 const PAGE: Page = Page {
     title: "Experiment",
@@ -43,7 +44,7 @@ fn short(text: &str) -> String {
 }
 
 fn figure(figure: Option<f64>) -> Value {
-    figure.map_or(Value::Null, |figure| number(crate::number::round(figure, 6)))
+    figure.map_or(Value::Null, |figure| number(crate::data::number::round(figure, 6)))
 }
 
 /// A mean and a deviation for each level.

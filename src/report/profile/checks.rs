@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
-use crate::profile::{Dependency, Mined, Window};
+use crate::jobs::profile::{Dependency, Mined, Window};
 use crate::report::json::shortened;
 
 const MOST_SHOWN: usize = 8;

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::track::{Tally, Track};
-use crate::profile::{Quality, Window};
+use crate::data::text::excerpt;
+use crate::jobs::profile::{Quality, Window};
 use crate::report::buckets::{Axis, Buckets, Merge};
-use crate::report::json::excerpt;
 
 const MOST_POINTS: usize = 400;
 const MOST_KEYS: usize = 16;

@@ -8,9 +8,10 @@ use serde_json::{Value, json};
 
 use self::checks::Checks;
 use self::history::History;
-use super::json::{excerpt, shortened};
+use super::json::shortened;
 use super::page::Page;
-use crate::profile::{Profile, Window};
+use crate::data::text::excerpt;
+use crate::jobs::profile::{Profile, Window};
 
 const MOST_INPUTS: usize = 2;
 const MOST_COLUMNS: usize = 200;

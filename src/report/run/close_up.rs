@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::sample::Sample;
-use crate::table::Word;
+use crate::data::table::Word;
 
 const ROWS_BEFORE: usize = 24;
 const ROWS: usize = 72;

@@ -3,13 +3,13 @@
 use serde_json::{Value, json};
 
 use super::Recorder;
-use crate::diagnostic::FileId;
+use crate::compiler::diagnostic::FileId;
+use crate::compiler::scenario::Parsed;
+use crate::data::text::excerpt;
+use crate::jobs::pollute::{Job, Summary};
 use crate::report::buckets::Axis;
-use crate::report::json::excerpt;
 use crate::report::listing::listing;
 use crate::report::page::Page;
-use crate::run::{Job, Summary};
-use crate::scenario::Parsed;
 
 const PAGE: Page = Page {
     title: "pol run report",

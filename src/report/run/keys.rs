@@ -1,9 +1,10 @@
 //! The keys that get charts of their own: the first few of the input.
 
-use crate::engine::{Batch, CleanCells};
-use crate::plan::Plan;
-use crate::report::json::excerpt;
-use crate::table::{NULL, Type};
+use crate::compiler::plan::Plan;
+use crate::data::table::{NULL, Type};
+use crate::data::text::excerpt;
+use crate::engine::Batch;
+use crate::engine::pollute::CleanCells;
 
 pub struct Keys {
     most: usize,

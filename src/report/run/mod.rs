@@ -16,11 +16,12 @@ use self::sample::Sample;
 use self::timeline::Timeline;
 use self::track::Track;
 use super::buckets::Axis;
-use crate::check::Program;
-use crate::engine::{Account, Adapt, Batch, CleanCells, Ledger, Tuple};
-use crate::plan::{Effect, Plan};
-use crate::table::{NULL, Word};
-use crate::time::Zone;
+use crate::compiler::plan::{Effect, Plan};
+use crate::compiler::program::Program;
+use crate::data::table::{NULL, Word};
+use crate::data::time::Zone;
+use crate::engine::Batch;
+use crate::engine::pollute::{Account, Adapt, CleanCells, Ledger, Tuple};
 
 pub struct Recorder<'a> {
     plan: &'a Plan,

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
+use crate::data::table::Word;
+use crate::data::time::{DAY, HOUR};
 use crate::report::buckets::{Axis, Buckets, Merge};
-use crate::table::Word;
-use crate::time::{DAY, HOUR};
 
 const MOST_RULES: usize = 48;
 const BARS: usize = 120;

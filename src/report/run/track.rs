@@ -5,12 +5,13 @@ use serde_json::{Value, json};
 use super::close_up::{CloseUp, CloseUps};
 use super::room::Room;
 use super::sample::Sample;
-use crate::engine::{Account, Batch, Entry, Shape, Touched};
-use crate::plan::Plan;
+use crate::compiler::plan::Plan;
+use crate::data::table::{NULL, Type, Word, float};
+use crate::data::text::excerpt;
+use crate::data::time::SECOND;
+use crate::engine::Batch;
+use crate::engine::pollute::{Account, Entry, Shape, Touched};
 use crate::report::buckets::{Axis, Buckets, Merge};
-use crate::report::json::excerpt;
-use crate::table::{NULL, Type, Word, float};
-use crate::time::SECOND;
 
 const MOST_EXAMPLES: usize = 9;
 const EXAMPLES_PER_RULE: usize = 3;

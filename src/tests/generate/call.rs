@@ -2,8 +2,10 @@
 
 use super::expression::VALUE_TYPES;
 use super::{COLUMNS, Generator};
-use crate::builtins::{self, Builtin, Fallback, Gives, Kind, Limits, Parameter, Takes, Traits};
-use crate::table::Type;
+use crate::compiler::builtins::{self, Builtin};
+use crate::compiler::lower::Kind;
+use crate::compiler::program::{Fallback, Gives, Limits, Parameter, Takes, Traits};
+use crate::data::table::Type;
 
 impl Generator {
     pub fn function(&mut self, ty: Type, depth: usize) -> String {
@@ -51,9 +53,9 @@ impl Generator {
 
     fn argument(&mut self, builtin: &Builtin, index: usize, ty: Type, depth: usize) -> String {
         let parameter = &builtin.parameters[index];
-        self.scope.banned = self.scope.banned.and(parameter.evaluation.without);
+        self.scope.banned = self.scope.banned.union(parameter.evaluation.without);
         if (builtin.name, index) == ("shared", 1) {
-            self.scope.banned = self.scope.banned.and(Traits::FLOW).and(Traits::HISTORY);
+            self.scope.banned = self.scope.banned.union(Traits::FLOW).union(Traits::HISTORY);
         }
         let number = self.pick(&[Type::Int, Type::Float]);
         let stored = if ty.is_number() { number } else { ty };

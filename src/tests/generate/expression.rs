@@ -1,8 +1,8 @@
 //! Literals, columns, context and operators.
 
 use super::{COLUMNS, Generator};
-use crate::builtins::Traits;
-use crate::table::Type::{self, Bool, Clock, Duration, Float, Int, Text, Time};
+use crate::compiler::program::Traits;
+use crate::data::table::Type::{self, Bool, Clock, Duration, Float, Int, Text, Time};
 
 pub const VALUE_TYPES: [Type; 6] = [Int, Float, Bool, Text, Time, Duration];
 

@@ -1,8 +1,8 @@
 //! Synthetic inputs with awkward values, and the formats in which they are written.
 
-use crate::builtins::Traits;
+use crate::compiler::program::Traits;
+use crate::data::table::Type;
 use crate::runtime::random::Dice;
-use crate::table::Type;
 
 /// `n` counts the rows from 1, `t` is the event time and `k` the key.
 pub const COLUMNS: [(&str, Type); 12] = [

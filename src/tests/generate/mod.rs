@@ -7,9 +7,10 @@ mod statement;
 
 pub use input::{COLUMNS, Format, Input};
 
-use crate::builtins::{Builtin, Traits};
+use crate::compiler::builtins::Builtin;
+use crate::compiler::program::Traits;
+use crate::data::table::Type;
 use crate::runtime::random::Dice;
-use crate::table::Type;
 
 pub struct Case {
     pub scenario: String,
@@ -22,8 +23,8 @@ impl Case {
         let mut dice = Dice::new(seed as i64);
         let input = Input::new(&mut dice);
         // Scenarios without state take a way of their own through the threads, and chance alone would make few.
-        let stateless = (Traits::HISTORY.and(Traits::FLOW).and(Traits::REORDERS)).when(dice.below(4) == 0);
-        let banned = input.format.lacks().and(stateless).and(Traits::OTHER_KEY.when(!input.in_time_order));
+        let stateless = (Traits::HISTORY.union(Traits::FLOW).union(Traits::REORDERS)).when(dice.below(4) == 0);
+        let banned = input.format.lacks().union(stateless).union(Traits::OTHER_KEY.when(!input.in_time_order));
         let scope = Scope { banned, ..Scope::default() };
         let mut generator = Generator { dice, scope, key: &[], names: 0, builtins: Vec::new() };
         Self { scenario: generator.scenario(), input, builtins: generator.builtins }
@@ -80,6 +81,6 @@ impl Generator {
     }
 
     fn allows(&self, traits: Traits) -> bool {
-        !self.scope.banned.has(traits)
+        !self.scope.banned.intersects(traits)
     }
 }

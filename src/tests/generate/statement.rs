@@ -3,8 +3,10 @@
 use super::expression::VALUE_TYPES;
 use super::input::SCHEMA;
 use super::{COLUMNS, Generator};
-use crate::builtins::{self, Accepts, Builtin, Kind, Traits};
-use crate::table::Type;
+use crate::compiler::builtins::{self, Builtin};
+use crate::compiler::lower::Kind;
+use crate::compiler::program::{Accepts, Traits};
+use crate::data::table::Type;
 
 const COLUMN_TYPES: [Type; 5] = [Type::Int, Type::Float, Type::Bool, Type::Text, Type::Time];
 

@@ -4,7 +4,7 @@
 
 use std::panic::catch_unwind;
 
-use polc::internals::check_scenario;
+use polc::bench::check_scenario;
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 

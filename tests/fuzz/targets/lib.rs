@@ -1,7 +1,7 @@
 //! What must hold for a reader, whatever bytes it is given.
 
 use polc::Executor;
-use polc::internals::{Trial, Written};
+use polc::bench::{Trial, Written};
 
 /// They name no column, so they fit any input that has numbers and text. The input's length picks one.
 const SCENARIOS: [&str; 4] = [

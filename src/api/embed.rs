@@ -1,0 +1,16 @@
+//! What the Python package needs beyond the Rust API. Nothing in it is promised.
+//!
+//! It is no cargo feature, so that one build of this crate serves both the program and the wheel.
+
+pub use super::cleaning::Settled;
+pub use super::driver::Left;
+pub use super::frames::{Extent, ProfileJob, ProfileOptions, Profiled, Table, TableJob, Tables};
+pub use super::keyed;
+pub use super::rows::{Cell, Polluted, RowCleaner, RowEngine};
+pub use crate::compiler::scenario::STACK;
+pub use crate::io::format::arrow::Cancel;
+pub use crate::jobs::pollute::OnBadRow;
+
+pub fn read_scenario(path: &std::path::Path) -> Result<String, crate::Error> {
+    Ok(crate::compiler::scenario::read(path)?.1)
+}

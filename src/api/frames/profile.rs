@@ -1,0 +1,64 @@
+//! `pol profile` on record batches in memory.
+
+pub use crate::jobs::profile::{Extent, Options as ProfileOptions};
+
+use super::Table;
+use super::tables::Warnings;
+use crate::error::Fault;
+use crate::io::connector::Origin;
+use crate::io::format::arrow::{Batches, Cancel};
+use crate::jobs::pollute::Job;
+use crate::jobs::profile::{self, Listener, Profile, Window};
+use crate::report::Board;
+use crate::{Error, Scenario};
+
+pub struct ProfileJob {
+    pub table: Table,
+    pub options: ProfileOptions,
+    pub wants_page: bool,
+}
+
+pub struct Profiled {
+    pub json: String,
+    pub page: Option<String>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(serde::Serialize)]
+struct Whole {
+    #[serde(flatten)]
+    profile: Profile,
+    windows: Vec<Window>,
+}
+
+struct Gathered {
+    windows: Vec<Window>,
+    board: Option<Board>,
+}
+
+impl Listener for Gathered {
+    fn window(&mut self, window: &Window) -> Result<(), Fault> {
+        self.board.iter_mut().for_each(|board| board.add(window));
+        self.windows.push(window.clone());
+        Ok(())
+    }
+}
+
+impl ProfileJob {
+    /// The thread needs a stack of [`STACK`](crate::compiler::scenario::STACK) bytes.
+    pub fn run(self, scenario: &Scenario, cancel: &Cancel) -> Result<Profiled, Error> {
+        let Self { table: (schema, batches), mut options, wants_page } = self;
+        options.window = options.window.or(wants_page.then_some(Extent::DEFAULT));
+        let input = Batches { schema, batches: batches.into(), is_numbered: false, cancel: cancel.clone() };
+        let job = Job::on(vec![Origin::Batches(input)]);
+        let mut gathered = Gathered { windows: Vec::new(), board: wants_page.then(Board::default) };
+        let observer = Warnings::default();
+        let profile = profile::run(&scenario.0, &job, &options, &mut gathered, &observer)?;
+        let page = gathered.board.map(|mut board| {
+            board.end(&profile);
+            board.saved_page()
+        });
+        let json = serde_json::to_string(&Whole { profile, windows: gathered.windows }).expect("all keys are texts");
+        Ok(Profiled { json, page, warnings: observer.0.into_inner().unwrap_or_default() })
+    }
+}

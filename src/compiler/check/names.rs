@@ -1,0 +1,132 @@
+//! The names of statements, by which the log, the draws and `fired` know them.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+use super::checker::Checker;
+use super::codes;
+use crate::compiler::diagnostic::{Diagnostic, Span};
+use crate::compiler::syntax::ast::{self, Statement, StatementKind};
+use crate::compiler::syntax::column_source;
+use crate::data::text::nearest;
+
+#[derive(Default)]
+pub(super) struct Names {
+    taken: HashSet<String>,
+    /// The last suffix given to each name that was wanted more than once.
+    suffixes: HashMap<String, usize>,
+    /// What goes before the name of an unnamed statement: empty, or ending in a dot.
+    pub prefix: String,
+    /// The full name of each statement that is named in the file or the def in hand.
+    pub written: HashMap<String, String>,
+    /// The statements and streams met so far, with the rules within each.
+    pub rules_within: HashMap<String, Range<usize>>,
+    pub written_at: HashMap<String, Span>,
+    /// Names that `fired` uses for statements that may come later.
+    awaited: Vec<(String, Span)>,
+}
+
+impl Names {
+    /// `wanted`, or else the first of `wanted_2`, `wanted_3` and so on that is free.
+    fn claim(&mut self, wanted: String) -> String {
+        let mut name = wanted.clone();
+        while !self.taken.insert(name.clone()) {
+            let suffix = self.suffixes.entry(wanted.clone()).or_insert(1);
+            *suffix += 1;
+            name = format!("{wanted}_{suffix}");
+        }
+        name
+    }
+
+    pub fn reserve(&mut self, name: &str) {
+        self.taken.insert(name.to_owned());
+    }
+
+    /// The name of a statement that is called `base` unless it has one of its own.
+    pub fn of(&mut self, written: Option<&ast::Name>, base: &str) -> String {
+        let own = written.and_then(|name| self.written.get(&name.value)).cloned();
+        own.unwrap_or_else(|| self.claim(format!("{}{base}", self.prefix)))
+    }
+}
+
+fn collect_written<'a>(statement: &'a Statement, names: &mut Vec<&'a ast::Name>) {
+    names.extend(&statement.name);
+    match &statement.kind {
+        StatementKind::Block { body, otherwise, .. } => {
+            body.iter().chain(otherwise.as_deref()).for_each(|inner| collect_written(inner, names));
+        }
+        StatementKind::Choice { branches, .. } => {
+            branches.iter().for_each(|branch| collect_written(&branch.statement, names))
+        }
+        StatementKind::Rule(_) | StatementKind::Let { .. } => {}
+    }
+}
+
+impl Checker<'_> {
+    /// Claims the written names of a file or a def, before any unnamed statement can take one of them.
+    pub fn claim_written<'s>(
+        &mut self,
+        statements: impl IntoIterator<Item = &'s Statement>,
+    ) -> HashMap<String, String> {
+        let mut names = Vec::new();
+        statements.into_iter().for_each(|statement| collect_written(statement, &mut names));
+        self.check_unique(names.iter().copied(), "statement");
+        let prefix = self.names.prefix.clone();
+        names
+            .into_iter()
+            .map(|name| (name.value.clone(), self.names.claim(format!("{prefix}{}", name.value))))
+            .collect()
+    }
+
+    pub fn check_unique<'s>(&mut self, names: impl IntoIterator<Item = &'s ast::Name>, what: &str) {
+        let mut seen = HashMap::new();
+        for name in names {
+            let first = *seen.entry(&name.value).or_insert(name.span);
+            if first != name.span {
+                let message = format!("another {what} is already called `{}`", name.value);
+                self.report(Diagnostic::new(&codes::REPEATED_NAME, name.span, message).related(first, "first here"));
+            }
+        }
+    }
+
+    /// Within `check`, unnamed statements take `name` as their prefix.
+    pub fn prefixed<T>(&mut self, name: Option<&str>, check: impl FnOnce(&mut Self) -> T) -> T {
+        let Some(name) = name else { return check(self) };
+        let outer = std::mem::replace(&mut self.names.prefix, format!("{name}."));
+        let result = check(self);
+        self.names.prefix = outer;
+        result
+    }
+
+    /// The full name of the statement that `fired` asks about.
+    pub fn statement_named(&mut self, name: &str, span: Span, may_come_later: bool) -> String {
+        let full = self.names.written.get(name).map_or(name, String::as_str).to_owned();
+        let is_earlier = self.names.rules_within.contains_key(&full) && full != self.here.statement;
+        if may_come_later {
+            self.names.awaited.push((full.clone(), span));
+        } else if !is_earlier && self.names.taken.contains(&full) {
+            let message = format!("`{name}` has not run yet when this is asked");
+            let help = "move it up, or ask about earlier tuples with `max_age`";
+            self.report(Diagnostic::new(&codes::UNKNOWN_STATEMENT, span, message).help(help));
+        } else if !is_earlier {
+            self.unknown_statement(name, span);
+        }
+        full
+    }
+
+    pub fn check_awaited(&mut self) {
+        for (name, span) in std::mem::take(&mut self.names.awaited) {
+            if !self.names.rules_within.contains_key(&name) {
+                self.unknown_statement(&name, span);
+            }
+        }
+    }
+
+    fn unknown_statement(&mut self, name: &str, span: Span) {
+        let mut known: Vec<&str> = self.names.taken.iter().map(String::as_str).collect();
+        known.sort_unstable();
+        let meant = nearest(name, known).map(column_source);
+        let fault = Diagnostic::new(&codes::UNKNOWN_STATEMENT, span, format!("no statement is called `{name}`"));
+        self.report(fault.suggest(span, meant).or_help(|| format!("name one by writing `{name}:` before it")));
+    }
+}

@@ -1,0 +1,185 @@
+//! Guards, episodes and runs: when a statement fires, and since when.
+
+use super::Lower;
+use super::scope::{Firing, Stretch};
+use crate::compiler::ir::{Builder, Memo, Primitive, Val};
+use crate::compiler::plan::{Effect, Part};
+use crate::compiler::program::{Episode, Guard};
+use crate::data::table::Type;
+
+/// The verdict of a guard on this tuple.
+#[derive(Clone, Copy)]
+pub(super) struct Gate {
+    /// A plain bool.
+    pub open: Val,
+    pub episode: Option<Stretch>,
+}
+
+/// What a key remembers of an episode. `start` is null while none is on.
+#[derive(Clone, Copy)]
+struct Memos {
+    start: Memo,
+    start_time: Memo,
+    /// The time at which it ends, or how many more tuples it takes.
+    limit: Memo,
+}
+
+impl<'a> Lower<'a> {
+    pub(super) fn gate(&mut self, guard: Option<&'a Guard>) -> Gate {
+        let Some(guard) = guard else { return Gate { open: Val::TRUE, episode: None } };
+        let Some(episode) = &guard.episode else { return Gate { open: self.holds(&guard.condition), episode: None } };
+        let memos = self.as_part(Part::Episode, |b| Memos {
+            start: b.memo(Type::Int),
+            start_time: b.memo(Type::Time),
+            limit: b.memo(Type::Int),
+        });
+        let now = self.time_if_needed();
+        let takes_part = if matches!(episode, Episode::For(_)) { self.is_present(now) } else { Val::TRUE };
+        let (open, starts) = (self.variable(Val::FALSE), self.variable(Val::FALSE));
+        self.when(takes_part, |b| {
+            let start = b.recall(memos.start);
+            let was_on = b.is_present(start);
+            b.when(was_on, |b| {
+                let goes_on = b.goes_on(episode, memos, now);
+                Builder::branch(
+                    b,
+                    goes_on,
+                    |b| b.assign(open, Val::TRUE),
+                    |b| b.remember(memos.start, Val::null(Type::Int)),
+                );
+            });
+            let on = b.get(open).present();
+            let off = b.not(on);
+            b.when(off, |b| {
+                let holds = b.holds(&guard.condition);
+                b.when(holds, |b| {
+                    let started = b.start(episode, memos, now);
+                    b.assign(open, started);
+                    b.assign(starts, started);
+                });
+            });
+        });
+        let starts = self.get(starts).present();
+        Gate { open: self.get(open).present(), episode: Some(self.stretch(memos, starts)) }
+    }
+
+    fn time_if_needed(&mut self) -> Val {
+        if self.program.needs_time { self.time() } else { Val::null(Type::Time) }
+    }
+
+    fn stretch(&mut self, memos: Memos, starts: Val) -> Stretch {
+        Stretch { starts, start: self.recall(memos.start).present(), start_time: self.recall(memos.start_time) }
+    }
+
+    fn goes_on(&mut self, episode: &'a Episode, memos: Memos, now: Val) -> Val {
+        let (stretch, limit) = (self.stretch(memos, Val::FALSE), self.recall(memos.limit));
+        match episode {
+            Episode::For(_) => {
+                let (begun, not_over) = (self.at_most(stretch.start_time, now), self.less(now, limit));
+                self.both(begun, not_over)
+            }
+            Episode::Rows(_) => {
+                let left = self.raw(Primitive::Subtract, limit, Val::int(1));
+                self.remember(memos.limit, left);
+                self.less(Val::ZERO, left)
+            }
+            Episode::Until(condition) => {
+                self.firings.push(Firing { depth: self.depth(), episode: Some(stretch), is_rule: false, run: None });
+                let ends = self.holds(condition);
+                self.firings.pop();
+                self.not(ends)
+            }
+        }
+    }
+
+    /// Starts an episode unless its length is null or not above zero, and tells whether it did.
+    fn start(&mut self, episode: &'a Episode, memos: Memos, now: Val) -> Val {
+        let length = match episode {
+            Episode::For(length) | Episode::Rows(length) => self.expr(length),
+            Episode::Until(_) => Val::int(1),
+        };
+        let lasts = self.less(Val::constant(length.ty, 0), length);
+        self.when(lasts, |b| {
+            let (position, end) = (b.position(), b.raw(Primitive::CheckedAdd, now, length).or_null(true));
+            let limit = if matches!(episode, Episode::For(_)) { b.or_else(end, Val::int(i64::MAX)) } else { length };
+            b.remember(memos.start, position);
+            b.remember(memos.start_time, now);
+            b.remember(memos.limit, limit);
+        });
+        lasts
+    }
+
+    /// Runs `fire` where the gate is open, and `otherwise` where not.
+    pub(super) fn through(
+        &mut self,
+        gate: Gate,
+        is_rule: bool,
+        fire: impl FnOnce(&mut Self),
+        otherwise: impl FnOnce(&mut Self),
+    ) {
+        let fire = |b: &mut Self| {
+            let (labelled, index) = (gate.episode.filter(|_| b.options.label_episodes), b.plan.episodes.len());
+            if let Some(episode) = labelled {
+                b.plan.episodes.push(b.place.statement.to_owned());
+                b.plan.episode_actions.push(b.plan.actions.len()..b.plan.actions.len());
+                b.report(Effect::Episode, index, [episode.start, Val::ZERO]);
+            }
+            b.firings.push(Firing { depth: b.depth(), episode: gate.episode, is_rule, run: None });
+            fire(b);
+            b.firings.pop();
+            if labelled.is_some() {
+                b.plan.episode_actions[index].end = b.plan.actions.len();
+            }
+        };
+        Builder::branch(self, gate.open, fire, otherwise);
+    }
+
+    /// Writes steps that run whenever the rule in hand fires, whether or not it goes on to change a cell.
+    pub fn on_firing<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        let depth = self.firings.last().expect("a rule is firing").depth;
+        Builder::hoist(self, depth, write)
+    }
+
+    /// The run of the rule in hand.
+    pub fn run(&mut self) -> Stretch {
+        if let Some(run) = self.firings.last().and_then(|firing| firing.run) {
+            return run;
+        }
+        let run = self.on_firing(|b| {
+            let (count, now) = (b.tuples_in_lane(), b.time_if_needed());
+            let [last_fired, start, start_time] = [Type::Int, Type::Int, Type::Time].map(|ty| b.memo(ty));
+            let last = b.exchange(last_fired, count);
+            let gap = b.raw(Primitive::Subtract, count, last);
+            let mut starts = b.raw(Primitive::NotEqual, gap, Val::int(1));
+            for index in 0..b.firings.len() {
+                starts = b.firings[index].episode.map_or(starts, |episode| b.either(starts, episode.starts));
+            }
+            let [start, start_time] = [(start, b.position()), (start_time, now)].map(|(memo, own)| {
+                let before = b.recall(memo);
+                let before = b.or_else(before, own);
+                let first = b.select(starts, own, before);
+                b.remember(memo, first);
+                first
+            });
+            Stretch { starts, start, start_time }
+        });
+        self.firings.last_mut().expect("a rule is firing").run = Some(run);
+        run
+    }
+
+    /// What `@elapsed` counts from: the nearest episode or, with none, the rule's run.
+    fn elapsed_stretch(&mut self) -> Option<Stretch> {
+        let episode = self.firings.iter().rev().find_map(|firing| firing.episode);
+        episode.or_else(|| self.firings.last()?.is_rule.then(|| self.run()))
+    }
+
+    pub fn elapsed(&mut self) -> Val {
+        let (now, since) = (self.time(), self.elapsed_stretch());
+        self.subtract(now, since.map_or(Val::null(Type::Time), |since| since.start_time))
+    }
+
+    /// A word that changes whenever `@elapsed` restarts.
+    pub fn elapsed_start(&mut self) -> Val {
+        self.elapsed_stretch().map_or(Val::ZERO, |since| since.start)
+    }
+}

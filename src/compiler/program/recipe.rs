@@ -1,0 +1,135 @@
+//! Checked `prepare` and `experiment` blocks.
+
+use super::{Constant, Expr};
+use crate::compiler::diagnostic::Span;
+use crate::data::table::Word;
+
+/// A `prepare` block or, if it has lists, one of the combinations that it stands for.
+#[derive(Clone, Debug)]
+pub struct Preparation {
+    /// The block's name, and then a `/` before each choice from a list, as in `grid/lof/drop`.
+    pub name: String,
+    pub block: String,
+    pub window: Option<Window>,
+    pub steps: Vec<Step>,
+    pub span: Span,
+}
+
+/// In rows. The slide is at least one, and at most the size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Window {
+    pub size: usize,
+    pub slide: usize,
+}
+
+impl Window {
+    pub const DEFAULT: Self = Self { size: 1008, slide: 1008 };
+    pub const ALL: Self = Self { size: usize::MAX, slide: usize::MAX };
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// The `rule` of its records, which no other step of the preparation has.
+    pub name: String,
+    pub kind: StepKind,
+    /// Whether it has no `on`, and takes only those of its columns whose values show them to be measurements.
+    pub picks_columns: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum StepKind {
+    Dedupe { columns: Vec<usize> },
+    Reorder { lateness: Word },
+    Require(Expr),
+    Detect { detector: Detector, columns: Vec<usize>, repair: Option<Repair> },
+    Fill { repair: Repair, columns: Vec<usize> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Detector {
+    Zscore { threshold: f64 },
+    Iqr { factor: f64 },
+    Hampel { radius: usize, threshold: f64 },
+    Lof { neighbors: usize, threshold: f64 },
+    IsolationForest { trees: usize, sample: usize, contamination: Option<f64> },
+    HalfSpaceTrees { trees: usize, height: usize, period: usize, threshold: Option<f64> },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Repair {
+    Drop,
+    Locf,
+    Backfill,
+    Mean,
+    Interpolate,
+    /// A value of the right type for each of the step's columns. It may be null.
+    Set(Vec<Constant>),
+}
+
+impl Detector {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Zscore { .. } => "zscore",
+            Self::Iqr { .. } => "iqr",
+            Self::Hampel { .. } => "hampel",
+            Self::Lof { .. } => "lof",
+            Self::IsolationForest { .. } => "isolation_forest",
+            Self::HalfSpaceTrees { .. } => "half_space_trees",
+        }
+    }
+}
+
+impl Repair {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Drop => "drop",
+            Self::Locf => "locf",
+            Self::Backfill => "backfill",
+            Self::Mean => "mean",
+            Self::Interpolate => "interpolate",
+            Self::Set(_) => "set",
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Experiment {
+    pub name: String,
+    pub vary: Option<Vary>,
+    pub repeat: usize,
+    pub window: Window,
+    pub task: Option<Task>,
+    /// Indices into the program's preparations.
+    pub compare: Vec<usize>,
+    /// Whether the steps may see later rows and the target.
+    pub lookahead: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Vary {
+    pub param: String,
+    /// The source of each level, which `--set` would take, and its value.
+    pub levels: Vec<(String, Expr)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Task {
+    pub goal: Goal,
+    pub target: usize,
+    pub features: Vec<usize>,
+    pub model: Model,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Goal {
+    Predict,
+    Classify,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Model {
+    Forest { trees: usize },
+    Knn { neighbors: usize },
+}

@@ -1,0 +1,268 @@
+//! Settles a tuple's events: which of them really changed something, and how each cell is written.
+
+use super::{Account, Entry, Piece, Shape, Touched, Tuple};
+use crate::compiler::plan::{Edit, Effect, Plan};
+use crate::data::number;
+use crate::data::table::{Column, NULL, Type, Word};
+use crate::data::time::SECOND;
+use crate::engine::Batch;
+use crate::runtime::{Event, Texts};
+
+/// The input, as far as the ledger needs it.
+pub trait CleanCells {
+    /// Whether a null differs from a text that is written like one, as it does everywhere but in delimited text.
+    const HAS_NULL: bool;
+    /// Whether cells are text, so that a changed one takes the style of the one that it replaces.
+    const HAS_SPELLINGS: bool = true;
+
+    /// Appends a cell's text, unquoted; nothing if the row is malformed.
+    fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>);
+
+    /// Whether the row has this cell at all, which an object of JSON may not.
+    fn has_cell(&self, _row: usize, _column: usize) -> bool {
+        true
+    }
+
+    /// Whether a changed cell takes the style of this one. Typed inputs have such cells too: stamps held in strings.
+    fn is_spelled(&self, _row: usize, _column: usize) -> bool {
+        Self::HAS_SPELLINGS
+    }
+}
+
+/// Adapts the text from an index on to what the output can hold.
+pub type Adapt<'a> = &'a (dyn Fn(&mut Vec<u8>, usize) + Sync);
+
+pub struct Ledger<'a> {
+    plan: &'a Plan,
+    adapt: Option<Adapt<'a>>,
+    pub account: Account,
+    /// For each column, its place in the account's cells if it has one; any number otherwise.
+    places: Vec<u32>,
+    like: Vec<u8>,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(plan: &'a Plan, adapt: Option<Adapt<'a>>) -> Self {
+        Self { plan, adapt, account: Account::default(), places: vec![0; plan.columns.len()], like: Vec::new() }
+    }
+
+    /// Makes `account` that of this tuple.
+    #[inline]
+    pub fn settle<C: CleanCells>(&mut self, input: &C, batch: &Batch, tuple: &Tuple) {
+        let (row, account) = (tuple.row as usize, &mut self.account);
+        account.text.clear();
+        account.entries.clear();
+        account.cells.clear();
+        account.episodes.clear();
+        (account.position, account.lane) = (batch.positions[row], tuple.lane);
+        (account.cut, account.cut_from, account.sort_key) = (None, None, NULL);
+        account.id = self.plan.id.map(|id| account.add(|text| input.cell(row, id, text)));
+        if self.plan.logs_keys {
+            account.key = account.add(|text| write_key(input, row, &self.plan.key, text));
+        }
+
+        for event in tuple.events(batch) {
+            match self.plan.actions[event.action as usize].effect {
+                Effect::Edit { column, .. } if event.extra == Event::PLAIN_NULL => {
+                    self.respell_null(input, batch, event, column);
+                }
+                Effect::Edit { column, edit: Edit::Value } => self.edit(input, batch, event, column),
+                effect => self.other(input, batch, event, effect),
+            }
+        }
+        let cells = &mut self.account.cells;
+        cells.retain(|cell| cell.shape != Shape::Clean || cell.renamed.is_some());
+        if !cells.is_sorted_by_key(|cell| cell.column) {
+            cells.sort_unstable_by_key(|cell| cell.column);
+        }
+    }
+
+    #[inline(never)]
+    fn other<C: CleanCells>(&mut self, input: &C, batch: &Batch, event: &Event, effect: Effect) {
+        let (account, row) = (&mut self.account, event.row as usize);
+        let mut entry = Entry { action: event.action, before: Piece::default(), after: Piece::default() };
+        match effect {
+            Effect::Edit { column, edit } => return self.remove_key(input, batch, event, column, edit),
+            Effect::Drop => {
+                account.entries.clear();
+                account.cells.clear();
+                account.cut = None;
+            }
+            Effect::Delay => {
+                entry.after = account.add(|text| number::write_shortest(event.value as f64 / SECOND as f64, text))
+            }
+            Effect::Hold => {}
+            Effect::CutLine if account.cut.is_none() => account.cut = Some((event.value, account.entries.len())),
+            Effect::SortKey => return account.sort_key = event.value,
+            Effect::Episode => {
+                account.episodes.push((self.plan.actions[event.action as usize].subject, event.value));
+                account.time = batch.times[row];
+                if event.value == account.position {
+                    account.key = account.add(|text| write_key(input, row, &self.plan.key, text));
+                }
+                return;
+            }
+            // A copy gets the record of its `duplicate` as it leaves.
+            Effect::CutLine | Effect::Duplicate | Effect::Enter | Effect::Probe => return,
+        }
+        account.entries.push(entry);
+    }
+
+    /// The place of a cell in the account, and its clean value.
+    #[inline]
+    fn touch<C: CleanCells>(&mut self, input: &C, batch: &Batch, row: usize, column: usize) -> (usize, Word) {
+        let clean = self.plan.value_input[column].map_or(NULL, |values| batch.inputs[values][row]);
+        let (account, place) = (&mut self.account, self.places[column] as usize);
+        if account.cells.get(place).is_some_and(|cell| cell.column == column) {
+            return (place, clean);
+        }
+        let text = account.add(|text| input.cell(row, column, text));
+        self.places[column] = account.cells.len() as u32;
+        account.cells.push(Touched {
+            column,
+            shape: Shape::Clean,
+            value: clean,
+            text,
+            clean_text: text,
+            renamed: None,
+        });
+        (account.cells.len() - 1, clean)
+    }
+
+    #[inline]
+    fn edit<C: CleanCells>(&mut self, input: &C, batch: &Batch, event: &Event, index: usize) {
+        let (place, clean) = self.touch(input, batch, event.row as usize, index);
+        let (column, was) = (&self.plan.columns[index], self.account.cells[place]);
+        let event = &if C::HAS_SPELLINGS { *event } else { narrowed(column, event, &batch.texts) };
+        let (mut value, spelling) = (event.value, event.extra);
+        // A copy brings all its digits, and a computed value has only those of its word.
+        let same = |other: Word, cell: Piece| match spelling {
+            _ if spelling == NULL || column.ty == Type::Text => same(column, &batch.texts, event.value, other),
+            _ => column.same_cells((event.value, &batch.texts.bytes(spelling)), (other, self.account.get(cell))),
+        };
+        let (is_null, is_verbatim) = (column.ty.is_null(value), spelling & Texts::VERBATIM != 0);
+        if !is_verbatim && same(was.value, was.text) && !(is_null && was.shape == Shape::Verbatim) {
+            self.account.cells[place].value = value;
+            return;
+        }
+        let (mut shape, mut text) = (Shape::Clean, was.clean_text);
+        if is_verbatim || was.shape == Shape::Clean || !same(clean, was.clean_text) {
+            shape = if is_verbatim {
+                Shape::Verbatim
+            } else if is_null {
+                Shape::Null
+            } else {
+                Shape::Value
+            };
+            let is_spelled =
+                C::HAS_SPELLINGS || (!column.ty.is_number() && input.is_spelled(event.row as usize, index));
+            text = self.spell(column, &batch.texts, event, if is_spelled { was.clean_text } else { Piece::default() });
+            if !C::HAS_SPELLINGS && is_spelled && column.ty == Type::Time && column.narrow.is_none() {
+                // The stamp may show less than the instant, and the value must agree with the log.
+                value = column.read_time(self.account.get(text)).filter(|_| shape == Shape::Value).unwrap_or(value);
+            }
+        }
+
+        // A new value may still be written as the old one was, say a time that moves by less than its format shows.
+        let account = &mut self.account;
+        let reads_as = |other_text: Piece, other_is_null: bool| {
+            account.get(text) == account.get(other_text) && !(C::HAS_NULL && other_is_null != (is_null && !is_verbatim))
+        };
+        let unchanged = reads_as(was.text, column.ty.is_null(was.value) && was.shape != Shape::Verbatim);
+        let is_clean =
+            if was.shape == Shape::Clean { unchanged } else { reads_as(was.clean_text, column.ty.is_null(clean)) };
+        account.cells[place] = Touched { shape: if is_clean { Shape::Clean } else { shape }, value, text, ..was };
+        if !unchanged {
+            account.entries.push(Entry { action: event.action, before: was.text, after: text });
+        }
+    }
+
+    #[inline]
+    fn spell(&mut self, column: &Column, texts: &Texts, event: &Event, clean_text: Piece) -> Piece {
+        let account = &mut self.account;
+        let text = match event.extra {
+            NULL if column.ty.is_null(event.value) => {
+                return account.add(|text| text.extend_from_slice(column.null_text()));
+            }
+            NULL if column.ty.is_number() => return account.add(|text| column.write(event.value, b"", text)),
+            NULL if column.ty != Type::Text => {
+                self.like.clear();
+                self.like.extend_from_slice(account.get(clean_text));
+                return account.add(|text| column.write(event.value, &self.like, text));
+            }
+            NULL => event.value,
+            spelling => spelling,
+        };
+        self.add_adapted(&texts.bytes(text))
+    }
+
+    #[inline]
+    fn add_adapted(&mut self, text: &[u8]) -> Piece {
+        self.account.add(|out| {
+            let start = out.len();
+            out.extend_from_slice(text);
+            self.adapt.iter().for_each(|adapt| adapt(out, start));
+        })
+    }
+
+    #[cold]
+    fn respell_null<C: CleanCells>(&mut self, input: &C, batch: &Batch, event: &Event, column: usize) {
+        let (place, _) = self.touch(input, batch, event.row as usize, column);
+        let (was, account) = (self.account.cells[place], &mut self.account);
+        // That is how JSON's own null reads.
+        if C::HAS_NULL && account.get(was.text) == b"null" {
+            return;
+        }
+        let text = account.add(|text| text.extend_from_slice(self.plan.columns[column].null_text()));
+        account.cells[place] = Touched { shape: Shape::Null, value: event.value, text, ..was };
+        account.entries.push(Entry { action: event.action, before: was.text, after: text });
+    }
+
+    fn remove_key<C: CleanCells>(&mut self, input: &C, batch: &Batch, event: &Event, column: usize, edit: Edit) {
+        let (place, _) = self.touch(input, batch, event.row as usize, column);
+        let shape = self.account.cells[place].shape;
+        if shape == Shape::Absent || (shape == Shape::Clean && !input.has_cell(event.row as usize, column)) {
+            return;
+        }
+        let name = self.add_adapted(&batch.texts.bytes(event.extra));
+        let (was, account) = (self.account.cells[place], &mut self.account);
+        let renamed = if edit == Edit::Rename { Some((name, was.shape, was.text)) } else { was.renamed };
+        account.cells[place] =
+            Touched { shape: Shape::Absent, value: event.value, text: Piece::default(), renamed, ..was };
+        account.entries.push(Entry { action: event.action, before: was.text, after: name });
+    }
+}
+
+/// The event with the value that a typed column holds, so that the log tells what was stored.
+#[inline]
+fn narrowed(column: &Column, event: &Event, texts: &Texts) -> Event {
+    if event.extra != NULL && column.narrow.is_some_and(|narrow| narrow.holds_digits(&texts.bytes(event.extra))) {
+        return *event;
+    }
+    let value = column.held(event.value);
+    let keeps_spelling = value == event.value || event.extra & Texts::VERBATIM != 0;
+    Event { value, extra: if keeps_spelling { event.extra } else { NULL }, ..*event }
+}
+
+#[inline]
+fn same(column: &Column, texts: &Texts, a: Word, b: Word) -> bool {
+    if column.ty != Type::Text {
+        return column.same(a, b);
+    }
+    a == b || (a & b & Texts::LONG != 0 && *texts.bytes(a) == *texts.bytes(b))
+}
+
+/// Joins the parts with slashes. If there are several, a backslash goes before each slash or backslash within one.
+fn write_key<C: CleanCells>(input: &C, row: usize, key: &[usize], out: &mut Vec<u8>) {
+    let is_special = |byte: &u8| b"/\\".contains(byte);
+    for (index, &column) in key.iter().enumerate() {
+        out.extend((index > 0).then_some(b'/'));
+        let start = out.len();
+        input.cell(row, column, out);
+        if key.len() > 1 && out[start..].iter().any(is_special) {
+            for byte in out.split_off(start) {
+                out.extend(is_special(&byte).then_some(b'\\').into_iter().chain([byte]));
+            }
+        }
+    }
+}

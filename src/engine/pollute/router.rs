@@ -1,0 +1,325 @@
+//! Puts tuples in the order of the output, and numbers its rows.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::waiting::{Outage, Waiter, Waiting};
+use crate::compiler::plan::{Effect, MOST_COPIES, Plan};
+use crate::data::table::{NULL, Word};
+use crate::engine::{Batch, Stop};
+use crate::runtime::Event;
+
+/// A row in one lane, and its stretches of the batch's events.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Tuple {
+    pub row: u32,
+    pub lane: u32,
+    /// From before the split.
+    pub shared: Range<u32>,
+    pub own: Range<u32>,
+}
+
+impl Tuple {
+    /// A row that has not been split.
+    pub fn whole(row: u32, events: Range<u32>) -> Self {
+        Self { row, lane: 0, shared: events, own: 0..0 }
+    }
+
+    /// Each of some rows that have not been split, whose events are these.
+    #[inline]
+    pub fn of_rows(batch: &Batch, rows: Range<u32>, mut events: Range<u32>) -> impl Iterator<Item = Tuple> {
+        rows.map(move |row| {
+            let first = events.start;
+            while events.start < events.end && batch.events[events.start as usize].row == row {
+                events.start += 1;
+            }
+            Tuple::whole(row, first..events.start)
+        })
+    }
+
+    #[inline]
+    pub fn events<'a>(&self, batch: &'a Batch) -> impl Iterator<Item = &'a Event> + use<'a> {
+        let [shared, own] =
+            [&self.shared, &self.own].map(|events| &batch.events[events.start as usize..events.end as usize]);
+        shared.iter().chain(own)
+    }
+}
+
+/// `P` is whatever the caller packs a tuple into, so that it can outlive its batch.
+#[derive(Serialize, Deserialize)]
+pub enum Whereabouts<P> {
+    InBatch(Tuple),
+    Packed(Box<P>),
+}
+
+pub enum Departure<P> {
+    /// Rows that leave as they came, once each, with these events.
+    Rows {
+        rows: Range<u32>,
+        events: Range<u32>,
+    },
+    /// A tuple, or copies of it by a `duplicate` action, as that many output rows. One that is dropped is no row, but
+    /// its record stands here.
+    Tuple {
+        whereabouts: Whereabouts<P>,
+        copy: Option<u32>,
+        rows: u32,
+    },
+    /// A bad row that passes through.
+    Bad(u32),
+    Filler(Vec<u8>),
+    /// In a paced run: what follows leaves no sooner than this event time.
+    NotBefore(Word),
+}
+
+pub struct Router<P> {
+    passes_bad_rows: bool,
+    /// Whether the plan does more than change cells.
+    moves_tuples: bool,
+    paced: bool,
+    waiting: Waiting<P>,
+    /// A filler leaves with the row after it, so that none comes between rows that should have ended the output.
+    filler: Vec<u8>,
+    arrivals: u64,
+    latest_to_leave: u64,
+    pub rows_out: u64,
+    /// How many tuples were delayed, and how many of them were overtaken.
+    pub delayed: u64,
+    pub moved: u64,
+}
+
+/// What a router carries from one batch to the next.
+#[derive(Deserialize)]
+pub struct Backlog<P> {
+    waiting: Waiting<P>,
+    filler: Vec<u8>,
+    arrivals: u64,
+    latest_to_leave: u64,
+    rows_out: u64,
+}
+
+/// It is saved as its [`Backlog`].
+impl<P: Serialize> Serialize for Router<P> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (&self.waiting, &self.filler, self.arrivals, self.latest_to_leave, self.rows_out).serialize(serializer)
+    }
+}
+
+impl<P> Default for Backlog<P> {
+    fn default() -> Self {
+        Self { waiting: Waiting::default(), filler: Vec::new(), arrivals: 0, latest_to_leave: 0, rows_out: 0 }
+    }
+}
+
+impl<P> Router<P> {
+    pub fn new(plan: &Plan, passes_bad_rows: bool) -> Self {
+        Self {
+            passes_bad_rows,
+            moves_tuples: plan.has(Effect::moves) || plan.paced,
+            paced: plan.paced && !plan.sorts,
+            waiting: Waiting::default(),
+            filler: Vec::new(),
+            arrivals: 0,
+            latest_to_leave: 0,
+            rows_out: 0,
+            delayed: 0,
+            moved: 0,
+        }
+    }
+
+    /// Goes on where a router of the same plan was saved.
+    pub fn resume(self, backlog: Backlog<P>) -> Self {
+        let Backlog { waiting, filler, arrivals, latest_to_leave, rows_out } = backlog;
+        Self { waiting, filler, arrivals, latest_to_leave, rows_out, ..self }
+    }
+
+    /// Between batches: the tuples that have not left yet.
+    pub fn waiting(&self) -> impl Iterator<Item = &P> {
+        self.waiting.packed()
+    }
+
+    /// Appends what leaves during a batch on which the machine has run. Batches must come in order.
+    pub fn route(
+        &mut self,
+        plan: &Plan,
+        batch: &Batch,
+        out: &mut Vec<Departure<P>>,
+        pack: impl FnMut(&Tuple) -> P,
+    ) -> Result<(), Stop> {
+        let (mut bad, mut fillers) = (batch.bad.iter().peekable(), batch.fillers.iter().peekable());
+        let (mut row, mut event, rows) = (0, 0, batch.rows() as u32);
+        loop {
+            self.filler.extend(fillers.next_if(|(before, _)| *before == row).iter().flat_map(|(_, bytes)| bytes));
+            out.extend(std::iter::from_fn(|| super::filler::take_surplus(&mut self.filler)).map(Departure::Filler));
+            if row == rows {
+                break;
+            }
+            if bad.next_if(|bad| bad.row == row).is_some() {
+                if self.passes_bad_rows {
+                    self.leave_filler(out);
+                    self.pass(1);
+                    out.push(Departure::Bad(row));
+                }
+                row += 1;
+                continue;
+            }
+            let end =
+                rows.min(bad.peek().map_or(rows, |bad| bad.row)).min(fillers.peek().map_or(rows, |filler| filler.0));
+            if self.moves_tuples {
+                for row in row..end {
+                    let count = batch.events[event as usize..].iter().take_while(|event| event.row == row).count();
+                    self.route_row(plan, batch, row, event..event + count as u32, out)?;
+                    event += count as u32;
+                }
+            } else {
+                let first = std::mem::replace(&mut event, batch.events.partition_point(|event| event.row < end) as u32);
+                self.leave_filler(out);
+                self.leave_as_they_came(row..end, first..event, out);
+            }
+            row = end;
+        }
+        self.waiting.outlive_batch(pack);
+        Ok(())
+    }
+
+    /// At the end of the input: appends all that still waits, and gives what stands after the last row.
+    pub fn finish(&mut self, out: &mut Vec<Departure<P>>) -> Vec<u8> {
+        self.waiting.end_all_outages().into_iter().for_each(|waiter| self.leave(waiter, out));
+        self.leave_overdue(Word::MAX, out);
+        std::mem::take(&mut self.filler)
+    }
+
+    /// Between batches: appends the waiting tuples that have a label, as if the input ended here for them alone.
+    pub fn finish_label(&mut self, label: &[u8], label_of: fn(&P) -> Option<&[u8]>, out: &mut Vec<Departure<P>>) {
+        self.waiting.take_labelled(label, label_of).into_iter().for_each(|waiter| self.leave(waiter, out));
+    }
+
+    fn route_row(
+        &mut self,
+        plan: &Plan,
+        batch: &Batch,
+        row: u32,
+        events: Range<u32>,
+        out: &mut Vec<Departure<P>>,
+    ) -> Result<(), Stop> {
+        let own = &batch.events[events.start as usize..events.end as usize];
+        let action = |event: &Event| &plan.actions[event.action as usize];
+        let slot = batch.slots[row as usize];
+        let mut flushed = Vec::new();
+        if self.waiting.holds(slot) {
+            // A run goes on as long as no tuple in its lane breaks it.
+            let visits = |lane| lane == 0 || own.iter().any(|event| action(event).lane == lane);
+            let lasts = |&(hold, start): &Outage| {
+                !visits(plan.actions[hold as usize].lane)
+                    || own.iter().any(|event| (event.action, event.value) == (hold, start))
+            };
+            flushed = self.waiting.end_outages(slot, lasts);
+        }
+        let time = batch.times[row as usize];
+        self.leave_overdue(time, out);
+        out.extend((self.paced && time != NULL).then_some(Departure::NotBefore(time)));
+        flushed.into_iter().for_each(|waiter| self.leave(waiter, out));
+        self.leave_filler(out);
+
+        if !own.iter().any(|event| action(event).effect.moves()) {
+            self.leave_as_they_came(row..row + 1, events, out);
+            return Ok(());
+        }
+        let next_lane =
+            |from: u32| (from..events.end).find(|&at| action(&batch.events[at as usize]).effect == Effect::Enter);
+        let Some(mut enter) = next_lane(events.start) else {
+            return self.dispatch(plan, batch, Tuple::whole(row, events), out);
+        };
+        let shared = events.start..enter;
+        while enter < events.end {
+            let (lane, end) =
+                (action(&batch.events[enter as usize]).lane as u32, next_lane(enter + 1).unwrap_or(events.end));
+            self.dispatch(plan, batch, Tuple { row, lane, shared: shared.clone(), own: enter + 1..end }, out)?;
+            enter = end;
+        }
+        Ok(())
+    }
+
+    fn dispatch(&mut self, plan: &Plan, batch: &Batch, tuple: Tuple, out: &mut Vec<Departure<P>>) -> Result<(), Stop> {
+        let effect = |event: &Event| plan.actions[event.action as usize].effect;
+        let (mut dropped, mut delay, mut copies, mut outages) = (false, 0, 0, Vec::new());
+        for event in tuple.events(batch) {
+            match effect(event) {
+                Effect::Drop => dropped = true,
+                Effect::Delay => delay = event.value.saturating_add(delay),
+                Effect::Duplicate => copies += event.value,
+                Effect::Hold => outages.push((event.action, event.value)),
+                _ => {}
+            }
+        }
+        let row = tuple.row as usize;
+        if copies > MOST_COPIES {
+            let problem = "the rules make more copies of this tuple than the limit of 10,000";
+            return Err(Stop { row, problem, help: "lower `copies` in one of them" });
+        }
+        let (time, slot) = (batch.times[row], batch.slots[row]);
+        let mut send = |router: &mut Self, copy, rows, delay: Word| {
+            router.arrivals += 1;
+            let due = (delay > 0 && time != NULL).then(|| time.saturating_add(delay).min(Word::MAX - 1));
+            let whereabouts = Whereabouts::InBatch(tuple.clone());
+            let waiter = Waiter { whereabouts, copy, rows, arrival: router.arrivals, due, outages: outages.clone() };
+            if due.is_none() && outages.is_empty() {
+                router.leave(waiter, out)
+            } else {
+                router.waiting.add(waiter, slot)
+            }
+        };
+        send(self, None, u32::from(!dropped), delay);
+        if copies > 0 && !dropped {
+            for event in tuple.events(batch).filter(|event| effect(event) == Effect::Duplicate && event.value > 0) {
+                send(self, Some(event.action), event.value as u32, delay.saturating_add(event.extra));
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn leave_overdue(&mut self, now: Word, out: &mut Vec<Departure<P>>) {
+        while let Some(waiter) = self.waiting.overdue(now) {
+            out.extend(waiter.due.filter(|_| self.paced).map(Departure::NotBefore));
+            self.leave(waiter, out);
+        }
+    }
+
+    #[inline]
+    fn leave(&mut self, waiter: Waiter<P>, out: &mut Vec<Departure<P>>) {
+        let Waiter { whereabouts, copy, rows, arrival, due, .. } = waiter;
+        if rows > 0 {
+            self.delayed += u64::from(due.is_some());
+            self.moved += u64::from(due.is_some() && self.latest_to_leave > arrival);
+            self.latest_to_leave = self.latest_to_leave.max(arrival);
+            self.rows_out += u64::from(rows);
+        }
+        out.push(Departure::Tuple { whereabouts, copy, rows });
+    }
+
+    #[inline]
+    fn leave_filler(&mut self, out: &mut Vec<Departure<P>>) {
+        if !self.filler.is_empty() {
+            out.push(Departure::Filler(std::mem::take(&mut self.filler)));
+        }
+    }
+
+    #[inline]
+    fn leave_as_they_came(&mut self, rows: Range<u32>, events: Range<u32>, out: &mut Vec<Departure<P>>) {
+        self.pass(rows.len() as u64);
+        match out.last_mut() {
+            Some(Departure::Rows { rows: run, events: all }) if run.end == rows.start => {
+                (run.end, all.end) = (rows.end, events.end)
+            }
+            _ => out.push(Departure::Rows { rows, events }),
+        }
+    }
+
+    fn pass(&mut self, rows: u64) {
+        self.arrivals += rows;
+        self.latest_to_leave = self.arrivals;
+        self.rows_out += rows;
+    }
+}

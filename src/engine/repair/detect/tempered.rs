@@ -1,0 +1,62 @@
+//! A running mean and deviation that one huge value does not spoil for good.
+
+use super::band::Band;
+use super::running::Running;
+use crate::data::role::{RecentValues, resolution};
+
+/// A value so many spreads out is wild, and is set aside.
+const WILD: f64 = 50.0;
+
+/// The first values have none before them to be wild among, so they are judged by each other.
+const FIRST_VALUES: usize = 32;
+
+#[derive(Clone, Default)]
+pub struct Tempered {
+    tame: Running,
+    band: Option<Band>,
+    /// With the wild values, if there are any.
+    all: Option<Running>,
+    first: Vec<f64>,
+    pub recent: RecentValues,
+}
+
+impl Tempered {
+    pub fn band_of(column: &[f64]) -> Option<Band> {
+        let mut tempered = Self::default();
+        column.iter().filter(|value| !value.is_nan()).fold(None, |_, &value| tempered.add(value))
+    }
+
+    /// Gives one deviation around the mean.
+    pub fn add(&mut self, value: f64) -> Option<Band> {
+        self.recent.add(value);
+        if self.first.len() < FIRST_VALUES {
+            self.first.push(value);
+            self.tame.add(value);
+            if self.first.len() == FIRST_VALUES {
+                self.sift_first();
+            }
+        } else if self.band.is_some_and(|band| band.excludes(value, WILD) && self.is_wild(band, value)) {
+            self.all.get_or_insert(self.tame).add(value);
+        } else {
+            self.tame.add(value);
+            self.all.iter_mut().for_each(|all| all.add(value));
+        }
+        // More than a tenth are no outliers, but a new level.
+        self.tame = self.all.take_if(|all| 0.9 * all.count() > self.tame.count()).unwrap_or(self.tame);
+        self.band = self.tame.band();
+        self.band
+    }
+
+    fn is_wild(&self, band: Band, value: f64) -> bool {
+        band.floored_by(&self.recent).excludes(value, WILD)
+    }
+
+    fn sift_first(&mut self) {
+        let step = resolution(self.first.iter().copied());
+        let Some(band) = Band::of_quartiles(&self.first).map(|band| band.floored(step)) else { return };
+        let tame: Vec<_> = self.first.iter().copied().filter(|&value| !band.excludes(value, WILD)).collect();
+        if tame.len() < self.first.len() {
+            self.all = Some(std::mem::replace(&mut self.tame, Running::of(&tame)));
+        }
+    }
+}

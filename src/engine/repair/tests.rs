@@ -1,0 +1,142 @@
+//! What holds for any steps in any order. `tests/cli/` has the results of each step.
+
+use std::path::Path;
+
+use super::line::PATIENCE;
+use super::*;
+use crate::compiler::check::Environment;
+use crate::compiler::program::Program;
+use crate::compiler::scenario::Parsed;
+use crate::data::table::{Type, Word, bits};
+use crate::data::time::{MINUTE, Zone};
+use crate::engine::Executor;
+use crate::runtime::random::Dice;
+
+const STEPS: &[&str] = &[
+    "dedupe on x, y",
+    "reorder(lateness: 5min)",
+    "require x < 500",
+    "detect zscore(threshold: 2) on x, y repair locf",
+    "detect iqr on x repair interpolate",
+    "detect hampel on x, y repair backfill",
+    "detect lof on x, y repair mean",
+    "detect isolation_forest(trees: 5) on x, y repair drop",
+    "detect half_space_trees(trees: 5) on x, y repair set(0)",
+    "fill locf on x",
+    "fill backfill on y",
+    "fill interpolate on x, y",
+    "fill mean on x, y",
+    "fill drop on y",
+];
+
+fn program(steps: &[&str]) -> Program {
+    let types = [("x", Type::Float), ("y", Type::Float), ("t", Type::Time)];
+    let columns = types.map(|(name, ty)| Column::typed(name, ty, None, &Zone::default()));
+    let source = format!("time t\nprepare p {{\nwindow 24 rows slide 6 rows\n{}\n}}", steps.join("\n"));
+    let environment = Environment { columns: Some(&columns), prepares: true, ..Environment::default() };
+    Parsed::new(Path::new("test.pol"), &source).check(environment).map_err(|findings| findings.render(false)).unwrap().0
+}
+
+fn routine(program: &Program) -> Routine<'_> {
+    Routine::new(program, &program.preparations[0], Window::DEFAULT, 1, Executor::Jit)
+}
+
+fn row(position: Word, key: u32, time: Word, [x, y]: [f64; 2]) -> Row {
+    let cells = [bits(x), bits(y), time].map(Cell::bare).to_vec();
+    Row { position, key, time, fate: Fate::Kept, notes: Vec::new(), cells, text: Vec::new() }
+}
+
+/// Three keys with gaps, spikes and repeats, in rows that are up to four minutes late.
+fn dirty_stream(dice: &mut Dice) -> Vec<Row> {
+    let value = |dice: &mut Dice| match dice.below(12) {
+        0 | 1 => f64::NAN,
+        2 => 1000.0,
+        _ => dice.below(20) as f64,
+    };
+    let next = |position| {
+        let time = (position - dice.below(5) as Word) * MINUTE;
+        row(position, dice.below(3) as u32, time, [value(dice), value(dice)])
+    };
+    (1..=200).map(next).collect()
+}
+
+/// Calls `check` with random steps, as a routine, and a stream for them.
+fn for_random_steps(pool: &[&str], check: impl Fn(&[&str], &Routine<'_>, Vec<Row>)) {
+    for seed in 0..60 {
+        let mut dice = Dice::new(seed);
+        let steps: Vec<_> = (0..=dice.below(4)).map(|_| pool[dice.below(pool.len())]).collect();
+        check(&steps, &routine(&program(&steps)), dirty_stream(&mut dice));
+    }
+}
+
+fn described<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<String> {
+    rows.into_iter().map(|row| format!("{row:?}")).collect()
+}
+
+#[test]
+fn every_row_comes_out_once_and_every_change_has_a_note() {
+    for_random_steps(STEPS, |steps, routine, rows| {
+        let mut done = routine.start().finish(rows.clone());
+        done.sort_by_key(|row| row.position);
+        assert!(done.iter().map(|row| row.position).eq(1..=200), "{steps:?}");
+        for (before, after) in rows.iter().zip(&done) {
+            let (mut words, mut is_kept) = ([0, 1, 2].map(|column| before.word(column)), true);
+            for note in &after.notes {
+                match note.deed {
+                    Deed::Changed { column, to } => words[column] = to.word,
+                    Deed::Dropped => is_kept = false,
+                    _ => {}
+                }
+            }
+            assert_eq!((words, is_kept), ([0, 1, 2].map(|column| after.word(column)), after.is_kept()), "{steps:?}");
+        }
+    });
+}
+
+#[test]
+fn the_result_does_not_depend_on_how_rows_arrive() {
+    for_random_steps(STEPS, |steps, routine, rows| {
+        let at_once = described(&routine.start().finish(rows.clone()));
+        for size in [1, 7] {
+            let mut cleaner = routine.start();
+            let mut done: Vec<_> = rows.chunks(size).flat_map(|some| cleaner.take(some.to_vec())).collect();
+            done.extend(cleaner.finish(Vec::new()));
+            assert_eq!(described(&done), at_once, "{steps:?}");
+        }
+    });
+}
+
+#[test]
+fn a_key_is_repaired_as_if_it_were_alone() {
+    // Whether a row has moved depends on the rows of other keys too.
+    let pool: Vec<_> = STEPS.iter().copied().filter(|step| !step.starts_with("reorder")).collect();
+    for_random_steps(&pool, |steps, routine, rows| {
+        let together = routine.start().finish(rows.clone());
+        let alone = routine.start().finish(rows.into_iter().filter(|row| row.key == 1).collect());
+        assert_eq!(described(together.iter().filter(|row| row.key == 1)), described(&alone), "{steps:?}");
+    });
+}
+
+#[test]
+fn rows_within_the_lateness_leave_in_the_order_of_time() {
+    for_random_steps(&["reorder(lateness: 5min)"], |_, routine, rows| {
+        let is_in_order = |rows: &[Row], key| rows.iter().filter(|row| row.key == key).map(|row| row.time).is_sorted();
+        assert!(!(0..3).all(|key| is_in_order(&rows, key)));
+        let done = routine.start().finish(rows);
+        assert!((0..3).all(|key| is_in_order(&done, key)));
+    });
+}
+
+#[test]
+fn a_key_that_falls_silent_holds_back_a_bounded_number_of_rows() {
+    for step in STEPS {
+        let program = program(&[step]);
+        let routine = routine(&program);
+        let mut cleaner = routine.start();
+        let silent =
+            [[1.0, 1.0], [f64::NAN; 2]].into_iter().zip(1..).map(|(values, at)| row(at, 0, at * MINUTE, values));
+        let busy = (3..PATIENCE as Word + 200).map(|at| row(at, 1, at * MINUTE, [(at % 7) as f64, at as f64]));
+        let done = cleaner.take(silent.chain(busy).collect());
+        assert!(done.len() > PATIENCE, "{step} gave only {} rows", done.len());
+    }
+}

@@ -1,0 +1,73 @@
+//! Parquet and Arrow IPC.
+//!
+//! A [`Table`] takes its record batches from a [`Source`], and writers leave theirs in a [`Portion`](super::Portion).
+//! Only `ipc` and `parquet` know of files.
+
+mod cells;
+mod columns;
+mod convert;
+mod dictionaries;
+mod guard;
+mod ipc;
+mod join;
+mod json;
+mod memory;
+mod metadata;
+mod output;
+mod parquet;
+mod patch;
+mod rebatch;
+mod reshape;
+mod rows;
+mod single;
+mod table;
+mod values;
+
+use arrow_array::ArrayRef;
+use arrow_schema::SchemaRef;
+
+pub use columns::described;
+pub use convert::{Converter, RecordSink};
+pub use join::Part;
+pub use memory::{Batches, Cancel, Collector};
+pub use output::Target;
+pub use single::{Cell, Field, Singles};
+pub use table::Table;
+pub use values::Value;
+
+use crate::error::Fault;
+
+/// Gives record batches, one after another.
+pub trait Source: Send {
+    fn schema(&self) -> SchemaRef;
+
+    /// How many fields, from the first, the scenario sees. The others only travel with their rows.
+    fn visible_fields(&self) -> usize {
+        self.schema().fields().len()
+    }
+
+    /// Whether the next batch may be long in coming.
+    fn is_live(&self) -> bool {
+        false
+    }
+
+    fn next(&mut self) -> Result<Option<Arrays>, Fault>;
+
+    /// Before the run: goes back to the start and leaves out the other fields, if it can.
+    fn restrict(&mut self, _fields: Option<&[usize]>, _threads: usize) -> bool {
+        false
+    }
+}
+
+/// A record batch that may lack some fields.
+#[derive(Clone, Default)]
+pub struct Arrays {
+    pub fields: Vec<Option<ArrayRef>>,
+    pub rows: usize,
+}
+
+impl Arrays {
+    fn slice(&self, start: usize, rows: usize) -> Self {
+        Self { fields: self.fields.iter().map(|array| Some(array.as_ref()?.slice(start, rows))).collect(), rows }
+    }
+}

@@ -1,0 +1,82 @@
+//! Any format as plain CSV.
+
+use std::sync::Arc;
+
+use super::each_cell;
+use crate::compiler::plan::Plan;
+use crate::data::encoding::Encoding;
+use crate::data::table::Column;
+use crate::engine::pollute::{Account, Shape};
+use crate::error::Fault;
+use crate::io::format::csv::{DelimitedSink, Dialect, cut, write_cell, write_line};
+use crate::io::format::{Chunk, Ids, Outlet, Portion, SENT, Sink, Stamper, Writer};
+
+#[derive(Clone)]
+pub struct ToCsv {
+    columns: Arc<[Column]>,
+    ids: Ids,
+    is_stamped: bool,
+    lanes: Arc<[String]>,
+    scratch: Vec<u8>,
+    fault: Option<Fault>,
+}
+
+impl ToCsv {
+    pub fn new(plan: &Plan, ids: Ids) -> Self {
+        let (columns, lanes) = (plan.columns.as_slice().into(), plan.lanes.as_slice().into());
+        Self { columns, ids, is_stamped: false, lanes, scratch: Vec::new(), fault: None }
+    }
+}
+
+impl<C: Chunk> Writer<C> for ToCsv {
+    fn fork(&self) -> Box<dyn Writer<C>> {
+        Box::new(self.clone())
+    }
+
+    fn sink(&self, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
+        let (names, mut header) = (self.columns.iter().map(|column| column.name.as_str()), Vec::new());
+        let added = [&[SENT][..self.is_stamped.into()], self.ids.names()].concat();
+        if !added.is_empty() || !self.columns.is_empty() {
+            write_line(added.into_iter().chain(names), &mut header);
+        }
+        let dialect = Dialect { delimiter: b',', line_end: b"\n", encoding: Encoding::default() };
+        Ok(Box::new(DelimitedSink::new(outlet, &header, &dialect)?))
+    }
+
+    fn stamper(&mut self) -> Option<Stamper> {
+        self.is_stamped = true;
+        Some(Stamper::Cell(b','))
+    }
+
+    fn line_end(&self) -> &'static [u8] {
+        b"\n"
+    }
+
+    fn row(&mut self, chunk: &C, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+        let digits = &mut itoa::Buffer::new();
+        for cell in &[account.id_text(digits), self.lanes[account.lane as usize].as_bytes()][..self.ids.names().len()] {
+            write_cell(cell, false, b',', out);
+            out.push(b',');
+        }
+        let (start, is_alone) = (out.len(), self.columns.len() == 1);
+        let outcome = each_cell((chunk, row), account, &self.columns, &mut self.scratch, |cell| {
+            // Quotes tell an empty text from a null, and a row of one null from a blank line.
+            write_cell(cell.text, cell.text.is_empty() && (cell.shape != Shape::Null || is_alone), b',', out);
+            out.push(b',');
+        });
+        self.fault = self.fault.take().or(outcome.err());
+        out.pop_if(|last| *last == b',');
+        if account.cut.is_some() && self.fault.is_none() && !self.columns.is_empty() {
+            cut(account, b',', out, start);
+        }
+        out.push(b'\n');
+    }
+
+    fn keeps_fillers(&self) -> bool {
+        false
+    }
+
+    fn seal(&mut self, _: &C, _: &mut Portion) -> Result<(), Fault> {
+        self.fault.take().map_or(Ok(()), Err)
+    }
+}

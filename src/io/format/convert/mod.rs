@@ -1,0 +1,60 @@
+//! Writing the cells of any format as lines of text.
+
+mod csv;
+mod jsonl;
+
+pub use self::csv::ToCsv;
+pub use self::jsonl::ToJsonl;
+
+use super::Chunk;
+use crate::data::table::Column;
+use crate::data::text::quote;
+use crate::engine::pollute::{Account, Shape};
+use crate::error::Fault;
+
+/// For a row that has no cells to convert, because of `cause`.
+pub fn malformed(place: &str, cause: &str) -> Fault {
+    Fault::new(format!("{place}: this row is bad, and cannot be passed on in another format: {cause}"))
+        .help("mend the line, use --on-bad-row skip, or write the format that is read")
+}
+
+/// A cell as it leaves.
+pub(super) struct Cell<'a> {
+    pub index: usize,
+    pub column: &'a Column,
+    pub text: &'a [u8],
+    /// Never `Absent`, and `Null` for a clean null too.
+    pub shape: Shape,
+}
+
+/// Visits a row's cells from left to right, unless the row has more to it than they can carry.
+#[inline]
+pub(super) fn each_cell<C: Chunk>(
+    (chunk, row): (&C, usize),
+    account: &Account,
+    columns: &[Column],
+    scratch: &mut Vec<u8>,
+    mut visit: impl FnMut(Cell<'_>),
+) -> Result<(), Fault> {
+    chunk.check_cells(row)?;
+    let mut touched = account.cells.iter().peekable();
+    for (index, column) in columns.iter().enumerate() {
+        let (text, shape) = match touched.next_if(|cell| cell.column == index) {
+            Some(cell) => (account.get(cell.text), cell.shape),
+            None => {
+                scratch.clear();
+                chunk.cell(row, index, scratch);
+                (&scratch[..], if chunk.is_null(row, index, column, scratch) { Shape::Null } else { Shape::Clean })
+            }
+        };
+        if !text.is_ascii() && str::from_utf8(text).is_err() {
+            let (place, text, name) = (chunk.place(row), quote(&String::from_utf8_lossy(text)), quote(&column.name));
+            return Err(Fault::new(format!(
+                "{place}: {text} in column {name} is not UTF-8, so it cannot be converted"
+            ))
+            .help("mend the cell, or declare the encoding, as in `input { encoding \"latin1\" }`"));
+        }
+        visit(Cell { index, column, text, shape });
+    }
+    Ok(())
+}

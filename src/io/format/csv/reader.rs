@@ -1,0 +1,203 @@
+//! Cuts the input into chunks of whole records.
+
+use std::io::Read;
+use std::ops::Range;
+
+use super::chunk::Shape;
+use super::field::cell;
+use super::footer::{Ending, Footer};
+use super::scan::{BLANKS, count_breaks, is_blank};
+use super::{Chunk, Head, detect};
+use crate::data::table::InputSettings;
+use crate::error::Fault;
+use crate::io::bytes::{Source, Stop};
+use crate::io::format::{LONGEST_RECORD, SAMPLE_BYTES, SAMPLE_ROWS};
+
+/// The longest record, and enough more to tell where its line end stops.
+const LONGEST_CHUNK: usize = LONGEST_RECORD + 2;
+/// Twice the rows of a spreadsheet, which may save all its empty ones.
+const LONGEST_FOOTER: usize = 1 << 21;
+
+pub struct Reader {
+    source: Source,
+    pub(super) shape: Shape,
+    footer: Footer,
+    /// The line on which the next chunk starts.
+    line: u64,
+    /// Whether the line before that is blank.
+    after_blank: bool,
+}
+
+/// What came of filling a chunk.
+#[derive(PartialEq)]
+enum Filled {
+    Records,
+    Paused,
+    End,
+}
+
+impl Reader {
+    /// Works out how the input is written, and samples its first rows.
+    ///
+    /// A live input reports a pause by failing a read with `TimedOut` or `WouldBlock`, after having waited.
+    /// That ends the sample; afterwards such reads are just repeated.
+    pub fn open(
+        input: Box<dyn Read + Send>,
+        name: &str,
+        settings: &InputSettings,
+        schema_names: &[&str],
+    ) -> Result<(Reader, Head), Fault> {
+        let mut source = Source::new(input, name);
+        let (mut head, shape, footer) = detect::head(&mut source, settings, schema_names)?;
+        let mut reader = Reader { source, shape, footer, line: head.data_line, after_blank: false };
+        reader.sample(&mut head)?;
+        Ok((reader, head))
+    }
+
+    /// Refills `chunk` with whole records of about `target` bytes, or with those at hand after a short read.
+    /// Returns false at the end of the input.
+    pub fn read(&mut self, chunk: &mut Chunk, target: usize) -> Result<bool, Fault> {
+        Ok(self.fill(chunk, target, true)? == Filled::Records)
+    }
+
+    /// Reads the first rows and puts them back.
+    fn sample(&mut self, Head { sample: columns, sample_lines: lines, .. }: &mut Head) -> Result<(), Fault> {
+        columns.resize(self.shape.width, Vec::new());
+        let (mut chunk, mut taken, first_line) = (Chunk::default(), Vec::new(), self.line);
+        while lines.len() < SAMPLE_ROWS && taken.len() < SAMPLE_BYTES {
+            if self.fill(&mut chunk, 64 << 10, false)? != Filled::Records {
+                break;
+            }
+            let wanted = (0..chunk.rows())
+                .take_while(|&row| taken.len() + chunk.row(row).start < SAMPLE_BYTES)
+                .filter(|&row| chunk.malformed().binary_search_by_key(&row, |&(bad, _)| bad as usize).is_err());
+            for row in wanted.take(SAMPLE_ROWS - lines.len()) {
+                for (column, cells) in columns.iter_mut().enumerate() {
+                    cells.push(cell(chunk.bytes(), chunk.field(row, column)));
+                }
+                lines.push(chunk.line(row));
+            }
+            taken.extend_from_slice(chunk.bytes());
+        }
+        self.source.unread(&taken);
+        (self.line, self.after_blank) = (first_line, false);
+        Ok(())
+    }
+
+    fn fill(&mut self, chunk: &mut Chunk, target: usize, patient: bool) -> Result<Filled, Fault> {
+        chunk.reset(self.line);
+        let mut examined = 0;
+        let (records, trailer) = loop {
+            let len = chunk.bytes().len();
+            if len == LONGEST_CHUNK || examined > LONGEST_FOOTER {
+                return Err(self.too_long(chunk, examined));
+            }
+            // Past the target, steps grow with the record, so that a long one needs few of them.
+            let size = if len < target { target - len } else { target.max(len / 4).max(1) };
+            match self.source.read(chunk.spare(size.min(LONGEST_CHUNK - len)), patient) {
+                Ok(0) if len == 0 => return Ok(Filled::End),
+                Ok(0) if self.source.broke_off() && (chunk.scan.in_quotes() || !ends_line(chunk.bytes())) => {
+                    self.source.leave_out(chunk.line_at(chunk.record_start(chunk.scan.record_ends.len())));
+                    return Ok(Filled::End);
+                }
+                Ok(0) if chunk.scan.in_quotes() => return Err(unclosed_quote(self.source.name(), quote_line(chunk))),
+                Ok(0) => {
+                    chunk.finish();
+                    let records = chunk.scan.record_ends.len();
+                    break (records, self.trailer(chunk, examined..records));
+                }
+                Ok(size) => chunk.advance(size, self.shape.delimiter),
+                Err(Stop::Paused) => {
+                    self.source.unread(chunk.bytes());
+                    return Ok(Filled::Paused);
+                }
+                Err(stop) => return Err(self.source.fault(stop, chunk.line_at(len))),
+            }
+            let whole = whole_records(chunk);
+            match self.trailer(chunk, examined..whole) {
+                0 => examined = whole,
+                ready => break (ready, ready),
+            }
+        };
+        if chunk.scan.record_end(0) > LONGEST_RECORD {
+            return Err(record_too_long(self.source.name(), self.line));
+        }
+        self.source.unread(&chunk.bytes()[chunk.record_start(records)..]);
+        self.after_blank = is_blank_line(chunk.record(records - 1));
+        chunk.index(records, trailer, self.shape);
+        self.line += if chunk.scan.multiline { count_breaks(chunk.bytes()) } else { records as u64 };
+        Ok(Filled::Records)
+    }
+
+    /// The first record of a footer that no row follows, or else the end of `new`.
+    /// The records before `new` are known to be such a footer.
+    fn trailer(&self, chunk: &Chunk, new: Range<usize>) -> usize {
+        let mut trailer = new.end;
+        for record in new.clone().rev() {
+            match self.ending(chunk, record) {
+                Ending::Row => return trailer,
+                Ending::Either => {}
+                Ending::Footer => trailer = record,
+            }
+        }
+        if new.start == 0 { trailer } else { 0 }
+    }
+
+    fn ending(&self, chunk: &Chunk, record: usize) -> Ending {
+        let (bytes, delimiter) = (chunk.record(record), self.shape.delimiter);
+        if bytes.iter().all(|&byte| byte == delimiter || is_blank(byte)) {
+            return if delimiter != BLANKS && bytes.contains(&delimiter) { Ending::Footer } else { Ending::Either };
+        }
+        let after_blank = record.checked_sub(1).map_or(self.after_blank, |above| is_blank_line(chunk.record(above)));
+        self.footer.judge(&chunk.cells(record), after_blank)
+    }
+
+    fn too_long(&self, chunk: &Chunk, held_back: usize) -> Fault {
+        let name = self.source.name();
+        if chunk.scan.in_quotes() && held_back <= LONGEST_FOOTER {
+            let line = quote_line(chunk);
+            Fault::new(format!(
+                "{name}:{line}: a quote opens here and does not close within a record's limit of 64 MiB"
+            ))
+            .help(CLOSE_THE_QUOTE)
+        } else if held_back > LONGEST_FOOTER || chunk.record_start(held_back) > LONGEST_RECORD / 2 {
+            Fault::new(format!(
+                "{name}:{}: lines that are no rows start here, and pass the limit of 2 million lines or 64 MiB",
+                self.line
+            ))
+            .help("remove the empty rows")
+        } else {
+            record_too_long(name, chunk.line_at(chunk.record_start(held_back)))
+        }
+    }
+}
+
+/// A carriage return at the very end may be half of a line end, so its record has to wait.
+fn whole_records(chunk: &Chunk) -> usize {
+    let undecided = chunk.bytes().last() == Some(&b'\r') && !chunk.scan.in_quotes();
+    chunk.scan.record_ends.len() - usize::from(undecided)
+}
+
+fn is_blank_line(record: &[u8]) -> bool {
+    record.iter().all(|&byte| is_blank(byte))
+}
+
+fn ends_line(bytes: &[u8]) -> bool {
+    matches!(bytes.last(), Some(b'\n' | b'\r'))
+}
+
+/// The line on which the chunk's last field starts.
+fn quote_line(chunk: &Chunk) -> u64 {
+    chunk.line_at(chunk.scan.separators.last().map_or(0, |&separator| separator as usize + 1))
+}
+
+const CLOSE_THE_QUOTE: &str = "close the quote; to keep it as a character, quote the whole field and write it twice";
+
+pub(super) fn unclosed_quote(name: &str, line: u64) -> Fault {
+    Fault::new(format!("{name}:{line}: a quote opens here and never closes")).help(CLOSE_THE_QUOTE)
+}
+
+pub(super) fn record_too_long(name: &str, line: u64) -> Fault {
+    Fault::new(format!("{name}:{line}: this record is longer than the limit of 64 MiB"))
+        .help("check that the file is delimited text with a line for each row")
+}

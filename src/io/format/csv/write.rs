@@ -1,0 +1,104 @@
+//! Writing cells and lines of delimited text.
+
+use super::Dialect;
+use crate::engine::pollute::Account;
+use crate::error::Fault;
+use crate::io::format::{LineSink, Outlet, Portion, Sink, cut_point};
+
+/// Writes a cell in quotes if `quoted`, or if it would not read back the same without them.
+#[inline]
+pub fn write_cell(text: &[u8], quoted: bool, delimiter: u8, out: &mut Vec<u8>) {
+    // Quotes, line ends and blanks all sort below the digits, signs and letters.
+    if !quoted && text.iter().all(|&byte| byte > b'"' && byte != delimiter) {
+        out.extend_from_slice(text);
+    } else {
+        write_unusual_cell(text, quoted, delimiter, out);
+    }
+}
+
+#[inline(never)]
+fn write_unusual_cell(text: &[u8], quoted: bool, delimiter: u8, out: &mut Vec<u8>) {
+    let is_padding = |byte: Option<&u8>| matches!(byte, Some(b' ' | b'\t'));
+    let breaks =
+        |&byte: &u8| matches!(byte, b'"' | b'\r' | b'\n') || byte == delimiter || (delimiter == b' ' && byte == b'\t');
+    if !quoted && !is_padding(text.first()) && !is_padding(text.last()) && !text.iter().any(breaks) {
+        return out.extend_from_slice(text);
+    }
+    out.push(b'"');
+    for part in text.split_inclusive(|&byte| byte == b'"') {
+        out.extend_from_slice(part);
+        out.extend(part.last().filter(|&&byte| byte == b'"'));
+    }
+    out.push(b'"');
+}
+
+/// Writes a line of plain CSV.
+pub fn write_line<T: AsRef<[u8]>>(cells: impl IntoIterator<Item = T>, out: &mut Vec<u8>) {
+    for (index, cell) in cells.into_iter().enumerate() {
+        out.extend((index > 0).then_some(b','));
+        write_cell(cell.as_ref(), false, b',', out);
+    }
+    out.push(b'\n');
+}
+
+/// Carries out the account's cut on the line from `start` on, which has no line end yet.
+pub fn cut(account: &mut Account, delimiter: u8, out: &mut Vec<u8>, start: usize) {
+    let line = &out[start..];
+    let Some((end, characters)) = account.cut.and_then(|(draw, _)| cut_point(line, draw, false)) else {
+        return account.settle_cut(None);
+    };
+    // A cell that ends exactly at the cut is whole, so the delimiter after it counts.
+    let (mut whole_cells, mut quoted, mut previous) = (0, false, b' ');
+    for &byte in &line[..=end] {
+        quoted ^= byte == b'"';
+        whole_cells += usize::from(byte == delimiter && !quoted && (delimiter != b' ' || previous != b' '));
+        previous = byte;
+    }
+    out.truncate(start + end);
+    account.settle_cut(Some((characters, whole_cells)));
+}
+
+/// Lines of bare delimiters at the end of a file are no rows, so if the last row is all nulls, it gets `""`.
+pub struct DelimitedSink {
+    lines: Box<LineSink>,
+    delimiter: u8,
+    /// Such a row, until it is known whether another follows.
+    bare_row: Vec<u8>,
+}
+
+impl DelimitedSink {
+    pub fn new(outlet: Outlet, head: &[u8], dialect: &Dialect) -> Result<Self, Fault> {
+        let lines = Box::new(LineSink::new(outlet, head, dialect.encoding, dialect.line_end)?);
+        Ok(Self { lines, delimiter: dialect.delimiter, bare_row: Vec::new() })
+    }
+}
+
+impl Sink for DelimitedSink {
+    fn write(&mut self, portion: &mut Portion) -> Result<(), Fault> {
+        let bytes = portion.bytes.as_slice();
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        self.lines.put(&std::mem::take(&mut self.bare_row))?;
+        let is_break = |byte: &u8| matches!(byte, b'\r' | b'\n');
+        let end = bytes.iter().rposition(|byte| !is_break(byte)).map_or(0, |last| last + 1);
+        let start =
+            bytes[..end].iter().rposition(|&byte| byte != self.delimiter && byte != b' ').map_or(0, |last| last + 1);
+        let is_bare = bytes[start..end].contains(&self.delimiter)
+            && self.delimiter != b' '
+            && bytes[..start].last().is_none_or(is_break);
+        let (rows, bare_row) = bytes.split_at(if is_bare { start } else { bytes.len() });
+        self.bare_row = bare_row.to_vec();
+        self.lines.put(rows)
+    }
+
+    fn settle(&mut self) -> Result<(), Fault> {
+        let bare_row = std::mem::take(&mut self.bare_row);
+        if bare_row.is_empty() { Ok(()) } else { self.lines.put(&[b"\"\"", bare_row.as_slice()].concat()) }
+    }
+
+    fn finish(mut self: Box<Self>, trailer: &[u8]) -> Result<(), Fault> {
+        self.settle()?;
+        self.lines.finish(trailer)
+    }
+}

@@ -1,0 +1,193 @@
+//! From values to words, for the columns in use and no others.
+
+use std::ops::Range;
+
+use super::rows::Rows;
+use super::{Sort, array, value};
+use crate::compiler::plan::{Form, Plan};
+use crate::compiler::syntax::column_source;
+use crate::data::table::{Column, NULL, Type, Word};
+use crate::data::text::quote;
+use crate::engine::pollute::CleanCells;
+use crate::engine::{BadRow, Batch};
+use crate::error::Fault;
+use crate::io::format::numbers::read_numbers;
+use crate::io::format::{self, Chunk};
+use crate::runtime::Texts;
+
+impl Rows {
+    /// Reads one column. `read` gets the whole token.
+    #[inline(never)]
+    fn each_cell(
+        &self,
+        column: usize,
+        words: &mut [Word],
+        mut misfit: impl FnMut(usize) -> Word,
+        mut read: impl FnMut(&[u8]) -> Option<Word>,
+    ) {
+        let bytes = self.lines.padded();
+        for (row, word) in words.iter_mut().enumerate() {
+            *word = read(&bytes[self.span(row, column)]).unwrap_or_else(|| misfit(row));
+        }
+    }
+
+    fn numbers(
+        &self,
+        (index, column): (usize, &Column),
+        words: &mut [Word],
+        mut misfit: impl FnMut(usize) -> Word,
+        mut read: impl FnMut(&[u8]) -> Option<Word>,
+    ) {
+        let (bytes, spans) = (self.lines.padded(), |rows: Range<usize>| rows.map(|row| self.span(row, index)));
+        read_numbers(column, (bytes, spans), words, |row| {
+            read(&bytes[self.span(row, index)]).unwrap_or_else(|| misfit(row))
+        });
+    }
+
+    fn find_fillers(&self, fillers: &mut Vec<(u32, Vec<u8>)>) {
+        let (lines, mut start) = (&self.lines, 0);
+        for row in 0..=lines.rows() {
+            let next = if row < lines.rows() { self.stretch(row..row + 1) } else { lines.len..lines.len };
+            if start < next.start {
+                fillers.push((row as u32, lines.padded()[start..next.start].to_vec()));
+            }
+            start = next.end;
+        }
+    }
+}
+
+/// A cell as a text of the batch, if it is UTF-8.
+#[inline]
+fn add_text(cell: &[u8], texts: &mut Texts) -> Option<Word> {
+    (cell.is_ascii() || str::from_utf8(cell).is_ok()).then(|| texts.add_bytes(cell))
+}
+
+/// JSON has a null of its own, so an empty string is a text like any other.
+#[inline]
+fn is_null(column: &Column, token: &[u8], cell: &[u8]) -> bool {
+    if cell.is_empty() && column.ty == Type::Text { Sort::of(token).is_none() } else { column.is_null(cell) }
+}
+
+impl CleanCells for Rows {
+    const HAS_NULL: bool = true;
+
+    fn has_cell(&self, row: usize, column: usize) -> bool {
+        self.has_key(row, column)
+    }
+
+    #[inline]
+    fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>) {
+        match self.token(row, column) {
+            [b'n', ..] => {}
+            [b'"', inner @ .., _] => value::unescape(inner, out),
+            nested @ [b'[' | b'{', ..] if self.lines.are_items => {
+                out.extend_from_slice(nested);
+                array::flatten(out, out.len() - nested.len());
+            }
+            _ => format::copy::<16>(self.lines.padded(), self.span(row, column), out),
+        }
+    }
+}
+
+impl Chunk for Rows {
+    fn rows(&self) -> usize {
+        self.lines.rows()
+    }
+
+    fn decode(&mut self, plan: &Plan, batch: &mut Batch) {
+        self.scan();
+        batch.bad.extend(self.malformed.iter().map(|&(row, _)| BadRow { row: row as u32, column: None }));
+        self.find_fillers(&mut batch.fillers);
+        let scratch = &mut Vec::new();
+        for (input, words) in plan.inputs.iter().zip(&mut batch.inputs) {
+            let (index, column, texts) = (input.column, &plan.columns[input.column], &mut batch.texts);
+            let misfit = |row: usize| {
+                let bad = BadRow { row: row as u32, column: Some(index) };
+                batch.bad.extend((input.form == Form::Value).then_some(bad));
+                if input.form == Form::Spelling { NULL } else { column.ty.null() }
+            };
+            // JSON's own numbers have points, even among strings with decimal commas.
+            let has_commas = column.decimal_mark() != b'.';
+            let read = |token: &[u8]| {
+                let is_foreign = has_commas && Sort::of(token) == Some(Sort::Number) && token.contains(&b'.');
+                column.read(value::text(token, scratch)).filter(|_| !is_foreign)
+            };
+            match (input.form, column.ty) {
+                (Form::Unused, _) => {}
+                (Form::Spelling, _) => self.each_cell(index, words, misfit, |token| match Sort::of(token) {
+                    None => Some(NULL),
+                    Some(_) => add_text(value::text(token, scratch), texts),
+                }),
+                (_, Type::Text) => {
+                    // Keys and labels come in runs, and a repeat needs neither checks nor room of its own.
+                    let mut last = (Vec::new(), NULL);
+                    self.each_cell(index, words, misfit, |token| {
+                        if token != last.0 {
+                            let cell = value::text(token, scratch);
+                            last.1 = if is_null(column, token, cell) { NULL } else { add_text(cell, texts)? };
+                            token.clone_into(&mut last.0);
+                        }
+                        Some(last.1)
+                    });
+                }
+                (_, Type::Int | Type::Float) => self.numbers((index, column), words, misfit, read),
+                _ => self.each_cell(index, words, misfit, read),
+            }
+        }
+    }
+
+    fn shrink(&mut self) {
+        self.shrink_buffers();
+    }
+
+    fn place(&self, row: usize) -> String {
+        self.envelopes.place(row).unwrap_or_else(|| format!("{}:{}", self.name, self.lines.line(row)))
+    }
+
+    fn envelope(&self, row: usize) -> Option<&[u8]> {
+        self.envelopes.get(row)
+    }
+
+    fn malformation(&self, bad: BadRow) -> String {
+        self.cause(bad.row as usize).unwrap_or_default().to_owned()
+    }
+
+    fn beyond_cells(&self, row: usize) -> &[u8] {
+        if self.has_stray(row) { self.lines.padded()[self.lines.row(row)].trim_ascii() } else { &[] }
+    }
+
+    fn check_cells(&self, row: usize) -> Result<(), Fault> {
+        if let Some(cause) = self.cause(row) {
+            return Err(format::convert::malformed(&self.place(row), cause));
+        }
+        let Some(path) = self.stray(row) else { return Ok(()) };
+        let (place, key, column) = (self.place(row), quote(&path), column_source(&path));
+        Err(Fault::new(format!(
+            "{place}: the key {key} has no value in the first rows, so the output has no column for it"
+        ))
+        .help(format!("declare it, as in `schema {{ {column}: text }}`, or write JSON Lines")))
+    }
+
+    fn is_null(&self, row: usize, index: usize, column: &Column, cell: &[u8]) -> bool {
+        is_null(column, self.token(row, index), cell)
+    }
+
+    fn is_json(&self, row: usize, index: usize) -> bool {
+        Sort::of(self.token(row, index)) == Some(Sort::Nested)
+    }
+
+    #[inline(always)]
+    fn padded(&self) -> &[u8] {
+        self.lines.padded()
+    }
+
+    #[inline(always)]
+    fn stretch(&self, rows: Range<usize>) -> Range<usize> {
+        self.lines.row(rows.start).start..self.lines.row_end(rows.end - 1)
+    }
+
+    #[inline(always)]
+    fn bare_cell(&self, row: usize, column: usize) -> Option<Range<usize>> {
+        matches!(self.token(row, column), [b'-' | b'0'..=b'9', ..]).then(|| self.span(row, column))
+    }
+}

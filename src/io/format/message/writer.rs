@@ -1,0 +1,142 @@
+//! Rows and log records as messages.
+//!
+//! A row leaves its format's writer as an envelope, a length and the line. In that form it is held, copied, sorted and
+//! saved like any other row, and no one has to find its end again.
+
+use std::sync::Arc;
+
+use super::Envelope;
+use crate::compiler::check::column_of_flag;
+use crate::compiler::plan::Plan;
+use crate::data::table::Column;
+use crate::engine::pollute::Account;
+use crate::error::Fault;
+use crate::io::connector::kafka::{Outbox, split_ending};
+use crate::io::format::{Chunk, Kind, Outlet, Portion, Sink, Stamper, Writer};
+
+pub struct Packer<C> {
+    lines: Box<dyn Writer<C>>,
+    sink: RowSink,
+    key: Option<(usize, Column)>,
+    cell: Vec<u8>,
+}
+
+impl<C: Chunk> Packer<C> {
+    /// `lines` writes the format `kind`, and `key` names the column whose clean cell keys a row from a file.
+    pub fn new(
+        (lines, kind): (Box<dyn Writer<C>>, Kind),
+        outbox: &Arc<Outbox>,
+        plan: &Plan,
+        key: Option<&str>,
+        stamper: Option<Stamper>,
+    ) -> Result<Self, Fault> {
+        let key = key.map(|name| column_of_flag("--key", name, &plan.columns)).transpose()?;
+        let sink = RowSink { outbox: outbox.clone(), kind, stamper, value: Vec::new() };
+        Ok(Self { lines, sink, key: key.map(|index| (index, plan.columns[index].clone())), cell: Vec::new() })
+    }
+}
+
+impl<C: Chunk> Writer<C> for Packer<C> {
+    fn fork(&self) -> Box<dyn Writer<C>> {
+        Box::new(Self { lines: self.lines.fork(), sink: self.sink.clone(), key: self.key.clone(), cell: Vec::new() })
+    }
+
+    fn sink(&self, _: Outlet) -> Result<Box<dyn Sink>, Fault> {
+        Ok(Box::new(self.sink.clone()))
+    }
+
+    fn line_end(&self) -> &'static [u8] {
+        b""
+    }
+
+    fn row(&mut self, chunk: &C, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+        match (chunk.envelope(row), &self.key) {
+            (Some(envelope), _) => out.extend_from_slice(envelope),
+            (None, None) => Envelope::default().write(out),
+            (None, Some((index, column))) => {
+                self.cell.clear();
+                chunk.cell(row, *index, &mut self.cell);
+                let key = Some(&self.cell[..]).filter(|cell| !chunk.is_null(row, *index, column, cell));
+                Envelope { key, ..Envelope::default() }.write(out);
+            }
+        }
+        out.extend([0; 4]);
+        let start = out.len();
+        self.lines.row(chunk, row, account, out);
+        let length = split_ending(&out[start..]).0.len();
+        out.truncate(start + length);
+        out[start - 4..start].copy_from_slice(&(length as u32).to_le_bytes());
+    }
+
+    fn keeps_fillers(&self) -> bool {
+        false
+    }
+
+    fn seal(&mut self, chunk: &C, portion: &mut Portion) -> Result<(), Fault> {
+        self.lines.seal(chunk, portion)
+    }
+}
+
+#[derive(Clone)]
+struct RowSink {
+    outbox: Arc<Outbox>,
+    kind: Kind,
+    stamper: Option<Stamper>,
+    value: Vec<u8>,
+}
+
+fn unpack(bytes: &[u8]) -> Option<(Envelope<'_>, &[u8], &[u8])> {
+    let (envelope, rest) = postcard::take_from_bytes(bytes).ok()?;
+    let (length, rest) = rest.split_first_chunk()?;
+    let (line, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
+    Some((envelope, line, rest))
+}
+
+impl Sink for RowSink {
+    fn write(&mut self, portion: &mut Portion) -> Result<(), Fault> {
+        let mut bytes = &portion.bytes[..];
+        while !bytes.is_empty() {
+            let (envelope, mut value, rest) = unpack(bytes).expect("the packer wrote these bytes");
+            if !envelope.blanks.is_empty() || !envelope.ending.is_empty() || self.stamper.is_some() {
+                value.clone_into(&mut self.value);
+                let tabs = self.value.iter_mut().filter(|byte| **byte == b'\t' && self.kind == Kind::Jsonl);
+                tabs.zip(envelope.blanks).for_each(|(tab, &blank)| *tab = blank);
+                self.stamper.iter().for_each(|stamper| stamper.stamp(&mut self.value, 0));
+                self.value.extend_from_slice(envelope.ending);
+                value = &self.value;
+            }
+            self.outbox.send(&envelope, Some(value))?;
+            bytes = rest;
+        }
+        self.outbox.check()
+    }
+
+    fn settle(&mut self) -> Result<(), Fault> {
+        self.outbox.settle()
+    }
+
+    fn finish(self: Box<Self>, _: &[u8]) -> Result<(), Fault> {
+        self.outbox.settle()
+    }
+}
+
+/// Makes a message of each line of a log in JSON Lines.
+pub struct RecordSink(pub Arc<Outbox>);
+
+impl Sink for RecordSink {
+    fn write(&mut self, portion: &mut Portion) -> Result<(), Fault> {
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\n', &portion.bytes) {
+            self.0.send(&Envelope::default(), Some(&portion.bytes[std::mem::replace(&mut start, end + 1)..end]))?;
+        }
+        self.0.check()
+    }
+
+    fn settle(&mut self) -> Result<(), Fault> {
+        self.0.settle()
+    }
+
+    fn finish(self: Box<Self>, _: &[u8]) -> Result<(), Fault> {
+        self.0.settle()
+    }
+}

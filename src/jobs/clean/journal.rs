@@ -1,0 +1,121 @@
+//! A preparation in the terms of a run: a plan whose actions are what its steps can do, and events for a row's notes.
+
+use crate::compiler::plan::{Action, Edit, Effect, Plan};
+use crate::compiler::program::recipe::{Preparation, Repair, Step, StepKind};
+use crate::compiler::program::{Constant, Rule};
+use crate::data::table::{Column, NULL, Type, Word};
+use crate::engine::Batch;
+use crate::engine::pollute::{Account, Entry, Piece, Tuple};
+use crate::engine::repair::{Deed, Fate, Note, Row};
+use crate::pipeline::sink::SKIPPED;
+use crate::runtime::Event;
+
+pub struct Journal {
+    /// It has no code. Its rules are the steps, and after them [`SKIPPED`].
+    pub plan: Plan,
+    /// Each step's first action. One that changes cells has an action for each of its columns, in their order.
+    first_actions: Vec<usize>,
+    /// For each step, whether it is a `fill`.
+    fills: Vec<bool>,
+    skip: Option<usize>,
+}
+
+/// The `error` of a step's records, and the effects that they tell of.
+fn powers(step: &Step) -> (&'static str, Vec<Effect>) {
+    match &step.kind {
+        StepKind::Reorder { .. } => ("move", vec![Effect::Hold]),
+        StepKind::Detect { repair: None, .. } => ("", Vec::new()),
+        StepKind::Detect { repair: Some(repair), columns, .. } | StepKind::Fill { repair, columns }
+            if *repair != Repair::Drop =>
+        {
+            let mut columns = columns.clone();
+            columns.sort_unstable();
+            (repair.name(), columns.into_iter().map(|column| Effect::Edit { column, edit: Edit::Value }).collect())
+        }
+        _ => ("drop", vec![Effect::Drop]),
+    }
+}
+
+impl Journal {
+    /// `loading` is the loader's plan, and `columns` are the reader's.
+    pub fn new(preparation: &Preparation, loading: &Plan, columns: &[Column], skips_bad_rows: bool) -> Self {
+        let mut plan = Plan {
+            columns: columns.to_vec(),
+            inputs: loading.inputs.clone(),
+            value_input: loading.value_input.clone(),
+            lanes: vec![String::new()],
+            key: loading.key.clone(),
+            id: loading.id,
+            logs_keys: loading.logs_keys,
+            ..Plan::default()
+        };
+        let mut add = |name: &str, (error, effects): (_, Vec<Effect>)| {
+            let (first, subject) = (plan.actions.len(), plan.rules.len());
+            plan.rules.push(Rule { name: name.to_owned(), error });
+            plan.actions.extend(effects.into_iter().map(|effect| Action { effect, subject, lane: 0 }));
+            first
+        };
+        let mut first_actions: Vec<_> = preparation.steps.iter().map(|step| add(&step.name, powers(step))).collect();
+        let skip = skips_bad_rows.then(|| add(SKIPPED, ("drop", vec![Effect::Drop])));
+        first_actions.push(skip.unwrap_or(plan.actions.len()));
+        // The other columns are converted as `pol run` would, which loses no stray word.
+        for column in plan.edited() {
+            plan.columns[column] = loading.columns[column].clone();
+        }
+        for step in &preparation.steps {
+            let StepKind::Fill { repair: Repair::Set(values), columns } = &step.kind else { continue };
+            for (&index, value) in columns.iter().zip(values) {
+                let column = &mut plan.columns[index];
+                if *value == Constant::Word(column.ty.null()) {
+                    column.write_nulls_empty();
+                }
+            }
+        }
+        let fills = preparation.steps.iter().map(|step| matches!(step.kind, StepKind::Fill { .. })).collect();
+        Self { plan, first_actions, fills, skip }
+    }
+
+    /// Whether the row is one of the output.
+    pub fn keeps(&self, row: &Row) -> bool {
+        row.is_kept() || (row.fate == Fate::Malformed && self.skip.is_none())
+    }
+
+    /// Adds the events of a row to the batch that it came in.
+    #[inline]
+    pub fn enter(&self, row: &Row, batch: &mut Batch) -> Tuple {
+        let (at, first) = ((row.position - batch.positions[0]) as u32, batch.events.len() as u32);
+        let event = |action: usize, [value, extra]: [_; 2]| Event { row: at, action: action as u32, value, extra };
+        for &Note { step, deed } in &row.notes {
+            match deed {
+                Deed::Changed { column, to } => {
+                    let (ty, spelling) = (self.plan.columns[column].ty, row.spelling(to));
+                    let words = match ty {
+                        _ if self.fills[step] && ty.is_null(to.word) => [to.word, Event::PLAIN_NULL],
+                        Type::Text if to.word != NULL => [batch.texts.add_bytes(spelling), NULL],
+                        _ if spelling.is_empty() => [to.word, NULL],
+                        _ => [to.word, batch.texts.add_bytes(spelling)],
+                    };
+                    batch.events.push(event(self.edit(step, column), words));
+                }
+                Deed::Dropped | Deed::Moved => batch.events.push(event(self.first_actions[step], [0, 0])),
+                Deed::Sorted { .. } | Deed::Flagged(_) | Deed::Scored(_) | Deed::Unmended | Deed::Late => {}
+                Deed::Unjudged => {}
+            }
+        }
+        batch.events.extend(self.skip.filter(|_| row.fate == Fate::Malformed).map(|skip| event(skip, [0, 0])));
+        Tuple::whole(at, first..batch.events.len() as u32)
+    }
+
+    /// The account of a message that is skipped, as it is no row.
+    pub fn skipped(&self, position: Word) -> Account {
+        let nothing = Piece::default();
+        let entries = self.skip.iter().map(|&skip| Entry { action: skip as u32, before: nothing, after: nothing });
+        Account { position, id: self.plan.id.map(|_| nothing), entries: entries.collect(), ..Account::default() }
+    }
+
+    fn edit(&self, step: usize, wanted: usize) -> usize {
+        let (first, end) = (self.first_actions[step], self.first_actions[step + 1]);
+        let is_before = |action: &Action| matches!(action.effect, Effect::Edit { column, .. } if column < wanted);
+        first + self.plan.actions[first..end].partition_point(is_before)
+    }
+}

@@ -1,0 +1,184 @@
+//! What the steps did, as JSON and as the closing table.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::picks::{self, Census, Pick};
+use super::{Journal, Setup};
+use crate::compiler::plan::Plan;
+use crate::compiler::program::recipe::{Detector, Step, StepKind};
+use crate::data::text::quote;
+use crate::engine::repair::{Deed, Fate, Purpose, Row};
+use crate::jobs::pollute::{grouped, param, printable};
+
+#[derive(Default)]
+pub struct Tally {
+    pub rows_in: u64,
+    pub rows_out: u64,
+    pub bad_rows: u64,
+    /// The count of log records for each step.
+    pub records: Vec<u64>,
+    steps: Vec<Counts>,
+    roles: Vec<Census>,
+    misfits: BTreeMap<usize, Misfits>,
+}
+
+/// A place, what is wrong there, and the way out.
+type Example = (String, (String, String));
+
+struct Misfits {
+    count: u64,
+    first: Example,
+}
+
+#[derive(Clone, Default, Serialize)]
+struct Counts {
+    name: String,
+    flagged: u64,
+    changed: u64,
+    dropped: u64,
+    moved: u64,
+    late: u64,
+    unmended: u64,
+    /// Those of a step without `on`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    columns: Vec<Pick>,
+}
+
+#[derive(Serialize)]
+pub struct Summary {
+    version: &'static str,
+    seed: u64,
+    params: Map<String, Value>,
+    preparation: String,
+    rows_in: u64,
+    rows_out: u64,
+    bad_rows: u64,
+    /// For each column that had any, the count of cells that did not fit its type.
+    misfits: Map<String, Value>,
+    steps: Vec<Counts>,
+    #[serde(skip)]
+    pub warnings: Vec<String>,
+}
+
+impl Tally {
+    pub fn new(plan: &Plan) -> Self {
+        let count = plan.rules.len();
+        Self { steps: vec![Counts::default(); count], roles: vec![Census::default(); count], ..Self::default() }
+    }
+
+    #[inline]
+    pub fn add(&mut self, row: &Row, is_written: bool) {
+        self.rows_out += u64::from(is_written);
+        self.bad_rows += u64::from(row.fate == Fate::Malformed);
+        for note in &row.notes {
+            let counts = &mut self.steps[note.step];
+            match note.deed {
+                Deed::Flagged(_) => counts.flagged += 1,
+                Deed::Sorted { role, columns } => self.roles[note.step].add(role, columns),
+                Deed::Late => counts.late += 1,
+                Deed::Unmended => counts.unmended += u64::from(is_written),
+                // These are counted as they are logged.
+                Deed::Changed { .. } | Deed::Dropped | Deed::Moved => {}
+                Deed::Scored(_) | Deed::Unjudged => {}
+            }
+        }
+    }
+
+    pub fn add_misfit(&mut self, column: usize, example: impl FnOnce() -> Example) {
+        self.misfits.entry(column).or_insert_with(|| Misfits { count: 0, first: example() }).count += 1;
+    }
+}
+
+impl Misfits {
+    fn warning(&self, column: &str) -> String {
+        let (place, (problem, way_out)) = &self.first;
+        let extent = match self.count {
+            1 => "so it was read as null".to_owned(),
+            count => format!("the first of {} such cells in {} that were read as null", grouped(count), quote(column)),
+        };
+        format!("{place}: {problem}, {extent}\n help: {way_out}")
+    }
+}
+
+impl Counts {
+    /// A warning if the step calls most rows outliers, which a threshold that does not suit the data leads to.
+    fn eagerness(&self, step: &Step, rows: u64) -> Option<String> {
+        let StepKind::Detect { detector, .. } = &step.kind else { return None };
+        let has_threshold = matches!(detector, Detector::Lof { .. } | Detector::HalfSpaceTrees { .. });
+        let (name, counts) = (quote(&self.name), [self.flagged, rows].map(grouped).join(" of "));
+        (has_threshold && 2 * self.flagged > rows).then(|| {
+            format!("{name} flagged {counts} rows\n help: raise its `threshold`; `pol clean --scores` shows how far")
+        })
+    }
+}
+
+impl Summary {
+    pub fn new(setup: &Setup, journal: &Journal, tally: Tally) -> Self {
+        let (program, rules) = (&setup.program, &journal.plan.rules[..setup.preparation.steps.len()]);
+        let steps = rules.iter().zip(tally.steps).zip(tally.records).map(|((rule, counts), records)| {
+            let counts = Counts { name: rule.name.clone(), ..counts };
+            match rule.error {
+                "drop" => Counts { dropped: records, ..counts },
+                "move" => Counts { moved: records, ..counts },
+                _ => Counts { changed: records, ..counts },
+            }
+        });
+        let mut steps: Vec<_> = steps.collect();
+        for ((counts, step), roles) in steps.iter_mut().zip(&setup.preparation.steps).zip(&tally.roles) {
+            let purpose = if matches!(step.kind, StepKind::Fill { .. }) { Purpose::Fill } else { Purpose::Detect };
+            counts.columns = roles.picks(purpose, &program.columns);
+        }
+        let eager = setup
+            .preparation
+            .steps
+            .iter()
+            .zip(&steps)
+            .filter_map(|(step, counts)| counts.eagerness(step, tally.rows_in));
+        let misfits = || tally.misfits.iter().map(|(&column, misfits)| (&program.columns[column].name, misfits));
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            seed: setup.seed,
+            params: program.params.iter().map(|(name, value)| (name.clone(), param(value, &program.zone))).collect(),
+            preparation: setup.preparation.name.clone(),
+            rows_in: tally.rows_in,
+            rows_out: tally.rows_out,
+            bad_rows: tally.bad_rows,
+            misfits: misfits().map(|(name, misfits)| (name.clone(), misfits.count.into())).collect(),
+            warnings: misfits().map(|(name, misfits)| misfits.warning(name)).chain(eager).collect(),
+            steps,
+        }
+    }
+
+    pub fn json(&self) -> String {
+        serde_json::to_string_pretty(self).expect("all keys are texts") + "\n"
+    }
+
+    pub fn table(&self) -> String {
+        let bad = if self.bad_rows > 0 { format!(", {} bad", grouped(self.bad_rows)) } else { String::new() };
+        let noun = if self.rows_in == 1 { "row" } else { "rows" };
+        let mut table = format!("{} {noun} in, {} out{bad}\n", grouped(self.rows_in), grouped(self.rows_out));
+        let heading =
+            ("step".to_owned(), ["flagged", "changed", "dropped", "moved", "late", "unmended"].map(String::from));
+        let line = |Counts { name, flagged, changed, dropped, moved, late, unmended, .. }: &Counts| {
+            let counts = [flagged, changed, dropped, moved, late, unmended].map(|&count| grouped(count));
+            (name.chars().flat_map(printable).collect::<String>(), counts)
+        };
+        let lines: Vec<_> = [heading].into_iter().chain(self.steps.iter().map(line)).collect();
+        let name_width = lines.iter().map(|(name, _)| name.chars().count()).fold(0, usize::max);
+        for (name, counts) in lines.iter().filter(|_| !self.steps.is_empty()) {
+            let _ = write!(table, "  {name:name_width$}");
+            for (at, count) in counts.iter().enumerate() {
+                let width = lines.iter().map(|(_, counts)| counts[at].len()).fold(0, usize::max);
+                let _ = write!(table, "  {count:>width$}");
+            }
+            table.push('\n');
+        }
+        let picking = lines[1..].iter().zip(&self.steps).filter(|(_, step)| !step.columns.is_empty());
+        table.extend(picking.map(|((name, _), step)| picks::lines(name, &step.columns)));
+        table
+    }
+}

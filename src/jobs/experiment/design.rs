@@ -1,0 +1,120 @@
+//! The experiments to run, with a program for each level. All that can be refused is refused here, before any work.
+
+use super::blind::without_target;
+use super::{Input, Target};
+use crate::compiler::check::Override;
+use crate::compiler::program::Program;
+use crate::compiler::program::recipe::{Experiment, Model, Preparation, Window};
+use crate::data::text::{listing, nearest, quote};
+use crate::error::Fault;
+use crate::jobs::pollute::Failure;
+
+/// What the command line changes about the experiments as they are written.
+#[derive(Clone, Debug, Default)]
+pub struct Choices {
+    /// None for all.
+    pub names: Vec<String>,
+    pub repeat: Option<usize>,
+    pub model: Option<Model>,
+    /// Whether the input is one table, whatever the window.
+    pub is_table: bool,
+    /// Of the model.
+    pub trees: Option<usize>,
+    pub most_windows: Option<usize>,
+}
+
+pub struct Design<'a> {
+    pub param: Option<String>,
+    pub seeds: Vec<u64>,
+    pub most_windows: Option<usize>,
+    /// At least one.
+    pub levels: Vec<Setting<'a>>,
+}
+
+/// An experiment at one level. Its param may reach into any block, so each level has its own.
+pub struct Setting<'a> {
+    /// Empty if nothing is varied.
+    pub level: String,
+    pub overrides: Vec<Override>,
+    pub program: Program,
+    pub experiment: Experiment,
+    pub target: Option<Target<'a>>,
+    /// Those that are compared, as they run.
+    pub preparations: Vec<Preparation>,
+    /// The first step that was left out, as it cannot work without the target, after its preparation's name.
+    pub left_out: Option<(String, String)>,
+}
+
+impl<'a> Design<'a> {
+    pub fn all(input: &'a Input<'_>, choices: &Choices) -> Result<Vec<Self>, Failure> {
+        let experiments = &input.program.experiments;
+        let names = || experiments.iter().map(|experiment| experiment.name.as_str());
+        if experiments.is_empty() {
+            let help = "add one, as in `experiment e { predict TARGET from all with forest }`";
+            return Err(Fault::new("the scenario has no `experiment` block").help(help).into());
+        }
+        if let Some(unknown) = choices.names.iter().find(|name| !names().any(|known| known == *name)) {
+            let fault = Fault::new(format!("--use names {}, which is no experiment", quote(unknown))).in_usage();
+            let all = || format!("choose among {}", listing(names().map(quote), "and"));
+            let help = nearest(unknown, names()).map_or_else(all, |meant| format!("did you mean {}?", quote(meant)));
+            return Err(fault.help(help).into());
+        }
+        if !input.rows.iter().any(|row| row.is_kept()) {
+            return Err(Fault::new(format!("{} has no rows to experiment on", input.job.inputs[0].name())).into());
+        }
+        let is_chosen = |&index: &usize| choices.names.is_empty() || choices.names.contains(&experiments[index].name);
+        (0..experiments.len()).filter(is_chosen).map(|index| Self::new(input, index, choices)).collect()
+    }
+
+    fn new(input: &'a Input<'_>, index: usize, choices: &Choices) -> Result<Self, Failure> {
+        let Experiment { vary, repeat, .. } = &input.program.experiments[index];
+        let setting = |level: &str, overrides| Setting::new(input, index, level, overrides, choices);
+        let levels = match vary {
+            None => vec![setting("", Vec::new())?],
+            Some(vary) => {
+                let set = input.job.overrides.iter().rev().find_map(|given| match given {
+                    Override::Typed { name, value } if *name == vary.param => Some(value),
+                    _ => None,
+                });
+                let levels = set.map_or_else(|| vary.levels.iter().map(|(level, _)| level).collect(), |set| vec![set]);
+                let with = |level: &String| vec![Override::Typed { name: vary.param.clone(), value: level.clone() }];
+                levels.into_iter().map(|level| setting(level, with(level))).collect::<Result<_, _>>()?
+            }
+        };
+        let first_seed = input.job.seed.unwrap_or(input.scenario.declarations.seed);
+        let seeds = (0..choices.repeat.unwrap_or(*repeat)).map(|step| first_seed.wrapping_add(step as u64)).collect();
+        let param = vary.as_ref().map(|vary| vary.param.clone());
+        Ok(Self { param, seeds, most_windows: choices.most_windows, levels })
+    }
+}
+
+impl<'a> Setting<'a> {
+    fn new(
+        input: &'a Input<'_>,
+        index: usize,
+        level: &str,
+        overrides: Vec<Override>,
+        choices: &Choices,
+    ) -> Result<Self, Failure> {
+        let program = input.program_with(&overrides)?;
+        let mut experiment = program.experiments[index].clone();
+        experiment.window = if choices.is_table { Window::ALL } else { experiment.window };
+        if let Some((task, model)) = experiment.task.as_mut().zip(choices.model) {
+            task.model = if task.model.name() == model.name() { task.model } else { model };
+        }
+        if let Some(Model::Forest { trees }) = experiment.task.as_mut().map(|task| &mut task.model) {
+            *trees = choices.trees.unwrap_or(*trees);
+        }
+        let target =
+            experiment.task.as_ref().map(|task| Target::new(&program.columns, task, &input.rows)).transpose()?;
+        let hidden = experiment.task.as_ref().filter(|_| !experiment.lookahead).map(|task| task.target);
+        let (mut preparations, mut left_out) = (Vec::new(), None);
+        for written in experiment.compare.iter().map(|&index| &program.preparations[index]) {
+            let running = hidden.map_or_else(|| written.clone(), |target| without_target(&program, written, target));
+            let lost = written.steps.iter().find(|step| running.steps.iter().all(|kept| kept.name != step.name));
+            left_out = left_out.or(lost.map(|step| (written.name.clone(), step.name.clone())));
+            preparations.push(running);
+        }
+        Ok(Self { level: level.to_owned(), overrides, program, experiment, target, preparations, left_out })
+    }
+}

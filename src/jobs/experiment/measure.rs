@@ -1,0 +1,108 @@
+//! R², F1 and a detector's grade, from counts that add up over windows.
+
+use super::Target;
+use crate::runtime::Moments;
+
+/// Of one preparation in one trial. A figure that is not defined, such as R² of a single row, is none.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Score {
+    /// R² or F1, on the test rows that the preparation kept.
+    pub kept: Option<f64>,
+    /// The same on all test rows.
+    pub full: Option<f64>,
+    /// The share of test rows that count for `kept`.
+    pub predicted: Option<f64>,
+    /// The windows in which no row was left to learn from.
+    pub barren_windows: usize,
+}
+
+/// Of one `detect` step, in rows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Grade {
+    pub dirty: u64,
+    pub flagged: u64,
+    /// Those that are flagged where they are dirty.
+    pub hits: u64,
+}
+
+/// Some predictions, against their truths.
+#[derive(Clone, Default)]
+pub struct Tally {
+    pub count: u64,
+    squared_error: f64,
+    /// That of predicting the mean of each window's training rows.
+    naive_squared_error: f64,
+    /// For each label, as if predicting it were to flag it.
+    labels: Vec<Grade>,
+}
+
+pub fn finite(figure: f64) -> Option<f64> {
+    figure.is_finite().then_some(figure)
+}
+
+pub fn share(part: u64, whole: u64) -> Option<f64> {
+    finite(part as f64 / whole as f64)
+}
+
+impl Grade {
+    fn add(&mut self, is_dirty: bool, is_flagged: bool) {
+        self.merge(Self { dirty: is_dirty.into(), flagged: is_flagged.into(), hits: (is_dirty && is_flagged).into() });
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.dirty += other.dirty;
+        self.flagged += other.flagged;
+        self.hits += other.hits;
+    }
+
+    pub fn precision(self) -> Option<f64> {
+        share(self.hits, self.flagged)
+    }
+
+    pub fn recall(self) -> Option<f64> {
+        share(self.hits, self.dirty)
+    }
+
+    pub fn f1(self) -> Option<f64> {
+        share(2 * self.hits, self.flagged + self.dirty)
+    }
+}
+
+impl Tally {
+    /// Takes a window's pairs of a truth and its prediction. `labels` is 0 for numbers.
+    pub fn of(labels: usize, training_mean: f64, pairs: impl Iterator<Item = (f64, f64)>) -> Self {
+        let mut tally = Self { labels: vec![Grade::default(); labels], ..Self::default() };
+        for (truth, prediction) in pairs {
+            tally.count += 1;
+            tally.naive_squared_error += (truth - training_mean) * (truth - training_mean);
+            tally.squared_error += (truth - prediction) * (truth - prediction);
+            for (label, grade) in tally.labels.iter_mut().enumerate() {
+                grade.add(truth == label as f64, prediction == label as f64);
+            }
+        }
+        tally
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        self.count += other.count;
+        self.naive_squared_error += other.naive_squared_error;
+        self.squared_error += other.squared_error;
+        self.labels.resize(self.labels.len().max(other.labels.len()), Grade::default());
+        self.labels.iter_mut().zip(&other.labels).for_each(|(ours, theirs)| ours.merge(*theirs));
+    }
+
+    pub fn score(&self, target: &Target<'_>) -> Option<f64> {
+        if target.label_count() == 0 {
+            return finite(1.0 - self.squared_error / self.naive_squared_error).filter(|_| self.count > 1);
+        }
+        match target.positive {
+            Some((label, _)) => self.labels.get(label)?.f1(),
+            None => finite(moments(self.labels.iter().filter_map(|grade| grade.f1())).mean()),
+        }
+    }
+}
+
+/// NaN counts as no value.
+pub fn moments(values: impl IntoIterator<Item = f64>) -> Moments {
+    values.into_iter().map(Moments::of).fold(Moments::default(), Moments::merged)
+}

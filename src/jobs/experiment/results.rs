@@ -1,0 +1,269 @@
+//! What an experiment has shown, as plain data.
+
+use super::design::Setting;
+use super::measure::{finite, moments};
+use super::trial::Outcome;
+use super::{Design, Grade, Input, Score, cuts};
+use crate::compiler::program::recipe::{Goal, Model, Preparation, StepKind, Task, Window};
+use crate::data::table::Column;
+use crate::data::text::{counted, quote};
+use crate::jobs::knowledge::Situation;
+
+/// A change is not given as a share of a clean score below this, since any would look huge.
+pub const LEAST_BASE: f64 = 0.1;
+
+pub struct Results {
+    pub name: String,
+    /// The one that is varied.
+    pub param: Option<String>,
+    pub seeds: Vec<u64>,
+    pub window: Window,
+    /// Whether the steps saw later rows and the target.
+    pub lookahead: bool,
+    /// Of the clean input: its rows, its windows, and how many of them were used.
+    pub rows: usize,
+    pub windows: usize,
+    pub windows_used: usize,
+    /// Of two labels, the one whose F1 is the score.
+    pub positive_label: Option<String>,
+    /// A preparation and its step that did not run, as it needs the target.
+    pub left_out: Option<(String, String)>,
+    /// At least one, and all with the same candidates.
+    pub levels: Vec<Level>,
+}
+
+pub struct Level {
+    /// As written; empty if nothing is varied.
+    pub level: String,
+    /// With the trees that were used. Its columns are those of the input's program.
+    pub task: Option<Task>,
+    /// Of the first seed's polluted rows: their features or, without a task, all their columns.
+    pub situation: Situation,
+    /// Whether the rules changed anything, under any seed.
+    pub is_changed: bool,
+    /// Whether they made any row malformed.
+    pub has_broken_rows: bool,
+    /// No action on the clean input; none without a task.
+    pub clean: Option<Candidate>,
+    /// No action, and then each preparation.
+    pub candidates: Vec<Candidate>,
+    /// What the training rows' targets alone predict; none without a task.
+    pub naive: Option<Candidate>,
+}
+
+pub struct Candidate {
+    /// That of the preparation, or else `no action`, `clean data` or `naive guess`, which none can have.
+    pub name: String,
+    pub preparation: Option<Preparation>,
+    /// For each seed.
+    pub scores: Vec<Score>,
+    pub detections: Vec<Detection>,
+}
+
+/// A `detect` step.
+#[derive(PartialEq)]
+pub struct Detection {
+    pub step: String,
+    pub detector: &'static str,
+    /// For each seed.
+    pub grades: Vec<Grade>,
+}
+
+/// A figure over the seeds under which it is defined.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spread {
+    pub mean: Option<f64>,
+    /// That of a sample, so it takes two seeds.
+    pub std: Option<f64>,
+}
+
+/// Of one level under one seed.
+pub(super) struct Run {
+    pub clean: Option<Score>,
+    pub outcomes: Vec<Outcome>,
+    pub is_changed: bool,
+    pub has_broken_rows: bool,
+    /// Only under the first seed.
+    pub situation: Option<Situation>,
+}
+
+impl Spread {
+    fn of(figures: impl Iterator<Item = Option<f64>>) -> Self {
+        let moments = moments(figures.flatten());
+        Self { mean: finite(moments.mean()), std: finite(moments.std()) }
+    }
+}
+
+impl Candidate {
+    pub fn score(&self) -> Spread {
+        Spread::of(self.scores.iter().map(|score| score.kept))
+    }
+
+    pub fn full_score(&self) -> Spread {
+        Spread::of(self.scores.iter().map(|score| score.full))
+    }
+
+    pub fn predicted(&self) -> Option<f64> {
+        Spread::of(self.scores.iter().map(|score| score.predicted)).mean
+    }
+}
+
+impl Detection {
+    pub fn spread(&self, figure: fn(Grade) -> Option<f64>) -> Spread {
+        Spread::of(self.grades.iter().copied().map(figure))
+    }
+}
+
+impl Level {
+    pub(super) fn new(setting: &Setting<'_>, naive: Option<Score>, runs: Vec<Run>) -> Self {
+        let candidate = |(index, preparation): (usize, Option<&Preparation>)| {
+            let outcomes = || runs.iter().map(|run| &run.outcomes[index]);
+            let detection = |(at, &(step, _)): (usize, &(usize, Grade))| {
+                let step = &preparation?.steps[step];
+                let StepKind::Detect { detector, .. } = step.kind else { return None };
+                let grades = outcomes().map(|outcome| outcome.grades[at].1).collect();
+                Some(Detection { step: step.name.clone(), detector: detector.name(), grades })
+            };
+            Candidate {
+                name: preparation.map_or("no action", |preparation| &preparation.name).to_owned(),
+                preparation: preparation.cloned(),
+                scores: outcomes().map(|outcome| outcome.score).collect(),
+                detections: runs[0].outcomes[index].grades.iter().enumerate().filter_map(detection).collect(),
+            }
+        };
+        let reference =
+            |name: &str, scores| Candidate { name: name.to_owned(), preparation: None, scores, detections: Vec::new() };
+        let clean: Option<Vec<_>> = runs.iter().map(|run| run.clean).collect();
+        let preparations = [None].into_iter().chain(setting.preparations.iter().map(Some));
+        Self {
+            level: setting.level.clone(),
+            task: setting.experiment.task.clone(),
+            situation: runs[0].situation.expect("the first seed's run has it"),
+            is_changed: runs.iter().any(|run| run.is_changed),
+            has_broken_rows: runs.iter().any(|run| run.has_broken_rows),
+            clean: clean.map(|scores| reference("clean data", scores)),
+            naive: naive.map(|score| reference("naive guess", vec![score; runs.len()])),
+            candidates: preparations.enumerate().map(candidate).collect(),
+        }
+    }
+
+    /// The clean data, the candidates and the naive guess; nothing without a task.
+    pub fn scored(&self) -> impl Iterator<Item = &Candidate> {
+        self.clean.iter().flat_map(|clean| [clean].into_iter().chain(&self.candidates).chain(&self.naive))
+    }
+
+    pub fn detections(&self) -> impl Iterator<Item = (&Candidate, &Detection)> {
+        self.candidates.iter().flat_map(|candidate| candidate.detections.iter().map(move |step| (candidate, step)))
+    }
+
+    /// Whether the model does no better on the clean data than a guess without features.
+    fn is_futile(&self) -> bool {
+        let [clean, naive] = [&self.clean, &self.naive].map(|candidate| candidate.as_ref()?.full_score().mean);
+        clean.zip(naive).is_some_and(|(clean, naive)| clean <= naive)
+    }
+
+    /// Its full score less that of no action, seed by seed.
+    pub fn gain(&self, candidate: &Candidate) -> Spread {
+        let pairs = candidate.scores.iter().zip(&self.candidates[0].scores);
+        Spread::of(pairs.map(|(own, no_action)| Some(own.full? - no_action.full?)))
+    }
+
+    /// The mean full score against that on clean data, in percent.
+    pub fn change(&self, candidate: &Candidate) -> Option<f64> {
+        let clean = self.clean.as_ref()?.full_score().mean.filter(|&clean| clean >= LEAST_BASE)?;
+        finite(100.0 * (candidate.full_score().mean? - clean) / clean)
+    }
+}
+
+impl Results {
+    pub(super) fn new(input: &Input<'_>, design: &Design<'_>, levels: Vec<Level>) -> Self {
+        let Setting { experiment, target, left_out, .. } = &design.levels[0];
+        let (rows, window) = (input.rows.iter().filter(|row| row.is_kept()).count(), experiment.window);
+        Self {
+            name: experiment.name.clone(),
+            param: design.param.clone(),
+            seeds: design.seeds.clone(),
+            window,
+            lookahead: experiment.lookahead,
+            left_out: left_out.clone(),
+            rows,
+            windows: cuts(rows, window, None).len(),
+            windows_used: cuts(rows, window, design.most_windows).len(),
+            positive_label: target.as_ref().and_then(|target| Some(target.positive.as_ref()?.1.clone())),
+            levels,
+        }
+    }
+
+    /// `r2`, `f1` or `macro_f1`; none without a task.
+    pub fn metric(&self) -> Option<&'static str> {
+        self.levels[0].task.as_ref().map(|task| match (task.goal, &self.positive_label) {
+            (Goal::Predict, _) => "r2",
+            (Goal::Classify, Some(_)) => "f1",
+            (Goal::Classify, None) => "macro_f1",
+        })
+    }
+
+    /// The `detect` steps, as one for each level, with the preparations that have them. A list of repairs gives each
+    /// detector many times, so steps of one name that always found the same count as one.
+    pub fn distinct_detections(&self) -> Vec<(Vec<&Detection>, Vec<&str>)> {
+        let by_level: Vec<Vec<_>> = self.levels.iter().map(|level| level.detections().collect()).collect();
+        let mut distinct: Vec<(Vec<&Detection>, Vec<&str>)> = Vec::new();
+        for (index, (candidate, _)) in by_level[0].iter().enumerate() {
+            let steps: Vec<_> = by_level.iter().map(|detections| detections[index].1).collect();
+            match distinct.iter_mut().find(|(others, _)| *others == steps) {
+                Some((_, preparations)) => preparations.push(&candidate.name),
+                None => distinct.push((steps, vec![&candidate.name])),
+            }
+        }
+        distinct
+    }
+
+    /// What is measured, in words.
+    pub fn aim(&self, columns: &[Column]) -> String {
+        let Some(task) = &self.levels[0].task else { return "detectors only".to_owned() };
+        let metric = match (task.goal, &self.positive_label) {
+            (Goal::Predict, _) => "R² of".to_owned(),
+            (Goal::Classify, Some(label)) => format!("F1 of {} in", quote(label)),
+            (Goal::Classify, None) => "macro F1 of".to_owned(),
+        };
+        let is_fixed = self.levels.iter().flat_map(|level| &level.task).all(|other| other.model == task.model);
+        let model = match task.model {
+            Model::Forest { trees } if is_fixed => format!("a forest of {}", counted(trees, "tree")),
+            Model::Knn { neighbors } if is_fixed => counted(neighbors, "nearest neighbour"),
+            Model::Forest { .. } => "a forest".to_owned(),
+            Model::Knn { .. } => "nearest neighbours".to_owned(),
+        };
+        let method = if self.lookahead { ", with look-ahead" } else { "" };
+        format!("{metric} {} by {model}{method}", quote(&columns[task.target].name))
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let (name, mut warnings) = (quote(&self.name), Vec::new());
+        if !self.levels.iter().any(|level| level.is_changed) {
+            warnings
+                .push(format!("in {name} the rules changed nothing, so the preparations ran on the input as it is"));
+        }
+        if self.levels.iter().any(|level| level.has_broken_rows) {
+            warnings.push(format!("in {name} the rules made some rows malformed, which count as dropped"));
+        }
+        let is_barren = |candidate: &&Candidate| candidate.scores.iter().any(|score| score.barren_windows > 0);
+        if let Some(barren) = self.levels.iter().flat_map(Level::scored).find(is_barren) {
+            let after = quote(&barren.name);
+            warnings.push(format!(
+                "in {name} some windows had no row to learn from, first for {after}; their test rows count as not predicted"
+            ));
+        }
+        if let Some((preparation, step)) = &self.left_out {
+            let (preparation, step) = (quote(preparation), quote(step));
+            warnings.push(format!(
+                "in {name} the step {step} of {preparation} is left out: it needs the target, which steps see only with `lookahead`"
+            ));
+        }
+        if self.levels.iter().all(Level::is_futile) {
+            warnings.push(format!(
+                "in {name} the model does no better than the naive guess even on clean data, so the ranking says little"
+            ));
+        }
+        warnings
+    }
+}

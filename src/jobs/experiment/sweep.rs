@@ -1,0 +1,132 @@
+//! Holds a trial for each level and seed of some experiments, and one on the clean rows for each seed.
+
+use super::design::Setting;
+use super::parallel::in_parallel;
+use super::results::Run;
+use super::trial::Trial;
+use super::{Design, Input, Level, Results, Score, Setup, cuts, naive};
+use crate::compiler::program::recipe::Preparation;
+use crate::data::text::quote;
+use crate::error::Fault;
+use crate::jobs::knowledge::Situation;
+use crate::jobs::pollute::Failure;
+use crate::pipeline::sink::Lineage;
+
+/// So many trials run at once, each with its own polluted copy. More do only if their windows leave threads idle.
+const COPIES: usize = 4;
+
+/// Hears of each piece of work that is done, as a share of the whole.
+pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);
+
+#[derive(Clone, Copy)]
+struct Point<'a> {
+    design: &'a Design<'a>,
+    setting: &'a Setting<'a>,
+    seed: u64,
+}
+
+pub fn run(input: &Input<'_>, designs: &[Design<'_>], progress: Progress<'_>) -> Result<Vec<Results>, Failure> {
+    let mut points = Vec::new();
+    for (design, setting) in designs.iter().flat_map(|design| design.levels.iter().map(move |level| (design, level))) {
+        points.extend(design.seeds.iter().map(|&seed| Point { design, setting, seed }));
+    }
+    let mut baselines: Vec<Point<'_>> = Vec::new();
+    for point in points.iter().filter(|point| point.setting.target.is_some()) {
+        if !baselines.iter().any(|baseline| baseline.has_baseline_of(point)) {
+            baselines.push(*point);
+        }
+    }
+    let work = (baselines.len() + points.iter().map(Point::weight).sum::<usize>()) as f64;
+    let clean_scores = each(input, &baselines, |point, threads| {
+        Ok(point.clean_score(input, threads, &|share| progress(share / work))?)
+    })?;
+    let runs = each(input, &points, |point, threads| {
+        let clean = baselines.iter().position(|baseline| baseline.has_baseline_of(point)).map(|at| clean_scores[at]);
+        point.run(input, clean, threads, &|share| progress(share * point.weight() as f64 / work))
+    })?;
+
+    let mut runs = runs.into_iter();
+    let results = |design: &Design<'_>| {
+        let level = |setting: &Setting<'_>| {
+            let naive = |target| naive::score(target, &input.rows, setting.experiment.window, design.most_windows);
+            let naive = setting.target.as_ref().map(naive);
+            Level::new(setting, naive, runs.by_ref().take(design.seeds.len()).collect())
+        };
+        Results::new(input, design, design.levels.iter().map(level).collect())
+    };
+    Ok(designs.iter().map(results).collect())
+}
+
+/// `work` is told how many threads it may use.
+fn each<T: Send>(
+    input: &Input<'_>,
+    points: &[Point<'_>],
+    work: impl Fn(&Point<'_>, usize) -> Result<T, Failure> + Sync,
+) -> Result<Vec<T>, Failure> {
+    let windows =
+        |point: &Point<'_>| cuts(input.rows.len(), point.setting.experiment.window, point.design.most_windows);
+    let (threads, fewest) = (input.job.threads, points.iter().map(|point| windows(point).len()).min().unwrap_or(1));
+    let at_once = threads.div_ceil(fewest).max(COPIES).min(threads).min(points.len());
+    in_parallel(at_once, points.len(), |index| work(&points[index], threads.div_ceil(at_once)))
+}
+
+impl Point<'_> {
+    fn has_baseline_of(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.setting.experiment, &other.setting.experiment);
+        (self.seed, &ours.task, ours.window) == (other.seed, &theirs.task, theirs.window)
+    }
+
+    /// About how many baselines' worth of work it is.
+    fn weight(&self) -> usize {
+        1 + self.setting.experiment.compare.len()
+    }
+
+    fn trial<'a>(&'a self, input: &'a Input<'_>, preparations: &'a [&'a Preparation], threads: usize) -> Trial<'a> {
+        let Setting { program, experiment, target, .. } = self.setting;
+        let (window, most_windows) = (experiment.window, self.design.most_windows);
+        let setup = Setup { program, preparations, window, seed: self.seed, most_windows, threads };
+        let task = experiment.task.as_ref().zip(target.as_ref());
+        Trial { setup, task, lookahead: experiment.lookahead, clean: &input.rows, polluted: None }
+    }
+
+    fn clean_score(&self, input: &Input<'_>, threads: usize, progress: Progress<'_>) -> Result<Score, Fault> {
+        let score = self.trial(input, &[], threads).hold(progress)?[0].score;
+        let problem = match score {
+            Score { kept: Some(_), .. } => return Ok(score),
+            Score { predicted: None | Some(0.0), .. } => "no window has a target both to learn from and to predict",
+            _ => "too few test rows have a target that varies within its window",
+        };
+        let name = quote(&self.setting.experiment.name);
+        let fault = Fault::new(format!("the experiment {name} has no score even on the clean input: {problem}"));
+        Err(fault.help("the last third of each window is for testing; use more rows, or other windows"))
+    }
+
+    fn run(
+        &self,
+        input: &Input<'_>,
+        clean: Option<Score>,
+        threads: usize,
+        progress: Progress<'_>,
+    ) -> Result<Run, Failure> {
+        let Setting { program, experiment, overrides, .. } = self.setting;
+        let (polluted, preparations) =
+            (input.polluted(program, overrides, self.seed)?, Vec::from_iter(&self.setting.preparations));
+        let (rows, lineage): (_, &[Lineage]) = (&polluted.rows, &polluted.lineage);
+        let trial = Trial { polluted: Some((rows, lineage)), ..self.trial(input, &preparations, threads) };
+        let situation = || {
+            let all = || (0..program.columns.len()).collect();
+            Situation::of(
+                &program.columns,
+                rows,
+                &experiment.task.as_ref().map_or_else(all, |task| task.features.clone()),
+            )
+        };
+        Ok(Run {
+            clean,
+            outcomes: trial.hold(progress)?,
+            is_changed: polluted.is_changed,
+            has_broken_rows: rows.iter().zip(lineage).any(|(row, lineage)| lineage.is_dirty && !row.is_kept()),
+            situation: (self.seed == self.design.seeds[0]).then(situation),
+        })
+    }
+}

@@ -1,0 +1,48 @@
+//! A first scenario for an input: what all of its rows show, written as declarations.
+
+mod entry;
+mod event_time;
+mod key;
+mod nulls;
+mod numbers;
+mod page;
+mod rules;
+mod survey;
+mod tally;
+mod times;
+
+pub use self::nulls::Sentinel;
+
+use self::survey::Survey;
+use super::pollute::{Failure, Job, Observer};
+use crate::compiler::scenario::Parsed;
+use crate::io::format::Reader;
+use crate::pipeline::{Stream, WithReader, with_reader};
+
+/// Reads the job's inputs once, as `given` declares them, and gives the text of a scenario.
+pub fn scenario(given: &Parsed, job: &Job, observer: &dyn Observer) -> Result<String, Failure> {
+    Ok(page::write(&with_reader(given, job, Init(observer))?))
+}
+
+/// The declarations of a first scenario.
+pub struct Guess {
+    /// The `input` block, in which no sentinel is the marker that nulls are written as.
+    pub input: String,
+    /// The `schema`, `time` and `key`.
+    pub rest: String,
+    pub sentinels: Vec<Sentinel>,
+}
+
+pub fn guess(given: &Parsed, job: &Job, observer: &dyn Observer) -> Result<Guess, Failure> {
+    Ok(page::guess(&with_reader(given, job, Init(observer))?))
+}
+
+struct Init<'a>(&'a dyn Observer);
+
+impl WithReader for Init<'_> {
+    type Output = Survey;
+
+    fn with<R: Reader>(self, stream: Stream<'_, R>) -> Result<Survey, Failure> {
+        Survey::of(stream, self.0)
+    }
+}

@@ -1,0 +1,86 @@
+//! The one pass over the input.
+
+use std::cell::LazyCell;
+
+use super::tally::Tally;
+use crate::compiler::check::Environment;
+use crate::compiler::plan::Options;
+use crate::data::table::InputSettings;
+use crate::engine::Batch;
+use crate::engine::pollute::CleanCells;
+use crate::io::connector::Origin;
+use crate::io::format::{Chunk, Kind, Reader};
+use crate::jobs::pollute::{Failure, Observer};
+use crate::pipeline::Stream;
+use crate::pipeline::first_pass::plan_with_figures;
+
+/// How many cells, from the top, leave a fingerprint for finding the key.
+const FINGERPRINTS: usize = 4 << 20;
+
+pub struct Survey {
+    pub inputs: Vec<String>,
+    pub kind: Kind,
+    /// As declared or else detected.
+    pub settings: InputSettings,
+    pub rows: u64,
+    pub bad_rows: u64,
+    /// Its place and its cause.
+    pub first_bad_row: Option<(String, String)>,
+    pub tallies: Vec<Tally>,
+}
+
+impl Survey {
+    pub fn of<R: Reader>(mut stream: Stream<'_, R>, observer: &dyn Observer) -> Result<Self, Failure> {
+        let columns = stream.reader.columns().to_vec();
+        let (program, findings) =
+            stream.scenario.check(Environment { columns: Some(&columns), ..Environment::default() })?;
+        let plan = plan_with_figures(&program, &Options::default(), &findings.sources, |_, _| Ok(()))?;
+        let (kind, remembered_rows) = (stream.kind, FINGERPRINTS / columns.len().max(1));
+        let mut survey = Self {
+            inputs: stream.job.inputs.iter().map(Origin::name).collect(),
+            kind,
+            settings: settings(&stream),
+            rows: 0,
+            bad_rows: 0,
+            first_bad_row: None,
+            tallies: columns.into_iter().map(|column| Tally::new(column, kind, remembered_rows)).collect(),
+        };
+        let (mut chunk, mut batch, mut cell) = (R::Chunk::default(), Batch::default(), Vec::new());
+        while let Some(first_position) = stream.read(&mut chunk)? {
+            batch.begin(&plan, first_position, chunk.rows());
+            chunk.decode(&plan, &mut batch);
+            batch.settle(&plan);
+            survey.bad_rows += batch.bad.len() as u64;
+            if let (None, Some(&bad)) = (&survey.first_bad_row, batch.bad.first()) {
+                survey.first_bad_row = Some((chunk.place(bad.row as usize), chunk.malformation(bad)));
+            }
+            for row in batch.good_rows().into_iter().flatten() {
+                survey.rows += 1;
+                let place = LazyCell::new(|| chunk.place(row));
+                for (index, tally) in survey.tallies.iter_mut().enumerate() {
+                    cell.clear();
+                    chunk.cell(row, index, &mut cell);
+                    tally.is_nested |= chunk.is_json(row, index);
+                    tally.add(&cell, chunk.is_null(row, index, &tally.column, &cell), &|| place.clone());
+                }
+            }
+            observer.progress(false, survey.rows, stream.share_read());
+        }
+        Ok(survey)
+    }
+}
+
+fn settings<R: Reader>(stream: &Stream<'_, R>) -> InputSettings {
+    let (given, mut found) = (stream.scenario.declarations.settings.clone(), stream.reader.layout());
+    // Each further input may have a title or an encoding of its own.
+    if stream.job.inputs.len() > 1 {
+        found = InputSettings { delimiter: found.delimiter, ..InputSettings::default() };
+    }
+    InputSettings {
+        delimiter: given.delimiter.or(found.delimiter),
+        header: given.header.or(found.header),
+        data_line: given.data_line.or(found.data_line),
+        encoding: given.encoding.or(found.encoding),
+        ..given
+    }
+}

@@ -1,0 +1,11 @@
+//! TODO
+
+pub mod clean;
+pub mod experiment;
+pub mod init;
+pub mod knowledge;
+pub mod pollute;
+pub mod profile;
+pub mod scenario_tests;
+pub mod score;
+pub mod suggest;

@@ -1,0 +1,125 @@
+//! A chunk, decoded for a profile. This is the part of the work that needs no order.
+
+use super::cell::{self, INVALID};
+use super::figures::Broken;
+use super::setup::Setup;
+use super::sketch::{hash, mix};
+use crate::data::number::LARGEST_EXACT;
+use crate::data::table::{Column, NULL, Type, Word, float};
+use crate::engine::Batch;
+use crate::io::format::Chunk;
+use crate::pipeline::partitions::Delivery;
+
+/// How many bad rows are shown.
+pub const MOST_BROKEN: usize = 10;
+
+/// What tells a cell from others with the same word.
+#[derive(Clone, Copy)]
+pub struct Identity {
+    pub hash: Word,
+    /// A text of the batch.
+    pub label: Word,
+}
+
+#[derive(Default)]
+pub struct Load {
+    /// Its bad rows are those that are broken as a whole.
+    pub batch: Batch,
+    /// By column, then by row. Those of a bad row are null.
+    pub cells: Vec<Vec<Word>>,
+    /// By column, then by row; empty for a column whose words tell its cells apart.
+    pub identities: Vec<Vec<Option<Identity>>>,
+    /// A hash of each row, if there are windows.
+    pub fingerprints: Vec<u64>,
+    pub broken: Vec<Broken>,
+    /// Blank unless the rows are messages.
+    pub delivery: Delivery,
+}
+
+impl Load {
+    pub fn decode(&mut self, setup: &Setup, chunk: &mut impl Chunk, first_position: Word) {
+        let (plan, Self { batch, cells, identities, fingerprints, broken, delivery }) = (&setup.machine.plan, self);
+        broken.clear();
+        if let Some((place, cause)) = delivery.unfit.take() {
+            batch.begin(plan, first_position, 1);
+            batch.bad.push(crate::engine::BadRow { row: 0, column: None });
+            broken.push(Broken { place, cause: cause.to_owned() });
+        } else {
+            batch.begin(plan, first_position, chunk.rows());
+            chunk.decode(plan, batch);
+            let malformed = batch.bad.iter().filter(|bad| bad.column.is_none()).take(MOST_BROKEN);
+            broken.extend(
+                malformed.map(|&bad| Broken { place: chunk.place(bad.row as usize), cause: chunk.malformation(bad) }),
+            );
+        }
+        let misfits: Vec<_> = batch.bad.extract_if(.., |bad| bad.column.is_some()).collect();
+        batch.settle(plan);
+
+        cells.resize_with(plan.columns.len(), Vec::new);
+        for ((column, words), cells) in plan.columns.iter().zip(&mut batch.inputs).zip(&mut *cells) {
+            batch.bad.iter().for_each(|bad| words[bad.row as usize] = column.ty.null());
+            cell::convert(column.ty, words, &batch.texts, cells);
+        }
+        identities.resize_with(plan.columns.len(), Vec::new);
+        for (index, (column, identities)) in plan.columns.iter().zip(&mut *identities).enumerate() {
+            identities.clear();
+            identify((index, column), plan.key.contains(&index), chunk, batch, identities);
+        }
+        fingerprints.clear();
+        fingerprints.resize(batch.rows(), 0);
+        for identities in &*identities {
+            for (print, identity) in fingerprints.iter_mut().zip(identities) {
+                *print = identity.map_or(*print, |identity| mix(*print ^ identity.hash as u64));
+            }
+        }
+        let mut text = Vec::new();
+        for (row, column) in misfits.iter().filter_map(|bad| Some((bad.row as usize, bad.column?))) {
+            if batch.bad.binary_search_by_key(&row, |bad| bad.row as usize).is_err() {
+                text.clear();
+                chunk.cell(row, column, &mut text);
+                (cells[column][row], fingerprints[row]) = (INVALID, mix(fingerprints[row] ^ hash(&text)));
+            }
+        }
+        for cells in cells.iter().filter(|_| setup.cut.is_some()) {
+            fingerprints.iter_mut().zip(cells).for_each(|(print, &cell)| *print = mix(*print ^ cell as u64));
+        }
+    }
+
+    /// When a row arrived, if that is known.
+    pub fn arrival(&self, setup: &Setup, row: usize) -> Option<Word> {
+        let arrival = setup.arrival.map(|column| self.cells[column][row]);
+        let arrival = arrival.or_else(|| self.delivery.stamps.get(row).copied());
+        arrival.map(|time| if cell::is_value(time) { time } else { NULL })
+    }
+}
+
+/// Fills in the identities of a column, if it has any. Numbers are many, so their cells are looked at only in a key, or
+/// if their type, their sample or their size gives a reason.
+fn identify(
+    (index, column): (usize, &Column),
+    is_key: bool,
+    chunk: &impl Chunk,
+    batch: &mut Batch,
+    identities: &mut Vec<Option<Identity>>,
+) {
+    let is_large = |&word: &Word| float(word).abs() >= LARGEST_EXACT as f64;
+    let has_reason = || {
+        let is_unusual = column.fidelity.has_long_cells || column.has_numbers_in_strings();
+        column.ty == Type::Time || is_unusual || batch.inputs[index].iter().any(is_large)
+    };
+    if column.ty == Type::Text || !(is_key || (column.may_round() && has_reason())) {
+        return;
+    }
+    let mut text = Vec::new();
+    for row in batch.good_rows().into_iter().flatten() {
+        if column.ty == Type::Time && !is_key && !chunk.is_spelled(row, index) {
+            continue;
+        }
+        text.clear();
+        chunk.cell(row, index, &mut text);
+        if let Some(identity) = column.identity(batch.inputs[index][row], &text) {
+            identities.resize(batch.rows(), None);
+            identities[row] = Some(Identity { hash: hash(&identity) as Word, label: batch.texts.add_bytes(&text) });
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! The figures of one closed window.
+
+use std::ops::Range;
+
+use super::buffer::{Buffer, Row};
+use super::counts::{Checks, Counts, Groups};
+use super::dependencies::{Dependencies, Sample};
+use super::fences::Fences;
+use crate::data::role::Role;
+use crate::data::table::{Column, NULL, Word};
+use crate::jobs::profile::cell::{self, INVALID};
+use crate::jobs::profile::figures::{KeyFigures, RuleChecks, WindowColumn};
+use crate::jobs::profile::setup::Setup;
+use crate::jobs::profile::{Quality, Window};
+
+/// So many keys have fences of their own. Later ones share one set.
+const MOST_KEYS: usize = 1000;
+
+/// What is carried from window to window.
+pub struct Judge<'a> {
+    setup: &'a Setup,
+    windows: u64,
+    /// By column, then by key.
+    fences: Vec<Vec<Fences>>,
+    dependencies: Dependencies,
+    total: Counts,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(setup: &'a Setup) -> Self {
+        let fences = setup.columns().iter().map(|_| Vec::new()).collect();
+        Self { setup, windows: 0, fences, dependencies: Dependencies::default(), total: Counts::default() }
+    }
+
+    pub fn quality(&self) -> Quality {
+        self.total.quality()
+    }
+
+    /// The rows from `fresh` on were in no earlier window. The window's bounds are left to the caller.
+    pub fn window(&mut self, buffer: &Buffer, rows: Range<usize>, fresh: usize) -> Window {
+        let (setup, mut groups) = (self.setup, Groups::of(&buffer.rows[rows.clone()]));
+        let cells: Vec<_> = buffer.cells.iter().map(|cells| &cells[rows.clone()]).collect();
+        let columns = setup.columns().iter().zip(&cells).zip(&mut self.fences);
+        let (tuples, seen) = (&buffer.rows[rows.clone()], fresh - rows.start);
+        let (columns, roles): (_, Vec<_>) = columns
+            .map(|((of, cells), fences)| {
+                let role = learn(of, &cells[seen..], &tuples[seen..], fences, &groups);
+                (column(of, cells, tuples, fences, &mut groups), role)
+            })
+            .unzip();
+        let rule = |(rule, verdicts): (&String, &Vec<Option<bool>>)| {
+            let verdicts = &verdicts[rows.clone()];
+            let checks = groups.count(|counts| &mut counts.consistency, |rows| tested(&verdicts[rows], |&one| one));
+            RuleChecks { rule: rule.clone(), checks: checks.all, violations: checks.failed }
+        };
+        let rules = setup.rules.iter().zip(&buffer.verdicts).map(rule).collect();
+        let good_rows = groups.total().volume;
+        let violated = self.dependencies.check(&cells, good_rows, &mut groups);
+        let fresh_share = (rows.end - fresh) as f64 / rows.len() as f64;
+        let sample = Sample { cells: &cells, roles: &roles, rows: good_rows, fresh_share };
+        let dependencies = self.dependencies.mine(&sample, setup.columns(), &buffer.labels);
+
+        let (counts, timed) = (groups.total(), |count: u64| setup.has_time.then_some(count));
+        let key = |(key, counts): &(u32, Counts)| KeyFigures {
+            key: buffer.keys[*key as usize].clone(),
+            volume: counts.volume,
+            gaps: timed(counts.gaps),
+            missing_rows: timed(counts.missing_rows),
+            quality: counts.quality(),
+        };
+        self.total += counts;
+        self.windows += 1;
+        Window {
+            index: self.windows - 1,
+            first_row: buffer.forgotten + rows.start as u64 + 1,
+            last_row: buffer.forgotten + rows.end as u64,
+            start: None,
+            end: None,
+            partial: false,
+            volume: rows.len() as u64,
+            bad_rows: rows.len() as u64 - good_rows,
+            gaps: timed(counts.gaps),
+            missing_rows: timed(counts.missing_rows),
+            quality: counts.quality(),
+            columns,
+            rules,
+            dependencies,
+            violated,
+            keys: groups.keys.iter().filter(|_| !setup.machine.plan.key.is_empty()).map(key).collect(),
+        }
+    }
+}
+
+#[inline]
+fn tested<T>(items: &[T], test: impl Fn(&T) -> Option<bool>) -> Checks {
+    let mut checks = Checks::default();
+    items.iter().for_each(|item| checks.note(test(item)));
+    checks
+}
+
+fn place_of(key: u32) -> usize {
+    (key as usize).min(MOST_KEYS)
+}
+
+/// Takes the cells that are new, and gives the column's role in the window's first key.
+fn learn(column: &Column, cells: &[Word], rows: &[Row], fences: &mut Vec<Fences>, groups: &Groups) -> Role {
+    let places = || groups.keys.iter().map(|&(key, _)| place_of(key));
+    let Some(last) = places().max().filter(|_| column.ty.is_number()) else { return Role::of(column, []) };
+    fences.resize_with(fences.len().max(last + 1), || Fences::new(column));
+    for (&cell, row) in cells.iter().zip(rows).filter(|(_, row)| !row.is_bad) {
+        fences[place_of(row.key)].add(cell);
+    }
+    places().for_each(|place| fences[place].refresh());
+    fences[place_of(groups.keys[0].0)].role()
+}
+
+fn column(column: &Column, cells: &[Word], tuples: &[Row], fences: &[Fences], groups: &mut Groups) -> WindowColumn {
+    let (ty, is_there) = (column.ty, |&cell: &Word| Some(cell != NULL));
+    let completeness = groups.count(|counts| &mut counts.completeness, |rows| tested(&cells[rows], is_there));
+    let check_accuracy = |rows: Range<usize>| {
+        let range = fences.get(place_of(tuples[rows.start].key)).map(Fences::range);
+        tested(&cells[rows], |&cell| match cell {
+            NULL => None,
+            INVALID => Some(false),
+            _ => range.as_ref().map(|range| range.contains(&cell::number(ty, cell))),
+        })
+    };
+    let accuracy = groups.count(|counts| &mut counts.accuracy, check_accuracy);
+    let numbers = cells.iter().filter(|&&cell| ty.is_number() && cell::is_value(cell));
+    let (sum, count) = numbers.fold((0.0, 0.0), |(sum, count), &cell| (sum + cell::number(ty, cell), count + 1.0));
+    WindowColumn {
+        name: column.name.clone(),
+        completeness: completeness.share(),
+        accuracy: accuracy.share(),
+        mean: Some(sum / count).filter(|mean: &f64| mean.is_finite()),
+    }
+}

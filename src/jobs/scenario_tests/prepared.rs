@@ -1,0 +1,94 @@
+//! The scenario's preparations, run on what its rules made of a test's data.
+
+use std::cell::OnceCell;
+
+use serde::Deserialize;
+
+use crate::compiler::program::recipe::{Preparation, StepKind};
+use crate::compiler::scenario::Parsed;
+use crate::io::connector::Origin;
+use crate::io::format::{Kind, Outlet, Reader};
+use crate::jobs::clean;
+use crate::jobs::pollute::{self, Failure, Job, OnBadRow, Product};
+use crate::pipeline::{Stream, WithReader, with_reader};
+
+pub struct Prepared<'a> {
+    scenario: &'a Parsed,
+    job: Job,
+    pub preparations: Vec<Preparation>,
+    /// Each runs when it is first asked for, as it need not fit the output of a test that is about the rules.
+    outcomes: Vec<OnceCell<Result<Cleaned, Failure>>>,
+}
+
+/// What `pol clean` writes.
+pub struct Cleaned {
+    pub data: Vec<u8>,
+    pub log: Vec<u8>,
+    pub found: Vec<u8>,
+    /// What `count` gives for each step.
+    pub counts: Vec<u64>,
+}
+
+/// The part of `--summary` that is read here.
+#[derive(Deserialize)]
+struct Summary {
+    steps: Vec<StepSummary>,
+}
+
+#[derive(Deserialize)]
+struct StepSummary {
+    flagged: u64,
+    changed: u64,
+    dropped: u64,
+    moved: u64,
+}
+
+impl<'a> Prepared<'a> {
+    pub fn new(scenario: &'a Parsed, job: &Job, polluted: &Product) -> Result<Self, Failure> {
+        let (preparations, output_kind) = with_reader(scenario, job, Preparations)?;
+        let mut job = job.clone();
+        if polluted.summary.outcome.records.iter().any(|&count| count > 0) {
+            let bytes = polluted.data.as_slice().into();
+            job.inputs = vec![Origin::Memory { name: "the polluted data".to_owned(), bytes }];
+            // Rules may cut lines on purpose.
+            (job.from, job.on_bad_row) = (Some(output_kind), OnBadRow::Pass);
+        }
+        let outcomes = preparations.iter().map(|_| OnceCell::new()).collect();
+        Ok(Self { scenario, job, preparations, outcomes })
+    }
+
+    /// Nothing if it fails; [`Prepared::failure`] then tells why.
+    pub fn get(&self, index: usize) -> Option<&Cleaned> {
+        self.outcomes[index].get_or_init(|| self.clean(&self.preparations[index])).as_ref().ok()
+    }
+
+    pub fn failure(self) -> Option<Failure> {
+        self.outcomes.into_iter().find_map(|outcome| outcome.into_inner()?.err())
+    }
+
+    fn clean(&self, preparation: &Preparation) -> Result<Cleaned, Failure> {
+        let [data, log, found] = ["the output", "the log", "the findings"].map(Outlet::memory);
+        let rows = pollute::Outlets { log: Some(log.0), ..pollute::Outlets::of(data.0) };
+        let outlets = clean::Outlets { rows, found: Some(found.0), scores: None };
+        let summary = clean::clean(self.scenario, &self.job, Some(&preparation.name), outlets, &())?;
+        let summary: Summary = serde_json::from_str(&summary.json()).expect("the summary's layout is fixed");
+        let counts = preparation.steps.iter().zip(summary.steps).map(|(step, done)| match step.kind {
+            // It logs nothing, so a count of its records could never be anything but 0.
+            StepKind::Detect { repair: None, .. } => done.flagged,
+            _ => done.changed + done.dropped + done.moved,
+        });
+        Ok(Cleaned { data: data.1.take(), log: log.1.take(), found: found.1.take(), counts: counts.collect() })
+    }
+}
+
+/// Gives them as the test's params and data make them, and the format of the rules' output.
+struct Preparations;
+
+impl WithReader for Preparations {
+    type Output = (Vec<Preparation>, Kind);
+
+    fn with<R: Reader>(self, stream: Stream<'_, R>) -> Result<Self::Output, Failure> {
+        let kind = stream.job.to.unwrap_or(stream.kind);
+        Ok((pollute::checked(&stream, kind)?.0.preparations, kind))
+    }
+}

@@ -1,0 +1,218 @@
+//! Works out the figures that a plan's probes ask for. Those that need an order spill to disk, so all are exact.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use super::spill::Sorter;
+use crate::compiler::check::codes;
+use crate::compiler::diagnostic::{Diagnostic, Sources, Span};
+use crate::compiler::plan::{Amount, Figure, Figures, Options, Plan, Probe, Summary};
+use crate::compiler::planner;
+use crate::compiler::program::{Constant, Program};
+use crate::compiler::scenario::Findings;
+use crate::data::number;
+use crate::data::table::{Type, Word, bits, float};
+use crate::engine::Batch;
+use crate::error::Fault;
+use crate::jobs::pollute::Failure;
+use crate::runtime::{Event, Keys, Moments, Texts};
+
+/// The plan of the run. `survey` runs the plan of a first pass over the whole input, as often as one is needed.
+pub fn plan_with_figures(
+    program: &Program,
+    options: &Options,
+    sources: &Sources,
+    mut survey: impl FnMut(Plan, &mut Tallies) -> Result<(), Fault>,
+) -> Result<Plan, Failure> {
+    let mut figures = Figures::new();
+    loop {
+        let plan = planner::rules(program, options, &figures);
+        if plan.probes.is_empty() {
+            return Ok(plan);
+        }
+        let mut tallies = Tallies::new(&plan.probes);
+        survey(plan, &mut tallies)?;
+        let mut diagnostics = Vec::new();
+        for tally in tallies.0 {
+            figures.insert(tally.probe.name.clone(), tally.figure(&mut diagnostics)?);
+        }
+        diagnostics.dedup();
+        if !diagnostics.is_empty() {
+            return Err(Findings { diagnostics, sources: sources.clone() }.into());
+        }
+    }
+}
+
+pub struct Tallies(Vec<Tally>);
+
+struct Tally {
+    probe: Probe,
+    count: u64,
+    keys: Keys,
+    /// For each key's slot. A figure of the whole input is kept in the slot that no key owns.
+    running: Vec<Running>,
+    sorted: Sorter,
+    /// The place of each distinct value among `labels`.
+    places: HashMap<Constant, usize>,
+    labels: Vec<(Constant, Constant)>,
+}
+
+/// What a figure takes that needs no order.
+#[derive(Clone, Copy, Default)]
+struct Running {
+    /// The least or greatest value so far, as a key that sorts like it.
+    extreme: Option<i64>,
+    moments: Moments,
+}
+
+impl Running {
+    fn word(self, &Probe { summary, ty, .. }: &Probe) -> Word {
+        match summary {
+            Summary::Mean => bits(self.moments.mean()),
+            Summary::Std => bits(self.moments.std()),
+            _ => self.extreme.map_or(ty.null(), |key| if ty == Type::Float { ordered(key) } else { key }),
+        }
+    }
+}
+
+/// An int that sorts as the float does. It is its own inverse.
+fn ordered(word: Word) -> i64 {
+    word ^ ((word >> 63) as u64 >> 1) as i64
+}
+
+impl Tallies {
+    fn new(probes: &[Probe]) -> Self {
+        let sorters = probes
+            .iter()
+            .filter(|probe| matches!(probe.summary, Summary::Quantile(_) | Summary::Threshold { .. }))
+            .count();
+        let tally = |probe: &Probe| Tally {
+            probe: probe.clone(),
+            count: 0,
+            keys: Keys::default(),
+            running: vec![Running::default()],
+            sorted: Sorter::with_budget(((16 << 20) / sorters.max(1)).max(1 << 18)),
+            places: HashMap::new(),
+            labels: Vec::new(),
+        };
+        Self(probes.iter().map(tally).collect())
+    }
+
+    /// Batches must come in order: a sum of floats depends on it.
+    pub fn add(&mut self, plan: &Plan, batch: &Batch) -> Result<(), Fault> {
+        let (mut key, mut scratch) = (Vec::new(), Vec::new());
+        for event in &batch.events {
+            let tally = &mut self.0[plan.actions[event.action as usize].subject];
+            let mut slot = Keys::UNSEEN;
+            if tally.probe.by_key {
+                key.clear();
+                key.extend(batch.key(plan, event.row as usize));
+                slot = tally.keys.find_or_add(&key, &batch.texts, &mut scratch);
+                tally.running.resize(tally.keys.slots(), Running::default());
+            }
+            tally.add(event, slot as usize, &batch.texts)?;
+        }
+        Ok(())
+    }
+}
+
+impl Tally {
+    fn add(&mut self, &Event { value, extra, .. }: &Event, slot: usize, texts: &Texts) -> Result<(), Fault> {
+        let ty = self.probe.ty;
+        let (key, number) = if ty == Type::Float { (ordered(value), float(value)) } else { (value, value as f64) };
+        self.count += 1;
+        let Running { extreme, moments } = &mut self.running[slot];
+        match self.probe.summary {
+            Summary::Least => *extreme = Some(extreme.map_or(key, |least| least.min(key))),
+            Summary::Greatest => *extreme = (*extreme).max(Some(key)),
+            Summary::Mean | Summary::Std => *moments = moments.merged(Moments::of(number)),
+            Summary::Quantile(_) => self.sorted.push(ordered(bits(number)), &[])?,
+            Summary::Threshold { shared: false, .. } => self.sorted.push(key, &[])?,
+            // Sorted by position first, so that those with the same one come together.
+            Summary::Threshold { shared: true, .. } => self.sorted.push(extra, &key.to_le_bytes())?,
+            Summary::Distinct => {
+                if let Entry::Vacant(place) = self.places.entry(Constant::of(ty, value, texts)) {
+                    self.labels.push((place.key().clone(), Constant::of(Type::Text, extra, texts)));
+                    place.insert(self.labels.len() - 1);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn figure(mut self, diagnostics: &mut Vec<Diagnostic>) -> Result<Figure, Fault> {
+        Ok(match self.probe.summary {
+            _ if self.probe.by_key => {
+                let by_slot = self.running.iter().map(|running| running.word(&self.probe)).collect();
+                Figure::ByKey(Arc::new((self.keys, by_slot)))
+            }
+            Summary::Least | Summary::Greatest | Summary::Mean | Summary::Std => {
+                Figure::Word(self.running[0].word(&self.probe))
+            }
+            Summary::Distinct => Figure::Distinct(self.labels),
+            Summary::Quantile(q) => {
+                let rank = q * self.count.saturating_sub(1) as f64;
+                let [below, above] = at_ranks(self.sorted, [rank.floor() as u64, rank.ceil() as u64])?;
+                let between = below + (above - below) * rank.fract();
+                Figure::Word(bits(if between.is_finite() { between } else { below }))
+            }
+            Summary::Threshold { amount, shared, span } => {
+                if shared {
+                    self.keep_least_of_each_position()?;
+                }
+                self.threshold(amount, span, diagnostics)?
+            }
+        })
+    }
+
+    fn keep_least_of_each_position(&mut self) -> Result<(), Fault> {
+        let (mut group, by_position) = (None::<(Word, i64)>, std::mem::take(&mut self.sorted));
+        self.count = 0;
+        by_position.drain(|position, key| {
+            let key = key.try_into().map_or(i64::MAX, i64::from_le_bytes);
+            match &mut group {
+                Some((current, least)) if *current == position => *least = key.min(*least),
+                _ => {
+                    self.count += 1;
+                    group.replace((position, key)).iter().try_for_each(|&(_, least)| self.sorted.push(least, &[]))?;
+                }
+            }
+            Ok(())
+        })?;
+        group.iter().try_for_each(|&(_, least)| self.sorted.push(least, &[]))
+    }
+
+    fn threshold(self, amount: Amount, span: Span, diagnostics: &mut Vec<Diagnostic>) -> Result<Figure, Fault> {
+        let count = match amount {
+            Amount::Rows(rows) => rows,
+            Amount::Share(share) => number::round(share * self.count as f64, 0) as u64,
+        };
+        // A candidate without weight has an infinite priority.
+        let (mut limit, mut candidates) = (-1.0, 0);
+        self.sorted.drain(|key, _| {
+            candidates += u64::from(float(key).is_finite());
+            limit = if candidates <= count && float(key).is_finite() { float(key) } else { limit };
+            Ok(())
+        })?;
+        if candidates < count {
+            let message = format!("`exactly` is asked for {count}, and the input has only {candidates} to choose from");
+            diagnostics.push(
+                Diagnostic::new(&codes::TOO_FEW, span, message)
+                    .help("ask for fewer or for a `share`, or widen `among`"),
+            );
+        }
+        Ok(Figure::Threshold { limit, count })
+    }
+}
+
+/// NaN for a rank that there is not.
+fn at_ranks(sorted: Sorter, ranks: [u64; 2]) -> Result<[f64; 2], Fault> {
+    let (mut values, mut rank) = ([f64::NAN; 2], 0);
+    sorted.drain(|key, _| {
+        (0..2).filter(|&index| ranks[index] == rank).for_each(|index| values[index] = float(ordered(key)));
+        rank += 1;
+        Ok(())
+    })?;
+    Ok(values)
+}

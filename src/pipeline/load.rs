@@ -1,0 +1,118 @@
+//! From a chunk of the input to rows that the steps can work on.
+
+use std::collections::BTreeSet;
+
+use super::pollute::stopped;
+use crate::compiler::plan::Plan;
+use crate::compiler::planner;
+use crate::compiler::program::Program;
+use crate::data::table::{NULL, Type, Word};
+use crate::engine::repair::{Cell, Fate, Row, Unfold};
+use crate::engine::{BadRow, Batch, Executor, Machine, State};
+use crate::error::Fault;
+use crate::io::format::Chunk;
+use crate::runtime::Keys;
+
+/// Takes the chunks of one stream in order.
+pub struct Loader {
+    /// It finds the event time.
+    pub machine: Machine,
+    columns: Vec<usize>,
+    keys: Keys,
+    unfold: Option<Unfold>,
+    /// The cells of the last chunk that did not fit their column, and were read as null.
+    pub misfits: Vec<BadRow>,
+}
+
+impl Loader {
+    /// The cells of other columns than these are null.
+    pub fn new(program: &Program, columns: BTreeSet<usize>, executor: Executor) -> Self {
+        let columns: Vec<_> = columns.into_iter().collect();
+        let machine = Machine::new(planner::columns(program, &columns), executor);
+        let unfold = Unfold::of(program);
+        Self { machine, columns, keys: Keys::default(), unfold, misfits: Vec::new() }
+    }
+
+    /// Leaves `batch` decoded, with only the malformed rows as its bad ones.
+    pub fn load(&mut self, chunk: &mut impl Chunk, batch: &mut Batch, first_position: Word) -> Result<Vec<Row>, Fault> {
+        let (mut rows, misfits) = self.decode(chunk, batch, first_position)?;
+        self.misfits = misfits;
+        number_keys(&self.machine.plan, batch, &mut self.keys, &mut rows);
+        self.unfold.iter_mut().for_each(|unfold| unfold.resolve(&mut rows));
+        Ok(rows)
+    }
+
+    /// The part of loading that can take chunks in any order: the rows without their keys, and the misfits.
+    pub fn decode(
+        &self,
+        chunk: &mut impl Chunk,
+        batch: &mut Batch,
+        first_position: Word,
+    ) -> Result<(Vec<Row>, Vec<BadRow>), Fault> {
+        let plan = &self.machine.plan;
+        batch.begin(plan, first_position, chunk.rows());
+        chunk.decode(plan, batch);
+        let mut misfits: Vec<_> = batch.bad.extract_if(.., |bad| bad.column.is_some()).collect();
+        batch.bad.sort_unstable();
+        batch.bad.dedup();
+        misfits.retain(|misfit| batch.bad.binary_search_by_key(&misfit.row, |bad| bad.row).is_err());
+        // A key is told by its cell, so one that does not fit loses nothing.
+        let is_key =
+            |column| plan.key.iter().zip(&plan.key_spellings).any(|(&part, read)| part == column && read.is_some());
+        misfits.retain(|misfit| !misfit.column.is_some_and(is_key));
+        misfits.sort_unstable();
+        // The event time comes from the row alone, so there is no state to keep.
+        self.machine.run(batch, &mut State::default()).map_err(|stop| stopped(chunk, stop))?;
+
+        let blank: Vec<_> = plan.columns.iter().map(|column| Cell::bare(column.ty.null())).collect();
+        let mut malformed = batch.bad.iter().map(|bad| bad.row as usize).peekable();
+        let mut text = Vec::new();
+        let row = |at: usize| {
+            let position = batch.positions[at];
+            if malformed.next_if_eq(&at).is_some() {
+                return Row::malformed(position);
+            }
+            let mut cells = blank.clone();
+            text.clear();
+            for &column in &self.columns {
+                let (start, word) = (text.len() as u32, words(plan, batch, column)[at]);
+                let is_text = plan.columns[column].ty == Type::Text && word != NULL;
+                if is_text {
+                    text.extend_from_slice(&batch.texts.bytes(word));
+                } else {
+                    chunk.cell(at, column, &mut text);
+                }
+                cells[column] = Cell { word: if is_text { 0 } else { word }, start, end: text.len() as u32 };
+            }
+            // It follows the cells of the columns, for a `dedupe` of whole rows.
+            if let rest @ [_, ..] = chunk.beyond_cells(at)
+                && self.columns.len() == blank.len()
+            {
+                cells.push(Cell { word: 0, start: text.len() as u32, end: (text.len() + rest.len()) as u32 });
+                text.extend_from_slice(rest);
+            }
+            let (time, notes) = (batch.times[at], Vec::new());
+            Row { position, key: 0, time, fate: Fate::Kept, notes, cells, text: text.clone() }
+        };
+        Ok(((0..batch.rows()).map(row).collect(), misfits))
+    }
+}
+
+fn words<'a>(plan: &Plan, batch: &'a Batch, column: usize) -> &'a [Word] {
+    &batch.inputs[plan.value_input[column].expect("the plan reads it")]
+}
+
+/// The part of loading that must take a stream's batches in order. `plan` is the loader's.
+pub fn number_keys(plan: &Plan, batch: &Batch, keys: &mut Keys, rows: &mut [Row]) {
+    let (mut key, mut scratch) = (Vec::new(), Vec::new());
+    let mut previous = None;
+    for (at, row) in rows.iter_mut().enumerate().filter(|(_, row)| row.is_kept()) {
+        let parts = || batch.key(plan, at);
+        row.key = previous.filter(|_| parts().eq(key.iter().copied())).unwrap_or_else(|| {
+            key.clear();
+            key.extend(parts());
+            keys.find_or_add(&key, &batch.texts, &mut scratch)
+        });
+        previous = Some(row.key);
+    }
+}

@@ -1,0 +1,177 @@
+//! The outputs of a run: how threads render them, and where the results go in order.
+
+use super::episodes::{Episodes, Sighting};
+use super::log::Log;
+use crate::compiler::plan::Plan;
+use crate::data::table::Word;
+use crate::data::text::quote;
+use crate::data::time::Zone;
+use crate::error::Fault;
+use crate::io::format::arrow::Target;
+use crate::io::format::convert::{ToCsv, ToJsonl};
+use crate::io::format::formula::write_guarded_line;
+use crate::io::format::message::Packer;
+use crate::io::format::{Chunk, Ids, Kind, LineSink, Outlet, Portion, Reader, SENT, Sink, Stamper, Writer};
+use crate::jobs::pollute::Outlets;
+use crate::pipeline::Stream;
+use crate::pipeline::spill::Sorter;
+
+type Adapt = dyn Fn(&mut Vec<u8>, usize) + Send + Sync;
+
+/// What every thread's renderer starts from.
+pub struct Writers<C> {
+    pub data: Box<dyn Writer<C>>,
+    pub clean: Option<Box<dyn Writer<C>>>,
+    pub log: Option<Log>,
+    pub adapt: Option<Box<Adapt>>,
+    pub has_mask: bool,
+    pub has_lineage: bool,
+    pub stamper: Option<Stamper>,
+}
+
+impl<C: Chunk> Writers<C> {
+    pub fn new<R: Reader<Chunk = C>>(
+        stream: &Stream<'_, R>,
+        plan: &Plan,
+        outlets: &Outlets,
+        to: Kind,
+    ) -> Result<Self, Fault> {
+        let threads = stream.job.threads;
+        let writer = |kind: Kind, ids: Ids| {
+            if let Some(taken) = plan.columns.iter().find(|column| ids.names().contains(&column.name.as_str())) {
+                let message =
+                    format!("the input already has a column {}, which --ids and --clean would add", quote(&taken.name));
+                return Err(Fault::new(message).help("rename that column, or go without them"));
+            }
+            match kind {
+                _ if kind == stream.kind => stream.reader.writer(plan, ids),
+                Kind::Csv => Ok(Box::new(ToCsv::new(plan, ids)) as _),
+                Kind::Jsonl => Ok(Box::new(ToJsonl::new(plan, ids)) as _),
+                Kind::Parquet | Kind::Arrow => Ok(stream.reader.columnar_writer(plan, ids, Target { kind, threads })),
+            }
+        };
+        let mut data = writer(to, if stream.job.ids { Ids::IdAndStream } else { Ids::None })?;
+        if stream.job.to.is_some() || outlets.data.outbox().is_some() || Kind::names_json_lines(&outlets.data.name) {
+            data.use_lines();
+        }
+        let mut stamper = stream.job.stamp.then(|| stamper(&mut *data, plan, to)).transpose()?;
+        if let Some(outbox) = outlets.data.outbox() {
+            data = Box::new(Packer::new((data, to), outbox, plan, stream.job.key.as_deref(), stamper.take())?);
+        }
+        let log_kind = |log: &Outlet| log.outbox().map(|_| Kind::Jsonl).or(log.kind()).unwrap_or(Kind::Csv);
+        let mut clean = outlets.clean.as_ref().map(|clean| writer(clean.kind().unwrap_or(to), Ids::Id)).transpose()?;
+        if outlets.clean.as_ref().is_some_and(|clean| Kind::names_json_lines(&clean.name)) {
+            clean.iter_mut().for_each(|clean| clean.use_lines());
+        }
+        let log = outlets.log.as_ref().map(|log| Log::new(plan, log_kind(log), !data.separates_by_commas(), threads));
+        let encoding = data.encoding();
+        let adapt = (!encoding.is_utf8())
+            .then(|| Box::new(move |text: &mut Vec<u8>, from| encoding.replace_missing(text, from)) as _);
+        let (has_mask, has_lineage) = (outlets.mask.is_some(), outlets.lineage.is_some());
+        Ok(Self { data, clean, log, adapt, has_mask, has_lineage, stamper })
+    }
+}
+
+fn stamper<C>(writer: &mut dyn Writer<C>, plan: &Plan, to: Kind) -> Result<Stamper, Fault> {
+    if plan.columns.iter().any(|column| column.name == SENT) {
+        let fault = Fault::new(format!("the input already has a column {}, which --stamp would add", quote(SENT)));
+        return Err(fault.help("rename that column, or go without it"));
+    }
+    let fault = || Fault::new(format!("--stamp needs rows that leave one by one, and {to} is written in batches"));
+    writer.stamper().ok_or_else(|| fault().help("write CSV or JSON Lines").in_usage())
+}
+
+fn mask_sink(plan: &Plan, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
+    let names = plan.columns.iter().map(|column| column.name.as_str()).chain(["_any"]);
+    if let Some(collector) = &outlet.collector {
+        return Ok(collector.mask_sink(names, plan.edited()));
+    }
+    let mut header = Vec::new();
+    write_guarded_line(names, &mut header);
+    Ok(Box::new(LineSink::plain(outlet, &header)?))
+}
+
+/// What a renderer has made since it last wrote.
+#[derive(Default)]
+pub struct Portions {
+    pub data: Portion,
+    pub log: Portion,
+    pub mask: Portion,
+    pub clean: Portion,
+    pub lineage: Vec<u8>,
+    pub sightings: Vec<Sighting>,
+    /// With `order by time`: the records to sort, the key and the end of each, and what stood between the rows.
+    pub unsorted: Vec<u8>,
+    pub sort_keys: Vec<(Word, usize)>,
+    pub fillers: Vec<u8>,
+}
+
+pub struct Outputs {
+    data: Box<dyn Sink>,
+    log: Option<Box<dyn Sink>>,
+    mask: Option<Box<dyn Sink>>,
+    clean: Option<Box<dyn Sink>>,
+    lineage: Option<Outlet>,
+    episodes: Option<Episodes>,
+    sorter: Sorter,
+    fillers: Vec<u8>,
+}
+
+impl Outputs {
+    pub fn new<C>(writers: &Writers<C>, plan: &Plan, zone: &Zone, outlets: Outlets) -> Result<Self, Fault> {
+        Ok(Self {
+            data: writers.data.sink(outlets.data)?,
+            log: writers.log.as_ref().zip(outlets.log).map(|(log, outlet)| log.sink(outlet)).transpose()?,
+            mask: outlets.mask.map(|outlet| mask_sink(plan, outlet)).transpose()?,
+            clean: writers.clean.as_ref().zip(outlets.clean).map(|(clean, outlet)| clean.sink(outlet)).transpose()?,
+            lineage: outlets.lineage,
+            episodes: outlets.episodes.map(|outlet| Episodes::new(plan, zone, outlet)),
+            sorter: Sorter::default(),
+            fillers: Vec::new(),
+        })
+    }
+
+    /// Writes the portions, and leaves them empty.
+    pub fn write(&mut self, portions: &mut Portions) -> Result<(), Fault> {
+        let Portions { data, log, mask, clean, lineage, sightings, unsorted, sort_keys, fillers } = portions;
+        for (sink, portion) in [
+            (Some(&mut self.data), data),
+            (self.log.as_mut(), log),
+            (self.mask.as_mut(), mask),
+            (self.clean.as_mut(), clean),
+        ] {
+            sink.into_iter().try_for_each(|sink| sink.write(portion))?;
+            portion.bytes.clear();
+        }
+        self.lineage.iter_mut().try_for_each(|outlet| outlet.put(lineage))?;
+        lineage.clear();
+        if let Some(episodes) = &mut self.episodes {
+            sightings.drain(..).try_for_each(|sighting| episodes.add(sighting))?;
+        }
+        sightings.clear();
+        let mut start = 0;
+        for (key, end) in sort_keys.drain(..) {
+            self.sorter.push(key, &unsorted[std::mem::replace(&mut start, end)..end])?;
+        }
+        unsorted.clear();
+        self.fillers.append(fillers);
+        Ok(())
+    }
+
+    /// Waits until all that was written has arrived.
+    pub fn settle(&mut self) -> Result<(), Fault> {
+        let others = [&mut self.log, &mut self.mask, &mut self.clean].into_iter().flatten();
+        others.chain([&mut self.data]).try_for_each(|sink| sink.settle())
+    }
+
+    /// The rows that wait to be sorted, and what stood between them.
+    pub fn take_unsorted(&mut self) -> (Sorter, Vec<u8>) {
+        (std::mem::take(&mut self.sorter), std::mem::take(&mut self.fillers))
+    }
+
+    pub fn finish(self, trailer: &[u8]) -> Result<(), Fault> {
+        self.data.finish(trailer)?;
+        [self.log, self.mask, self.clean].into_iter().flatten().try_for_each(|sink| sink.finish(b""))?;
+        self.episodes.into_iter().try_for_each(Episodes::finish)
+    }
+}

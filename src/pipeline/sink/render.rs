@@ -1,0 +1,344 @@
+//! Turns what leaves the router into the bytes of every output.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::episodes::Sighting;
+use super::log::Log;
+use super::outputs::Portions;
+use super::shortcut::{Destination, Shortcut};
+use super::{Lineage, Outputs, Pacer, Writers};
+use crate::compiler::plan::Plan;
+use crate::data::table::Word;
+use crate::engine::pollute::{Account, Departure, Ledger, Tuple, Whereabouts, filler};
+use crate::engine::{Batch, stretches_between};
+use crate::error::Fault;
+use crate::io::format::{Chunk, Writer, end_line};
+use crate::pipeline::Halt;
+
+/// Copies and a long flush can make any amount of output from one chunk, so it is written out at this size.
+const MOST_BYTES: usize = 2 << 20;
+
+/// A tuple that has outlived its batch.
+#[derive(Serialize, Deserialize)]
+pub struct Parcel {
+    account: Account,
+    /// What the writer packed; nothing if it is dropped.
+    row: Vec<u8>,
+}
+
+impl Parcel {
+    pub fn of_records(account: Account) -> Self {
+        Self { account, row: Vec::new() }
+    }
+
+    pub fn position(&self) -> Word {
+        self.account.position
+    }
+
+    pub fn row(&self) -> &[u8] {
+        &self.row
+    }
+}
+
+/// What waits to be sorted.
+#[derive(Serialize, Deserialize)]
+struct Sorted {
+    parcel: Parcel,
+    copy: Option<u32>,
+    rows: u32,
+}
+
+type Flush<'a> = &'a mut dyn FnMut(&mut Portions) -> Result<(), Halt>;
+
+pub struct Renderer<'a, C> {
+    plan: &'a Plan,
+    writers: &'a Writers<C>,
+    data: Box<dyn Writer<C>>,
+    clean: Option<Box<dyn Writer<C>>>,
+    line_end: &'static [u8],
+    ledger: Ledger<'a>,
+    shortcut: Option<Shortcut<'a>>,
+    portions: Portions,
+    /// Whether the rows go to the sorter, and not yet to the outputs.
+    sorts: bool,
+    pub pacer: Option<Pacer>,
+    pub next_row: u64,
+    /// The count of records for each rule.
+    pub counts: Vec<u64>,
+    pub trailer: Vec<u8>,
+}
+
+impl<'a, C: Chunk> Renderer<'a, C> {
+    pub fn new(plan: &'a Plan, writers: &'a Writers<C>) -> Self {
+        Self {
+            plan,
+            writers,
+            data: writers.data.fork(),
+            clean: writers.clean.as_ref().map(|clean| clean.fork()),
+            line_end: writers.data.line_end(),
+            ledger: Ledger::new(plan, writers.adapt.as_deref().map(|adapt| adapt as _)),
+            shortcut: Shortcut::new(plan, &*writers.data).filter(|_| {
+                !plan.sorts
+                    && !writers.has_mask
+                    && !writers.has_lineage
+                    && writers.stamper.is_none()
+                    && writers.log.as_ref().is_none_or(Log::is_csv)
+            }),
+            portions: Portions::default(),
+            sorts: plan.sorts,
+            pacer: None,
+            next_row: 1,
+            counts: vec![0; plan.rules.len()],
+            trailer: Vec::new(),
+        }
+    }
+
+    pub fn pack(&mut self, chunk: &C, batch: &Batch, tuple: &Tuple) -> Parcel {
+        self.ledger.settle(chunk, batch, tuple);
+        let mut row = Vec::new();
+        self.data.pack(chunk, tuple.row as usize, &mut self.ledger.account, &mut row);
+        Parcel { account: self.ledger.account.clone(), row }
+    }
+
+    /// For a tuple that is dropped, which the writer must not see: it may be unfit for the output.
+    pub fn pack_records(&mut self, chunk: &C, batch: &Batch, tuple: &Tuple) -> Parcel {
+        self.ledger.settle(chunk, batch, tuple);
+        Parcel::of_records(self.ledger.account.clone())
+    }
+
+    /// Renders the chunk for `--clean`.
+    pub fn clean_copy(&mut self, chunk: &C, batch: &Batch, with_bad_rows: bool) {
+        let Some(clean) = &mut self.clean else { return };
+        let left_out = batch.bad.iter().filter(|_| !with_bad_rows).map(|bad| bad.row as usize);
+        for row in stretches_between(left_out, batch.rows()).into_iter().flatten() {
+            self.ledger.settle(chunk, batch, &Tuple::whole(row as u32, 0..0));
+            clean.row(chunk, row, &mut self.ledger.account, &mut self.portions.clean.bytes);
+        }
+    }
+
+    pub fn render(
+        &mut self,
+        chunk: &C,
+        batch: &Batch,
+        departures: impl Iterator<Item = Departure<Parcel>>,
+        flush: Flush<'_>,
+    ) -> Result<(), Halt> {
+        self.shortcut.iter_mut().for_each(|shortcut| shortcut.begin(chunk, batch));
+        for departure in departures {
+            match departure {
+                Departure::Rows { rows, events } => self.rows(chunk, batch, rows, events),
+                Departure::Bad(row) => self.tuple(chunk, batch, &Tuple::whole(row, 0..0), None, true),
+                Departure::Filler(bytes) if self.sorts && !filler::is_surplus(&bytes) => {
+                    self.portions.fillers.extend(bytes)
+                }
+                Departure::Filler(bytes) if self.data.keeps_fillers() => {
+                    self.leave_shortcut(chunk, batch);
+                    self.next_line().extend(bytes);
+                }
+                Departure::Filler(_) => {}
+                Departure::NotBefore(time) => self.wait_for(time, (chunk, batch), flush)?,
+                Departure::Tuple { whereabouts: Whereabouts::InBatch(tuple), copy, rows: rows @ 0..=1 } => {
+                    if rows == 0 || copy.is_some() || !self.takes_shortcut(chunk, &tuple) {
+                        self.tuple(chunk, batch, &tuple, copy, rows == 1);
+                    }
+                }
+                Departure::Tuple { whereabouts, copy, rows } => {
+                    let parcel = match whereabouts {
+                        Whereabouts::InBatch(tuple) => self.pack(chunk, batch, &tuple),
+                        Whereabouts::Packed(parcel) => *parcel,
+                    };
+                    self.leave_shortcut(chunk, batch);
+                    self.parcel(chunk, Sorted { parcel, copy, rows }, flush)?;
+                }
+            }
+        }
+        self.leave_shortcut(chunk, batch);
+        self.flush(chunk, flush)
+    }
+
+    /// For a thread that has the outputs to itself.
+    pub fn render_to(
+        &mut self,
+        chunk: &C,
+        batch: &Batch,
+        departures: impl Iterator<Item = Departure<Parcel>>,
+        outputs: &mut Outputs,
+    ) -> Result<(), Fault> {
+        self.render(chunk, batch, departures, &mut |portions| Ok(outputs.write(portions)?)).map_err(as_fault)
+    }
+
+    /// Renders what is left at the end of the input, and then all that waits to be sorted.
+    pub fn finish(
+        &mut self,
+        departures: Vec<Departure<Parcel>>,
+        outputs: &mut Outputs,
+        trailer: Vec<u8>,
+    ) -> Result<(), Fault> {
+        let (chunk, batch) = (C::default(), Batch::default());
+        self.render_to(&chunk, &batch, departures.into_iter(), outputs)?;
+        let (sorter, fillers) = outputs.take_unsorted();
+        if self.data.keeps_fillers() {
+            self.trailer = [fillers, trailer].concat();
+        }
+        (self.sorts, self.next_row) = (false, 1);
+        let flush: Flush<'_> = &mut |portions| Ok(outputs.write(portions)?);
+        sorter.drain(|time, bytes| {
+            if time != Word::MAX {
+                self.wait_for(time, (&chunk, &batch), flush).map_err(as_fault)?;
+            }
+            let sorted =
+                postcard::from_bytes(bytes).map_err(|_| Fault::new("the temporary file of the sort is damaged"))?;
+            self.parcel(&chunk, sorted, flush).map_err(as_fault)
+        })?;
+        self.flush(&chunk, flush).map_err(as_fault)
+    }
+
+    /// Sends what is rendered, if the next row is not due yet.
+    fn wait_for(&mut self, time: Word, (chunk, batch): (&C, &Batch), flush: Flush<'_>) -> Result<(), Halt> {
+        if self.pacer.as_mut().and_then(|pacer| pacer.time_until(time)).is_some() {
+            self.leave_shortcut(chunk, batch);
+            self.flush(chunk, flush)?;
+            self.pacer.iter_mut().try_for_each(|pacer| pacer.wait_for(time))?;
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self, chunk: &C, flush: Flush<'_>) -> Result<(), Halt> {
+        self.data.seal(chunk, &mut self.portions.data)?;
+        self.clean.iter_mut().try_for_each(|clean| clean.seal(chunk, &mut self.portions.clean))?;
+        flush(&mut self.portions)
+    }
+
+    fn rows(&mut self, chunk: &C, batch: &Batch, mut rows: Range<u32>, mut events: Range<u32>) {
+        while !rows.is_empty() {
+            if let Some(shortcut) = &mut self.shortcut {
+                let first = rows.start;
+                shortcut.take_rows((chunk, batch), &mut rows, &mut events, self.next_row);
+                self.next_row += u64::from(rows.start - first);
+            }
+            if let Some(tuple) = Tuple::of_rows(batch, rows.clone(), events.clone()).next() {
+                (rows.start, events.start) = (rows.start + 1, tuple.shared.end);
+                if !self.takes_shortcut(chunk, &tuple) {
+                    self.tuple(chunk, batch, &tuple, None, true);
+                }
+            }
+        }
+    }
+
+    /// Whether a tuple that leaves once could go the short way.
+    #[inline]
+    fn takes_shortcut(&mut self, chunk: &C, tuple: &Tuple) -> bool {
+        let taken = self.shortcut.as_mut().is_some_and(|shortcut| shortcut.take_tuple(chunk, tuple, self.next_row));
+        self.next_row += u64::from(taken);
+        taken
+    }
+
+    /// Brings the output and the log up to date, before anything goes the long way.
+    #[inline]
+    fn leave_shortcut(&mut self, chunk: &C, batch: &Batch) {
+        if let Some(shortcut) = &mut self.shortcut {
+            let log = self.writers.log.as_ref().map(|log| (log, &mut self.portions.log.bytes));
+            shortcut.flush(
+                (chunk, batch),
+                Destination { data: &mut self.portions.data.bytes, log, counts: &mut self.counts },
+            );
+        }
+    }
+
+    /// The output's bytes, ready for the next line.
+    #[inline]
+    fn next_line(&mut self) -> &mut Vec<u8> {
+        end_line(&mut self.portions.data.bytes, self.line_end);
+        &mut self.portions.data.bytes
+    }
+
+    #[inline]
+    fn stamp(&mut self, line_start: usize) {
+        self.writers.stamper.iter().for_each(|stamper| stamper.stamp(&mut self.portions.data.bytes, line_start));
+    }
+
+    #[inline]
+    fn tuple(&mut self, chunk: &C, batch: &Batch, tuple: &Tuple, copy: Option<u32>, is_row: bool) {
+        if self.sorts {
+            let parcel = self.pack(chunk, batch, tuple);
+            return self.set_aside(&Sorted { parcel, copy, rows: is_row.into() });
+        }
+        self.leave_shortcut(chunk, batch);
+        self.ledger.settle(chunk, batch, tuple);
+        if is_row {
+            let start = self.next_line().len();
+            self.data.row(chunk, tuple.row as usize, &mut self.ledger.account, &mut self.portions.data.bytes);
+            self.stamp(start);
+        }
+        self.ground_truth(copy, is_row);
+    }
+
+    fn parcel(&mut self, chunk: &C, sorted: Sorted, flush: Flush<'_>) -> Result<(), Halt> {
+        if self.sorts {
+            self.set_aside(&sorted);
+            return Ok(());
+        }
+        let Sorted { parcel, copy, rows } = sorted;
+        self.ledger.account = parcel.account;
+        if rows == 0 {
+            self.ground_truth(copy, false);
+        }
+        for _ in 0..rows {
+            let start = self.next_line().len();
+            self.portions.data.bytes.extend_from_slice(&parcel.row);
+            self.stamp(start);
+            self.ground_truth(copy, true);
+            if self.portions.data.bytes.len() + self.portions.log.bytes.len() > MOST_BYTES {
+                self.flush(chunk, flush)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn set_aside(&mut self, sorted: &Sorted) {
+        let (key, bytes) = (sorted.parcel.account.sort_order(), &mut self.portions.unsorted);
+        *bytes = postcard::to_extend(sorted, std::mem::take(bytes)).expect("writing to memory cannot fail");
+        self.portions.sort_keys.push((key, bytes.len()));
+    }
+
+    /// Adds the account in hand to the log, the mask and the episodes.
+    #[inline]
+    fn ground_truth(&mut self, copy: Option<u32>, is_row: bool) {
+        let (account, row) = (&self.ledger.account, is_row.then_some(self.next_row));
+        self.next_row += u64::from(is_row);
+        let has_records = !account.entries.is_empty() || copy.is_some();
+        if has_records {
+            for action in account.entries.iter().map(|entry| entry.action).chain(copy) {
+                self.counts[self.plan.actions[action as usize].subject] += 1;
+            }
+            self.writers.log.iter().for_each(|log| log.write(account, row, copy, &mut self.portions.log.bytes));
+        }
+        if self.writers.has_mask && is_row {
+            write_mask(account, self.plan.columns.len(), has_records, &mut self.portions.mask.bytes);
+        }
+        if self.writers.has_lineage && is_row {
+            Lineage { source: account.position, is_dirty: has_records }.write(&mut self.portions.lineage);
+        }
+        if !account.episodes.is_empty() {
+            self.portions.sightings.extend(Sighting::all_of(account, row));
+        }
+    }
+}
+
+fn as_fault(halt: Halt) -> Fault {
+    match halt {
+        Halt::Fault(fault) => fault,
+        Halt::Cancelled => unreachable!("no other thread is left"),
+    }
+}
+
+fn write_mask(account: &Account, columns: usize, has_records: bool, out: &mut Vec<u8>) {
+    let start = out.len();
+    out.extend(std::iter::repeat_n(*b"0,", columns).flatten());
+    let cut_off = account.cut_from.map_or(0..0, |first| first..columns);
+    account.cells.iter().map(|cell| cell.column).chain(cut_off).for_each(|column| out[start + 2 * column] = b'1');
+    out.extend_from_slice(if has_records { b"1\n" } else { b"0\n" });
+}

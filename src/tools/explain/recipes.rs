@@ -1,0 +1,59 @@
+//! Preparations and experiments, a line for each.
+
+use super::section;
+use super::source::printable;
+use crate::compiler::program::Program;
+use crate::compiler::program::recipe::{Experiment, Goal, Preparation, Step, StepKind, Window};
+use crate::data::text::{counted, quote};
+
+/// Nothing if the scenario has neither.
+pub fn sections(program: &Program) -> String {
+    let preparations: Vec<_> = program.preparations.iter().map(preparation).collect();
+    let experiments: Vec<_> = program.experiments.iter().map(|written| experiment(program, written)).collect();
+    let sections =
+        [("Preparations, for `pol clean`", preparations), ("Experiments, for `pol experiment`", experiments)];
+    let filled = sections.iter().filter(|(_, rows)| !rows.is_empty());
+    filled.map(|(title, rows)| format!("\n{}", section(title, rows))).collect()
+}
+
+fn preparation(preparation: &Preparation) -> (String, String) {
+    let steps: Vec<_> = preparation.steps.iter().map(step).collect();
+    let steps = if steps.is_empty() { "no steps".to_owned() } else { steps.join(", then ") };
+    let text = [steps].into_iter().chain(preparation.window.map(window)).collect::<Vec<_>>().join("; ");
+    (printable(&preparation.name), text)
+}
+
+fn step(step: &Step) -> String {
+    match &step.kind {
+        StepKind::Dedupe { .. } => "dedupe".to_owned(),
+        StepKind::Reorder { .. } => "reorder".to_owned(),
+        StepKind::Require(_) => "require".to_owned(),
+        StepKind::Detect { detector, repair: None, .. } => format!("detect {detector}"),
+        StepKind::Detect { detector, repair: Some(repair), .. } => {
+            format!("detect {detector} repair {}", repair.name())
+        }
+        StepKind::Fill { repair, .. } => format!("fill {}", repair.name()),
+    }
+}
+
+fn window(window: Window) -> String {
+    match window {
+        Window::ALL => "as one table".to_owned(),
+        Window { size: 1, slide: 1 } => "in windows of 1 row".to_owned(),
+        Window { size, slide } if size == slide => format!("in windows of {size} rows"),
+        Window { size, slide } => format!("in windows of {size} rows that slide by {slide}"),
+    }
+}
+
+fn experiment(program: &Program, experiment: &Experiment) -> (String, String) {
+    let task = experiment.task.as_ref().map_or("grade the detectors".to_owned(), |task| {
+        let verb = if task.goal == Goal::Predict { "predict" } else { "classify" };
+        format!("{verb} {} with {}", quote(&program.columns[task.target].name), task.model)
+    });
+    let levels =
+        experiment.vary.iter().map(|vary| format!("{} of ${}", counted(vary.levels.len(), "level"), vary.param));
+    let factors: Vec<_> =
+        levels.chain([counted(experiment.repeat, "seed"), counted(experiment.compare.len(), "preparation")]).collect();
+    let method = if experiment.lookahead { "; with look-ahead" } else { "" };
+    (printable(&experiment.name), format!("{task}; {}; {}{method}", factors.join(" × "), window(experiment.window)))
+}

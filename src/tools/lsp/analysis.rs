@@ -1,0 +1,76 @@
+//! What the checker makes of one version of a document.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use lsp_types::Uri;
+
+use super::definition::Libraries;
+use super::sample::{Mention, Sample};
+use super::text::Text;
+use super::uri;
+use crate::compiler::check::{self, Checked, Declarations, Environment, Modules, ReadFile};
+use crate::compiler::diagnostic::FileId;
+use crate::compiler::scenario::Parsed;
+use crate::data::table::Column;
+
+/// The document itself, among the files of its scenario.
+pub const OWN: FileId = FileId(0);
+
+pub struct Analysis {
+    pub uri: Uri,
+    /// From where its paths are found.
+    pub folder: PathBuf,
+    pub text: Rc<Text>,
+    pub scenario: Parsed,
+    pub checked: Checked,
+    pub mention: Option<Mention>,
+    pub sample: Option<Rc<Sample>>,
+    /// Those that its rules may name.
+    pub columns: Vec<Column>,
+    pub libraries: Rc<Libraries>,
+}
+
+impl Analysis {
+    pub fn new(
+        uri: &Uri,
+        text: Rc<Text>,
+        read: ReadFile<'_>,
+        earlier: Option<Rc<Sample>>,
+        libraries: Rc<Libraries>,
+    ) -> Self {
+        let path = uri::to_path(uri).or_else(|| std::path::absolute("untitled").ok()).unwrap_or_default();
+        let folder = path.parent().unwrap_or(Path::new("")).to_owned();
+        let modules = Modules::load(&path, &text.source, read);
+        let scenario = Parsed { declarations: Declarations::of(modules.main()), modules };
+        let Parsed { modules, declarations } = &scenario;
+
+        let mention = Mention::find(&scenario, &folder);
+        let sample = mention.as_ref().map(|mention| mention.load(&scenario, earlier));
+        let sampled = sample.as_ref().and_then(|sample| sample.columns.as_deref().ok());
+        let checked = check::check(modules, declarations, Environment { columns: sampled, ..Environment::default() });
+        let columns = match &declarations.schema {
+            Some(schema) => schema
+                .iter()
+                .map(|entry| Column::typed(&entry.name, entry.ty, entry.decimals, &declarations.zone))
+                .collect(),
+            None => sampled.unwrap_or_default().to_vec(),
+        };
+        Self { uri: uri.clone(), folder, text, scenario, checked, mention, sample, columns, libraries }
+    }
+
+    /// All of the sample's, whether the schema has them or not.
+    pub fn sampled_columns(&self) -> &[Column] {
+        self.sample.as_ref().and_then(|sample| sample.columns.as_deref().ok()).unwrap_or_default()
+    }
+
+    /// The file that `import "name"` brings.
+    pub fn imported(&self, name: &str) -> Option<FileId> {
+        let Modules { files, sources, .. } = &self.scenario.modules;
+        let path = self.folder.join(name);
+        (1..files.len() as u32).map(FileId).find(|&file| {
+            let known = &sources.get(file).name;
+            known == name || same_file::is_same_file(known, &path).unwrap_or(Path::new(known) == path)
+        })
+    }
+}

@@ -1,0 +1,103 @@
+//! Where a name comes from.
+
+use std::cell::OnceCell;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use lsp_types::{Location, Range};
+use tempfile::TempDir;
+
+use super::analysis::{Analysis, OWN};
+use super::callable::Callable;
+use super::reading::{Reading, Role};
+use super::sample::plain_file;
+use super::text::{Text, bytes};
+use super::uri;
+use crate::compiler::check::{LIBRARIES, column_named};
+use crate::compiler::diagnostic::Span;
+use crate::compiler::syntax::ast::{ExprKind, Literal};
+use crate::compiler::syntax::{self, Place};
+use crate::io::connector::Origin;
+
+pub fn at(analysis: &Analysis, offset: usize) -> Option<Location> {
+    let whole_file = |path: &Path| {
+        plain_file(path).ok()?;
+        Some(Location::new(uri::from_path(&uri::tidied(path))?, Range::default()))
+    };
+    if let Some(mention) = analysis.mention.as_ref().filter(|mention| mention.place.contains(&offset))
+        && let Origin::Path(path) = &mention.origin
+    {
+        return whole_file(path);
+    }
+    let reading = Reading::new(&analysis.text.source);
+    let at = reading.mark_at(offset)?;
+    let own = |mark| Some(Location::new(analysis.uri.clone(), analysis.text.range(reading.bytes(mark..mark + 1))));
+    match (reading.roles[at], reading.keyword_before(at)) {
+        (Role::Error | Role::Def, _) => location(analysis, Callable::named(analysis, &reading, at).first()?.place?),
+        (Role::Argument, _) => location(analysis, Callable::parameter(analysis, &reading, at)?.place?),
+        (Role::Variable, _) => own(reading.resolve(at)?.mark),
+        (Role::Statement, _) => own(statement(&reading, at)?),
+        (Role::Compared, _) => own(reading.preparations().find(|&mark| reading.name(mark) == reading.name(at))?),
+        (Role::Column, _) => {
+            let is_declared = |&mark: &usize| reading.entry(mark).is_some_and(|entry| entry.place == Place::Schema);
+            let declared: Vec<usize> = reading.all(Role::Column).filter(is_declared).collect();
+            own(declared[column_named(&reading.name(at), declared.iter().map(|&mark| reading.name(mark)))?])
+        }
+        (_, Some("import")) => {
+            let file = analysis.imported(&string(reading.marks[at].text)?)?;
+            location(analysis, Span { file, start: 0, end: 0 })
+        }
+        (_, Some("data")) => whole_file(&analysis.folder.join(string(reading.marks[at].text)?)),
+        _ => None,
+    }
+}
+
+/// Each def has names of its own, which come before those of the file.
+fn statement(reading: &Reading<'_>, at: usize) -> Option<usize> {
+    let def_around = |mark| {
+        reading.entries.iter().position(|entry| entry.marks.contains(&mark) && reading.opener(entry) == Some("def"))
+    };
+    let labels: Vec<usize> = reading.all(Role::Label).filter(|&mark| reading.name(mark) == reading.name(at)).collect();
+    [def_around(at), None].into_iter().find_map(|def| labels.iter().copied().find(|&mark| def_around(mark) == def))
+}
+
+fn string(source: &str) -> Option<String> {
+    match syntax::parse_expression(source, OWN).ok()?.value {
+        ExprKind::Literal(Literal::Text(text)) => Some(text),
+        _ => None,
+    }
+}
+
+/// A place in any of the scenario's files.
+pub fn location(analysis: &Analysis, span: Span) -> Option<Location> {
+    if span.file == OWN {
+        return Some(Location::new(analysis.uri.clone(), analysis.text.range(bytes(span))));
+    }
+    let file = analysis.checked.sources.get(span.file);
+    let path = match LIBRARIES.iter().find(|(name, _)| *name == file.name) {
+        Some((name, text)) => analysis.libraries.file(name, text)?,
+        None => uri::tidied(Path::new(&file.name)),
+    };
+    // An editor takes a file's byte order mark off before it counts columns.
+    let text = file.text.trim_start_matches('\u{FEFF}');
+    let [start, end] = [span.start, span.end].map(|at| (at as usize).saturating_sub(file.text.len() - text.len()));
+    Some(Location::new(uri::from_path(&path)?, Text::new(text.to_owned()).range(start..end)))
+}
+
+/// Read-only copies of the built-in libraries, as an editor can open only files. They go when the server does.
+#[derive(Default)]
+pub struct Libraries(OnceCell<Option<TempDir>>);
+
+impl Libraries {
+    fn file(&self, name: &str, text: &str) -> Option<PathBuf> {
+        let folder = self.0.get_or_init(|| TempDir::with_prefix("pol-").ok()).as_ref()?;
+        let path = folder.path().join(format!("{name}.pol"));
+        if !path.exists() {
+            fs::create_dir_all(path.parent()?).and_then(|()| fs::write(&path, text)).ok()?;
+            let mut permissions = path.metadata().ok()?.permissions();
+            permissions.set_readonly(true);
+            fs::set_permissions(&path, permissions).ok()?;
+        }
+        Some(path)
+    }
+}

@@ -1,0 +1,91 @@
+//! The data from which a scenario's columns are learnt: the file that a comment names, or else the first test's.
+
+use std::fs::Metadata;
+use std::ops::Range;
+use std::path::Path;
+use std::rc::Rc;
+
+use super::text::bytes;
+use crate::compiler::diagnostic::FileId;
+use crate::compiler::scenario::Parsed;
+use crate::compiler::syntax::ast::{Item, Spanned, TestStep};
+use crate::compiler::syntax::{TokenKind, tokens};
+use crate::data::table::Column;
+use crate::error::Fault;
+use crate::io::connector::Origin;
+use crate::io::format::Reader;
+use crate::jobs::pollute::{Failure, Job};
+use crate::pipeline::{Stream, WithReader, with_reader};
+
+const DIRECTIVE: &str = "pol-input:";
+
+pub struct Sample {
+    /// All that the columns depend on.
+    fingerprint: String,
+    pub columns: Result<Vec<Column>, Fault>,
+}
+
+/// Where a scenario names its sample.
+pub struct Mention {
+    pub place: Range<usize>,
+    pub origin: Origin,
+}
+
+impl Mention {
+    pub fn find(scenario: &Parsed, folder: &Path) -> Option<Self> {
+        let source = &scenario.modules.sources.get(FileId(0)).text;
+        let file = |place, name: &str| Self { place, origin: Origin::Path(folder.join(name)) };
+        let mut comments = tokens(source).into_iter().filter(|token| token.kind == TokenKind::Comment);
+        let in_comment = comments.find_map(|comment| {
+            let rest = source[comment.span.clone()][1..].trim_start().strip_prefix(DIRECTIVE)?.trim_start();
+            let (start, name) = (comment.span.end - rest.len(), rest.trim_end());
+            (!name.is_empty()).then(|| file(start..start + name.len(), name))
+        });
+        in_comment.or_else(|| {
+            scenario.modules.tests().flat_map(|test| &test.steps).find_map(|step| match &step.value {
+                TestStep::DataFile(name) => Some(file(bytes(name.span), &name.value)),
+                TestStep::DataInline(rows) => {
+                    let origin = Origin::Memory { name: "inline data".to_owned(), bytes: rows.value.as_bytes().into() };
+                    Some(Self { place: bytes(rows.span), origin })
+                }
+                _ => None,
+            })
+        })
+    }
+
+    /// Reads the first rows, unless `earlier` was made from the same data and declarations.
+    pub fn load(&self, scenario: &Parsed, earlier: Option<Rc<Sample>>) -> Rc<Sample> {
+        let file = if let Origin::Path(path) = &self.origin { plain_file(path).map(Some) } else { Ok(None) };
+        let stamp = file.as_ref().map(|file| file.as_ref().map(|file| (file.len(), file.modified().ok())));
+        let shapes_columns =
+            |item: &&Spanned<Item>| matches!(item.value, Item::Schema(_) | Item::Input(_) | Item::Zone(_));
+        let items = scenario.modules.main().items.iter().filter(shapes_columns);
+        let declarations = items.map(|item| scenario.modules.sources.text(item.span));
+        let fingerprint = format!("{:?}", (&self.origin, stamp, Vec::from_iter(declarations), scenario.is_malformed()));
+        earlier.filter(|earlier| earlier.fingerprint == fingerprint).unwrap_or_else(|| {
+            Rc::new(Sample { fingerprint, columns: file.and_then(|_| columns(scenario, &self.origin)) })
+        })
+    }
+}
+
+fn columns(scenario: &Parsed, origin: &Origin) -> Result<Vec<Column>, Fault> {
+    struct Columns;
+    impl WithReader for Columns {
+        type Output = Vec<Column>;
+
+        fn with<R: Reader>(self, stream: Stream<'_, R>) -> Result<Vec<Column>, Failure> {
+            Ok(stream.reader.columns().to_vec())
+        }
+    }
+    with_reader(scenario, &Job::on(vec![origin.clone()]), Columns).map_err(|failure| match failure {
+        Failure::Fault(fault) => fault,
+        Failure::Scenario(_) => Fault::new(format!("cannot read {} as the scenario stands", origin.name())),
+    })
+}
+
+/// Refuses pipes and devices: reading one might never end, or take the editor's own messages.
+pub fn plain_file(path: &Path) -> Result<Metadata, Fault> {
+    let name = path.display().to_string();
+    let metadata = path.metadata().map_err(|cause| Fault::io("read", &name, &cause))?;
+    if metadata.is_file() { Ok(metadata) } else { Err(Fault::new(format!("cannot read {name}: it is no plain file"))) }
+}

@@ -1,0 +1,5 @@
+//! TODO
+
+pub mod explain;
+pub mod lsp;
+pub mod manual;
