@@ -1,4 +1,4 @@
-"""Runs the benchmarks of docs/performance.md: `python3 benches/run.py [SECTION…]`.
+"""Runs the benchmarks of docs/reference/performance.md: `python3 benches/run.py [SECTION…]`.
 
 It builds `pol`, installs the peers under `target/`, and works in a temporary folder that needs up to 9 GB.
 """

@@ -1,6 +1,6 @@
 //! A compiler for data-stream pollution: repeatable errors with exact ground truth.
 //!
-#![doc = include_str!("../docs/rust.md")]
+#![doc = include_str!("../docs/guides/rust.md")]
 // Only the modules exempted below may use files, the clock or threads; see `clippy.toml`.
 #![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 

@@ -33,7 +33,7 @@ class Experiment:
         if program is None:
             parser.error(f"cannot find the program {options.pol}; install it or name it with --pol")
         if not data:
-            parser.error("set POL_DATA to the folder of the data; docs/icewafl-experiments.md describes it")
+            parser.error("set POL_DATA to the folder of the data; docs/studies/icewafl-experiments.md describes it")
         if options.runs < 2:
             parser.error("--runs must be at least 2, to give a spread")
         options.out.mkdir(parents=True, exist_ok=True)

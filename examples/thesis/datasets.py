@@ -29,7 +29,7 @@ class Dataset:
 def read(name: str) -> pd.DataFrame:
     folder = os.environ.get("POL_DATA")
     if not folder:
-        sys.exit("set POL_DATA to the folder of the data; docs/thesis.md describes it")
+        sys.exit("set POL_DATA to the folder of the data; docs/studies/thesis.md describes it")
     try:
         return pd.read_csv(Path(folder) / name)
     except (OSError, ValueError) as error:

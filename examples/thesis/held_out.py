@@ -49,7 +49,8 @@ def main() -> None:
         for rate in RATES
     ]
     figures = ["Clean", "No action", "Suggested", "With `--verify`", "Best"]
-    publish("suggest.md", "held out", markdown(["Model", "Dirt", "Top suggestion", *figures, "Beaten by"], rows))
+    header = ["Model", "Dirt", "Top suggestion", *figures, "Beaten by"]
+    publish("reference/suggest.md", "held out", markdown(header, rows))
 
 
 if __name__ == "__main__":

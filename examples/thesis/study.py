@@ -37,7 +37,7 @@ def repeat_thesis(workshop: Workshop) -> None:
                 for level in levels_shown(dataset, model, number):
                     folder = workshop.out / dataset.name / model / number / level.rstrip("%")
                     workshop.experiment(folder, scenario, data, *flags(dataset, model), f"--set=rate={level}")
-    publish("thesis-tables.md", "tables", tables(workshop.out))
+    publish("studies/thesis-tables.md", "tables", tables(workshop.out))
 
 
 def main() -> None:

@@ -65,7 +65,7 @@ def test_an_interrupt_ends_the_commands_live_input():
 
 
 def test_the_manual_prints_what_it_shows(root):
-    blocks = (root / "docs/python.md").read_text().split("```")[1::2]
+    blocks = (root / "docs/guides/python.md").read_text().split("```")[1::2]
     code, shown = (
         "".join(block.split("\n", 1)[1] for block in blocks if block.startswith(kind)) for kind in ["python", "text"]
     )

@@ -249,7 +249,7 @@ fn a_wrong_command_is_refused() {
 
 #[test]
 fn the_manual_shows_what_the_example_gives() {
-    let (root, page) = (Path::new(env!("CARGO_MANIFEST_DIR")), include_str!("../../docs/experiment.md"));
+    let (root, page) = (Path::new(env!("CARGO_MANIFEST_DIR")), include_str!("../../docs/reference/experiment.md"));
     let command = page.lines().find_map(|line| line.strip_prefix("pol ")).unwrap();
     let sandbox = Sandbox::with(&[]);
     for path in command.split(' ').filter(|word| word.starts_with("examples/")) {

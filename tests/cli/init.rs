@@ -37,7 +37,7 @@ fn table(header: &str, rows: usize, row: impl Fn(usize) -> String) -> String {
 
 #[test]
 fn the_manual_shows_what_is_printed() {
-    let page = include_str!("../../docs/input.md").split_once("## Starting with `pol init`").unwrap().1;
+    let page = include_str!("../../docs/reference/input.md").split_once("## Starting with `pol init`").unwrap().1;
     let block = |language: &str| page.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0;
     assert_eq!(init("hall.csv", block("csv")), block("pol"));
 }

@@ -13,10 +13,22 @@ fn read(path: &str) -> String {
     fs::read_to_string(root().join(path)).unwrap()
 }
 
+/// The Markdown files in a folder and below it, as paths from the root.
+fn pages_below(folder: &str) -> Vec<String> {
+    let mut pages = Vec::new();
+    for entry in fs::read_dir(root().join(folder)).unwrap().map(Result::unwrap) {
+        let path = format!("{folder}/{}", entry.file_name().display());
+        if entry.path().is_dir() {
+            pages.extend(pages_below(&path));
+        } else if path.ends_with(".md") {
+            pages.push(path);
+        }
+    }
+    pages
+}
+
 fn pages() -> Vec<String> {
-    let names = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().file_name());
-    let pages = names.map(|name| format!("docs/{}", name.display())).filter(|page| page.ends_with(".md"));
-    pages.chain(["README.md".to_owned()]).collect()
+    [pages_below("docs"), vec!["README.md".to_owned()]].concat()
 }
 
 /// The fenced blocks of a page that are marked with a language.
@@ -60,7 +72,7 @@ fn the_readme_shows_a_real_diagnostic() {
 fn every_scenario_in_the_manual_passes_the_checker() {
     let (sandbox, mut checked) = (Sandbox::with(&[]), 0);
     // The examples of diagnostics are wrong on purpose.
-    for page in pages().into_iter().filter(|page| page != "docs/diagnostics.md") {
+    for page in pages().into_iter().filter(|page| page != "docs/reference/diagnostics.md") {
         for block in blocks(&page, "pol") {
             let outcome = sandbox.pol(&["check", "-e", &block]);
             assert_eq!(outcome.status, 0, "{page}:\n{}", outcome.stderr);
@@ -73,10 +85,10 @@ fn every_scenario_in_the_manual_passes_the_checker() {
 #[test]
 fn the_page_on_tools_shows_what_they_do() {
     let sandbox = Sandbox::with(&[]);
-    for scenario in [&blocks("docs/tools.md", "pol")[0], &blocks("README.md", "pol")[0]] {
+    for scenario in [&blocks("docs/reference/tools.md", "pol")[0], &blocks("README.md", "pol")[0]] {
         assert_eq!(&sandbox.piped(&["fmt", "-"], scenario.as_bytes()).ok(), scenario);
     }
-    let command = &blocks("docs/tools.md", "sh")[0];
+    let command = &blocks("docs/reference/tools.md", "sh")[0];
     let arguments: Vec<_> = command.split_whitespace().skip(1).collect();
-    assert_eq!(finish(pol_in(root(), &arguments), b"").ok(), blocks("docs/tools.md", "text")[0]);
+    assert_eq!(finish(pol_in(root(), &arguments), b"").ok(), blocks("docs/reference/tools.md", "text")[0]);
 }

@@ -32,7 +32,7 @@ def scenarios() -> Iterator[bytes]:
     yield BLOCKS
     for folder in ["examples", "src/compiler/std"]:
         yield from (path.read_bytes() for path in (ROOT / folder).glob("*.pol"))
-    for page in (ROOT / "docs").glob("*.md"):
+    for page in (ROOT / "docs").rglob("*.md"):
         yield from re.findall(rb"```pol\n(.*?)```", page.read_bytes(), re.DOTALL)
 
 

@@ -1,4 +1,4 @@
-"""Pollutes a PyFlink `DataStream`. docs/flink.md describes it."""
+"""Pollutes a PyFlink `DataStream`. docs/guides/flink.md describes it."""
 
 import warnings
 from typing import NamedTuple

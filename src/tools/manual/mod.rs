@@ -71,7 +71,7 @@ fn unknown(name: &str, libraries: &[Library]) -> Fault {
     fault.help(meant.map_or("`pol doc` lists them all".to_owned(), |meant| format!("did you mean `{meant}`?")))
 }
 
-/// The built-ins, the libraries and the diagnostics in full, as the files in `docs/` hold them.
+/// The built-ins, the libraries and the diagnostics in full, as the files in `docs/reference/` hold them.
 pub fn chapters() -> [(&'static str, Page); 3] {
     let chapter = |title: &str, subject: &str| {
         let mut page = Page::default();

@@ -17,12 +17,12 @@ use crate::jobs::scenario_tests;
 #[test]
 fn the_generated_pages_are_current() {
     for (name, page) in chapters() {
-        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs").join(name);
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/reference").join(name);
         if std::env::var_os("POL_UPDATE").is_some_and(|value| value == "1") {
             fs::write(&path, page.markdown()).unwrap();
         }
         let is_current = fs::read_to_string(&path).unwrap().replace("\r\n", "\n") == page.markdown();
-        assert!(is_current, "docs/{name} is stale; run `POL_UPDATE=1 cargo test --lib manual`");
+        assert!(is_current, "docs/reference/{name} is stale; run `POL_UPDATE=1 cargo test --lib manual`");
     }
 }
 

@@ -60,7 +60,8 @@ fn no_output_may_replace_an_input_or_another_output() {
 
 #[test]
 fn the_manual_shows_what_the_example_does() {
-    let (page, example) = (include_str!("../../../docs/clean.md"), include_str!("../../../examples/repair.pol"));
+    let page = include_str!("../../../docs/reference/clean.md");
+    let example = include_str!("../../../examples/repair.pol");
     let block = |language: &str| page.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap();
     let sandbox = Sandbox::with(&[("examples/repair.pol", example), ("examples/data/weather.csv", super::WEATHER)]);
     let outcomes: Vec<_> = block("sh").lines().map(|line| sandbox.pol(&words(line)[1..])).collect();

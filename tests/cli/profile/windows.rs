@@ -145,7 +145,7 @@ fn wrong_flags_are_refused_with_the_reason() {
 
 #[test]
 fn the_manual_shows_what_its_command_prints() {
-    let page = include_str!("../../../docs/profile.md");
+    let page = include_str!("../../../docs/reference/profile.md");
     let block = |language: &str| page.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0;
     let words = block("sh").trim().split('\'').enumerate();
     let words =
