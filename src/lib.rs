@@ -19,8 +19,6 @@ mod jobs;
 mod pipeline;
 mod report;
 mod runtime;
-#[cfg(test)]
-mod tests;
 mod tools;
 
 pub use api::{Cleaned, Cleaner, Diagnostic, Engine, Error, Flag, Options, Output, Record, Row, Scenario, Type, Value};

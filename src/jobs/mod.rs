@@ -9,3 +9,5 @@ pub mod profile;
 pub mod scenario_tests;
 pub mod score;
 pub mod suggest;
+#[cfg(test)]
+pub mod tests;

@@ -1,39 +1,14 @@
-//! The `pol` program, as users run it. One binary for all topics keeps the build short.
+//! The `pol` program, as users run it. The folders mirror the layers of `src/`, and one binary keeps the build short.
 #![allow(clippy::disallowed_methods, clippy::disallowed_types)]
 
-mod basics;
-mod clean;
-mod columnar;
-mod dashboard;
-mod detectors;
-mod dialects;
-mod doc;
-mod examples;
-mod experiment;
-mod explain;
-mod faults;
-mod fmt;
-mod identity;
-mod init;
-mod interop;
-mod jsonl;
-mod kafka;
-mod library;
-mod limits;
-#[cfg(unix)]
-mod live;
-mod lsp;
-mod manual;
-mod outputs;
-mod profile;
+mod api;
+mod compiler;
+mod data;
+mod docs;
+mod io;
+mod jobs;
+mod pipeline;
 mod report;
-mod resolution;
 mod sandbox;
-mod score;
-mod silent;
 mod stored;
-mod suggest;
-mod sweeps;
-mod test;
-mod times;
 mod tools;

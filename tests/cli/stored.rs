@@ -1,4 +1,4 @@
-//! The files in `tests/stored/`, which a release wrote. `kafka/stored.rs` has the saved states.
+//! The files in `tests/stored/`, which a release wrote. `io/kafka/stored.rs` has the saved states.
 
 use std::fs;
 use std::path::{Path, PathBuf};

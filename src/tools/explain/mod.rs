@@ -2,6 +2,8 @@
 
 mod recipes;
 mod source;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use unicode_width::UnicodeWidthStr;

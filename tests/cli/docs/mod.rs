@@ -1,0 +1,4 @@
+//! The README, the manual and the examples.
+
+mod examples;
+mod manual;

@@ -1,0 +1,7 @@
+//! Formats and connectors.
+
+pub mod columnar;
+mod dialects;
+mod interop;
+mod jsonl;
+mod kafka;

@@ -1,0 +1,10 @@
+//! One module for each command that works on data.
+
+mod clean;
+mod experiment;
+mod init;
+mod pollute;
+mod profile;
+mod scenario_tests;
+mod score;
+mod suggest;

@@ -1,0 +1,6 @@
+//! `pol run`.
+
+mod basics;
+mod outputs;
+mod sweeps;
+mod text;

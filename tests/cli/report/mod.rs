@@ -1,0 +1,4 @@
+//! The HTML pages.
+
+mod dashboard;
+mod run;

@@ -1,0 +1,5 @@
+//! Help for those who write scenarios.
+
+mod doc;
+mod explain;
+mod lsp;
