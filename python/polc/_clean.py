@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, NotRequired, TypedDict, TypeVar
 
 from . import _polc
+from ._adapter import ArrowTable
 from ._errors import ScenarioWarning
 from ._options import Options
 from ._stream import Stream
-from ._tables import ArrowTable
 
 T = TypeVar("T", bound=ArrowTable)
 

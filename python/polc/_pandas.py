@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from . import _polc
+from ._adapter import Adapter, Mixed
 from ._errors import ScenarioError
-from ._tables import Adapter, Mixed
 
 try:
     import pyarrow as pa

@@ -8,10 +8,11 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Literal, TypeAlias, TypedDict
 
+from ._adapter import ArrowTable
 from ._errors import ScenarioWarning
 from ._options import extent
 from ._scenario import Scenario
-from ._tables import ArrowTable, adapter
+from ._tables import adapter
 
 Value: TypeAlias = bool | int | float | str
 """A time is its ISO text."""

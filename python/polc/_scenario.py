@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from typing import Any, Generic, Literal, Self, TypedDict, TypeVar
 
 from . import _polc
+from ._adapter import ArrowTable
 from ._clean import Cleaned, CleanStream
 from ._errors import ScenarioError, ScenarioWarning
 from ._options import Params, options
 from ._stream import Stream
-from ._tables import ArrowTable, adapter
+from ._tables import adapter
 
 T = TypeVar("T", bound=ArrowTable)
 

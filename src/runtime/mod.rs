@@ -14,7 +14,7 @@ pub use counts::Counts;
 pub use heap::Heap;
 pub use keys::Keys;
 pub use texts::Texts;
-pub use window::Moments;
+pub use window::{Moments, moments};
 
 use crate::data::table::{NULL, Word};
 

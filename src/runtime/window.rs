@@ -18,6 +18,11 @@ pub struct Moments {
     squares: f64,
 }
 
+/// NaN counts as no value.
+pub fn moments(values: impl IntoIterator<Item = f64>) -> Moments {
+    values.into_iter().map(Moments::of).fold(Moments::default(), Moments::merged)
+}
+
 impl Moments {
     /// NaN counts as no value.
     pub fn of(value: f64) -> Self {

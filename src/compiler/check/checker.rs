@@ -6,12 +6,11 @@
 use std::collections::{HashMap, HashSet};
 
 use super::columns::Columns;
-use super::names::Names;
-use super::needs::Needs;
+use super::name_table::Names;
 use super::{Declarations, Environment, Modules};
 use crate::compiler::diagnostic::{Code, Diagnostic, FileId, Sources, Span};
-use crate::compiler::program::{Expr, Rule};
-use crate::data::table::{Column, Type};
+use crate::compiler::program::{Expr, Rule, Traits};
+use crate::data::table::{Column, Type, Word};
 use crate::data::time::Zone;
 
 pub(super) struct Checker<'a> {
@@ -64,6 +63,28 @@ pub(super) struct Here {
     /// What `@value` stands for.
     pub value: Option<usize>,
     pub has_elapsed: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Needs {
+    pub time: EventTime,
+    pub has_span: bool,
+    pub traits: Traits,
+    pub first_reordering: Option<Span>,
+    pub watched: HashMap<String, Option<Word>>,
+    pub latest: Vec<usize>,
+}
+
+#[derive(Default)]
+pub(super) enum EventTime {
+    /// Nothing is known of the input, or the declaration itself is being checked.
+    #[default]
+    Assumed,
+    Declared(Expr),
+    /// `time null`, at this place.
+    Denied(Span),
+    /// The columns of type `time`, of which there should be one.
+    Candidates(Vec<usize>),
 }
 
 #[derive(Default)]

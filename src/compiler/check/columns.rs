@@ -3,18 +3,15 @@
 use std::collections::HashMap;
 use std::ops::Index;
 
-use super::checker::Checker;
-use super::{Declarations, codes};
-use crate::compiler::diagnostic::{Diagnostic, Span};
-use crate::compiler::syntax::ast::SchemaEntry;
-use crate::compiler::syntax::{column_source, text_source};
-use crate::data::table::{Column, Declared, Stray, Type, goes_with_date, joined_time, labels_totals};
+use super::Declarations;
+use crate::compiler::diagnostic::Span;
+use crate::data::table::{Column, Declared, Type, goes_with_date, joined_time};
 use crate::data::text::{listing, nearest, quote};
 use crate::error::Fault;
 
 /// A name matches exactly, or else by a unique match that ignores case.
 #[derive(Default)]
-struct Finder {
+pub(super) struct Finder {
     exact: HashMap<String, usize>,
     folded: HashMap<String, Option<usize>>,
 }
@@ -31,7 +28,7 @@ impl Finder {
         self.folded.entry(name.to_lowercase()).and_modify(|unique| *unique = None).or_insert(Some(index));
     }
 
-    fn find(&self, name: &str) -> Option<usize> {
+    pub fn find(&self, name: &str) -> Option<usize> {
         let name = name.trim();
         self.exact.get(name).copied().or_else(|| *self.folded.get(&name.to_lowercase())?)
     }
@@ -66,10 +63,13 @@ pub fn match_schema<'a>(names: &[String], schema: &'a [Declared]) -> Vec<Option<
 /// Names are trimmed, so no real column has this one.
 const STAND_IN: &str = " ";
 
+/// Columns, each with the place that names it.
+pub(super) type Selection = Vec<(usize, Span)>;
+
 pub(super) struct Columns {
     pub all: Vec<Column>,
-    finder: Finder,
-    has_schema: bool,
+    pub finder: Finder,
+    pub has_schema: bool,
     /// Whether nothing is known of the input, so that every name is taken for a column.
     pub open: bool,
 }
@@ -121,119 +121,4 @@ impl Columns {
         self.all.push(Column::typed(name, Type::Unknown, None, &crate::data::time::Zone::default()));
         self.all.len() - 1
     }
-}
-
-impl Checker<'_> {
-    /// Finds a column whose cells the scenario does not read, as after `except`.
-    pub fn find_column(&mut self, name: &str, span: Span) -> Option<usize> {
-        let fault = |message| Diagnostic::new(&codes::UNKNOWN_COLUMN, span, message);
-        let fault = match self.columns.finder.find(name) {
-            Some(found) if self.columns[found].declared || !self.columns.has_schema => return Some(found),
-            None if self.columns.open => return Some(self.columns.assume(name)),
-            Some(found) => fault(format!("the column {} is not in the schema", quote(name))).help(format!(
-                "add `{}: {}` to the schema",
-                column_source(name),
-                self.columns[found].ty
-            )),
-            // The schema's own entry has been reported.
-            None if self.declarations.declared().iter().any(|declared| declared.name == name) => return None,
-            None => self.unknown_column(name, span, self.columns.visible()),
-        };
-        self.report(fault);
-        None
-    }
-
-    pub fn use_column(&mut self, name: &str, span: Span) -> Option<usize> {
-        let column = self.find_column(name, span)?;
-        self.settle_doubt(column, span);
-        Some(column)
-    }
-
-    fn unknown_column(&self, name: &str, span: Span, among: impl Iterator<Item = usize> + Clone) -> Diagnostic {
-        let names =
-            || among.clone().map(|index| self.columns[index].name.as_str()).filter(|name| !name.trim().is_empty());
-        let is_numbered = |other: &&str| {
-            let number = other.rsplit_once('_').filter(|(stem, _)| stem.eq_ignore_ascii_case(name));
-            number.is_some_and(|(_, number)| number.parse::<usize>().is_ok())
-        };
-        // A header that repeats a name gives such columns.
-        if self.diagnostics.len() < 100 && names().filter(is_numbered).count() > 1 {
-            let message = format!("more than one column goes by the name {}", quote(name));
-            let choices = listing(names().filter(is_numbered).map(quote), "or");
-            return Diagnostic::new(&codes::UNKNOWN_COLUMN, span, message).help(format!("write {choices}"));
-        }
-        let is_variable = self.scopes.iter().any(|scope| scope.contains_key(name));
-        // Suggestions cost a pass over all columns, and only the first few faults are shown.
-        let meant = (self.diagnostics.len() < 100).then(|| nearest(name, names())).flatten();
-        Diagnostic::new(&codes::UNKNOWN_COLUMN, span, format!("there is no column {}", quote(name)))
-            .suggest(span, if is_variable { Some(format!("${name}")) } else { meant.map(column_source) })
-            .or_help(|| match names().next() {
-                None => "the input has no columns".to_owned(),
-                Some(only) if self.columns.all.len() == 1 && only.contains(name) => format!(
-                    "the only column is {}; if that is several, declare their delimiter, as in `input {{ delimiter \":\" }}`",
-                    quote(only)
-                ),
-                Some(_) => format!(
-                    "the columns are {}; a text goes in quotes, as in {}",
-                    listing(names().map(quote), "and"),
-                    text_source(name)
-                ),
-            })
-    }
-
-    pub fn check_schema(&mut self, entries: &[SchemaEntry]) {
-        for SchemaEntry { column, .. } in entries {
-            if self.columns.finder.find(&column.value).is_none() {
-                let undeclared = (0..self.columns.all.len()).filter(|&index| !self.columns[index].declared);
-                let mut fault = self.unknown_column(&column.value, column.span, undeclared);
-                if fault.fix.is_none() {
-                    let names = self.columns.all.iter().map(|column| quote(&column.name));
-                    fault.help = Some(format!("the input's columns are {}", listing(names, "and")))
-                        .filter(|_| !self.columns.all.is_empty());
-                }
-                self.report(fault);
-            }
-        }
-    }
-
-    /// A column that reads in several ways is a fault where it is first used.
-    pub fn settle_doubt(&mut self, column: usize, span: Span) {
-        let Some(doubt) = self.columns.all[column].doubt.take() else { return };
-        let mut fault = Diagnostic::new(&codes::AMBIGUOUS_COLUMN, span, doubt.problem);
-        if !doubt.declarations.is_empty() {
-            fault = fault.help(format!("declare the reading: {}", doubt.declarations.join("  or  ")));
-        }
-        self.report(fault);
-    }
-
-    /// Explains a column's type where it is not the one wanted. One whose sample is all nulls gets that type instead.
-    pub fn with_reason_for_type(&mut self, fault: Diagnostic, column: usize, wanted: Type) -> Diagnostic {
-        if self.columns[column].empty && matches!(wanted, Type::Int | Type::Float | Type::Bool | Type::Time) {
-            self.wanted_types.entry(column).or_insert(if wanted == Type::Int { Type::Float } else { wanted });
-        }
-        match self.columns[column].clock {
-            Some(_) if wanted == Type::Time => {
-                let joined = (0..self.columns.all.len()).find_map(|date| self.columns.with_time_of_day(date));
-                Diagnostic { help: joined.map(|joined| format!("join date and time with `{joined}`")), ..fault }
-            }
-            _ => Diagnostic { help: reason_for_text(&self.columns[column]).or(fault.help), ..fault },
-        }
-    }
-}
-
-/// What made text of a column of numbers or times, and the way out.
-pub(super) fn reason_for_text(Column { name, stray, stamps, .. }: &Column) -> Option<String> {
-    if let Some(abbreviation) = &stamps.unknown_zone {
-        return Some(format!("{} is text because {}", quote(name), crate::data::table::zone_advice(abbreviation)));
-    }
-    let Stray { word, ty, place } = stray.as_ref()?;
-    let way_out = if labels_totals(word) || word == name {
-        let row = if word == name { "a second header" } else { "totals" };
-        let schema = format!("schema {{ {}: {ty} }}", column_source(name));
-        format!("if that row is {row}, remove it, or declare `{schema}` and run with --on-bad-row pass")
-    } else {
-        format!("if that stands for a missing value, declare `input {{ nulls {} }}`", text_source(word))
-    };
-    let place = place.as_ref().map_or_else(String::new, |place| format!(" at {place}"));
-    Some(format!("{} is text because it holds {}{place}; {way_out}", quote(name), quote(word)))
 }

@@ -1,8 +1,7 @@
 //! A whole file: the declarations that need the input's columns, then the statements around the split.
 
-use super::checker::Checker;
+use super::checker::{Checker, EventTime};
 use super::codes;
-use super::needs::EventTime;
 use super::timeline::declares_zone;
 use crate::compiler::diagnostic::{Diagnostic, FileId, Span};
 use crate::compiler::program::{Expr, ExprKind, Program, Stream, StreamInput, Traits};

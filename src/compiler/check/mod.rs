@@ -3,6 +3,7 @@
 mod arguments;
 mod checker;
 pub mod codes;
+mod column_lookup;
 mod columns;
 mod countable;
 mod declarations;
@@ -13,6 +14,7 @@ mod header;
 mod method_call;
 pub mod methods;
 mod modules;
+mod name_table;
 mod names;
 mod needs;
 mod params;

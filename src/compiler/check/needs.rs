@@ -1,37 +1,13 @@
 //! What the parts of a scenario need of the input: an event time, a first pass, a format.
 
-use std::collections::HashMap;
-
-use super::checker::Checker;
+use super::checker::{Checker, EventTime};
 use super::codes;
-use super::columns::reason_for_text;
+use super::column_lookup::reason_for_text;
 use crate::compiler::diagnostic::{Diagnostic, Span};
-use crate::compiler::program::{Expr, Traits};
+use crate::compiler::program::Traits;
 use crate::compiler::syntax::column_source;
-use crate::data::table::{Column, Type, Word};
+use crate::data::table::{Column, Type};
 use crate::data::text::{listing, quote};
-
-#[derive(Default)]
-pub(super) struct Needs {
-    pub time: EventTime,
-    pub has_span: bool,
-    pub traits: Traits,
-    pub first_reordering: Option<Span>,
-    pub watched: HashMap<String, Option<Word>>,
-    pub latest: Vec<usize>,
-}
-
-#[derive(Default)]
-pub(super) enum EventTime {
-    /// Nothing is known of the input, or the declaration itself is being checked.
-    #[default]
-    Assumed,
-    Declared(Expr),
-    /// `time null`, at this place.
-    Denied(Span),
-    /// The columns of type `time`, of which there should be one.
-    Candidates(Vec<usize>),
-}
 
 impl Checker<'_> {
     /// Notes that `what` has these traits and checks that the input allows them. Gives them with all that they imply.

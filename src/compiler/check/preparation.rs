@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use super::checker::{Checker, Here};
-use super::names::Names;
-use super::step::Variant;
+use super::name_table::Names;
+use super::step::{MOST_PREPARATIONS, Variant};
 use super::{Modules, codes};
 use crate::compiler::diagnostic::{Diagnostic, FileId, Span};
 use crate::compiler::program::Limits;
@@ -14,7 +14,6 @@ use crate::compiler::syntax::ast::{self, Item};
 use crate::data::table::Type;
 
 const MOST_STEPS: usize = 100;
-pub(super) const MOST_PREPARATIONS: usize = 1_000;
 const MOST_ROWS: i64 = 1_000_000_000;
 
 impl Modules {

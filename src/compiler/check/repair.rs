@@ -1,11 +1,10 @@
 //! Repairs, and the columns that they can work on.
 
-use super::checker::Checker;
+use super::checker::{Checker, EventTime};
 use super::codes;
+use super::columns::Selection;
 use super::method_call::number;
 use super::methods::{Makes, Sort, number_source};
-use super::needs::EventTime;
-use super::step::Selection;
 use super::types::a;
 use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::program::recipe::Repair;

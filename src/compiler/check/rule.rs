@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::checker::{Binding, Checker};
-use super::columns::reason_for_text;
-use super::needs::EventTime;
+use super::checker::{Binding, Checker, EventTime};
+use super::column_lookup::reason_for_text;
 use super::types::{a, one_of};
 use super::{LIBRARIES, codes};
 use crate::compiler::builtins::{self, Builtin};

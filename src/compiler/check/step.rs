@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::checker::Checker;
 use super::codes;
+use super::columns::Selection;
 use super::methods::Sort;
 use super::repair::Remedy;
 use super::types::a;
@@ -14,8 +15,7 @@ use crate::compiler::syntax::ast::{self, Family};
 use crate::data::table::Type;
 use crate::data::text::{listing, quote};
 
-/// Columns, each with the place that names it.
-pub(super) type Selection = Vec<(usize, Span)>;
+pub(super) const MOST_PREPARATIONS: usize = 1_000;
 
 /// A step with one choice from each of its lists.
 pub(super) struct Variant {
@@ -114,7 +114,7 @@ impl Checker<'_> {
             })
         });
         // One more than the limit is enough for the block to be refused.
-        variants.take(super::preparation::MOST_PREPARATIONS + 1).collect()
+        variants.take(MOST_PREPARATIONS + 1).collect()
     }
 
     fn fill(&mut self, repairs: &ast::Methods, targets: Option<&ast::Targets>) -> Vec<Variant> {

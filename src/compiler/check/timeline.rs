@@ -1,7 +1,6 @@
 //! What the input's columns tell of the event time: its zone, and whether it rises or falls.
 
-use super::checker::Checker;
-use super::needs::EventTime;
+use super::checker::{Checker, EventTime};
 use super::{codes, column_named};
 use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::program::{Constant, Expr, ExprKind};

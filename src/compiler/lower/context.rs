@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::{Deref, DerefMut};
 
-use super::kind::Catalogue;
 use super::scope::{Cells, Firing, Local, Place};
+use super::{Args, Cell, Change};
 use crate::compiler::ir::{self, Builder, Depth, Memo, Source, Step, Val, Variable};
 use crate::compiler::plan::{Action, Effect, Figures, Form, Need, Options, Part, Plan, TimeOrder};
-use crate::compiler::program::{Program, Traits};
+use crate::compiler::program::{Accepts, Gives, Program, Signature, Traits};
 use crate::compiler::syntax::ast::Order;
 
 pub struct Lower<'a> {
@@ -35,6 +35,28 @@ pub struct Lower<'a> {
     pub(super) fired: HashMap<(String, usize), Variable>,
     pub(super) draw_indices: HashMap<String, u32>,
 }
+
+/// How a built-in is lowered. Unless its traits say otherwise, neither its cell nor any of its values is null there.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Function(Gives, LowerFunction),
+    /// An error that computes a cell's new value.
+    Value(Accepts, LowerValue),
+    /// An error that also decides how the cell is spelled, or whether it changes.
+    Cell(Accepts, LowerCell),
+    /// An error that takes all its cells at once, nulls too, each with whether it is picked.
+    Joint(Accepts, LowerJoint),
+    Tuple(LowerTuple),
+}
+
+/// Finds a built-in. The planner supplies it, as the built-ins are written in terms of this folder.
+pub type Catalogue = fn(&Signature) -> Kind;
+
+pub type LowerFunction = for<'a> fn(&mut Lower<'a>, &Args<'a>) -> Val;
+pub type LowerValue = for<'a> fn(&mut Lower<'a>, &Args<'a>, Cell) -> Val;
+pub type LowerCell = for<'a> fn(&mut Lower<'a>, &Args<'a>, Cell) -> Change;
+pub type LowerJoint = for<'a> fn(&mut Lower<'a>, &Args<'a>, &[(Cell, Val)]) -> Vec<Change>;
+pub type LowerTuple = for<'a> fn(&mut Lower<'a>, &Args<'a>, usize);
 
 impl Deref for Lower<'_> {
     type Target = Builder;

@@ -1,4 +1,7 @@
-//! TODO
+//! From a typed program to the kernel's intermediate representation.
+//!
+//! A `Program`, the figures of a first pass and the table of built-ins come in. What goes out is the code for one
+//! row, with the plan that tells the engine what to feed it and what its results mean.
 
 mod args;
 mod cells;
@@ -9,7 +12,6 @@ mod exact;
 mod expression;
 mod figures;
 mod firing;
-mod kind;
 mod memory;
 mod needs;
 mod rounding;
@@ -19,5 +21,4 @@ mod statement;
 mod text;
 
 pub use args::{Args, Cell, Change};
-pub use context::Lower;
-pub use kind::{Kind, LowerCell, LowerFunction, LowerJoint, LowerTuple, LowerValue};
+pub use context::{Kind, Lower, LowerCell, LowerFunction, LowerJoint, LowerTuple, LowerValue};

@@ -1,53 +1,11 @@
-//! A checked scenario: names resolved, defs expanded, and every expression typed.
+//! The statements and expressions of a checked scenario.
 
-use std::collections::HashMap;
-use std::ops::Range;
-
-use super::recipe::{Experiment, Preparation};
 use super::{Signature, Traits};
 use crate::compiler::diagnostic::Span;
-use crate::compiler::syntax::ast::{Operator, Order};
+use crate::compiler::syntax::ast::Operator;
 use crate::data::number::{Exact, LARGEST_EXACT};
 use crate::data::table::{Column, NULL, Type, Word, bits, float};
-use crate::data::time::{LocalTime, Zone};
 use crate::runtime::Texts;
-
-pub struct Program {
-    pub columns: Vec<Column>,
-    pub zone: Zone,
-    /// If not, a column with a zone of its own has that zone's calendar.
-    pub has_declared_zone: bool,
-    /// The value that each param ended up with.
-    pub params: Vec<(String, Expr)>,
-    pub time: Option<Expr>,
-    /// Present if `time` may show an hour twice.
-    pub local_time: Option<LocalTime>,
-    pub is_newest_first: bool,
-    /// Whether the result depends on `time`. If not, a stamp that cannot be read does not make a bad row.
-    pub needs_time: bool,
-    pub key: Vec<usize>,
-    pub id: Option<usize>,
-    pub span: Option<(Word, Word)>,
-    pub order: Order,
-    pub before_split: Vec<Statement>,
-    pub streams: Vec<Stream>,
-    pub after_split: Vec<Statement>,
-    /// Every rule, in the order written.
-    pub rules: Vec<Rule>,
-    /// For each statement's or stream's name, the rules that it is or holds.
-    pub rules_within: HashMap<String, Range<usize>>,
-    /// For each statement's name, its source.
-    pub written_at: HashMap<String, Span>,
-    /// The statements that `fired` asks about and, if it asks about earlier tuples, the greatest `min_age`.
-    pub watched: HashMap<String, Option<Word>>,
-    /// The columns that `latest` asks about.
-    pub latest: Vec<usize>,
-    /// All that the scenario's parts need between them.
-    pub traits: Traits,
-    /// These fit `columns` only if the environment `prepares`.
-    pub preparations: Vec<Preparation>,
-    pub experiments: Vec<Experiment>,
-}
 
 #[derive(Clone, Debug)]
 pub struct Rule {

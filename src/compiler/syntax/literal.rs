@@ -2,8 +2,9 @@
 
 use super::ast::Literal;
 use super::codes;
-use super::quote::cite;
+use super::tokens::cite;
 use crate::compiler::diagnostic::{Diagnostic, Span};
+use crate::data::source_text::{ESCAPE_LENGTH, escaped_control};
 use crate::data::time;
 
 const SECOND: i64 = 1_000_000;
@@ -104,9 +105,9 @@ pub fn text(source: &str, span: Span) -> Read<String> {
     let mut text = String::new();
     let mut chars = source[..source.len() - 1].char_indices().skip(1);
     while let Some((at, c)) = chars.next() {
-        if let Some(control) = super::quote::escaped_control(&source[at..]) {
+        if let Some(control) = escaped_control(&source[at..]) {
             text.push(control);
-            chars.nth(super::quote::ESCAPE_LENGTH - 2);
+            chars.nth(ESCAPE_LENGTH - 2);
             continue;
         }
         let escaped = if c == '\\' { chars.next().map(|(_, c)| c) } else { None };

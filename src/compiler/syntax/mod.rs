@@ -14,21 +14,18 @@ pub mod keywords;
 mod literal;
 pub mod outline;
 mod piece;
-mod quote;
-mod recover;
 #[cfg(test)]
 mod tests;
 pub mod tokens;
 
+pub use crate::data::source_text::{RESERVED, column_name, column_source, duration_source, text_source};
 pub use codes::CODES;
 pub use format::format;
 pub use grammar::{Place, can_begin};
-pub use quote::{column_name, column_source, duration_source, text_source};
-pub use tokens::{RESERVED, Token, TokenKind, tokens};
+pub use tokens::{Token, TokenKind, tokens};
 
-use self::build::Loose;
+use self::build::{Loose, Reader};
 use self::outline::Outline;
-use self::recover::Reader;
 use super::diagnostic::{Diagnostic, FileId, Span};
 
 /// The most bytes that one file may hold.

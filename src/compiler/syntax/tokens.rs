@@ -3,15 +3,8 @@
 use std::ops::Range;
 
 use logos::{Lexer, Logos};
-use pest::unicode::{XID_CONTINUE, XID_START};
 
-// The grammar's own tables, so that the two cannot differ by a version of Unicode.
-
-/// The words that need backticks to name a column.
-pub const RESERVED: &[&str] = &[
-    "all", "and", "any", "between", "each", "else", "except", "false", "for", "in", "is", "not", "null", "of", "on",
-    "or", "pi", "to", "true", "until", "when",
-];
+use crate::data::source_text::{RESERVED, continues_word, starts_word};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Token {
@@ -103,14 +96,6 @@ pub fn tokens(text: &str) -> Vec<Token> {
     TokenKind::lexer(text).spanned().map(classify).collect()
 }
 
-pub(super) fn starts_word(c: char) -> bool {
-    c == '_' || XID_START(c)
-}
-
-pub(super) fn continues_word(c: char) -> bool {
-    XID_CONTINUE(c)
-}
-
 pub(super) fn is_line_break(c: char) -> bool {
     matches!(c, '\n' | '\r')
 }
@@ -179,4 +164,12 @@ fn foreign_text(lexer: &mut Lexer<TokenKind>) {
     if let Some((at, quote)) = end.filter(|&(_, c)| is_foreign_quote(c)) {
         lexer.bump(at + quote.len_utf8());
     }
+}
+
+/// A piece of the scenario for a message, in backticks and short enough to read.
+pub(super) fn cite(source: &str) -> String {
+    const LONGEST: usize = 40;
+    let shown: String = source.chars().take_while(|c| !matches!(c, '\n' | '\r')).take(LONGEST).collect();
+    let more = if shown.len() < source.len() { "…" } else { "" };
+    if source.starts_with('`') { format!("{shown}{more}") } else { format!("`{shown}{more}`") }
 }

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use super::{EXACT_TENS, Exact, FLOAT_DIGITS, LARGEST_EXACT};
+use super::{EXACT_TENS, FLOAT_DIGITS, LARGEST_EXACT};
 
 const PRECISION: i32 = FLOAT_DIGITS as i32;
 const TENS: [u64; 17] = powers(10);
@@ -38,7 +38,7 @@ impl Decimal {
             Self::by_integers(x)
         } else if x == 0.0 {
             Self::ZERO
-        } else if (Exact::LONG..=LARGEST_EXACT as f64).contains(&x) {
+        } else if (EXACT_TENS[FLOAT_DIGITS as usize]..=LARGEST_EXACT as f64).contains(&x) {
             Self { digits: libm::round(x) as u64, exponent: 0 }
         } else {
             Self::by_formatting(x)

@@ -7,7 +7,7 @@ use super::resolution::{ENOUGH_CELLS, Sampled};
 use super::style::{Style, pad};
 use super::{Fidelity, NULL, Narrow, Resolution, Stamps, Stray, Type, Word, bits, float};
 use crate::data::number::{self, Short};
-use crate::data::time::{Clock, Format, Zone};
+use crate::data::time::{Clock, DAY, Format, Zone};
 
 #[derive(Clone, Debug)]
 pub struct Column {
@@ -99,6 +99,18 @@ impl Column {
             different.sort_unstable();
             different.dedup();
             self.style = Style::of(&different.into_iter().filter_map(read).collect::<Vec<_>>());
+        }
+    }
+
+    /// A value at the precision of the column's type: floats are rounded and times floored. One beyond the type's range
+    /// stays as it is, for the writer to refuse.
+    #[inline]
+    pub fn held(&self, value: Word) -> Word {
+        match self.narrow.filter(|_| !self.ty.is_null(value)) {
+            None | Some(Narrow::Within(..)) => value,
+            Some(Narrow::Steps(step)) => value - value.rem_euclid(step),
+            Some(Narrow::Days) => self.zone().instant(self.zone().wall(value).div_euclid(DAY) * DAY),
+            Some(narrow) => narrow.float(float(value)).map_or(value, bits),
         }
     }
 

@@ -9,23 +9,6 @@ use super::notation::Numeral;
 use super::{Column, NULL, Narrow, Type, Word, bits, float};
 use crate::data::number::{Exact, FLOAT_DIGITS, LARGEST_EXACT};
 
-/// What an input and its sample show of the difference between a column's cells and their words.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Fidelity {
-    /// Whether the input's type holds no more than a word does.
-    pub is_lossless: bool,
-    /// Whether its type or its sample has cells with more digits than their words.
-    pub has_long_cells: bool,
-    /// Whether the sample has two strings for one number.
-    pub has_twins: bool,
-    /// Whether a whole number beyond a float's digits does not fit, as a rule would compute on its rounding.
-    pub refuses_long_wholes: bool,
-    /// Whether the sample has words among its numbers, or numbers that differ only by zeros at their end.
-    may_be_labels: bool,
-    /// If its numbers are held in strings, the width to which zeros fill their whole part.
-    string_width: Option<usize>,
-}
-
 impl Column {
     /// Whether a cell that fits may say more than its word.
     pub fn may_round(&self) -> bool {

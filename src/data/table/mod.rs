@@ -2,6 +2,7 @@
 
 mod bools;
 mod column;
+mod fidelity;
 mod identity;
 mod infer;
 mod narrow;
@@ -14,12 +15,13 @@ mod stray;
 mod style;
 #[cfg(test)]
 mod tests;
+mod time_resolution;
 mod two_part_time;
 mod word;
 
 pub use bools::is_evident as is_evident_bool;
 pub use column::{Column, Doubt};
-pub use identity::Fidelity;
+pub use fidelity::Fidelity;
 pub use infer::{infer, looks_typed};
 pub use narrow::Narrow;
 pub use notation::{LONG_MINUS, Spelled};

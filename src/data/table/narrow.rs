@@ -2,10 +2,9 @@
 
 use half::f16;
 
+use super::Word;
 use super::notation::Numeral;
-use super::{Column, Word, bits, float};
 use crate::data::number;
-use crate::data::time::DAY;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Narrow {
@@ -52,19 +51,5 @@ impl Narrow {
             Self::Within(..) | Self::Steps(_) | Self::Days => x,
         };
         held.is_finite().then_some(held)
-    }
-}
-
-impl Column {
-    /// A value at the precision of the column's type: floats are rounded and times floored. One beyond the type's range
-    /// stays as it is, for the writer to refuse.
-    #[inline]
-    pub fn held(&self, value: Word) -> Word {
-        match self.narrow.filter(|_| !self.ty.is_null(value)) {
-            None | Some(Narrow::Within(..)) => value,
-            Some(Narrow::Steps(step)) => value - value.rem_euclid(step),
-            Some(Narrow::Days) => self.zone().instant(self.zone().wall(value).div_euclid(DAY) * DAY),
-            Some(narrow) => narrow.float(float(value)).map_or(value, bits),
-        }
     }
 }

@@ -1,6 +1,6 @@
 //! An event time whose date and time of day are in two columns.
 
-use crate::compiler::syntax::{column_source, text_source};
+use crate::data::source_text::{column_source, text_source};
 use crate::data::time::Clock;
 
 pub fn is_named_like_time(name: &str) -> bool {

@@ -1,9 +1,10 @@
 //! The formats that a stamp may be in, judged by its shape. Whether its date exists is left to reading it.
 
 use super::offset::Offset;
+use super::region::Abbreviation;
 use super::spelling::Fraction;
 use super::text::{Cursor, MONTHS, WEEKDAYS, name, ordinal, value};
-use super::zone_name::{Abbreviation, ZoneName};
+use super::zone_name::ZoneName;
 use super::{Format, Zone};
 use crate::data::number;
 

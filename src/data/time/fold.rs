@@ -2,6 +2,7 @@
 
 use hashbrown::HashMap;
 
+use super::zone::Fold;
 use super::{DAY, Zone};
 
 /// An event time that is read off a clock which is sometimes put back.
@@ -9,13 +10,6 @@ use super::{DAY, Zone};
 pub struct LocalTime {
     pub zone: Zone,
     pub is_newest_first: bool,
-}
-
-/// At the instant `at`, the clocks go back by `length`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Fold {
-    pub at: i64,
-    pub length: i64,
 }
 
 /// Takes a stream's event times in order. It follows the keys only within a day or two of a fold.

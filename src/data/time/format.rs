@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::epoch::{self, UNITS};
 use super::offset::Offset;
 use super::pattern::Pattern;
+use super::region::Region;
 use super::spelling::{Precision, Spelling};
-use super::zone_name::Region;
 use super::{DAY, EARLIEST, HOUR, LATEST, MINUTE, SECOND, Unit, Zone, iso};
 
 #[derive(Clone, Debug)]

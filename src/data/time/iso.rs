@@ -2,9 +2,10 @@
 
 use super::calendar::{Parts, time_of_day};
 use super::offset::Offset;
+use super::region::Region;
 use super::spelling::{Fraction, Precision, Spelling};
 use super::text::{Cursor, padded};
-use super::zone_name::{Region, ZoneName};
+use super::zone_name::ZoneName;
 use super::{Zone, wall};
 
 #[inline]

@@ -11,6 +11,7 @@ mod iso;
 mod of_day;
 mod offset;
 mod pattern;
+mod region;
 mod spelling;
 #[cfg(test)]
 mod tests;

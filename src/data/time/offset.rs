@@ -1,8 +1,8 @@
 //! The offset from UTC at the end of a stamp.
 
 use super::MINUTE;
+use super::region::{Abbreviation, Region};
 use super::text::{Cursor, padded};
-use super::zone_name::{Abbreviation, Region};
 
 /// Longer names come before their prefixes.
 const NAMES_OF_UTC: [&str; 5] = ["Z", "z", "UTC", "GMT", "UT"];

@@ -3,8 +3,8 @@
 use chrono::format::Pad;
 
 use super::offset::Offset;
+use super::region::Region;
 use super::text::{Cursor, padded, value};
-use super::zone_name::Region;
 
 /// What is `None` has not been seen: `12/25` does not tell whether days and months are padded.
 #[derive(Clone, Copy, Debug, Default)]

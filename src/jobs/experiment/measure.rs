@@ -1,7 +1,7 @@
 //! R², F1 and a detector's grade, from counts that add up over windows.
 
 use super::Target;
-use crate::runtime::Moments;
+use crate::runtime::moments;
 
 /// Of one preparation in one trial. A figure that is not defined, such as R² of a single row, is none.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -100,9 +100,4 @@ impl Tally {
             None => finite(moments(self.labels.iter().filter_map(|grade| grade.f1())).mean()),
         }
     }
-}
-
-/// NaN counts as no value.
-pub fn moments(values: impl IntoIterator<Item = f64>) -> Moments {
-    values.into_iter().map(Moments::of).fold(Moments::default(), Moments::merged)
 }

@@ -1,11 +1,12 @@
 //! What each window's training rows alone predict, without any feature. A model has learnt only what it scores above it.
 
-use super::measure::{Tally, moments, share};
+use super::measure::{Tally, share};
 use super::model::consensus;
 use super::target::Truths;
 use super::{Score, Target, cuts};
 use crate::compiler::program::recipe::{Goal, Window};
 use crate::engine::repair::Row;
+use crate::runtime::moments;
 use crate::runtime::random::Dice;
 
 #[derive(Clone, Copy)]

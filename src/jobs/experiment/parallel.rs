@@ -5,6 +5,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use crate::error::Fault;
 use crate::pipeline::on_threads;
 
+/// Hears of each piece of work that is done, as a share of the whole.
+pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);
+
 /// Pieces start in order, and none starts after a failure, so the failure given is that of the first piece with one.
 pub fn in_parallel<T: Send, E: Send + From<Fault>>(
     threads: usize,

@@ -1,13 +1,14 @@
 //! What an experiment has shown, as plain data.
 
 use super::design::Setting;
-use super::measure::{finite, moments};
+use super::measure::finite;
 use super::trial::Outcome;
 use super::{Design, Grade, Input, Score, cuts};
 use crate::compiler::program::recipe::{Goal, Model, Preparation, StepKind, Task, Window};
 use crate::data::table::Column;
 use crate::data::text::{counted, quote};
 use crate::jobs::knowledge::Situation;
+use crate::runtime::moments;
 
 /// A change is not given as a share of a clean score below this, since any would look huge.
 pub const LEAST_BASE: f64 = 0.1;

@@ -4,7 +4,7 @@ use super::design::Setting;
 use super::parallel::in_parallel;
 use super::results::Run;
 use super::trial::Trial;
-use super::{Design, Input, Level, Results, Score, Setup, cuts, naive};
+use super::{Design, Input, Level, Progress, Results, Score, Setup, cuts, naive};
 use crate::compiler::program::recipe::Preparation;
 use crate::data::text::quote;
 use crate::error::Fault;
@@ -14,9 +14,6 @@ use crate::pipeline::sink::Lineage;
 
 /// So many trials run at once, each with its own polluted copy. More do only if their windows leave threads idle.
 const COPIES: usize = 4;
-
-/// Hears of each piece of work that is done, as a share of the whole.
-pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);
 
 #[derive(Clone, Copy)]
 struct Point<'a> {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use lsp_types::Uri;
 
-use super::definition::Libraries;
+use super::libraries::Libraries;
 use super::sample::{Mention, Sample};
 use super::text::Text;
 use super::uri;

@@ -1,11 +1,8 @@
 //! Where a name comes from.
 
-use std::cell::OnceCell;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use lsp_types::{Location, Range};
-use tempfile::TempDir;
 
 use super::analysis::{Analysis, OWN};
 use super::callable::Callable;
@@ -82,22 +79,4 @@ pub fn location(analysis: &Analysis, span: Span) -> Option<Location> {
     let text = file.text.trim_start_matches('\u{FEFF}');
     let [start, end] = [span.start, span.end].map(|at| (at as usize).saturating_sub(file.text.len() - text.len()));
     Some(Location::new(uri::from_path(&path)?, Text::new(text.to_owned()).range(start..end)))
-}
-
-/// Read-only copies of the built-in libraries, as an editor can open only files. They go when the server does.
-#[derive(Default)]
-pub struct Libraries(OnceCell<Option<TempDir>>);
-
-impl Libraries {
-    fn file(&self, name: &str, text: &str) -> Option<PathBuf> {
-        let folder = self.0.get_or_init(|| TempDir::with_prefix("pol-").ok()).as_ref()?;
-        let path = folder.path().join(format!("{name}.pol"));
-        if !path.exists() {
-            fs::create_dir_all(path.parent()?).and_then(|()| fs::write(&path, text)).ok()?;
-            let mut permissions = path.metadata().ok()?.permissions();
-            permissions.set_readonly(true);
-            fs::set_permissions(&path, permissions).ok()?;
-        }
-        Some(path)
-    }
 }

@@ -11,6 +11,7 @@ mod definition;
 mod diagnostics;
 mod formatting;
 mod hover;
+mod libraries;
 mod markdown;
 mod reading;
 mod sample;

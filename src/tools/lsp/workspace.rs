@@ -7,7 +7,7 @@ use std::rc::Rc;
 use lsp_types::{DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams, Uri};
 
 use super::analysis::Analysis;
-use super::definition::Libraries;
+use super::libraries::Libraries;
 use super::sample::{self, Sample};
 use super::text::Text;
 use super::uri;

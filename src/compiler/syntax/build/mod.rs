@@ -3,16 +3,17 @@
 mod expr;
 mod item;
 mod recipe;
+mod recover;
 mod statement;
 
 use std::cell::Cell;
 
 pub use recipe::Loose;
+pub use recover::Reader;
 
 use super::ast::{Name, Spanned};
 use super::grammar::Pair;
 use super::piece::Piece;
-use super::recover::Reader;
 use super::{Place, literal};
 use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::syntax::grammar::Rule;

@@ -3,7 +3,7 @@
 use super::Failure;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::syntax::grammar::Rule;
-use crate::compiler::syntax::quote::cite;
+use crate::compiler::syntax::tokens::cite;
 use crate::compiler::syntax::{Place, TokenKind as Kind, codes};
 
 const END: &str = "the end of the line";

@@ -4,7 +4,7 @@ use super::Failure;
 use super::recipe::JOINING;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::syntax::grammar::{self, Rule};
-use crate::compiler::syntax::quote::cite;
+use crate::compiler::syntax::tokens::cite;
 use crate::compiler::syntax::{Place, TokenKind as Kind, codes};
 
 impl Failure<'_> {

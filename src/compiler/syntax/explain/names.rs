@@ -6,7 +6,7 @@ use super::Failure;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::syntax::grammar::Rule;
 use crate::compiler::syntax::outline::Mark;
-use crate::compiler::syntax::quote::cite;
+use crate::compiler::syntax::tokens::cite;
 use crate::compiler::syntax::{Place, TokenKind as Kind, codes, column_source, text_source};
 
 impl Failure<'_> {

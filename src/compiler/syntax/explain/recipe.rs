@@ -3,7 +3,7 @@
 use super::Failure;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::syntax::grammar::{self, Rule};
-use crate::compiler::syntax::quote::cite;
+use crate::compiler::syntax::tokens::cite;
 use crate::compiler::syntax::{Place, TokenKind as Kind, codes, keywords};
 
 /// The words that join the parts of an entry, and cannot start a line since a def may be called so.

@@ -3,7 +3,7 @@
 use super::Failure;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::syntax::grammar::Rule;
-use crate::compiler::syntax::quote::cite;
+use crate::compiler::syntax::tokens::cite;
 use crate::compiler::syntax::tokens::is_foreign_quote;
 use crate::compiler::syntax::{TokenKind as Kind, codes, column_source, text_source};
 

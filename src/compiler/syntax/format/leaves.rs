@@ -1,7 +1,7 @@
 //! A file as a flat series of tokens, each knowing its part in the grammar.
 
 use super::gap::Gap;
-use super::seam::{self, Seam};
+use super::seam::{Level, Seam};
 use crate::compiler::syntax::grammar::{Pair, Rule};
 use crate::compiler::syntax::literal::long_text;
 
@@ -33,7 +33,7 @@ impl Leaf<'_> {
 pub fn of<'a>(text: &'a str, file: Pair<'a>) -> Vec<Leaf<'a>> {
     let mut walk = Walk { text, leaves: Vec::new(), end: 0, starts_entry: false, comma_of: None };
     walk.within(file);
-    seam::join(&mut walk.leaves);
+    join(&mut walk.leaves);
     walk.leaves
 }
 
@@ -89,4 +89,64 @@ fn holds_entries(rule: Rule) -> bool {
         rule,
         file | body | choice_body | split_body | schema_body | input_body | test_body | prepare_body | experiment_body
     )
+}
+
+fn join(leaves: &mut [Leaf]) {
+    for at in 0..leaves.len() {
+        let seam = seam_before(leaves, at);
+        let gap = &leaves[at].gap;
+        // A break on the wrong side of an operator moves to the right one.
+        let moves = |other: &Leaf| other.gap.has_line_break && !other.gap.has_comment();
+        let is_kept = match seam {
+            Seam::Soft(Level::Or | Level::And) => gap.has_line_break || moves(&leaves[at + 1]),
+            Seam::Soft(Level::Sum | Level::Product) => gap.has_line_break || moves(&leaves[at - 1]),
+            Seam::Soft(_) | Seam::Open { .. } => gap.has_line_break,
+            _ => false,
+        };
+        leaves[at].must_break = is_kept || gap.has_comment();
+        leaves[at].seam = seam;
+    }
+}
+
+fn seam_before(leaves: &[Leaf], at: usize) -> Seam {
+    use Rule::*;
+    let leaf = &leaves[at];
+    if matches!(leaf.rule, close_brace | EOI) {
+        return Seam::End;
+    }
+    if leaf.starts_entry {
+        return Seam::Entry;
+    }
+    match (leaves[at - 1].rule, leaf.rule) {
+        (open_paren | open_bracket, _) if holds_little(&leaves[at..]) => Seam::Tight,
+        (open_paren | open_bracket, _) => Seam::Open { is_group: leaves[at - 1].parent == group },
+        (_, close_paren | close_bracket) if opens(&leaves[at - 2]) && holds_little(&leaves[at - 1..]) => Seam::Tight,
+        (_, close_paren | close_bracket) => Seam::Close { takes_comma: !matches!(leaf.parent, group | type_name) },
+        _ if matches!(leaf.comma_of, Some(arguments | parameters | list | methods)) => Seam::Item,
+        _ if leaf.comma_of.is_some() => Seam::Soft(Level::Comma),
+        (_, kw_for | kw_until) => Seam::Soft(Level::Episode),
+        (_, or) => Seam::Soft(Level::Or),
+        (_, and) => Seam::Soft(Level::And),
+        // A bare word alone on its line would look lost, and if it is `id` or `key` it would not even be a rule.
+        (close_paren | close_bracket, kw_on) => Seam::Soft(Level::On),
+        (add | subtract, _) => Seam::Soft(Level::Sum),
+        (multiply | divide, _) => Seam::Soft(Level::Product),
+        (negate, _) | (_, colon) => Seam::Tight,
+        (_, open_paren) if leaf.parent != group => Seam::Tight,
+        _ => Seam::Space,
+    }
+}
+
+fn opens(leaf: &Leaf) -> bool {
+    matches!(leaf.rule, Rule::open_paren | Rule::open_bracket)
+}
+
+fn closes(leaf: &Leaf) -> bool {
+    matches!(leaf.rule, Rule::close_paren | Rule::close_bracket)
+}
+
+/// Whether the brackets whose inside starts here hold at most one token, which is not worth three lines.
+fn holds_little(inside: &[Leaf]) -> bool {
+    let is_one_token = || !opens(&inside[0]) && closes(&inside[1]);
+    closes(&inside[0]) || is_one_token() && !inside[..2].iter().any(|leaf| leaf.gap.has_comment())
 }

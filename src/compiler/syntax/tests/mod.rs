@@ -4,8 +4,8 @@ mod properties;
 mod trees;
 
 use super::ast::{Expr, ExprKind, File, Item, Literal, Spanned};
+use super::build::Reader;
 use super::outline::Outline;
-use super::recover::Reader;
 use super::{parse, parse_expression};
 use crate::compiler::diagnostic::{Diagnostic, FileId};
 

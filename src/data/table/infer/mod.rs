@@ -1,5 +1,6 @@
 //! Types and styles from a sample of the input.
 
+mod nulls;
 mod numbers;
 mod times;
 

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{are_few, quoted};
-use crate::compiler::syntax::column_source;
 use crate::data::number;
+use crate::data::source_text::column_source;
 use crate::data::table::{Column, Doubt, Stray, Trend, Type};
 use crate::data::time::{self, Clock, Format, Readings, SECOND, Zone};
 

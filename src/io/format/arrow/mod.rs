@@ -10,7 +10,6 @@ mod dictionaries;
 mod guard;
 mod ipc;
 mod join;
-mod json;
 mod memory;
 mod metadata;
 mod output;

@@ -6,6 +6,7 @@
 mod chunk;
 mod decode;
 mod detect;
+mod faults;
 mod field;
 mod footer;
 mod kind;

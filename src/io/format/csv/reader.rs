@@ -4,6 +4,7 @@ use std::io::Read;
 use std::ops::Range;
 
 use super::chunk::Shape;
+use super::faults::{CLOSE_THE_QUOTE, record_too_long, unclosed_quote};
 use super::field::cell;
 use super::footer::{Ending, Footer};
 use super::scan::{BLANKS, count_breaks, is_blank};
@@ -189,15 +190,4 @@ fn ends_line(bytes: &[u8]) -> bool {
 /// The line on which the chunk's last field starts.
 fn quote_line(chunk: &Chunk) -> u64 {
     chunk.line_at(chunk.scan.separators.last().map_or(0, |&separator| separator as usize + 1))
-}
-
-const CLOSE_THE_QUOTE: &str = "close the quote; to keep it as a character, quote the whole field and write it twice";
-
-pub(super) fn unclosed_quote(name: &str, line: u64) -> Fault {
-    Fault::new(format!("{name}:{line}: a quote opens here and never closes")).help(CLOSE_THE_QUOTE)
-}
-
-pub(super) fn record_too_long(name: &str, line: u64) -> Fault {
-    Fault::new(format!("{name}:{line}: this record is longer than the limit of 64 MiB"))
-        .help("check that the file is delimited text with a line for each row")
 }

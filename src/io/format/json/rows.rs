@@ -7,20 +7,9 @@ use super::array;
 use super::keys::Keys;
 use super::lines::Lines;
 use super::parse::{Malformed, Parser};
-use super::skeletons::Skeletons;
+use super::skeletons::{Skeletons, Span};
 use super::syntax::Flaw;
 use crate::io::format::message::Envelopes;
-
-/// Where a value is, with its quotes. That of an absent key is empty.
-#[derive(Clone, Copy, Default)]
-pub struct Span(u32, u32);
-
-impl From<Range<usize>> for Span {
-    #[inline(always)]
-    fn from(range: Range<usize>) -> Self {
-        Self(range.start as u32, range.end as u32)
-    }
-}
 
 #[derive(Default)]
 pub struct Rows {

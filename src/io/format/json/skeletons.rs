@@ -7,7 +7,6 @@
 use std::ops::Range;
 
 use super::parse::Role;
-use super::rows::Span;
 use super::syntax;
 
 /// With more than this, the file is too irregular for its past to help, and the trie starts afresh.
@@ -15,6 +14,17 @@ const MOST_ALTERNATIVES: usize = 12;
 const MOST_BYTES: usize = 1 << 20;
 const NONE: u32 = u32::MAX;
 const HEAD: usize = size_of::<u128>();
+
+/// Where a value is, with its quotes. That of an absent key is empty.
+#[derive(Clone, Copy, Default)]
+pub struct Span(pub u32, pub u32);
+
+impl From<Range<usize>> for Span {
+    #[inline(always)]
+    fn from(range: Range<usize>) -> Self {
+        Self(range.start as u32, range.end as u32)
+    }
+}
 
 /// What stands between two values.
 struct Bone {

@@ -7,7 +7,7 @@ use super::{Feature, is_constant};
 use crate::compiler::program::recipe::Model;
 use crate::data::table::Type;
 use crate::engine::repair::Row;
-use crate::jobs::experiment::measure::moments;
+use crate::runtime::moments;
 
 /// Sums of the squares of such numbers stay finite.
 const GREATEST: f64 = 1e100;

@@ -5,10 +5,11 @@ use super::stream::{Member, Sample};
 use crate::compiler::program::recipe::Task;
 use crate::data::table::{Column, Word};
 use crate::engine::repair::Row;
-use crate::jobs::experiment::measure::{Tally, moments, share};
+use crate::jobs::experiment::measure::{Tally, share};
 use crate::jobs::experiment::model::{Problem, consensus};
 use crate::jobs::experiment::windows::Cut;
 use crate::jobs::experiment::{Score, Target};
+use crate::runtime::moments;
 use crate::runtime::random::Site;
 
 pub struct Learner<'a> {

@@ -12,7 +12,7 @@ use parquet::file::reader::ChunkReader;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::SchemaDescPtr;
 
-use super::schema::for_codec;
+use super::nodes::for_codec;
 use super::thrift::{Field, edited};
 use crate::io::format::Outlet;
 

@@ -12,7 +12,8 @@ use parquet::schema::types::{SchemaDescriptor, Type, TypePtr};
 
 use super::fields::{self, hint, storable};
 use super::footer::Annotation;
-use super::schema::{self, columns_by_field, is_unknown};
+use super::nodes::{self, is_unknown};
+use super::schema::{self, columns_by_field};
 use crate::io::format::arrow::output::Style;
 
 pub struct Layout {
@@ -44,7 +45,7 @@ impl Layout {
             let (their_type, their_columns) = at.checked_sub(ids).map(|at| theirs[at]).unzip();
             let is_copied = present.binary_search(&at).is_err();
             types.push(match their_type {
-                Some(their_type) if is_copied => schema::copied(their_type)?,
+                Some(their_type) if is_copied => nodes::copied(their_type)?,
                 _ => {
                     *field = Arc::new(storable(field));
                     schema::encoded(field, their_type)?
@@ -74,7 +75,7 @@ impl Layout {
         let schema = Schema::new_with_metadata(fields, schema.metadata().clone());
         Ok(Self {
             encoded: Arc::new(fields::for_codec(&schema.project(present)?, &own)),
-            encoded_descriptor: schema::for_codec(&own)?,
+            encoded_descriptor: nodes::for_codec(&own)?,
             properties: properties(&schema, &descriptor, style),
             descriptor,
             copies,

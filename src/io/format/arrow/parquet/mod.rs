@@ -6,6 +6,7 @@ mod footer;
 mod int96;
 mod layout;
 mod leaves;
+mod nodes;
 mod read;
 mod schema;
 mod stored;

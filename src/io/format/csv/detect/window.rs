@@ -9,7 +9,7 @@ use crate::data::table::{Header, InputSettings};
 use crate::error::Fault;
 use crate::io::bytes::{Source, Stop};
 use crate::io::format::LONGEST_RECORD;
-use crate::io::format::csv::reader::record_too_long;
+use crate::io::format::csv::faults::record_too_long;
 use crate::io::format::csv::scan::{after_break, count_breaks};
 use crate::io::format::lines::{MOST_BLANKS, only_blanks};
 

@@ -3,14 +3,16 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use super::ast::{Branch, Design, Expr, InputEntry, Item, SchemaEntry, Spanned, Statement, Step, Stream, TestStep};
-use super::build::{Builder, Entry};
-use super::explain::Failure;
-use super::outline::Outline;
-use super::piece::Piece;
-use super::tokens::is_line_break;
-use super::{Place, TokenKind, codes, depth, grammar};
+use super::{Builder, Entry};
 use crate::compiler::diagnostic::Diagnostic;
+use crate::compiler::syntax::ast::{
+    Branch, Design, Expr, InputEntry, Item, SchemaEntry, Spanned, Statement, Step, Stream, TestStep,
+};
+use crate::compiler::syntax::explain::Failure;
+use crate::compiler::syntax::outline::Outline;
+use crate::compiler::syntax::piece::Piece;
+use crate::compiler::syntax::tokens::is_line_break;
+use crate::compiler::syntax::{Place, TokenKind, codes, depth, grammar};
 
 pub struct Reader<'a> {
     pub outline: Outline<'a>,

@@ -1,9 +1,24 @@
 //! Names and text as a scenario spells them.
 
-use super::RESERVED;
-use super::tokens::{continues_word, starts_word};
+// The grammar's own tables, so that the two cannot differ by a version of Unicode.
+use pest::unicode::{XID_CONTINUE, XID_START};
+
 use crate::data::time::{DAY, HOUR, MINUTE, SECOND};
 use crate::error::escape_controls;
+
+/// The words that need backticks to name a column.
+pub const RESERVED: &[&str] = &[
+    "all", "and", "any", "between", "each", "else", "except", "false", "for", "in", "is", "not", "null", "of", "on",
+    "or", "pi", "to", "true", "until", "when",
+];
+
+pub fn starts_word(c: char) -> bool {
+    c == '_' || XID_START(c)
+}
+
+pub fn continues_word(c: char) -> bool {
+    XID_CONTINUE(c)
+}
 
 /// A column's name as one writes it: bare where it can be, else in backticks.
 pub fn column_source(name: &str) -> String {
@@ -34,10 +49,10 @@ pub fn column_name(source: &str) -> String {
     name
 }
 
-pub(super) const ESCAPE_LENGTH: usize = r"\u001b".len();
+pub const ESCAPE_LENGTH: usize = r"\u001b".len();
 
 /// The control character or backslash that an escape such as `\u001b` at the start of `source` stands for.
-pub(super) fn escaped_control(source: &str) -> Option<char> {
+pub fn escaped_control(source: &str) -> Option<char> {
     let digits = source.get(..ESCAPE_LENGTH)?.strip_prefix("\\u00")?;
     u8::from_str_radix(digits, 16)
         .ok()
@@ -67,12 +82,4 @@ pub fn duration_source(micros: i64) -> String {
     let fitting = units.into_iter().find(|&(unit, _)| micros % unit == 0 || micros >= 10 * unit);
     let (unit, name) = fitting.unwrap_or((SECOND / 1000, "ms"));
     format!("{}{name}", ((micros + unit - 1) / unit).max(1))
-}
-
-/// A piece of the scenario for a message, in backticks and short enough to read.
-pub(super) fn cite(source: &str) -> String {
-    const LONGEST: usize = 40;
-    let shown: String = source.chars().take_while(|c| !matches!(c, '\n' | '\r')).take(LONGEST).collect();
-    let more = if shown.len() < source.len() { "…" } else { "" };
-    if source.starts_with('`') { format!("{shown}{more}") } else { format!("`{shown}{more}`") }
 }

@@ -7,7 +7,7 @@ use arrow_array::{Array, ArrayRef, ListArray, StringViewArray};
 use arrow_cast::cast;
 use arrow_schema::{ArrowError, DataType};
 
-use super::cells::{self, Cells, Values};
+use super::{Cells, Values};
 
 pub fn is_nested(data_type: &DataType) -> bool {
     use DataType::*;
@@ -38,7 +38,7 @@ fn lists(array: &ArrayRef) -> Result<StringViewArray, ArrowError> {
     let lists = array.as_list::<i64>();
     let offset = |row: usize| (lists.offsets()[row] - lists.offsets()[0]) as usize;
     let items = Cells::of(&lists.values().slice(lists.offsets()[0] as usize, offset(lists.len())))?;
-    cells::texts(lists.len(), |row, out| {
+    super::texts(lists.len(), |row, out| {
         out.push(b'[');
         for item in offset(row)..offset(row + 1) {
             out.extend((item > offset(row)).then_some(b','));
@@ -52,7 +52,7 @@ fn lists(array: &ArrayRef) -> Result<StringViewArray, ArrowError> {
 fn objects(array: &ArrayRef) -> Result<StringViewArray, ArrowError> {
     let structs = array.as_struct();
     let members = structs.columns().iter().map(Cells::of).collect::<Result<Vec<_>, _>>()?;
-    cells::texts(structs.len(), |row, out| {
+    super::texts(structs.len(), |row, out| {
         out.push(b'{');
         for (index, (field, member)) in structs.fields().iter().zip(&members).enumerate() {
             out.extend((index > 0).then_some(b','));

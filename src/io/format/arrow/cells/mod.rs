@@ -1,5 +1,7 @@
 //! An array of any type, brought into one of the few forms that are read cell by cell.
 
+mod json;
+
 use arrow_array::builder::StringViewBuilder;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float16Type, Float32Type, Float64Type, Int64Type};
@@ -11,7 +13,6 @@ use arrow_schema::{ArrowError, DataType};
 use arrow_select::take::take;
 
 use super::columns::{Clock, native, of_values};
-use super::json;
 use crate::data::number::{self, write_float};
 use crate::data::time::{EARLIEST, Format, LATEST, Zone};
 
