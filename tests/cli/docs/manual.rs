@@ -1,41 +1,7 @@
 //! The README and the manual say what the program does.
 
-use std::fs;
-use std::path::Path;
-
+use super::pages::{blocks, pages, read, root};
 use crate::sandbox::{Sandbox, finish, pol_in};
-
-fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-}
-
-fn read(path: &str) -> String {
-    fs::read_to_string(root().join(path)).unwrap()
-}
-
-/// The Markdown files in a folder and below it, as paths from the root.
-fn pages_below(folder: &str) -> Vec<String> {
-    let mut pages = Vec::new();
-    for entry in fs::read_dir(root().join(folder)).unwrap().map(Result::unwrap) {
-        let path = format!("{folder}/{}", entry.file_name().display());
-        if entry.path().is_dir() {
-            pages.extend(pages_below(&path));
-        } else if path.ends_with(".md") {
-            pages.push(path);
-        }
-    }
-    pages
-}
-
-fn pages() -> Vec<String> {
-    [pages_below("docs"), vec!["README.md".to_owned()]].concat()
-}
-
-/// The fenced blocks of a page that are marked with a language.
-fn blocks(page: &str, language: &str) -> Vec<String> {
-    let (text, opening) = (read(page), format!("\n```{language}\n"));
-    text.split(&opening).skip(1).map(|rest| format!("{}\n", rest.split_once("\n```").unwrap().0)).collect()
-}
 
 #[test]
 fn the_readme_shows_what_its_scenario_does() {
@@ -50,7 +16,8 @@ fn the_readme_shows_what_its_scenario_does() {
 #[test]
 fn the_readme_command_prints_the_table_shown() {
     let readme = read("README.md");
-    let command = readme.lines().find_map(|line| line.strip_prefix("cargo run --release --locked -- ")).unwrap();
+    let command =
+        readme.lines().find_map(|line| line.strip_prefix("cargo run --locked --no-default-features -- ")).unwrap();
     let sandbox = Sandbox::with(&[]);
     for path in command.split(' ').filter(|word| word.starts_with("examples/")) {
         sandbox.write(path, read(path));
@@ -60,12 +27,12 @@ fn the_readme_command_prints_the_table_shown() {
 }
 
 #[test]
-fn the_readme_shows_a_real_diagnostic() {
+fn the_page_on_tools_shows_a_real_diagnostic() {
     let misspelt = blocks("README.md", "pol")[0].replace("on humidity", "on humdity");
     let sandbox = Sandbox::with(&[("faults.pol", &misspelt), ("clean.csv", &blocks("README.md", "csv")[0])]);
     let outcome = sandbox.pol(&["run", "faults.pol", "clean.csv"]);
     assert_eq!((outcome.status, outcome.stdout.as_str()), (1, ""));
-    assert!(blocks("README.md", "text").contains(&outcome.stderr), "{}", outcome.stderr);
+    assert!(blocks("docs/reference/tools.md", "text").contains(&outcome.stderr), "{}", outcome.stderr);
 }
 
 #[test]
