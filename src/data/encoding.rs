@@ -1,6 +1,7 @@
 //! Text encodings. All text is UTF-8 inside, and encoding it gives back exactly the bytes that were decoded.
 
-use encoding_rs::{DecoderResult, EncoderResult, ISO_2022_JP, REPLACEMENT, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{DecoderResult, EncoderResult, ISO_2022_JP, REPLACEMENT, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::error::Fault;
 
@@ -51,22 +52,30 @@ impl Encoding {
     }
 
     /// Recognises UTF-16 without a mark: digits, delimiters and line ends put zeros in every other byte.
-    pub fn guess_utf16(start: &[u8]) -> Option<Self> {
+    fn guess_utf16(start: &[u8]) -> Option<Self> {
         let units = start.as_chunks::<2>().0;
         let zeros = |side: usize| units.iter().filter(|unit| unit[side] == 0).count();
         let fits = |high: usize| zeros(high) >= (units.len() / 8).max(2) && zeros(high) > 4 * zeros(1 - high);
         [(UTF_16LE, 1), (UTF_16BE, 0)].into_iter().find(|&(_, high)| fits(high)).map(|(encoding, _)| Self(encoding))
     }
 
-    /// UTF-8 or Windows-1252. Valid sequences hardly arise by chance, so text in which they are not outnumbered
-    /// is UTF-8, if damaged.
+    /// The encoding of a text that is not UTF-16, and has no mark.
     pub fn guess_narrow(text: &[u8]) -> Self {
+        const ENOUGH_BYTES: usize = 16 << 10;
         let (mut valid, mut invalid) = (0, 0);
         for chunk in text.utf8_chunks() {
             valid += chunk.valid().len() - chunk.valid().chars().count();
             invalid += chunk.invalid().len();
         }
-        Self(if invalid > valid { WINDOWS_1252 } else { UTF_8 })
+        // One damaged byte rules UTF-8 out for the detector, which would then misread all the others.
+        if invalid <= valid {
+            return Self(UTF_8);
+        }
+        let start = encoding_rs::Encoding::ascii_valid_up_to(text).saturating_sub(2);
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&text[start..text.len().min(start + ENOUGH_BYTES)], false);
+        // Without a Western domain, a lone `£` or `µ` among numbers passes for a Polish or Chinese letter.
+        Self(detector.guess(Some(b"de"), Utf8Detection::Deny))
     }
 
     pub fn is_utf8(self) -> bool {
@@ -197,7 +206,7 @@ impl Decoder {
 
 #[cfg(test)]
 mod tests {
-    use encoding_rs::SHIFT_JIS;
+    use encoding_rs::{SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
 
     use super::*;
 
@@ -213,6 +222,15 @@ mod tests {
         let mut raw = Vec::new();
         encoding.encode(text.as_bytes(), &mut raw);
         raw
+    }
+
+    #[test]
+    fn few_western_signs_stay_western_and_other_scripts_are_recognised() {
+        let western = ["price\n£5\n£7\n", "n\nMálaga\n", "t,°C,µg/m³\n", "µS/cm\n"].map(|text| (WINDOWS_1252, text));
+        let others = [(WINDOWS_1251, "город,t\nМосква,1\n"), (SHIFT_JIS, "日時,気温\n東京,3\n"), (UTF_8, "é\n")];
+        for (encoding, text) in western.into_iter().chain(others) {
+            assert_eq!(Encoding::guess_narrow(&encode(Encoding(encoding), text)), Encoding(encoding), "{text}");
+        }
     }
 
     #[test]

@@ -1,12 +1,23 @@
 //! Users' text and counts, as messages and tables show them.
 
+use std::ops::Range;
+
+use comfy_table::{CellAlignment, Row, Table, presets};
 use indicatif::HumanCount;
 
 /// Users' text, on one line and with nothing that a terminal would obey.
+pub fn printable(text: &str) -> String {
+    text.chars().map(|one| if one.is_control() { one.escape_default().to_string() } else { one.to_string() }).collect()
+}
+
+/// As [`printable`], but cut short after `most` characters.
 pub fn harmless(text: &str, most: usize) -> String {
-    let safe = |one: char| if one.is_control() { one.escape_default().to_string() } else { one.to_string() };
-    let more = text.chars().nth(most).map(|_| "…".to_owned());
-    text.chars().take(most).map(safe).chain(more).collect()
+    printable(&truncated(text, most))
+}
+
+/// With `…` in place of what follows the first `most` characters.
+pub fn truncated(text: &str, most: usize) -> String {
+    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
 /// A user's text inside a message.
@@ -17,11 +28,7 @@ pub fn quote(text: &str) -> String {
 /// As much of a cell or a name as a page has room for.
 pub fn excerpt(text: &[u8]) -> String {
     const MOST_CHARACTERS: usize = 120;
-    let text = String::from_utf8_lossy(&text[..text.len().min(4 * (MOST_CHARACTERS + 1))]);
-    match text.char_indices().nth(MOST_CHARACTERS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.into_owned(),
-    }
+    truncated(&String::from_utf8_lossy(&text[..text.len().min(4 * (MOST_CHARACTERS + 1))]), MOST_CHARACTERS)
 }
 
 /// "a, b and c", cut short if it is long.
@@ -51,4 +58,17 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 /// As in `1 row` and `1,008 rows`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", HumanCount(count as u64), if count == 1 { "" } else { "s" })
+}
+
+/// Rows as lines with `gap` spaces between their columns. The columns in `numbers` are flush right.
+pub fn aligned(rows: impl IntoIterator<Item: Into<Row>>, indent: &str, gap: u16, numbers: Range<usize>) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).add_rows(rows);
+    for column in table.column_iter_mut() {
+        column.set_padding((0, gap));
+        if numbers.contains(&column.index) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.lines().map(|line| format!("{indent}{}\n", line.trim_end())).collect()
 }

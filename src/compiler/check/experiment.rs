@@ -17,7 +17,7 @@ use crate::data::text::{listing, nearest, quote};
 const MOST_REPEATS: i64 = 10_000;
 
 impl Checker<'_> {
-    pub fn experiment(&mut self, block: &ast::Experiment, span: Span, preparations: &[Preparation]) -> Experiment {
+    pub fn experiment(&mut self, block: &ast::Experiment, preparations: &[Preparation]) -> Experiment {
         let (mut vary, mut repeat, mut window, mut task, mut compared) = (None, None, None, None, None);
         let (mut seen, mut has_task, mut lookahead) = (HashMap::new(), false, false);
         for entry in &block.design {
@@ -72,7 +72,6 @@ impl Checker<'_> {
             task,
             compare: blocks.iter().flat_map(of_block).collect(),
             lookahead,
-            span,
         }
     }
 

@@ -51,16 +51,15 @@ impl Checker<'_> {
         self.check_unique(modules.prepare_blocks().map(|(block, _)| &block.name), "`prepare` block");
         self.check_unique(modules.experiment_blocks().map(|(block, _)| &block.name), "experiment");
         let mut preparations = Vec::new();
-        for (block, span) in modules.prepare_blocks() {
-            preparations.extend(self.prepare(block, span, MOST_PREPARATIONS - preparations.len()));
+        for (block, _) in modules.prepare_blocks() {
+            preparations.extend(self.prepare(block, MOST_PREPARATIONS - preparations.len()));
         }
-        let experiments =
-            modules.experiment_blocks().map(|(block, span)| self.experiment(block, span, &preparations)).collect();
+        let experiments = modules.experiment_blocks().map(|(block, _)| self.experiment(block, &preparations)).collect();
         self.needs.traits = traits;
         (preparations, experiments)
     }
 
-    fn prepare(&mut self, block: &ast::Prepare, span: Span, room: usize) -> Vec<Preparation> {
+    fn prepare(&mut self, block: &ast::Prepare, room: usize) -> Vec<Preparation> {
         self.check_unique(block.steps.iter().flat_map(|step| &step.name), "step");
         let (mut window, mut seen, mut steps) = (None, HashMap::new(), Vec::new());
         for step in &block.steps {
@@ -86,13 +85,7 @@ impl Checker<'_> {
         }
         let preparation = |index| {
             let (choices, steps) = combination(&steps, index);
-            Preparation {
-                name: block.name.value.clone() + &choices,
-                block: block.name.value.clone(),
-                window,
-                steps,
-                span,
-            }
+            Preparation { name: block.name.value.clone() + &choices, block: block.name.value.clone(), window, steps }
         };
         (0..count).map(preparation).collect()
     }

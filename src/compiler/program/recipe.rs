@@ -1,7 +1,6 @@
 //! Checked `prepare` and `experiment` blocks.
 
 use super::{Constant, Expr};
-use crate::compiler::diagnostic::Span;
 use crate::data::table::Word;
 
 /// A `prepare` block or, if it has lists, one of the combinations that it stands for.
@@ -12,7 +11,6 @@ pub struct Preparation {
     pub block: String,
     pub window: Option<Window>,
     pub steps: Vec<Step>,
-    pub span: Span,
 }
 
 /// In rows. The slide is at least one, and at most the size.
@@ -103,7 +101,6 @@ pub struct Experiment {
     pub compare: Vec<usize>,
     /// Whether the steps may see later rows and the target.
     pub lookahead: bool,
-    pub span: Span,
 }
 
 #[derive(Clone, Debug)]

@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use crate::data::role::Role;
 use crate::data::table::Column;
+use crate::data::text::printable;
 use crate::engine::repair::{ColumnSet, Purpose};
-use crate::jobs::pollute::printable;
 
 /// For each set of columns that had a role together, the count of rows in which they had it.
 #[derive(Clone, Default)]
@@ -47,10 +47,6 @@ impl Pick {
     fn percent_taken(&self) -> f64 {
         (100.0 * self.rows_taken as f64 / (self.rows_taken + self.rows_spared) as f64).round()
     }
-
-    fn shown(&self) -> String {
-        self.name.chars().flat_map(printable).collect()
-    }
 }
 
 /// The lines under the closing table.
@@ -58,9 +54,9 @@ pub fn lines(step: &str, picks: &[Pick]) -> String {
     let (mut taken, mut spared) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
     for pick in picks {
         match pick.percent_taken() {
-            0.0 => spared.entry(pick.role).or_default().push(pick.shown()),
-            100.0 => taken.push(pick.shown()),
-            percent => taken.push(format!("{} (in {percent}% of rows, else {})", pick.shown(), pick.role)),
+            0.0 => spared.entry(pick.role).or_default().push(printable(&pick.name)),
+            100.0 => taken.push(printable(&pick.name)),
+            percent => taken.push(format!("{} (in {percent}% of rows, else {})", printable(&pick.name), pick.role)),
         }
     }
     let taken = if taken.is_empty() { "no column; name some after `on`".to_owned() } else { taken.join(", ") };

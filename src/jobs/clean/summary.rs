@@ -1,8 +1,8 @@
 //! What the steps did, as JSON and as the closing table.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
+use indicatif::HumanCount;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -10,9 +10,9 @@ use super::picks::{self, Census, Pick};
 use super::{Journal, Setup};
 use crate::compiler::plan::Plan;
 use crate::compiler::program::recipe::{Detector, Step, StepKind};
-use crate::data::text::quote;
+use crate::data::text::{aligned, counted, printable, quote};
 use crate::engine::repair::{Deed, Fate, Purpose, Row};
-use crate::jobs::pollute::{grouped, param, printable};
+use crate::jobs::pollute::param;
 
 #[derive(Default)]
 pub struct Tally {
@@ -98,7 +98,9 @@ impl Misfits {
         let (place, (problem, way_out)) = &self.first;
         let extent = match self.count {
             1 => "so it was read as null".to_owned(),
-            count => format!("the first of {} such cells in {} that were read as null", grouped(count), quote(column)),
+            count => {
+                format!("the first of {} such cells in {} that were read as null", HumanCount(count), quote(column))
+            }
         };
         format!("{place}: {problem}, {extent}\n help: {way_out}")
     }
@@ -109,7 +111,7 @@ impl Counts {
     fn eagerness(&self, step: &Step, rows: u64) -> Option<String> {
         let StepKind::Detect { detector, .. } = &step.kind else { return None };
         let has_threshold = matches!(detector, Detector::Lof { .. } | Detector::HalfSpaceTrees { .. });
-        let (name, counts) = (quote(&self.name), [self.flagged, rows].map(grouped).join(" of "));
+        let (name, counts) = (quote(&self.name), format!("{} of {}", HumanCount(self.flagged), HumanCount(rows)));
         (has_threshold && 2 * self.flagged > rows).then(|| {
             format!("{name} flagged {counts} rows\n help: raise its `threshold`; `pol clean --scores` shows how far")
         })
@@ -158,27 +160,19 @@ impl Summary {
     }
 
     pub fn table(&self) -> String {
-        let bad = if self.bad_rows > 0 { format!(", {} bad", grouped(self.bad_rows)) } else { String::new() };
-        let noun = if self.rows_in == 1 { "row" } else { "rows" };
-        let mut table = format!("{} {noun} in, {} out{bad}\n", grouped(self.rows_in), grouped(self.rows_out));
-        let heading =
-            ("step".to_owned(), ["flagged", "changed", "dropped", "moved", "late", "unmended"].map(String::from));
+        let bad = if self.bad_rows > 0 { format!(", {} bad", HumanCount(self.bad_rows)) } else { String::new() };
+        let mut table =
+            format!("{} in, {} out{bad}\n", counted(self.rows_in as usize, "row"), HumanCount(self.rows_out));
+        let heading = ["step", "flagged", "changed", "dropped", "moved", "late", "unmended"].map(String::from);
         let line = |Counts { name, flagged, changed, dropped, moved, late, unmended, .. }: &Counts| {
-            let counts = [flagged, changed, dropped, moved, late, unmended].map(|&count| grouped(count));
-            (name.chars().flat_map(printable).collect::<String>(), counts)
+            let counts = [flagged, changed, dropped, moved, late, unmended].map(|&count| HumanCount(count).to_string());
+            [printable(name)].into_iter().chain(counts).collect::<Vec<_>>()
         };
-        let lines: Vec<_> = [heading].into_iter().chain(self.steps.iter().map(line)).collect();
-        let name_width = lines.iter().map(|(name, _)| name.chars().count()).fold(0, usize::max);
-        for (name, counts) in lines.iter().filter(|_| !self.steps.is_empty()) {
-            let _ = write!(table, "  {name:name_width$}");
-            for (at, count) in counts.iter().enumerate() {
-                let width = lines.iter().map(|(_, counts)| counts[at].len()).fold(0, usize::max);
-                let _ = write!(table, "  {count:>width$}");
-            }
-            table.push('\n');
+        if !self.steps.is_empty() {
+            table += &aligned([heading.to_vec()].into_iter().chain(self.steps.iter().map(line)), "  ", 2, 1..7);
         }
-        let picking = lines[1..].iter().zip(&self.steps).filter(|(_, step)| !step.columns.is_empty());
-        table.extend(picking.map(|((name, _), step)| picks::lines(name, &step.columns)));
+        let picking = self.steps.iter().filter(|step| !step.columns.is_empty());
+        table.extend(picking.map(|step| picks::lines(&printable(&step.name), &step.columns)));
         table
     }
 }

@@ -1,5 +1,7 @@
 //! An input that is held in memory, and polluted copies of it.
 
+use indicatif::HumanCount;
+
 use crate::compiler::check::{Declarations, Environment, Override};
 use crate::compiler::program::Program;
 use crate::compiler::scenario::{Findings, Parsed};
@@ -10,7 +12,7 @@ use crate::error::Fault;
 use crate::io::bytes::Tap;
 use crate::io::connector::Origin;
 use crate::io::format::{Chunk, Demand, Kind, Outlet, Reader};
-use crate::jobs::pollute::{self, Failure, Job, OnBadRow, Outlets, grouped};
+use crate::jobs::pollute::{self, Failure, Job, OnBadRow, Outlets};
 use crate::pipeline::sink::Lineage;
 use crate::pipeline::{Loader, Stream, WithReader, with_reader};
 
@@ -56,7 +58,8 @@ impl<'a> Input<'a> {
             (malformed, "malformed rows, which are left out"),
             (self.misfits, "cells that do not fit their column, which are read as null"),
         ];
-        let warning = |(count, what)| (count > 0).then(|| format!("the input has {what}: {}", grouped(count as u64)));
+        let warning =
+            |(count, what)| (count > 0).then(|| format!("the input has {what}: {}", HumanCount(count as u64)));
         counts.into_iter().filter_map(warning).collect()
     }
 

@@ -3,7 +3,7 @@
 mod effects;
 mod summary;
 
-pub use summary::{Outcome, Summary, grouped, param, printable};
+pub use summary::{Outcome, Summary, param};
 
 use crate::compiler::check::{Environment, Override};
 use crate::compiler::plan;

@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::ops::Range;
 
+use indicatif::HumanCount;
 use serde_json::{Value, json};
 
 use super::effects::RuleEffect;
 use crate::compiler::program::{Constant, Expr, Program};
 use crate::data::table::{Column, Type, float};
-use crate::data::text::quote;
+use crate::data::text::{aligned, counted, printable, quote};
 use crate::data::time::{self, DAY, HOUR, MINUTE, SECOND, Zone};
 use crate::engine::{Executor, Machine};
 use crate::runtime::Counts;
@@ -93,17 +94,12 @@ impl Summary {
 
     pub fn table(&self) -> String {
         let Outcome { rows_in, rows_out, bad_rows, delayed, moved, .. } = self.outcome;
-        let bad = if bad_rows > 0 { format!(", {} bad", grouped(bad_rows)) } else { String::new() };
-        let noun = if rows_in == 1 { "row" } else { "rows" };
-        let mut table = format!("{} {noun} in, {} out{bad}, seed {}\n", grouped(rows_in), grouped(rows_out), self.seed);
+        let bad = if bad_rows > 0 { format!(", {} bad", HumanCount(bad_rows)) } else { String::new() };
+        let (rows, out) = (counted(rows_in as usize, "row"), HumanCount(rows_out));
+        let mut table = format!("{rows} in, {out} out{bad}, seed {}\n", self.seed);
         let shown = &self.rules[..self.rules.len().min(MOST_RULES)];
-        let names: Vec<String> = shown.iter().map(|rule| rule.name.chars().flat_map(printable).collect()).collect();
-        let width = names.iter().map(|name| name.chars().count()).fold(4, usize::max);
-        let error_width = shown.iter().map(|rule| rule.error.len()).fold(5, usize::max);
-        if !shown.is_empty() {
-            let _ = writeln!(table, "  {:width$}  {:error_width$}  {:>10}  {:>7}", "rule", "error", "records", "share");
-        }
-        for (name, rule) in names.iter().zip(shown) {
+        let mut lines = vec![["rule", "error", "   records", "  share"].map(str::to_owned)];
+        for rule in shown {
             let (whole, noun) = rule.whole(rows_in, rows_out);
             let share = 100.0 * rule.records as f64 / whole.max(1) as f64;
             let note = match rule.undone_share() {
@@ -111,18 +107,17 @@ impl Summary {
                 None if rule.records == 0 => "  changed nothing".to_owned(),
                 None => String::new(),
             };
-            let _ = writeln!(
-                table,
-                "  {name:width$}  {:error_width$}  {:>10}  {share:>6.2}% of {noun}{note}",
-                rule.error,
-                grouped(rule.records)
-            );
+            let share = format!("{share:>6.2}% of {noun}{note}");
+            lines.push([printable(&rule.name), rule.error.to_string(), HumanCount(rule.records).to_string(), share]);
+        }
+        if !shown.is_empty() {
+            table += &aligned(lines, "  ", 2, 2..3);
         }
         if self.rules.len() > shown.len() {
             let _ = writeln!(table, "  and {} more rules, which --summary lists", self.rules.len() - shown.len());
         }
         if delayed > moved {
-            let (stayed, delayed) = (grouped(delayed - moved), grouped(delayed));
+            let (stayed, delayed) = (HumanCount(delayed - moved), HumanCount(delayed));
             let _ = writeln!(
                 table,
                 "note: {stayed} of {delayed} delayed rows never moved: no later row came before they were due"
@@ -130,17 +125,6 @@ impl Summary {
         }
         table
     }
-}
-
-pub fn printable(character: char) -> Vec<char> {
-    if character.is_control() { character.escape_default().collect() } else { vec![character] }
-}
-
-/// With a comma between the thousands.
-pub fn grouped(count: u64) -> String {
-    let digits = count.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
-    groups.join(",")
 }
 
 /// Durations and times are given as a scenario would write them.

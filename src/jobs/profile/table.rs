@@ -3,11 +3,10 @@
 use std::fmt::Write;
 
 use serde_json::Value;
-use unicode_width::UnicodeWidthStr;
 
 use super::figures::ColumnFigures;
 use super::{Profile, Quality, Window};
-use crate::data::text::harmless;
+use crate::data::text::{aligned, harmless, printable};
 
 const HEADINGS: [&str; 14] = [
     "column", "type", "count", "nulls", "invalid", "distinct", "min", "25%", "50%", "75%", "max", "mean", "std", "top",
@@ -45,25 +44,15 @@ impl Profile {
         }
         let counted = |count: u64, what: &str| format!("{count} {what}{}", if count == 1 { "" } else { "s" });
         let _ = writeln!(table, "{}, {}", counted(self.rows, "row"), counted(self.columns.len() as u64, "column"));
-        let mut lines = vec![HEADINGS.map(str::to_owned)];
-        lines.extend(self.columns.iter().map(line));
-        let widths: [usize; 14] =
-            std::array::from_fn(|at| lines.iter().fold(0, |most, line| line[at].width().max(most)));
-        for line in lines.iter().filter(|_| !self.columns.is_empty()) {
-            for (at, cell) in line.iter().enumerate() {
-                let padding = " ".repeat(widths[at] - cell.width());
-                let _ = match at {
-                    0 | 1 => write!(table, "{cell}{padding}  "),
-                    13 => writeln!(table, "{cell}"),
-                    _ => write!(table, "{padding}{cell}  "),
-                };
-            }
+        if !self.columns.is_empty() {
+            let lines = [HEADINGS.map(str::to_owned)].into_iter().chain(self.columns.iter().map(line));
+            table += &aligned(lines, "", 2, 2..13);
         }
         if self.bad_rows > 0 {
             let _ = writeln!(table, "\n{}", counted(self.bad_rows, "bad row"));
         }
         for broken in &self.broken {
-            let _ = writeln!(table, "  {}", harmless(&format!("{}: {}", broken.place, broken.cause), usize::MAX));
+            let _ = writeln!(table, "  {}", printable(&format!("{}: {}", broken.place, broken.cause)));
         }
         table
     }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use serde_json::{Map, Value, json};
 
 use super::{Level, Recall, Score};
+use crate::data::text::aligned;
 
 impl Score {
     pub fn json(&self) -> String {
@@ -41,12 +42,9 @@ impl Score {
             lines.push([recall(name.to_owned(), level.all), rest].concat());
             lines.extend(self.by_rule(level).map(|(rule, of)| recall(format!("  {}", rule.escape_debug()), of)));
         }
-        let width = lines.iter().map(|line| line[0].chars().count()).max().unwrap_or(0);
-        let mut table = String::new();
-        for line in lines {
-            let figures: String = line[1..].iter().map(|figure| format!(" {figure:>9}")).collect();
-            let _ = writeln!(table, "{:width$}{figures}", line[0]);
-        }
+        // Every column of figures is as wide as the longest heading.
+        lines[0][1..].iter_mut().for_each(|heading| *heading = format!("{heading:>9}"));
+        let mut table = aligned(lines, "", 1, 1..7);
         let ungraded = [
             (self.drops, "dropped tuples, which have no row"),
             (self.ungraded_cells, "findings on other cells of a row with a whole-tuple error"),

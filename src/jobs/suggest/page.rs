@@ -1,5 +1,7 @@
 //! A suggestion as a scenario that runs, with the evidence in its comments.
 
+use indicatif::HumanCount;
+
 use super::dirt::Dirt;
 use super::{Choice, Suggestion};
 use crate::compiler::program::recipe::Goal;
@@ -7,7 +9,6 @@ use crate::compiler::syntax;
 use crate::data::text::{counted, harmless, listing, quote};
 use crate::jobs::init::Sentinel;
 use crate::jobs::knowledge::{Action, Evidence, Gain, Situation};
-use crate::jobs::pollute::grouped;
 use crate::jobs::profile::Quality;
 
 /// Records farther than this were made on data that has little in common with the input.
@@ -39,7 +40,7 @@ impl Choice<'_> {
 
     fn effect_in_words(&self) -> String {
         let (mended, spoiled) = (counted(self.effect.mended, "spike"), counted(self.effect.spoiled, "sound cell"));
-        format!("mends {mended}, spoils {spoiled} and nudges {}", grouped(self.effect.nudged as u64))
+        format!("mends {mended}, spoils {spoiled} and nudges {}", HumanCount(self.effect.nudged as u64))
     }
 }
 
@@ -90,7 +91,7 @@ impl Suggestion<'_> {
     fn columns(&self) -> Vec<String> {
         let with_counts = |title: &str, count: &dyn Fn(&Dirt) -> usize| {
             let dirty: Vec<_> = self.dirt.iter().filter(|feature| count(feature) > 0).collect();
-            let shown = dirty.iter().map(|it| format!("{} ({})", quote(&it.name), grouped(count(it) as u64)));
+            let shown = dirty.iter().map(|it| format!("{} ({})", quote(&it.name), HumanCount(count(it) as u64)));
             (!dirty.is_empty()).then(|| format!("{title} in {}.", listing(shown, "and")))
         };
         let spikes = with_counts("Spikes", &|feature| feature.spikes);
@@ -108,7 +109,7 @@ impl Suggestion<'_> {
             Some(name) => format!("It stays, as it looks real in {}.", quote(name)),
             None => "It stays, as your `nulls` lacks it.".to_owned(),
         };
-        format!("Sentinel {value} in {} ({}). {outcome}", names(columns), grouped(*count))
+        format!("Sentinel {value} in {} ({}). {outcome}", names(columns), HumanCount(*count))
     }
 
     fn ranking(&self) -> Vec<String> {

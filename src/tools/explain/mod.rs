@@ -8,13 +8,13 @@ mod tree;
 
 use unicode_width::UnicodeWidthStr;
 
-use self::source::{one_line, printable};
+use self::source::one_line;
 use crate::compiler::diagnostic::Sources;
 use crate::compiler::plan::{Division, Need, Needs, Part};
 use crate::compiler::planner;
 use crate::compiler::program::{Program, Traits};
 use crate::compiler::syntax::ast::Order;
-use crate::data::text::{listing, quote};
+use crate::data::text::{listing, printable, quote};
 
 /// The part that holds whatever the columns' types are.
 pub fn rules(program: &Program, sources: &Sources) -> String {

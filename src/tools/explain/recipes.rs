@@ -1,10 +1,9 @@
 //! Preparations and experiments, a line for each.
 
 use super::section;
-use super::source::printable;
 use crate::compiler::program::Program;
 use crate::compiler::program::recipe::{Experiment, Goal, Preparation, Step, StepKind, Window};
-use crate::data::text::{counted, quote};
+use crate::data::text::{counted, printable, quote};
 
 /// Nothing if the scenario has neither.
 pub fn sections(program: &Program) -> String {

@@ -1,6 +1,7 @@
 //! Pieces of a scenario, cut down to one line.
 
 use crate::compiler::syntax::{TokenKind, tokens};
+use crate::data::text::printable;
 
 /// A statement without its name and its body.
 pub fn heading(statement: &str) -> String {
@@ -32,9 +33,4 @@ pub fn one_line(source: &str) -> String {
 
 fn is_blank(kind: TokenKind) -> bool {
     matches!(kind, TokenKind::Space | TokenKind::Newline | TokenKind::Comment)
-}
-
-/// Harmless to a terminal.
-pub fn printable(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
 }

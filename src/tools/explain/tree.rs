@@ -1,11 +1,11 @@
 //! The statements as a tree, under the names that the log uses, with defs expanded.
 
-use super::source::{heading, one_line, printable};
+use super::source::{heading, one_line};
 use crate::compiler::diagnostic::Sources;
 use crate::compiler::program::{Expr, Program, Statement, StatementKind, Stream, StreamInput};
 use crate::compiler::syntax::{column_source, tokens};
 use crate::data::table::Type;
-use crate::data::text::listing;
+use crate::data::text::{listing, printable};
 
 struct Node {
     name: String,

@@ -25,7 +25,6 @@ mod text;
 mod uri;
 mod variables;
 mod vocabulary;
-mod wire;
 mod workspace;
 
 pub use server::{Ending, serve};

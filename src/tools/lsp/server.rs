@@ -1,6 +1,6 @@
 //! The conversation with an editor: its stages, and which feature answers which request.
 
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufReader, ErrorKind, Read, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc;
 
@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use super::analysis::Analysis;
 use super::workspace::Workspace;
-use super::{completion, definition, diagnostics, formatting, hover, semantic, signature, symbols, wire};
+use super::{completion, definition, diagnostics, formatting, hover, semantic, signature, symbols};
 
 pub enum Ending {
     Orderly,
@@ -24,7 +24,7 @@ pub enum Ending {
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Stage {
     #[default]
-    Unborn,
+    Uninitialized,
     Serving,
     ShutDown,
 }
@@ -41,7 +41,9 @@ pub fn serve(input: impl Read + Send + 'static, mut output: impl Write) -> io::R
     let (sender, inbox) = mpsc::channel();
     std::thread::Builder::new().spawn(move || {
         let mut input = BufReader::new(input);
-        std::iter::from_fn(|| wire::read(&mut input)).try_for_each(|message| sender.send(message).ok())
+        let messages = std::iter::from_fn(|| Message::read(&mut input).transpose());
+        let is_open = |read: &io::Result<_>| !read.as_ref().is_err_and(|cause| cause.kind() != ErrorKind::InvalidData);
+        messages.take_while(is_open).try_for_each(|message| sender.send(message).ok())
     })?;
     let mut server = Server::default();
     loop {
@@ -56,14 +58,12 @@ pub fn serve(input: impl Read + Send + 'static, mut output: impl Write) -> io::R
         }
         match next.or_else(|| inbox.recv().ok()) {
             None => break,
-            Some(Err(refusal)) => refusal.write(&mut output)?,
+            Some(Err(_)) => warn("pol ignored a message that it cannot read".to_owned(), &mut output)?,
             Some(Ok(Message::Request(request))) => Message::from(server.respond(request)).write(&mut output)?,
             Some(Ok(Message::Notification(note))) if note.method == notice::Exit::METHOD => break,
             Some(Ok(Message::Notification(note))) if server.stage == Stage::Serving => {
                 if let Some(Err(cause)) = survive(|| server.hear(&note)) {
-                    let message = format!("pol ignored a malformed {}: {cause}", note.method);
-                    let warning = lsp::LogMessageParams { typ: lsp::MessageType::WARNING, message };
-                    notify::<notice::LogMessage>(warning, &mut output)?;
+                    warn(format!("pol ignored a malformed {}: {cause}", note.method), &mut output)?;
                 }
             }
             Some(Ok(_)) => {}
@@ -81,6 +81,10 @@ fn notify<N: notice::Notification>(params: N::Params, output: &mut impl Write) -
     Message::from(Notification::new(N::METHOD.to_owned(), params)).write(output)
 }
 
+fn warn(message: String, output: &mut impl Write) -> io::Result<()> {
+    notify::<notice::LogMessage>(lsp::LogMessageParams { typ: lsp::MessageType::WARNING, message }, output)
+}
+
 /// Answers a request of the kind `R`.
 fn answer<R: request::Request>(params: Value, feature: impl FnOnce(R::Params) -> R::Result) -> Answer {
     let params = serde_json::from_value(params).map_err(|cause| (ErrorCode::InvalidParams, cause.to_string()))?;
@@ -90,12 +94,12 @@ fn answer<R: request::Request>(params: Value, feature: impl FnOnce(R::Params) ->
 impl Server {
     fn respond(&mut self, Request { id, method, params }: Request) -> Response {
         let answer = survive(|| match (self.stage, method.as_str()) {
-            (Stage::Unborn, request::Initialize::METHOD) => {
+            (Stage::Uninitialized, request::Initialize::METHOD) => {
                 self.stage = Stage::Serving;
                 let info = lsp::ServerInfo { name: "pol".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
                 Ok(json!(lsp::InitializeResult { capabilities: capabilities(), server_info: Some(info) }))
             }
-            (Stage::Unborn, _) => Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".to_owned())),
+            (Stage::Uninitialized, _) => Err((ErrorCode::ServerNotInitialized, "`initialize` comes first".to_owned())),
             (Stage::ShutDown, _) => Err((ErrorCode::InvalidRequest, "the server has shut down".to_owned())),
             (_, request::Initialize::METHOD) => Err((ErrorCode::InvalidRequest, "`initialize` comes once".to_owned())),
             (_, request::Shutdown::METHOD) => {

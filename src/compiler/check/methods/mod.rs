@@ -70,7 +70,7 @@ impl Method {
         call_source(self.name, self.parameters)
     }
 
-    fn defaults(&self) -> Vec<f64> {
+    pub(super) fn defaults(&self) -> Vec<f64> {
         self.parameters.iter().filter_map(|parameter| number_in(default_of(parameter))).collect()
     }
 }
@@ -103,14 +103,6 @@ fn shortest_call(name: &str, arguments: &[f64]) -> String {
         (number_in(default) != Some(value)).then(|| format!("{}: {source}", parameter.name))
     });
     call_source(name, given)
-}
-
-impl Detector {
-    /// With its defaults.
-    pub fn named(name: &str) -> Option<Self> {
-        let method = Method::named(name)?;
-        if let Makes::Detector(make) = method.makes { Some(make(&method.defaults())) } else { None }
-    }
 }
 
 impl Model {

@@ -1,5 +1,5 @@
 use super::*;
-use crate::compiler::check::methods::{METHODS, Sort};
+use crate::compiler::check::methods::{METHODS, Makes, Sort};
 use crate::compiler::planner;
 use crate::compiler::program::Constant::{Text, Word};
 use crate::compiler::program::Traits;
@@ -83,12 +83,13 @@ fn a_window_is_made_of_constants() {
 #[test]
 fn a_method_is_written_as_the_shortest_source_that_means_it() {
     for method in Sort::Detector.members() {
-        assert_eq!(Detector::named(method.name).unwrap().to_string(), method.name);
+        let Makes::Detector(make) = method.makes else { panic!("{} is no detector", method.name) };
+        assert_eq!(make(&method.defaults()).to_string(), method.name);
     }
     for method in Sort::Model.members() {
         assert_eq!(Model::named(method.name).unwrap().to_string(), method.name);
     }
-    assert_eq!((Detector::named("knn"), Model::Knn { neighbors: 9 }.to_string()), (None, "knn(neighbors: 9)".into()));
+    assert_eq!(Model::Knn { neighbors: 9 }.to_string(), "knn(neighbors: 9)");
     for source in [
         "zscore(threshold: 1e300)",
         "iqr(factor: 0)",

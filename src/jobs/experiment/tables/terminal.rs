@@ -1,9 +1,7 @@
 //! The closing tables of `pol experiment`.
 
-use unicode_width::UnicodeWidthStr;
-
 use crate::data::table::Column;
-use crate::data::text::counted;
+use crate::data::text::{aligned, counted};
 use crate::jobs::experiment::{Candidate, Detection, Grade, Level, Results};
 
 pub fn terminal_table(results: &Results, columns: &[Column]) -> String {
@@ -11,8 +9,8 @@ pub fn terminal_table(results: &Results, columns: &[Column]) -> String {
     for (at, level) in results.levels.iter().enumerate() {
         let grades = detections.iter().map(|(steps, preparations)| grades(steps[at], preparations)).collect();
         let tables = [
-            aligned(&["preparation", "full score", "std", "change", "score", "predicted"], 1, scores(level)),
-            aligned(&["detector", "in", "precision", "recall", "F1"], 2, grades),
+            table(&["preparation", "full score", "std", "change", "score", "predicted"], 1, scores(level)),
+            table(&["detector", "in", "precision", "recall", "F1"], 2, grades),
         ];
         text += &results.param.as_ref().map_or("\n".to_owned(), |param| format!("\n${param} = {}\n", level.level));
         text += &tables.into_iter().flatten().collect::<Vec<_>>().join("\n");
@@ -62,14 +60,8 @@ fn grades(detection: &Detection, preparations: &[&str]) -> Vec<String> {
 }
 
 /// The first `names` columns are flush left. Without lines there is no table.
-fn aligned(header: &[&str], names: usize, mut lines: Vec<Vec<String>>) -> Option<String> {
+fn table(header: &[&str], names: usize, mut lines: Vec<Vec<String>>) -> Option<String> {
     lines.first()?;
     lines.insert(0, header.iter().map(|&name| name.to_owned()).collect());
-    let widths: Vec<_> =
-        (0..header.len()).map(|at| lines.iter().map(|line| line[at].width()).fold(0, usize::max)).collect();
-    let padded = |(at, cell): (usize, &String)| {
-        let padding = " ".repeat(widths[at] - cell.width());
-        if at < names { format!("  {cell}{padding}") } else { format!("  {padding}{cell}") }
-    };
-    Some(lines.iter().map(|line| line.iter().enumerate().map(padded).collect::<String>() + "\n").collect())
+    Some(aligned(lines, "  ", 2, names..header.len()))
 }

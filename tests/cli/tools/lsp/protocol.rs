@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::editor::{Editor, MAIN, list};
 
-fn error_code(editor: &mut Editor) -> Value {
-    editor.receive(|message| message["error"].is_object())["error"]["code"].clone()
+fn warning(editor: &mut Editor) -> String {
+    editor.receive(|message| message["method"] == "window/logMessage")["params"]["message"].to_string()
 }
 
 #[test]
@@ -24,30 +24,29 @@ fn a_session_has_its_stages() {
 #[test]
 fn a_bad_message_is_refused_and_the_next_is_served() {
     let mut editor = Editor::with(&[]);
-    for (body, code) in [("{", -32700), ("", -32700), ("[1]", -32600), (r#"{"id":1.5,"method":"shutdown"}"#, -32600)] {
+    for body in ["{", "", "[1]", r#"{"method":"exit","params":"\ud83c"}"#] {
         editor.send(body);
-        assert_eq!(error_code(&mut editor), code, "{body}");
+        assert!(warning(&mut editor).contains("cannot read"), "{body}");
     }
-    editor.send_bytes(b"noise \xff\r\n\r\nContent-Length: many\r\n\r\nContent-Length: 2\r\n\r\n{\"cut\": 1}");
-    assert_eq!(error_code(&mut editor), -32700);
+    editor.send_bytes(b"noise \xff\r\n");
+    assert!(warning(&mut editor).contains("cannot read"));
     assert_eq!(editor.request("pol/unknown", json!({}))["error"]["code"], -32601);
     assert_eq!(editor.request("textDocument/hover", json!({ "position": -1 }))["error"]["code"], -32602);
     editor.notify("textDocument/didChange", json!(7));
-    let warning = editor.receive(|message| message["method"] == "window/logMessage");
-    assert!(warning["params"]["message"].as_str().unwrap().contains("textDocument/didChange"));
+    assert!(warning(&mut editor).contains("textDocument/didChange"));
     let unopened = json!({ "textDocument": { "uri": "untitled:9" }, "position": { "line": 9, "character": 9 } });
     assert_eq!(editor.request("textDocument/hover", unopened).get("result"), Some(&Value::Null));
     assert_eq!(editor.write("drop when chance(20)").len(), 1);
 }
 
 #[test]
-fn half_a_surrogate_pair_and_ranged_changes_keep_the_columns_right() {
+fn a_surrogate_pair_and_ranged_changes_keep_the_columns_right() {
     let mut editor = Editor::with(&[]);
     let range = json!({ "start": { "line": 0, "character": 32 }, "end": { "line": 99, "character": 0 } });
-    let changes = json!([{ "text": "drop when s == \"HALF\" and chance(1%)" }, { "range": range, "text": "(20)" }]);
+    let changes = json!([{ "text": "drop when s == \"PAIR\" and chance(1%)" }, { "range": range, "text": "(20)" }]);
     let params = json!({ "textDocument": { "uri": editor.uri(MAIN), "version": 77 }, "contentChanges": changes });
     let message = json!({ "method": "textDocument/didChange", "params": params });
-    editor.send(&message.to_string().replace("HALF", r"\ud83c\udf27\ud83cx"));
+    editor.send(&message.to_string().replace("PAIR", r"\ud83c\udf27xx"));
     let report = editor.receive(|message| message["params"]["version"] == 77);
     let found = list(&report["params"]["diagnostics"]);
     assert_eq!((found.len(), &found[0]["range"]["start"]["character"]), (1, &json!(33)), "{found:?}");
