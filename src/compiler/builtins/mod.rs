@@ -35,8 +35,10 @@ pub fn functions() -> impl Iterator<Item = &'static Builtin> + Clone {
     all().filter(|builtin| !builtin.is_error())
 }
 
+/// Overloads, such as `floor` of a number and of a time, differ in their count of parameters.
 pub fn kind_of(signature: &Signature) -> Kind {
-    let is_meant = |builtin: &&Builtin| builtin.name == signature.name && builtin.is_error() == signature.is_error;
+    let wanted = (signature.name, signature.is_error, signature.parameters.len());
+    let is_meant = |builtin: &&Builtin| (builtin.name, builtin.is_error(), builtin.parameters.len()) == wanted;
     all().find(is_meant).expect("a signature comes from a built-in").kind
 }
 
