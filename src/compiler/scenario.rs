@@ -99,8 +99,8 @@ pub fn read_text(name: &str, source: impl Read) -> Result<String, Fault> {
         return Err(Fault::new(message).help("check that this is the scenario and not the data"));
     }
     String::from_utf8(bytes).map_err(|fault| {
-        let line =
-            1 + fault.as_bytes()[..fault.utf8_error().valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
+        let valid = &fault.as_bytes()[..fault.utf8_error().valid_up_to()];
+        let line = valid.split(|&byte| byte == b'\n').count();
         Fault::new(format!("{name}:{line}: this is not UTF-8")).help("save the scenario as UTF-8")
     })
 }

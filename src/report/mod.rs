@@ -1,5 +1,7 @@
 //! Self-contained HTML pages.
 //!
+//! A job's figures come in, and one file goes out with its data, scripts and styles inside.
+//!
 //! `page`, `buckets`, `json`, `listing` and the files in `web/` serve any page. `run/`, `profile/` and
 //! `experiment/` are the pages of those commands.
 

@@ -1,4 +1,7 @@
 //! What running code works on, whichever executor runs it.
+//!
+//! A kernel is handed a row's words and its key's state. It leaves its events and the new state here, and calls in for
+//! texts, queues, windows and draws.
 
 mod counts;
 mod heap;

@@ -103,9 +103,9 @@ pub fn position_of(values: impl Iterator<Item = (Type, Word)>, texts: &Texts) ->
 }
 
 /// As many small choices as an error needs, all made from one draw by SplitMix64.
-pub struct Dice(u64);
+pub struct SplitMix(u64);
 
-impl Dice {
+impl SplitMix {
     pub fn new(draw: Word) -> Self {
         Self(draw as u64)
     }
@@ -251,13 +251,13 @@ mod tests {
         let mut texts = Texts::default();
         let words = [texts.add("a station"), 12];
         let site = Site::new(42, "gaps");
-        let mut dice = Dice::new(site.draw(1));
+        let mut rng = SplitMix::new(site.draw(1));
         insta::assert_debug_snapshot!((
             site,
             [1, 2, 1 << 40, -1].map(|position| site.draw(position)),
             [1, 2, 3, 4].map(|position| gaussian(site.draw(position))),
             position_of([Type::Text, Type::Int].into_iter().zip(words), &texts),
-            [(); 4].map(|()| dice.below(1000)),
+            [(); 4].map(|()| rng.below(1000)),
         ));
     }
 }

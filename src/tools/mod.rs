@@ -1,4 +1,7 @@
-//! TODO
+//! Help for those who write scenarios.
+//!
+//! A scenario's text or a name comes in. Out come answers to an editor (`lsp`), an account of what the scenario will do
+//! (`explain`), and pages of the reference (`manual`).
 
 pub mod explain;
 pub mod lsp;

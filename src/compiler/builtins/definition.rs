@@ -14,17 +14,17 @@ pub struct Builtin {
     pub example: &'static str,
     pub traits: Traits,
     /// Checks what the parameters alone cannot say, and gives the traits that depend on the arguments.
-    pub review: fn(&Call) -> Result<Traits, Complaint>,
+    pub review: fn(&Call) -> Result<Traits, CallError>,
     pub kind: Kind,
 }
 
 /// What a review found wrong, with one argument or with the call.
-pub struct Complaint {
+pub struct CallError {
     pub argument: Option<usize>,
     pub message: String,
 }
 
-impl Complaint {
+impl CallError {
     pub fn about(argument: usize, message: impl Into<String>) -> Self {
         Self { argument: Some(argument), message: message.into() }
     }
@@ -34,7 +34,7 @@ impl Complaint {
     }
 
     /// Reviews a call whose arguments at `low` and the next place are bounds.
-    pub fn unless_ordered(call: &Call, low: usize) -> Result<Traits, Complaint> {
+    pub fn unless_ordered(call: &Call, low: usize) -> Result<Traits, CallError> {
         let size = |index| {
             let word = call.constant_word(index)?;
             Some(if call.argument(index)?.ty == Type::Float { float(word) } else { word as f64 })
@@ -99,7 +99,7 @@ impl Builtin {
         Self { traits: self.traits.union(traits), ..self }
     }
 
-    pub const fn review(self, review: fn(&Call) -> Result<Traits, Complaint>) -> Self {
+    pub const fn review(self, review: fn(&Call) -> Result<Traits, CallError>) -> Self {
         Self { review, ..self }
     }
 

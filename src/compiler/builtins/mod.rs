@@ -8,7 +8,7 @@ mod errors;
 mod functions;
 mod parsed;
 
-pub use definition::{Builtin, Complaint};
+pub use definition::{Builtin, CallError};
 
 use super::lower::Kind;
 use super::program::Signature;
@@ -45,10 +45,10 @@ pub fn kind_of(signature: &Signature) -> Kind {
 /// What the file of a family needs.
 mod prelude {
     pub use super::parsed::Parsed;
-    pub use super::{Builtin, Complaint, Family};
+    pub use super::{Builtin, CallError, Family};
     pub use crate::compiler::ir::{Builder, Primitive, Val};
     pub use crate::compiler::lower::{Args, Cell, Change, Lower};
     pub use crate::compiler::program::{Accepts, Call, Fallback, Gives, Limits, Takes, Traits, optional, required};
     pub use crate::data::table::{NULL, Type, Word, bits, float};
-    pub use crate::runtime::random::Dice;
+    pub use crate::runtime::random::SplitMix;
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::definition::Complaint;
+use super::definition::CallError;
 use crate::compiler::lower::Args;
 use crate::compiler::program::{Call, Constant, Traits};
 use crate::data::table::Word;
@@ -21,9 +21,9 @@ pub enum Parsed<T> {
 impl<T> Parsed<T> {
     const MOST_REMEMBERED: usize = 256;
 
-    pub fn review(call: &Call, index: usize, parse: Parse<T>) -> Result<Traits, Complaint> {
+    pub fn review(call: &Call, index: usize, parse: Parse<T>) -> Result<Traits, CallError> {
         if let Some(Constant::Text(text)) = call.constant(index) {
-            parse(text).map_err(|problem| Complaint::about(index, problem))?;
+            parse(text).map_err(|problem| CallError::about(index, problem))?;
         }
         Ok(Traits::empty())
     }

@@ -131,9 +131,9 @@ impl Checker<'_> {
         let mut traits = builtin.traits;
         match (builtin.review)(&call) {
             Ok(more) => traits = traits.union(more),
-            Err(complaint) if self.diagnostics.len() == faults_before => {
-                let argument = complaint.argument.and_then(|index| call.argument(index));
-                self.error(&codes::BAD_VALUE, argument.map_or(name.span, |argument| argument.span), complaint.message);
+            Err(error) if self.diagnostics.len() == faults_before => {
+                let argument = error.argument.and_then(|index| call.argument(index));
+                self.error(&codes::BAD_VALUE, argument.map_or(name.span, |argument| argument.span), error.message);
             }
             Err(_) => {}
         }

@@ -35,11 +35,11 @@ pub(super) struct Checker<'a> {
     pub scopes: Vec<Scope>,
     pub variables: HashMap<Span, String>,
     pub locals: usize,
-    pub here: Here,
+    pub here: Position,
     /// The defs that are being expanded, by the span of their name, each with the span of its call.
     pub calls: Vec<(Span, Span)>,
     pub called: HashSet<Span>,
-    pub size: Size,
+    pub size: Expansion,
 }
 
 pub(super) type Scope = HashMap<String, Binding>;
@@ -53,7 +53,7 @@ pub(super) enum Binding {
 
 /// Where the expression in hand stands.
 #[derive(Clone, Default)]
-pub(super) struct Here {
+pub(super) struct Position {
     pub statement: String,
     /// Which part of the statement it is, and how many calls in that part have drawn so far.
     pub place: String,
@@ -88,7 +88,7 @@ pub(super) enum EventTime {
 }
 
 #[derive(Default)]
-pub(super) struct Size {
+pub(super) struct Expansion {
     pub statements: usize,
     pub targets: usize,
     pub depth: usize,
@@ -121,10 +121,10 @@ impl<'a> Checker<'a> {
             scopes: Vec::new(),
             variables: HashMap::new(),
             locals: 0,
-            here: Here::default(),
+            here: Position::default(),
             calls: Vec::new(),
             called: HashSet::new(),
-            size: Size::default(),
+            size: Expansion::default(),
         }
     }
 
@@ -158,7 +158,7 @@ impl<'a> Checker<'a> {
 
     /// The name of the next site that draws in the part in hand.
     pub fn next_site(&mut self) -> String {
-        let Here { statement, place, draws, column, .. } = &self.here;
+        let Position { statement, place, draws, column, .. } = &self.here;
         let site = format!("{statement}\0{place}\0{draws}\0{}", column.map_or("", |column| &self.columns[column].name));
         self.here.draws += 1;
         site

@@ -12,7 +12,7 @@ impl Checker<'_> {
     /// Finds a column whose cells the scenario does not read, as after `except`.
     pub fn find_column(&mut self, name: &str, span: Span) -> Option<usize> {
         let fault = |message| Diagnostic::new(&codes::UNKNOWN_COLUMN, span, message);
-        let fault = match self.columns.finder.find(name) {
+        let fault = match self.columns.by_name.find(name) {
             Some(found) if self.columns[found].declared || !self.columns.has_schema => return Some(found),
             None if self.columns.open => return Some(self.columns.assume(name)),
             Some(found) => fault(format!("the column {} is not in the schema", quote(name))).help(format!(
@@ -68,7 +68,7 @@ impl Checker<'_> {
 
     pub fn check_schema(&mut self, entries: &[SchemaEntry]) {
         for SchemaEntry { column, .. } in entries {
-            if self.columns.finder.find(&column.value).is_none() {
+            if self.columns.by_name.find(&column.value).is_none() {
                 let undeclared = (0..self.columns.all.len()).filter(|&index| !self.columns[index].declared);
                 let mut fault = self.unknown_column(&column.value, column.span, undeclared);
                 if fault.fix.is_none() {

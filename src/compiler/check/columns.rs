@@ -11,16 +11,16 @@ use crate::error::Fault;
 
 /// A name matches exactly, or else by a unique match that ignores case.
 #[derive(Default)]
-pub(super) struct Finder {
+pub(super) struct NameIndex {
     exact: HashMap<String, usize>,
     folded: HashMap<String, Option<usize>>,
 }
 
-impl Finder {
+impl NameIndex {
     fn of<'a>(names: impl IntoIterator<Item = &'a String>) -> Self {
-        let mut finder = Self::default();
-        names.into_iter().enumerate().for_each(|(index, name)| finder.add(name, index));
-        finder
+        let mut by_name = Self::default();
+        names.into_iter().enumerate().for_each(|(index, name)| by_name.add(name, index));
+        by_name
     }
 
     fn add(&mut self, name: &str, index: usize) {
@@ -36,7 +36,7 @@ impl Finder {
 
 /// The one among `names` that `name` means: the same, or else the only one that differs just in case.
 pub fn column_named(name: &str, names: impl Iterator<Item = impl AsRef<str>>) -> Option<usize> {
-    Finder::of(&names.map(|name| name.as_ref().to_owned()).collect::<Vec<_>>()).find(name)
+    NameIndex::of(&names.map(|name| name.as_ref().to_owned()).collect::<Vec<_>>()).find(name)
 }
 
 /// The column that the value of a flag names.
@@ -53,9 +53,9 @@ pub fn column_of_flag(flag: &str, name: &str, columns: &[Column]) -> Result<usiz
 
 /// For each of an input's columns, the schema's entry that names it.
 pub fn match_schema<'a>(names: &[String], schema: &'a [Declared]) -> Vec<Option<&'a Declared>> {
-    let (finder, mut matched) = (Finder::of(names), vec![None; names.len()]);
+    let (by_name, mut matched) = (NameIndex::of(names), vec![None; names.len()]);
     for declared in schema {
-        finder.find(&declared.name).into_iter().for_each(|index| matched[index] = Some(declared));
+        by_name.find(&declared.name).into_iter().for_each(|index| matched[index] = Some(declared));
     }
     matched
 }
@@ -68,7 +68,7 @@ pub(super) type Selection = Vec<(usize, Span)>;
 
 pub(super) struct Columns {
     pub all: Vec<Column>,
-    pub finder: Finder,
+    pub by_name: NameIndex,
     pub has_schema: bool,
     /// Whether nothing is known of the input, so that every name is taken for a column.
     pub open: bool,
@@ -92,7 +92,7 @@ impl Columns {
             column
         };
         let all = columns.unwrap_or_else(|| declarations.declared().iter().map(of_schema).collect());
-        Self { finder: Finder::of(all.iter().map(|column| &column.name)), all, has_schema, open }
+        Self { by_name: NameIndex::of(all.iter().map(|column| &column.name)), all, has_schema, open }
     }
 
     /// The columns that the scenario may name.
@@ -111,13 +111,13 @@ impl Columns {
 
     /// A column of unknown type, in place of one that is at fault.
     pub fn stand_in(&mut self) -> usize {
-        let known = self.finder.exact.get(STAND_IN).copied();
+        let known = self.by_name.exact.get(STAND_IN).copied();
         known.unwrap_or_else(|| self.assume(STAND_IN))
     }
 
     /// Adds a column of which nothing is known.
     pub fn assume(&mut self, name: &str) -> usize {
-        self.finder.add(name, self.all.len());
+        self.by_name.add(name, self.all.len());
         self.all.push(Column::typed(name, Type::Unknown, None, &crate::data::time::Zone::default()));
         self.all.len() - 1
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::checker::{Checker, Here};
+use super::checker::{Checker, Position};
 use super::name_table::Names;
 use super::step::{MOST_PREPARATIONS, Variant};
 use super::{Modules, codes};
@@ -45,7 +45,7 @@ impl Checker<'_> {
     /// They see the params but no `let`, and what they need of the input is not put down to the rules.
     pub fn recipes(&mut self) -> (Vec<Preparation>, Vec<Experiment>) {
         let (modules, traits) = (self.modules, self.needs.traits);
-        (self.scopes, self.here) = (vec![self.params_of(FileId(0))], Here::default());
+        (self.scopes, self.here) = (vec![self.params_of(FileId(0))], Position::default());
         // `require` refuses a first pass on any input, in words of its own.
         self.environment.rereadable = true;
         self.check_unique(modules.prepare_blocks().map(|(block, _)| &block.name), "`prepare` block");

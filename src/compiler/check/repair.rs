@@ -16,14 +16,14 @@ use crate::data::table::{Column, Type, bits};
 use crate::data::text::quote;
 
 /// A repair before it meets its columns.
-pub(super) struct Remedy {
+pub(super) struct UnboundRepair {
     repair: Repair,
     /// That of `set`.
     value: Option<Expr>,
     pub source: String,
 }
 
-impl Remedy {
+impl UnboundRepair {
     /// A `set` of a bool or a time can only be meant for flags or times.
     pub fn suits_measurements(&self) -> bool {
         self.value.as_ref().is_none_or(|value| !matches!(value.ty, Type::Bool | Type::Time))
@@ -31,7 +31,7 @@ impl Remedy {
 }
 
 impl Checker<'_> {
-    pub fn remedy(&mut self, written: &ast::Method) -> Option<Remedy> {
+    pub fn unbound_repair(&mut self, written: &ast::Method) -> Option<UnboundRepair> {
         let (method, mut arguments) = self.method_call(written, Sort::Repair)?;
         let Makes::Repair(repair) = &method.makes else { return None };
         if *repair == Repair::Interpolate && matches!(&self.needs.time, EventTime::Candidates(all) if all.len() == 1) {
@@ -45,17 +45,22 @@ impl Checker<'_> {
             _ => self.sources.text(value.span).to_owned(),
         };
         let source = call_source(method.name, arguments.iter().map(source));
-        Some(Remedy { repair: repair.clone(), value: arguments.pop(), source })
+        Some(UnboundRepair { repair: repair.clone(), value: arguments.pop(), source })
     }
 
     /// The columns after `on`, or else all that the repair can fill.
-    pub fn columns_to_fill(&mut self, remedy: &Remedy, targets: Option<&ast::Targets>, span: Span) -> Selection {
-        let needs_numbers = matches!(remedy.repair, Repair::Mean | Repair::Interpolate);
+    pub fn columns_to_fill(
+        &mut self,
+        unbound: &UnboundRepair,
+        targets: Option<&ast::Targets>,
+        span: Span,
+    ) -> Selection {
+        let needs_numbers = matches!(unbound.repair, Repair::Mean | Repair::Interpolate);
         let mut selection = self.selection(targets, needs_numbers.then_some(Family::Numeric), span);
         if needs_numbers {
-            self.keep_numbers(&mut selection, &format!("`{}`", remedy.source), targets);
+            self.keep_numbers(&mut selection, &format!("`{}`", unbound.source), targets);
         }
-        if let Some(value) = remedy.value.as_ref().filter(|_| targets.is_none() && !selection.is_empty()) {
+        if let Some(value) = unbound.value.as_ref().filter(|_| targets.is_none() && !selection.is_empty()) {
             selection.retain(|&(column, _)| stored(value, &self.columns[column]).is_some());
             if selection.is_empty() && !self.columns.open {
                 let message = format!("this is {}, which fits none of the columns", a(value.ty));
@@ -66,8 +71,8 @@ impl Checker<'_> {
         selection
     }
 
-    pub fn repair_on(&mut self, remedy: &Remedy, selection: &Selection) -> Repair {
-        let identifying = if remedy.repair == Repair::Drop { Default::default() } else { self.identifying() };
+    pub fn repair_on(&mut self, unbound: &UnboundRepair, selection: &Selection) -> Repair {
+        let identifying = if unbound.repair == Repair::Drop { Default::default() } else { self.identifying() };
         let mut values = Vec::new();
         for &(column, span) in selection {
             let (name, ty) = (quote(&self.columns[column].name), self.columns[column].ty);
@@ -75,17 +80,17 @@ impl Checker<'_> {
             if identifying.contains(&column) {
                 let fault = fault(format!("a repair cannot change {name}, which `time`, `key` or `id` uses"));
                 self.report(fault.help("leave the column out, or repair with `drop`"));
-            } else if let Some(value) = &remedy.value {
+            } else if let Some(value) = &unbound.value {
                 values.push(stored(value, &self.columns[column]).unwrap_or_else(|| {
                     let fault =
-                        fault(format!("the value of `{}` does not fit {name}, which is {}", remedy.source, a(ty)));
+                        fault(format!("the value of `{}` does not fit {name}, which is {}", unbound.source, a(ty)));
                     let fault = self.with_reason_for_type(fault, column, value.ty);
                     self.report(fault);
                     Constant::Word(ty.null())
                 }));
             }
         }
-        if remedy.value.is_some() { Repair::Set(values) } else { remedy.repair.clone() }
+        if unbound.value.is_some() { Repair::Set(values) } else { unbound.repair.clone() }
     }
 }
 

@@ -180,7 +180,7 @@ impl Checker<'_> {
         let (guard, pick) = self.guard_and_pick(rule, targets);
         let here = self.here.clone();
         let part = |&(column, _): &(usize, Span)| {
-            self.here = super::checker::Here { column: Some(column), value: Some(column), ..here.clone() };
+            self.here = super::checker::Position { column: Some(column), value: Some(column), ..here.clone() };
             let guard = self.guard(rule.guard.as_ref().filter(|_| *targets.mode == Mode::Each));
             Part { column, guard, effect: effect(self) }
         };

@@ -1,6 +1,6 @@
 //! Blocks, choices, `let` and guards.
 
-use super::checker::{Binding, Checker, Here};
+use super::checker::{Binding, Checker, Position};
 use super::codes;
 use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::program::{Episode, Expr, ExprKind, Guard, Limits, Statement, StatementKind, Traits};
@@ -29,7 +29,7 @@ impl Checker<'_> {
             return Statement::empty(String::new());
         }
         let (outer, first_rule) = (self.here.clone(), self.rules.len());
-        self.here = Here { has_elapsed: outer.has_elapsed, ..Here::default() };
+        self.here = Position { has_elapsed: outer.has_elapsed, ..Position::default() };
         self.size.depth += 1;
         let written = statement.name.as_ref();
         let checked = match &statement.kind {

@@ -6,7 +6,7 @@ use super::checker::Checker;
 use super::codes;
 use super::columns::Selection;
 use super::methods::Sort;
-use super::repair::Remedy;
+use super::repair::UnboundRepair;
 use super::types::a;
 use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::program::recipe::StepKind;
@@ -98,8 +98,8 @@ impl Checker<'_> {
         self.keep_numbers(&mut selection, "a detector", targets);
         let repairs = match repairs {
             Some(repairs) => self.choices(repairs, |checker, written| {
-                let remedy = checker.remedy(written)?;
-                Some((remedy.source.clone(), Some(checker.repair_on(&remedy, &selection))))
+                let unbound = checker.unbound_repair(written)?;
+                Some((unbound.source.clone(), Some(checker.repair_on(&unbound, &selection))))
             }),
             None => vec![(String::new(), None)],
         };
@@ -119,15 +119,15 @@ impl Checker<'_> {
 
     fn fill(&mut self, repairs: &ast::Methods, targets: Option<&ast::Targets>) -> Vec<Variant> {
         let fills = self.choices(repairs, |checker, written| {
-            let remedy = checker.remedy(written);
-            let Some(remedy) = remedy else {
+            let unbound = checker.unbound_repair(written);
+            let Some(unbound) = unbound else {
                 targets.iter().for_each(|targets| _ = checker.targets(targets));
                 return None;
             };
-            let selection = checker.columns_to_fill(&remedy, targets, written.span);
-            let repair = checker.repair_on(&remedy, &selection);
-            let picks_columns = targets.is_none() && remedy.suits_measurements();
-            let Remedy { source, .. } = remedy;
+            let selection = checker.columns_to_fill(&unbound, targets, written.span);
+            let repair = checker.repair_on(&unbound, &selection);
+            let picks_columns = targets.is_none() && unbound.suits_measurements();
+            let UnboundRepair { source, .. } = unbound;
             Some((source, (StepKind::Fill { repair, columns: indices(&selection) }, picks_columns)))
         });
         fills.into_iter().map(|(choices, (kind, picks_columns))| Variant { choices, kind, picks_columns }).collect()

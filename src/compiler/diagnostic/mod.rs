@@ -1,4 +1,6 @@
 //! What is wrong with a scenario: a code, a place, one sentence and, where one is known, a fix.
+//!
+//! Every stage makes [`Diagnostic`]s. With the [`Sources`] that they point into, they go out as text or as JSON.
 
 mod json;
 mod render;

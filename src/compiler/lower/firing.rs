@@ -1,7 +1,7 @@
 //! Guards, episodes and runs: when a statement fires, and since when.
 
 use super::Lower;
-use super::scope::{Firing, Stretch};
+use super::scope::{Firing, Period};
 use crate::compiler::ir::{Builder, Memo, Primitive, Val};
 use crate::compiler::plan::{Effect, Part};
 use crate::compiler::program::{Episode, Guard};
@@ -12,7 +12,7 @@ use crate::data::table::Type;
 pub(super) struct Gate {
     /// A plain bool.
     pub open: Val,
-    pub episode: Option<Stretch>,
+    pub episode: Option<Period>,
 }
 
 /// What a key remembers of an episode. `start` is null while none is on.
@@ -60,22 +60,22 @@ impl<'a> Lower<'a> {
             });
         });
         let starts = self.get(starts).present();
-        Gate { open: self.get(open).present(), episode: Some(self.stretch(memos, starts)) }
+        Gate { open: self.get(open).present(), episode: Some(self.period(memos, starts)) }
     }
 
     fn time_if_needed(&mut self) -> Val {
         if self.program.needs_time { self.time() } else { Val::null(Type::Time) }
     }
 
-    fn stretch(&mut self, memos: Memos, starts: Val) -> Stretch {
-        Stretch { starts, start: self.recall(memos.start).present(), start_time: self.recall(memos.start_time) }
+    fn period(&mut self, memos: Memos, starts: Val) -> Period {
+        Period { starts, start: self.recall(memos.start).present(), start_time: self.recall(memos.start_time) }
     }
 
     fn goes_on(&mut self, episode: &'a Episode, memos: Memos, now: Val) -> Val {
-        let (stretch, limit) = (self.stretch(memos, Val::FALSE), self.recall(memos.limit));
+        let (period, limit) = (self.period(memos, Val::FALSE), self.recall(memos.limit));
         match episode {
             Episode::For(_) => {
-                let (begun, not_over) = (self.at_most(stretch.start_time, now), self.less(now, limit));
+                let (begun, not_over) = (self.at_most(period.start_time, now), self.less(now, limit));
                 self.both(begun, not_over)
             }
             Episode::Rows(_) => {
@@ -84,7 +84,7 @@ impl<'a> Lower<'a> {
                 self.less(Val::ZERO, left)
             }
             Episode::Until(condition) => {
-                self.firings.push(Firing { depth: self.depth(), episode: Some(stretch), is_rule: false, run: None });
+                self.firings.push(Firing { depth: self.depth(), episode: Some(period), is_rule: false, run: None });
                 let ends = self.holds(condition);
                 self.firings.pop();
                 self.not(ends)
@@ -141,7 +141,7 @@ impl<'a> Lower<'a> {
     }
 
     /// The run of the rule in hand.
-    pub fn run(&mut self) -> Stretch {
+    pub fn run(&mut self) -> Period {
         if let Some(run) = self.firings.last().and_then(|firing| firing.run) {
             return run;
         }
@@ -161,25 +161,25 @@ impl<'a> Lower<'a> {
                 b.remember(memo, first);
                 first
             });
-            Stretch { starts, start, start_time }
+            Period { starts, start, start_time }
         });
         self.firings.last_mut().expect("a rule is firing").run = Some(run);
         run
     }
 
     /// What `@elapsed` counts from: the nearest episode or, with none, the rule's run.
-    fn elapsed_stretch(&mut self) -> Option<Stretch> {
+    fn elapsed_period(&mut self) -> Option<Period> {
         let episode = self.firings.iter().rev().find_map(|firing| firing.episode);
         episode.or_else(|| self.firings.last()?.is_rule.then(|| self.run()))
     }
 
     pub fn elapsed(&mut self) -> Val {
-        let (now, since) = (self.time(), self.elapsed_stretch());
+        let (now, since) = (self.time(), self.elapsed_period());
         self.subtract(now, since.map_or(Val::null(Type::Time), |since| since.start_time))
     }
 
     /// A word that changes whenever `@elapsed` restarts.
     pub fn elapsed_start(&mut self) -> Val {
-        self.elapsed_stretch().map_or(Val::ZERO, |since| since.start)
+        self.elapsed_period().map_or(Val::ZERO, |since| since.start)
     }
 }

@@ -4,7 +4,7 @@ use super::{Cell, Change, Kind, Lower};
 use crate::compiler::ir::Val;
 use crate::compiler::program::{Call, Part, Pick, Statement, Traits};
 use crate::data::table::{NULL, Type};
-use crate::runtime::random::Dice;
+use crate::runtime::random::SplitMix;
 
 impl<'a> Lower<'a> {
     pub(super) fn tuple_rule(&mut self, rule: usize, call: &'a Call) {
@@ -112,9 +112,9 @@ impl<'a> Lower<'a> {
             }
             let least = words[1].clamp(0, count as i64) as usize;
             let most = words[2].clamp(least as i64, count as i64) as usize;
-            let mut dice = Dice::new(words[0]);
-            picked[..least + dice.below(most - least + 1)].fill(1);
-            dice.shuffle(picked);
+            let mut rng = SplitMix::new(words[0]);
+            picked[..least + rng.below(most - least + 1)].fill(1);
+            rng.shuffle(picked);
         });
         picked.into_iter().map(Val::present).collect()
     }

@@ -35,7 +35,7 @@ pub(super) enum Digits {
 
 /// An episode or a run, as this tuple sees it.
 #[derive(Clone, Copy)]
-pub struct Stretch {
+pub struct Period {
     /// Whether it starts with this tuple; a plain bool.
     pub starts: Val,
     /// The position of its first tuple, which also tells it from the key's others.
@@ -46,10 +46,10 @@ pub struct Stretch {
 /// A statement that is firing.
 pub(super) struct Firing {
     pub(super) depth: Depth,
-    pub(super) episode: Option<Stretch>,
+    pub(super) episode: Option<Period>,
     /// Only the arguments of an error have a run.
     pub(super) is_rule: bool,
-    pub(super) run: Option<Stretch>,
+    pub(super) run: Option<Period>,
 }
 
 #[derive(Clone, Copy)]

@@ -1,4 +1,7 @@
-//! From a checked program to a plan: the steps for each row, and all that the engine must know to run them.
+//! A plan: the steps for each row, and all that the engine must know to run them.
+//!
+//! Lowering fills in a [`Plan`] under some [`Options`], and the engine and the formats read it. A plan that lacks
+//! figures about the whole input holds the probes that a first pass answers.
 
 mod division;
 mod figure;

@@ -1,6 +1,6 @@
 //! What the statements need beyond the tuple in hand.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Need {
@@ -38,9 +38,11 @@ impl Needs {
 
     /// The statements that have a need, by name, each with the parts that have it.
     pub fn with(&self, wanted: Need) -> Vec<(&str, Vec<Part>)> {
-        let noted: Vec<_> = self.noted.iter().filter(|(need, ..)| *need == wanted).collect();
-        let statements = noted.chunk_by(|a, b| a.1 == b.1);
-        statements.map(|notes| (notes[0].1.as_str(), notes.iter().map(|note| note.2).collect())).collect()
+        let mut by_statement = BTreeMap::<&str, Vec<Part>>::new();
+        for (_, statement, part) in self.noted.iter().filter(|(need, ..)| *need == wanted) {
+            by_statement.entry(statement).or_default().push(*part);
+        }
+        by_statement.into_iter().collect()
     }
 
     pub fn has(&self, wanted: Need) -> bool {

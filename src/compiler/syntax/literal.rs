@@ -140,7 +140,8 @@ pub fn long_text(source: &str) -> String {
     // The shared prefix, not the least width, so that a leading tab can be a delimiter.
     let filled = block.lines().filter(|line| !line.trim_start_matches(INDENT).is_empty());
     let indents = filled.map(|line| &line[..line.len() - line.trim_start_matches(INDENT).len()]);
-    let shared = indents.reduce(|a, b| &a[..a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count()]);
+    let common_length = |a: &str, b: &str| a.bytes().zip(b.bytes()).take_while(|(a, b)| a == b).count();
+    let shared = indents.reduce(|a, b| &a[..common_length(a, b)]);
     let outdent = |line| str::strip_prefix(line, shared.unwrap_or("")).unwrap_or(str::trim_start_matches(line, INDENT));
     block.split_inclusive('\n').map(outdent).collect()
 }

@@ -1,5 +1,7 @@
 //! Decimal arithmetic, and numbers as text.
 //!
+//! Digits come in and floats go out, or the reverse. Rounding goes by the decimal value.
+//!
 //! A float stands for its decimal value at 15 significant digits, the most that every float keeps.
 //! So 2.675 is a tie although the nearest float is a little less, and 0.1 + 0.2 is 0.3.
 //! Whole numbers have a sixteenth digit, as far as floats hold them all.
@@ -37,3 +39,8 @@ pub const FLOAT_DIGITS: u32 = 15;
 
 /// Up to here a float holds every whole number.
 pub const LARGEST_EXACT: u64 = 1 << 53;
+
+/// A share of nothing has no value.
+pub fn share(part: u64, whole: u64) -> Option<f64> {
+    (whole > 0).then(|| part as f64 / whole as f64)
+}

@@ -24,5 +24,6 @@ pub fn is_evident(cell: &[u8]) -> bool {
 
 #[inline]
 fn find(pairs: &'static [Pair], cell: &[u8]) -> Option<(bool, &'static Pair)> {
-    pairs.iter().find_map(|pair| Some((pair.iter().position(|word| word.as_bytes() == cell)? == 1, pair)))
+    let place_in = |pair: &Pair| pair.iter().position(|word| word.as_bytes() == cell);
+    pairs.iter().find_map(|pair| Some((place_in(pair)? == 1, pair)))
 }

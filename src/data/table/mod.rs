@@ -1,4 +1,7 @@
 //! Columns: their types, and how their cells are read and written.
+//!
+//! Sampled cells and a schema's entries come in, and a [`Column`] for each goes out. It reads a cell into a [`Word`],
+//! and writes a word as a cell.
 
 mod bools;
 mod column;

@@ -1,5 +1,7 @@
 //! Calendars, zones and time stamps. Only this module names `chrono` and `jiff`.
 //!
+//! A stamp's text comes in and an instant goes out, or the reverse, in the spelling of a stamp like it.
+//!
 //! An instant is microseconds since 1970 in UTC. A wall time is the same count read off a zone's clock.
 
 mod calendar;

@@ -100,7 +100,8 @@ pub(super) const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thurs
 pub(super) fn name<'a>(text: &mut Cursor<'a>, names: &[&str]) -> Option<(usize, &'a [u8])> {
     let start = text.rest.first_chunk::<3>()?.map(|letter| letter.to_ascii_lowercase());
     let index = names.iter().position(|name| name.as_bytes().starts_with(&start))?;
-    Some((index, text.word(names[index]).or_else(|| text.word("sept")).or_else(|| text.word(&names[index][..3]))?))
+    let spellings = [names[index], "sept", &names[index][..3]];
+    Some((index, spellings.into_iter().find_map(|spelling| text.word(spelling))?))
 }
 
 /// Takes the letters of `1st` or `15th`.

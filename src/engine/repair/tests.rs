@@ -10,7 +10,7 @@ use crate::compiler::scenario::Parsed;
 use crate::data::table::{Type, Word, bits};
 use crate::data::time::{MINUTE, Zone};
 use crate::engine::Executor;
-use crate::runtime::random::Dice;
+use crate::runtime::random::SplitMix;
 
 const STEPS: &[&str] = &[
     "dedupe on x, y",
@@ -47,15 +47,15 @@ fn row(position: Word, key: u32, time: Word, [x, y]: [f64; 2]) -> Row {
 }
 
 /// Three keys with gaps, spikes and repeats, in rows that are up to four minutes late.
-fn dirty_stream(dice: &mut Dice) -> Vec<Row> {
-    let value = |dice: &mut Dice| match dice.below(12) {
+fn dirty_stream(rng: &mut SplitMix) -> Vec<Row> {
+    let value = |rng: &mut SplitMix| match rng.below(12) {
         0 | 1 => f64::NAN,
         2 => 1000.0,
-        _ => dice.below(20) as f64,
+        _ => rng.below(20) as f64,
     };
     let next = |position| {
-        let time = (position - dice.below(5) as Word) * MINUTE;
-        row(position, dice.below(3) as u32, time, [value(dice), value(dice)])
+        let time = (position - rng.below(5) as Word) * MINUTE;
+        row(position, rng.below(3) as u32, time, [value(rng), value(rng)])
     };
     (1..=200).map(next).collect()
 }
@@ -63,9 +63,9 @@ fn dirty_stream(dice: &mut Dice) -> Vec<Row> {
 /// Calls `check` with random steps, as a routine, and a stream for them.
 fn for_random_steps(pool: &[&str], check: impl Fn(&[&str], &Routine<'_>, Vec<Row>)) {
     for seed in 0..60 {
-        let mut dice = Dice::new(seed);
-        let steps: Vec<_> = (0..=dice.below(4)).map(|_| pool[dice.below(pool.len())]).collect();
-        check(&steps, &routine(&program(&steps)), dirty_stream(&mut dice));
+        let mut rng = SplitMix::new(seed);
+        let steps: Vec<_> = (0..=rng.below(4)).map(|_| pool[rng.below(pool.len())]).collect();
+        check(&steps, &routine(&program(&steps)), dirty_stream(&mut rng));
     }
 }
 

@@ -5,7 +5,7 @@ use crate::data::encoding::Encoding;
 use crate::data::table::Word;
 use crate::data::text::quote;
 use crate::error::Fault;
-use crate::runtime::random::Dice;
+use crate::runtime::random::SplitMix;
 
 /// How many bytes of blank lines are looked through for the first row.
 pub const MOST_BLANKS: usize = 4 << 20;
@@ -36,7 +36,7 @@ pub fn cut_point(line: &[u8], draw: Word, backslashes: bool) -> Option<(usize, u
         quoted ^= byte == b'"' && !escaped;
         escaped = backslashes && quoted && !escaped && byte == b'\\';
     }
-    Dice::new(draw).pick(&points).copied()
+    SplitMix::new(draw).pick(&points).copied()
 }
 
 /// Takes portions of whole lines in UTF-8.

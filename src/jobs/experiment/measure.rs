@@ -1,6 +1,7 @@
 //! R², F1 and a detector's grade, from counts that add up over windows.
 
 use super::Target;
+use crate::data::number::share;
 use crate::runtime::moments;
 
 /// Of one preparation in one trial. A figure that is not defined, such as R² of a single row, is none.
@@ -13,7 +14,7 @@ pub struct Score {
     /// The share of test rows that count for `kept`.
     pub predicted: Option<f64>,
     /// The windows in which no row was left to learn from.
-    pub barren_windows: usize,
+    pub untrained_windows: usize,
 }
 
 /// Of one `detect` step, in rows.
@@ -27,7 +28,7 @@ pub struct Grade {
 
 /// Some predictions, against their truths.
 #[derive(Clone, Default)]
-pub struct Tally {
+pub struct PredictionStats {
     pub count: u64,
     squared_error: f64,
     /// That of predicting the mean of each window's training rows.
@@ -38,10 +39,6 @@ pub struct Tally {
 
 pub fn finite(figure: f64) -> Option<f64> {
     figure.is_finite().then_some(figure)
-}
-
-pub fn share(part: u64, whole: u64) -> Option<f64> {
-    finite(part as f64 / whole as f64)
 }
 
 impl Grade {
@@ -68,19 +65,19 @@ impl Grade {
     }
 }
 
-impl Tally {
+impl PredictionStats {
     /// Takes a window's pairs of a truth and its prediction. `labels` is 0 for numbers.
     pub fn of(labels: usize, training_mean: f64, pairs: impl Iterator<Item = (f64, f64)>) -> Self {
-        let mut tally = Self { labels: vec![Grade::default(); labels], ..Self::default() };
+        let mut stats = Self { labels: vec![Grade::default(); labels], ..Self::default() };
         for (truth, prediction) in pairs {
-            tally.count += 1;
-            tally.naive_squared_error += (truth - training_mean) * (truth - training_mean);
-            tally.squared_error += (truth - prediction) * (truth - prediction);
-            for (label, grade) in tally.labels.iter_mut().enumerate() {
+            stats.count += 1;
+            stats.naive_squared_error += (truth - training_mean) * (truth - training_mean);
+            stats.squared_error += (truth - prediction) * (truth - prediction);
+            for (label, grade) in stats.labels.iter_mut().enumerate() {
                 grade.add(truth == label as f64, prediction == label as f64);
             }
         }
-        tally
+        stats
     }
 
     pub fn merge(&mut self, other: &Self) {

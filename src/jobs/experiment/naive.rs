@@ -1,13 +1,14 @@
 //! What each window's training rows alone predict, without any feature. A model has learnt only what it scores above it.
 
-use super::measure::{Tally, share};
+use super::measure::PredictionStats;
 use super::model::consensus;
 use super::target::Truths;
 use super::{Score, Target, cuts};
 use crate::compiler::program::recipe::{Goal, Window};
+use crate::data::number::share;
 use crate::engine::repair::Row;
 use crate::runtime::moments;
-use crate::runtime::random::Dice;
+use crate::runtime::random::SplitMix;
 
 #[derive(Clone, Copy)]
 enum Guess {
@@ -28,7 +29,7 @@ pub fn score(target: &Target<'_>, input: &[Row], window: Window, most_windows: O
     };
     guesses.extend(target.positive.as_ref().map(|&(label, _)| Guess::Always(label as f64)));
 
-    let (mut tallies, mut dice, mut test_rows) = (vec![Tally::default(); guesses.len()], Dice::new(0), 0);
+    let (mut stats, mut rng, mut test_rows) = (vec![PredictionStats::default(); guesses.len()], SplitMix::new(0), 0);
     for cut in cuts(rows.len(), window, most_windows) {
         let Truths { mut training, test } = target.truths(&rows[cut.rows.clone()], cut.training_rows());
         test_rows += test.len() as u64;
@@ -36,17 +37,17 @@ pub fn score(target: &Target<'_>, input: &[Row], window: Window, most_windows: O
             continue;
         }
         let mean = moments(training.iter().copied()).mean();
-        for (&guess, tally) in guesses.iter().zip(&mut tallies) {
+        for (&guess, stats) in guesses.iter().zip(&mut stats) {
             let constant = match guess {
                 Guess::Mean => Some(mean),
                 Guess::Drawn => None,
                 Guess::Always(label) if training.contains(&label) => Some(label),
                 Guess::MostFrequent | Guess::Always(_) => Some(consensus(Goal::Classify, &mut training)),
             };
-            let predict = |&truth: &f64| (truth, constant.unwrap_or_else(|| training[dice.below(training.len())]));
-            tally.merge(&Tally::of(target.label_count(), mean, test.values().map(predict)));
+            let predict = |&truth: &f64| (truth, constant.unwrap_or_else(|| training[rng.below(training.len())]));
+            stats.merge(&PredictionStats::of(target.label_count(), mean, test.values().map(predict)));
         }
     }
-    let best = tallies.iter().filter_map(|tally| tally.score(target)).reduce(f64::max);
-    Score { kept: best, full: best, predicted: share(tallies[0].count, test_rows), barren_windows: 0 }
+    let best = stats.iter().filter_map(|stats| stats.score(target)).reduce(f64::max);
+    Score { kept: best, full: best, predicted: share(stats[0].count, test_rows), untrained_windows: 0 }
 }

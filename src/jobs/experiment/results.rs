@@ -247,9 +247,9 @@ impl Results {
         if self.levels.iter().any(|level| level.has_broken_rows) {
             warnings.push(format!("in {name} the rules made some rows malformed, which count as dropped"));
         }
-        let is_barren = |candidate: &&Candidate| candidate.scores.iter().any(|score| score.barren_windows > 0);
-        if let Some(barren) = self.levels.iter().flat_map(Level::scored).find(is_barren) {
-            let after = quote(&barren.name);
+        let is_untrained = |candidate: &&Candidate| candidate.scores.iter().any(|score| score.untrained_windows > 0);
+        if let Some(untrained) = self.levels.iter().flat_map(Level::scored).find(is_untrained) {
+            let after = quote(&untrained.name);
             warnings.push(format!(
                 "in {name} some windows had no row to learn from, first for {after}; their test rows count as not predicted"
             ));

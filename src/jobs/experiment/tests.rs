@@ -8,7 +8,7 @@ use crate::compiler::program::recipe::Window;
 use crate::compiler::scenario::Parsed;
 use crate::io::connector::Origin;
 use crate::jobs::pollute::Job;
-use crate::runtime::random::Dice;
+use crate::runtime::random::SplitMix;
 
 /// The first six rows are for training. The nearest of them predicts 10, 20, 50 and 60 for the rest.
 const TEN: [(u8, u8); 10] = [(1, 10), (2, 20), (3, 30), (4, 40), (5, 50), (6, 60), (1, 12), (2, 20), (5, 46), (6, 62)];
@@ -25,9 +25,9 @@ fn ten() -> String {
 
 /// `y` and `label` follow from `x` and `kind`, and `luck` from nothing.
 fn scattered(rows: usize) -> String {
-    let mut dice = Dice::new(1);
+    let mut rng = SplitMix::new(1);
     table("x,z,kind,y,label,luck", rows, |_| {
-        let [x, z, kind, luck] = [1000, 1000, 3, 1000].map(|count| dice.below(count));
+        let [x, z, kind, luck] = [1000, 1000, 3, 1000].map(|count| rng.below(count));
         let z = if z % 10 == 0 { String::new() } else { z.to_string() };
         format!("{x},{z},k{kind},{},{},{luck}", x + 300 * kind, (x > 400) != (kind == 0))
     })
@@ -219,7 +219,7 @@ fn a_window_with_nothing_to_learn_from_is_not_predicted() {
     assert_near(score.kept, 1.0 - 20.0 / 812.5);
     // The first window's predictions are those of no action.
     assert_near(score.full, 1.0 - 520.0 / 2662.5);
-    assert_eq!((score.predicted, score.barren_windows), (Some(0.5), 1));
+    assert_eq!((score.predicted, score.untrained_windows), (Some(0.5), 1));
     assert!(results.warnings().iter().any(|warning| warning.contains("no row to learn from, first for `p`")));
 }
 
@@ -244,7 +244,7 @@ fn a_test_tuple_that_the_rules_drop_gets_the_naive_guess() {
     assert_near(score.kept, 1.0 - 8.0 / (1604.0 - 121.0));
     assert_near(score.full, 1.0 - (8.0 + 121.0) / 1604.0);
     assert_near(score.predicted, 0.75);
-    let nothing = Score { kept: None, full: Some(0.0), predicted: Some(0.0), barren_windows: 1 };
+    let nothing = Score { kept: None, full: Some(0.0), predicted: Some(0.0), untrained_windows: 1 };
     assert_eq!(scores("drop", NEAREST, &ten())[1], nothing);
 }
 

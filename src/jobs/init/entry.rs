@@ -1,8 +1,8 @@
-//! From the tallies to the entries of the schema.
+//! From the columns' statistics to the entries of the schema.
 
+use super::column_stats::ColumnStats;
 use super::numbers::Numbers;
 use super::survey::Survey;
-use super::tally::Tally;
 use super::times::Reading;
 use crate::compiler::syntax::{column_source, text_source};
 use crate::data::table::Type;
@@ -12,7 +12,7 @@ use crate::io::format::Kind;
 const MOST_DECIMALS: usize = 9;
 
 pub struct Entry<'a> {
-    pub tally: &'a Tally,
+    pub stats: &'a ColumnStats,
     pub content: Content<'a>,
 }
 
@@ -31,33 +31,33 @@ pub enum Content<'a> {
 
 /// The entries of the columns that have a name, and the decimal mark if they agree on one.
 pub fn entries(survey: &Survey) -> (Vec<Entry<'_>>, Option<u8>) {
-    let is_proven = |mark| survey.tallies.iter().any(|tally| tally.proven_mark() == Some(mark));
+    let is_proven = |mark| survey.column_stats.iter().any(|stats| stats.proven_mark() == Some(mark));
     // Between commas, a quoted `1,5` may be a list, and is too little to multiply a column by 1,000.
     let is_list = survey.settings.delimiter == Some(b',')
-        && survey.tallies.iter().any(|tally| tally.column.ty.is_number() && tally.column.doubt.is_some());
+        && survey.column_stats.iter().any(|stats| stats.column.ty.is_number() && stats.column.doubt.is_some());
     let mark = survey.settings.decimal.or(match (is_proven(b'.'), is_proven(b',')) {
         (true, false) => Some(b'.'),
         (false, true) if !is_list => Some(b','),
         _ => None,
     });
-    let named = survey.tallies.iter().filter(|tally| !tally.column.name.is_empty());
-    (named.map(|tally| Entry { tally, content: content(tally, survey.kind, mark) }).collect(), mark)
+    let named = survey.column_stats.iter().filter(|stats| !stats.column.name.is_empty());
+    (named.map(|stats| Entry { stats, content: content(stats, survey.kind, mark) }).collect(), mark)
 }
 
-fn content(tally: &Tally, kind: Kind, mark: Option<u8>) -> Content<'_> {
-    let column = &tally.column;
-    if tally.values == 0 && tally.undecodable.is_none() {
+fn content(stats: &ColumnStats, kind: Kind, mark: Option<u8>) -> Content<'_> {
+    let column = &stats.column;
+    if stats.values == 0 && stats.undecodable.is_none() {
         return Content::Nothing;
-    } else if tally.is_bool() {
+    } else if stats.is_bool() {
         return Content::Bools;
-    } else if !tally.has_few_words() {
+    } else if !stats.has_few_words() {
         return Content::Text;
-    } else if !tally.times.best().is_empty() {
-        return Content::Times(tally.times.best());
+    } else if !stats.times.best().is_empty() {
+        return Content::Times(stats.times.best());
     }
-    let mark = mark.or(tally.proven_mark());
-    let numbers = &tally.numbers[usize::from(mark.unwrap_or(column.decimal_mark()) == b',')];
-    match (numbers, &tally.ambiguous) {
+    let mark = mark.or(stats.proven_mark());
+    let numbers = &stats.numbers[usize::from(mark.unwrap_or(column.decimal_mark()) == b',')];
+    match (numbers, &stats.ambiguous) {
         (Some(numbers), _) if numbers.has_codes && kind.is_lines() => Content::Text,
         (Some(_), Some(cell)) if mark.is_none() && (column.doubt.is_some() || cell.contains(',')) => {
             Content::AmbiguousNumbers(cell)
@@ -69,7 +69,7 @@ fn content(tally: &Tally, kind: Kind, mark: Option<u8>) -> Content<'_> {
 
 impl Entry<'_> {
     pub fn name(&self) -> &str {
-        &self.tally.column.name
+        &self.stats.column.name
     }
 
     pub fn source(&self) -> String {
@@ -87,7 +87,7 @@ impl Entry<'_> {
 
     /// Its type as a schema writes it; one for each reading.
     pub fn types(&self, kind: Kind) -> Vec<String> {
-        let column = &self.tally.column;
+        let column = &self.stats.column;
         let time = |pattern: Option<&str>| pattern.map_or("time".into(), |text| format!("time({})", text_source(text)));
         vec![match self.content {
             Content::Numbers(_) if !kind.is_lines() && column.ty == Type::Float => "number".into(),

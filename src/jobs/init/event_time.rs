@@ -32,7 +32,7 @@ impl EventTime {
             _ => None,
         });
         let best = stamps.min_by_key(|&(index, readings)| {
-            let is_gappy = entries[index].tally.nulls * 10 > entries[index].tally.values;
+            let is_gappy = entries[index].stats.nulls * 10 > entries[index].stats.values;
             (is_gappy, !readings[0].steps.moves_on(), readings[0].is_date, !is_named_like_time(entries[index].name()))
         });
         best.map(|(index, readings)| Self::of_stamps(entries, index, readings)).or_else(|| Self::of_parts(entries))
@@ -47,9 +47,9 @@ impl EventTime {
             step: readings[0].steps.forward(),
         };
         let clocks = entries.iter().enumerate().filter(|(_, entry)| is_date && matches!(entry.content, Content::Text));
-        let clocks = clocks.filter_map(|(at, entry)| Some((at, entry.tally.times.clock.as_ref()?)));
+        let clocks = clocks.filter_map(|(at, entry)| Some((at, entry.stats.times.clock.as_ref()?)));
         let mut clocks = clocks.filter(|&(at, _)| goes_with_date(entries[at].name(), at, index));
-        let is_bare = readings[0].format.is_date(entries[index].tally.example.as_bytes());
+        let is_bare = readings[0].format.is_date(entries[index].stats.example.as_bytes());
         if let Some((at, (clock, steps))) = clocks.next().filter(|_| is_bare) {
             let joined =
                 |date: &Reading| joined_time(entries[index].name(), date.format.pattern(), entries[at].name(), clock);
@@ -83,7 +83,7 @@ impl EventTime {
 
 /// Whether a part of the time counts down, as it does where the newest row comes first.
 fn falls(entries: &[Entry], index: usize) -> bool {
-    entries[index].tally.column.stamps.trend.is_falling()
+    entries[index].stats.column.stamps.trend.is_falling()
 }
 
 fn part(entries: &[Entry], part: usize, taken: &[usize]) -> Option<usize> {

@@ -12,16 +12,16 @@ const MOST_CANDIDATES: usize = 8;
 
 /// The key's entries, and why they were chosen.
 pub fn key(entries: &[Entry], time: &[usize]) -> Option<(Vec<usize>, &'static str)> {
-    let rows = entries.first()?.tally.fingerprints.len();
+    let rows = entries.first()?.stats.fingerprints.len();
     let is_text = |index: usize| matches!(entries[index].content, Content::Text);
     let may_be_key = |index: &usize| {
-        let tally = entries[*index].tally;
+        let stats = entries[*index].stats;
         let is_label = is_text(*index) || entries[*index].whole_numbers().is_some();
         is_label
             && !time.contains(index)
-            && !tally.is_nested
-            && tally.undecodable.is_none()
-            && tally.nulls * 10 <= tally.values
+            && !stats.is_nested
+            && stats.undecodable.is_none()
+            && stats.nulls * 10 <= stats.values
     };
     let mut candidates: Vec<usize> = (0..entries.len()).filter(may_be_key).collect();
     candidates.retain(|&index| 2 * distinct(entries, &[index]) <= rows);
@@ -62,8 +62,8 @@ fn name_rank(name: &str, is_text: bool) -> Option<usize> {
 /// How many different combinations of these columns the first rows have.
 fn distinct(entries: &[Entry], columns: &[usize]) -> usize {
     let combine = |row: usize| {
-        let prints = columns.iter().map(|&index| u64::from(entries[index].tally.fingerprints[row]));
+        let prints = columns.iter().map(|&index| u64::from(entries[index].stats.fingerprints[row]));
         prints.fold(0, |all: u64, print| all.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(print))
     };
-    (0..entries[0].tally.fingerprints.len()).map(combine).collect::<foldhash::HashSet<_>>().len()
+    (0..entries[0].stats.fingerprints.len()).map(combine).collect::<foldhash::HashSet<_>>().len()
 }

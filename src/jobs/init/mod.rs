@@ -1,5 +1,9 @@
 //! A first scenario for an input: what all of its rows show, written as declarations.
+//!
+//! The inputs are read once. Statistics of each column decide its type, the nulls, the event time and the key, and the
+//! text of a scenario goes out.
 
+mod column_stats;
 mod entry;
 mod event_time;
 mod key;
@@ -8,7 +12,6 @@ mod numbers;
 mod page;
 mod rules;
 mod survey;
-mod tally;
 mod times;
 
 pub use self::nulls::Sentinel;

@@ -31,11 +31,11 @@ pub struct Sentinel {
 impl Nulls {
     pub fn of(entries: &[Entry], given: Option<&[String]>) -> Self {
         let (mut nulls, mut counts) = (Self::default(), BTreeMap::<String, u64>::new());
-        for Entry { tally, content } in entries.iter().filter(|entry| entry.is_typed()) {
-            tally.markers.iter().for_each(|(marker, count)| *counts.entry(marker.clone()).or_default() += count);
-            for stray in tally.words.iter().flatten().filter(|_| !matches!(content, Content::Bools)) {
-                let (word, name, place) = (quote(&stray.word), quote(&tally.column.name), &stray.place);
-                if stray.count == 1 && tally.ends_in_word {
+        for Entry { stats, content } in entries.iter().filter(|entry| entry.is_typed()) {
+            stats.markers.iter().for_each(|(marker, count)| *counts.entry(marker.clone()).or_default() += count);
+            for stray in stats.words.iter().flatten().filter(|_| !matches!(content, Content::Bools)) {
+                let (word, name, place) = (quote(&stray.word), quote(&stats.column.name), &stray.place);
+                if stray.count == 1 && stats.ends_in_word {
                     nulls
                         .notes
                         .push(format!("{place}: the last row has {word} in {name}. If it is totals, remove it."));
@@ -118,14 +118,14 @@ impl Nulls {
 
     /// How many of a column's cells are null once the markers are declared.
     pub fn count_in(&self, entry: &Entry) -> u64 {
-        let tally = entry.tally;
+        let stats = entry.stats;
         match entry.content {
-            Content::Numbers(numbers) => tally.nulls + tally.values - numbers.spread_without(&self.values).count,
+            Content::Numbers(numbers) => stats.nulls + stats.values - numbers.spread_without(&self.values).count,
             Content::Text => {
                 let is_text = |marker: &String| !marker.is_empty() && !self.markers.contains(marker);
-                tally.nulls - tally.markers.iter().filter(|(marker, _)| is_text(marker)).map(|(_, n)| n).sum::<u64>()
+                stats.nulls - stats.markers.iter().filter(|(marker, _)| is_text(marker)).map(|(_, n)| n).sum::<u64>()
             }
-            _ => tally.nulls,
+            _ => stats.nulls,
         }
     }
 }

@@ -73,7 +73,8 @@ fn block(word: &str, lines: Vec<String>) -> Vec<String> {
     if lines.is_empty() {
         return lines;
     }
-    [format!("{word} {{")].into_iter().chain(lines.iter().map(|line| format!("  {line}"))).chain(["}".into()]).collect()
+    let indented = lines.iter().map(|line| format!("  {line}")).collect();
+    [vec![format!("{word} {{")], indented, vec!["}".into()]].concat()
 }
 
 fn overview(survey: &Survey) -> Vec<String> {
@@ -81,9 +82,9 @@ fn overview(survey: &Survey) -> Vec<String> {
         [first, others @ ..] if !others.is_empty() => format!("{first} and {} more", others.len()),
         only => only.concat(),
     };
-    let (rows, columns) = (counted(survey.rows as usize, "row"), counted(survey.tallies.len(), "column"));
+    let (rows, columns) = (counted(survey.rows as usize, "row"), counted(survey.column_stats.len(), "column"));
     let mut lines = vec![format!("{inputs}: {}, {rows}, {columns}", survey.kind)];
-    let unnamed = survey.tallies.iter().filter(|tally| tally.column.name.is_empty()).count();
+    let unnamed = survey.column_stats.iter().filter(|stats| stats.column.name.is_empty()).count();
     lines.extend((unnamed > 0).then(|| format!("{} without a name will pass through.", counted(unnamed, "column"))));
     if let Some((place, cause)) = &survey.first_bad_row {
         lines.push(format!("{place}: this row is bad: {cause}."));
@@ -92,7 +93,7 @@ fn overview(survey: &Survey) -> Vec<String> {
             counted(survey.bad_rows as usize, "such row")
         ));
     }
-    if let Some(place) = survey.tallies.iter().find_map(|tally| tally.undecodable.as_ref()) {
+    if let Some(place) = survey.column_stats.iter().find_map(|stats| stats.undecodable.as_ref()) {
         lines
             .push(format!("{place}: this row is not UTF-8. Add the encoding to `input`, as in `encoding \"latin1\"`."));
     }
@@ -136,7 +137,7 @@ fn schema(survey: &Survey, entries: &[Entry], nulls: &Nulls) -> Vec<String> {
         [line] if entries.len() > 10_000 => vec![line.clone()],
         [line] => vec![format!("{line:width$}  {}", comment(remark(entry, nulls)))],
         choices => {
-            let (cell, name) = (quote(&entry.tally.example), quote(entry.name()));
+            let (cell, name) = (quote(&entry.stats.example), quote(entry.name()));
             let question = format!("No date in {name} shows which part of {cell} is the day. Choose a line:");
             [&question].into_iter().chain(choices).map(comment).collect()
         }
@@ -150,7 +151,7 @@ fn remark(entry: &Entry, nulls: &Nulls) -> String {
         number::write_shortest(format!("{value:.9e}").parse().unwrap_or(value), &mut text);
         String::from_utf8_lossy(&text).into_owned()
     };
-    let values = match (entry.content, &entry.tally.misfit) {
+    let values = match (entry.content, &entry.stats.misfit) {
         (Content::Nothing, _) => return "all null".to_owned(),
         (Content::Numbers(numbers), _) => match numbers.spread_without(&nulls.values) {
             spread if spread.count == 0 => return "all null".to_owned(),
@@ -158,7 +159,7 @@ fn remark(entry: &Entry, nulls: &Nulls) -> String {
             spread => format!("{} to {}", written(spread.least), written(spread.greatest)),
         },
         (Content::Text, Some((cell, place))) => format!("text because of {} at {place}", quote(cell)),
-        _ => format!("like {}", quote(&entry.tally.example)),
+        _ => format!("like {}", quote(&entry.stats.example)),
     };
     match nulls.count_in(entry) {
         0 => values,
@@ -168,9 +169,9 @@ fn remark(entry: &Entry, nulls: &Nulls) -> String {
 
 /// The zone that was declared, and what to declare for stamps that lack one.
 fn zone(entries: &[Entry]) -> Vec<String> {
-    let declared = entries.first().and_then(|entry| entry.tally.column.zone().name());
+    let declared = entries.first().and_then(|entry| entry.stats.column.zone().name());
     let lacking =
-        entries.iter().find_map(|entry| Some((entry.name(), entry.tally.column.stamps.unknown_zone.as_ref()?)));
+        entries.iter().find_map(|entry| Some((entry.name(), entry.stats.column.stamps.unknown_zone.as_ref()?)));
     let advice = lacking.map(|(name, abbreviation)| {
         let problem = format!("{} is text because {}.", quote(name), zone_advice(abbreviation));
         comment(format!("{problem}\nGive that line to `pol init` with -e."))

@@ -8,14 +8,15 @@ use crate::compiler::syntax::duration_source;
 pub fn suggestions(entries: &[Entry], spared: &[usize], nulls: &Nulls, step: Option<i64>) -> Vec<String> {
     let free = || {
         let fits_a_line = |entry: &Entry| !entry.name().contains(char::is_control);
-        entries.iter().enumerate().filter(move |(at, entry)| !spared.contains(at) && fits_a_line(entry)).map(|it| it.1)
+        let not_spared = (0..entries.len()).filter(|at| !spared.contains(at)).map(|at| &entries[at]);
+        not_spared.filter(move |entry| fits_a_line(entry))
     };
     let mut readings = Vec::new();
     for entry in free() {
         let Content::Numbers(numbers) = entry.content else { continue };
         let deviation = numbers.spread_without(&nulls.values).deviation();
         if (1e-9..1e12).contains(&deviation) {
-            let is_gappy = 2 * nulls.count_in(entry) > entry.tally.nulls + entry.tally.values;
+            let is_gappy = 2 * nulls.count_in(entry) > entry.stats.nulls + entry.stats.values;
             let last_digit = if numbers.has_exponents { 0.0 } else { 0.1_f64.powi(numbers.decimals.min(20) as i32) };
             readings.push(((!numbers.has_fallen, is_gappy, numbers.decimals == 0), entry, deviation, last_digit));
         }
@@ -43,7 +44,7 @@ pub fn suggestions(entries: &[Entry], spared: &[usize], nulls: &Nulls, step: Opt
         rules.push(format!("stuck: freeze on {} when chance(0.5%) for {length}", entry.source()));
     }
     let is_prose =
-        |entry: &&Entry| matches!(entry.content, Content::Text) && is_usable(entry) && entry.tally.words.is_none();
+        |entry: &&Entry| matches!(entry.content, Content::Text) && is_usable(entry) && entry.stats.words.is_none();
     rules.extend(free().find(is_prose).map(|entry| format!("typos: typo on {} when chance(2%)", entry.source())));
     rules.extend(step.map(|step| format!("late: delay({}) when chance(2%)", duration_source(3 * step))));
     rules.push("twice: duplicate when chance(1%)".to_owned());
@@ -53,7 +54,7 @@ pub fn suggestions(entries: &[Entry], spared: &[usize], nulls: &Nulls, step: Opt
 fn is_usable(entry: &Entry) -> bool {
     let is_settled =
         matches!(entry.content, Content::Bools | Content::Numbers(_) | Content::Times([_]) | Content::Text);
-    is_settled && !entry.tally.is_nested && entry.tally.undecodable.is_none()
+    is_settled && !entry.stats.is_nested && entry.stats.undecodable.is_none()
 }
 
 /// At one significant digit.

@@ -2,7 +2,7 @@
 
 use std::cell::LazyCell;
 
-use super::tally::Tally;
+use super::column_stats::ColumnStats;
 use crate::compiler::check::Environment;
 use crate::compiler::plan::Options;
 use crate::data::table::InputSettings;
@@ -26,7 +26,7 @@ pub struct Survey {
     pub bad_rows: u64,
     /// Its place and its cause.
     pub first_bad_row: Option<(String, String)>,
-    pub tallies: Vec<Tally>,
+    pub column_stats: Vec<ColumnStats>,
 }
 
 impl Survey {
@@ -43,7 +43,7 @@ impl Survey {
             rows: 0,
             bad_rows: 0,
             first_bad_row: None,
-            tallies: columns.into_iter().map(|column| Tally::new(column, kind, remembered_rows)).collect(),
+            column_stats: columns.into_iter().map(|column| ColumnStats::new(column, kind, remembered_rows)).collect(),
         };
         let (mut chunk, mut batch, mut cell) = (R::Chunk::default(), Batch::default(), Vec::new());
         while let Some(first_position) = stream.read(&mut chunk)? {
@@ -57,11 +57,11 @@ impl Survey {
             for row in batch.good_rows().into_iter().flatten() {
                 survey.rows += 1;
                 let place = LazyCell::new(|| chunk.place(row));
-                for (index, tally) in survey.tallies.iter_mut().enumerate() {
+                for (index, stats) in survey.column_stats.iter_mut().enumerate() {
                     cell.clear();
                     chunk.cell(row, index, &mut cell);
-                    tally.is_nested |= chunk.is_json(row, index);
-                    tally.add(&cell, chunk.is_null(row, index, &tally.column, &cell), &|| place.clone());
+                    stats.is_nested |= chunk.is_json(row, index);
+                    stats.add(&cell, chunk.is_null(row, index, &stats.column, &cell), &|| place.clone());
                 }
             }
             observer.progress(false, survey.rows, stream.share_read());

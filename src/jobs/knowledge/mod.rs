@@ -1,4 +1,6 @@
 //! What experiments have shown, as records that `pol suggest` can compare with a new input.
+//!
+//! Records and the description of an input come in, and preparations go out, the most promising first.
 
 mod rank;
 mod record;

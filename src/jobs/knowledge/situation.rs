@@ -29,14 +29,14 @@ pub fn quantile(values: &mut [f64], share: f64) -> Option<f64> {
 }
 
 #[derive(Default)]
-struct Tally {
+struct OutlierCounts {
     numbers: usize,
     outside: usize,
     spikes: usize,
     continuities: Vec<f64>,
 }
 
-impl Tally {
+impl OutlierCounts {
     /// Takes a column as one series for each key. One whose middle half is a single value has no scale to judge by.
     fn add(&mut self, series: &[Vec<f64>]) -> Option<()> {
         let mut all = series.concat();
@@ -64,7 +64,7 @@ impl Tally {
 impl Situation {
     pub fn of(columns: &[Column], rows: &[Row], features: &[usize]) -> Self {
         let kept = || rows.iter().filter(|row| row.is_kept());
-        let (mut tally, mut nulls) = (Tally::default(), 0);
+        let (mut counts, mut nulls) = (OutlierCounts::default(), 0);
         for &feature in features {
             let ty = columns[feature].ty;
             nulls += kept().filter(|row| ty.is_null(row.word(feature))).count();
@@ -72,15 +72,15 @@ impl Situation {
             for row in kept().filter(|row| ty.is_number() && !ty.is_null(row.word(feature))) {
                 series.entry(row.key).or_default().push(row.number(feature, ty));
             }
-            tally.add(&series.into_values().collect::<Vec<_>>());
+            counts.add(&series.into_values().collect::<Vec<_>>());
         }
         let share = |part: usize, whole: usize| part as f64 / whole.max(1) as f64;
         let rounded = |figure: f64| crate::data::number::round(figure, 5);
         Self {
             completeness: rounded(1.0 - share(nulls, kept().count() * features.len())),
-            accuracy: rounded(1.0 - share(tally.outside, tally.numbers)),
-            spikes: rounded(share(tally.spikes, tally.numbers)),
-            continuity: rounded(quantile(&mut tally.continuities, 0.5).unwrap_or(0.0)),
+            accuracy: rounded(1.0 - share(counts.outside, counts.numbers)),
+            spikes: rounded(share(counts.spikes, counts.numbers)),
+            continuity: rounded(quantile(&mut counts.continuities, 0.5).unwrap_or(0.0)),
         }
     }
 }

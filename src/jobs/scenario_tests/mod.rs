@@ -1,4 +1,7 @@
 //! Running a scenario's `test` blocks.
+//!
+//! A parsed scenario and one of its tests come in. The test's data is polluted in memory, and the expectations and
+//! snapshots that failed go out.
 
 mod discover;
 mod prepared;

@@ -12,7 +12,7 @@ use std::time::Duration;
 use similar::TextDiff;
 
 use super::prepared::Prepared;
-use crate::data::text::harmless;
+use crate::data::text::printable;
 use crate::error::Fault;
 use crate::io::connector::Staged;
 use crate::io::format::formula::without_guards;
@@ -43,7 +43,7 @@ impl<'a> Snapshot<'a> {
     fn text(&self) -> Result<String, Fault> {
         let mut text = self.text_of_rules(if self.has_steps() { WITH_STEPS } else { OF_RULES });
         for (index, preparation) in self.prepared.preparations.iter().enumerate() {
-            let name = harmless(&preparation.name, usize::MAX);
+            let name = printable(&preparation.name);
             let cleaned = self.prepared.get(index).ok_or_else(|| Fault::new(format!("{name} did not run")))?;
             let (log, found) = (without_guards(&cleaned.log), without_guards(&cleaned.found));
             for (part, bytes) in [("output", &cleaned.data), ("log", &log), ("findings", &found)] {

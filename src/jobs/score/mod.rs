@@ -1,4 +1,6 @@
 //! Grading a detector's findings against a log.
+//!
+//! A run's log and a file of findings come in. Precision, recall and F1 go out, for rows and for cells.
 
 mod data;
 mod fit;
@@ -12,6 +14,7 @@ use self::data::Data;
 use self::found::Found;
 use self::truth::Truth;
 use super::pollute::Failure;
+use crate::data::number::share;
 use crate::io::connector::Origin;
 
 /// A row of the output, from 1, and a column's name.
@@ -101,9 +104,4 @@ impl Recall {
     fn value(self) -> Option<f64> {
         share(self.hits, self.dirty)
     }
-}
-
-/// A share of nothing has no value.
-fn share(part: u64, whole: u64) -> Option<f64> {
-    (whole > 0).then(|| part as f64 / whole as f64)
 }

@@ -1,4 +1,6 @@
 //! Suggests a preparation for an input: by what helped on similar data, and if asked by trying it.
+//!
+//! An input and the column to learn come in. A `prepare` block with its reasons goes out, as text or as JSON.
 
 mod block;
 mod dirt;
@@ -96,7 +98,7 @@ pub fn run<'a>(
     // The user's own scenario has the places for its faults, but not the sentinels.
     let has_sentinels = reading.sentinels.iter().any(|sentinel| reading.takes_for_null(sentinel));
     let profiled = request.scenario.filter(|_| !has_sentinels).unwrap_or(&declared);
-    let profile = profile::run(profiled, job, &options, &mut Unheard, observer)?;
+    let profile = profile::run(profiled, job, &options, &mut NoListener, observer)?;
     let sample = Sample::take(&declared, job, profile.rows)?;
     let subject = Subject::find(&sample, request)?;
     let situation = Situation::of(&sample.program.columns, &sample.rows, &subject.task.features);
@@ -148,9 +150,9 @@ fn sort(choices: &mut [Choice<'_>], is_verified: bool) {
     choices.sort_by_key(|choice| (!gain(choice).is_some_and(Gain::is_clear), choice.candidate.is_some()));
 }
 
-struct Unheard;
+struct NoListener;
 
-impl Listener for Unheard {
+impl Listener for NoListener {
     fn window(&mut self, _window: &profile::Window) -> Result<(), Fault> {
         Ok(())
     }

@@ -8,7 +8,7 @@ use crate::compiler::diagnostic::FileId;
 use crate::compiler::syntax::{TokenKind, format, parse, tokens};
 use crate::engine::Executor;
 use crate::jobs::pollute::{Job, OnBadRow};
-use crate::runtime::random::Dice;
+use crate::runtime::random::SplitMix;
 
 const CASES: u64 = 60;
 const SPACES: &[&str] = &[" ", "  ", "\t", " \t "];
@@ -17,14 +17,14 @@ const BREAKS: &[&str] = &["\n", "\n", "\n\n\n  ", " # ¶\n", "#¶ \"{(`\t\n", "\
 /// The same scenario with a blank, a line break or a numbered comment at about one place in `rarity` that takes one.
 fn scattered(text: &str, seed: u64, rarity: usize) -> String {
     use TokenKind::*;
-    let (mut dice, mut result) = (Dice::new(seed as i64), String::new());
+    let (mut rng, mut result) = (SplitMix::new(seed as i64), String::new());
     let (mut depth, mut line_goes_on) = (0, true);
     for token in tokens(text).into_iter().filter(|token| token.kind != Comment) {
         let spelling = &text[token.span];
         let continues = matches!(spelling, "and" | "or" | "else" | "on" | "for" | "until");
         let may_break = depth > 0 || line_goes_on || continues || matches!(token.kind, Newline | CloseBrace);
-        if dice.below(rarity) == 0 {
-            let filler = dice.pick(if may_break { BREAKS } else { SPACES }).unwrap();
+        if rng.below(rarity) == 0 {
+            let filler = rng.pick(if may_break { BREAKS } else { SPACES }).unwrap();
             result += &filler.replace('¶', &result.len().to_string());
         }
         result += spelling;

@@ -1,4 +1,6 @@
 //! The page of `pol experiment`.
+//!
+//! The results of the experiments come in, and the page's HTML goes out.
 
 use serde_json::{Value, json};
 

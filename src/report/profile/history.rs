@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::track::{Tally, Track};
+use super::track::{Aggregate, Track};
 use crate::data::text::excerpt;
 use crate::jobs::profile::{Quality, Window};
 use crate::report::buckets::{Axis, Buckets, Merge};
@@ -36,20 +36,20 @@ impl History {
         self.windows += 1;
         // The input's end is no drop in volume.
         let is_whole = !window.partial || at == 0;
-        self.all.add(at, tallies(window.quality.shares(), window.volume, window.gaps, is_whole));
+        self.all.add(at, aggregates(window.quality.shares(), window.volume, window.gaps, is_whole));
         self.add_keys(at, window, is_whole);
         self.points.at(at).merge(&Point { windows: 1, row: Some(window.first_row), start: window.start.clone() });
 
         self.trends.resize_with(window.columns.len().min(MOST_TRENDS), || Buckets::new(Axis::Row, MOST_TREND_POINTS));
         for (trend, column) in self.trends.iter_mut().zip(&window.columns) {
             let values = [column.mean, column.completeness, column.accuracy];
-            trend.at(at).merge(&Trend(values.map(|value| Tally::of(value, window.volume as f64))));
+            trend.at(at).merge(&Trend(values.map(|value| Aggregate::of(value, window.volume as f64))));
         }
     }
 
     fn add_keys(&mut self, at: i64, window: &Window, is_whole: bool) {
         // A key that has fallen silent has no scores, and no rows.
-        let mut found = [tallies([None; 6], 0, None, is_whole); MOST_KEYS];
+        let mut found = [aggregates([None; 6], 0, None, is_whole); MOST_KEYS];
         for key in &window.keys {
             let place = self.keys.iter().position(|(label, _)| *label == key.key).unwrap_or(self.keys.len());
             if place == MOST_KEYS {
@@ -59,9 +59,9 @@ impl History {
             if place == self.keys.len() {
                 self.keys.push((key.key.clone(), Measures::after(&self.points)));
             }
-            found[place] = tallies(key.quality.shares(), key.volume, key.gaps, is_whole);
+            found[place] = aggregates(key.quality.shares(), key.volume, key.gaps, is_whole);
         }
-        self.keys.iter_mut().zip(found).for_each(|((_, measures), tallies)| measures.add(at, tallies));
+        self.keys.iter_mut().zip(found).for_each(|((_, measures), aggregates)| measures.add(at, aggregates));
     }
 
     pub fn json(&self) -> Value {
@@ -82,9 +82,9 @@ impl History {
 }
 
 /// The scores, each of which counts by its window's rows, and then the volume and the gaps.
-fn tallies(shares: [Option<f64>; 6], volume: u64, gaps: Option<u64>, is_whole: bool) -> [Tally; 8] {
-    let [a, b, c, d, e, f] = shares.map(|share| Tally::of(share, volume.max(1) as f64));
-    let count = |value: Option<u64>| Tally::of(value.map(|value| value as f64), 1.0);
+fn aggregates(shares: [Option<f64>; 6], volume: u64, gaps: Option<u64>, is_whole: bool) -> [Aggregate; 8] {
+    let [a, b, c, d, e, f] = shares.map(|share| Aggregate::of(share, volume.max(1) as f64));
+    let count = |value: Option<u64>| Aggregate::of(value.map(|value| value as f64), 1.0);
     [a, b, c, d, e, f, count(is_whole.then_some(volume)), count(gaps)]
 }
 
@@ -96,8 +96,8 @@ impl Measures {
         Self(std::array::from_fn(|_| Track::after(earlier)))
     }
 
-    fn add(&mut self, window: i64, tallies: [Tally; 8]) {
-        self.0.iter_mut().zip(tallies).for_each(|(track, tally)| track.add(window, tally));
+    fn add(&mut self, window: i64, aggregates: [Aggregate; 8]) {
+        self.0.iter_mut().zip(aggregates).for_each(|(track, aggregate)| track.add(window, aggregate));
     }
 
     fn json(&self) -> Value {
@@ -124,10 +124,10 @@ impl Merge for Point {
 
 /// A column's mean, completeness and accuracy.
 #[derive(Clone, Default)]
-struct Trend([Tally; 3]);
+struct Trend([Aggregate; 3]);
 
 impl Merge for Trend {
     fn merge(&mut self, other: &Self) {
-        self.0.iter_mut().zip(&other.0).for_each(|(tally, other)| tally.merge(other));
+        self.0.iter_mut().zip(&other.0).for_each(|(aggregate, other)| aggregate.merge(other));
     }
 }

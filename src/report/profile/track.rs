@@ -7,14 +7,14 @@ use crate::report::json::number;
 
 /// Some windows' values of a figure.
 #[derive(Clone, Copy, Default)]
-pub struct Tally {
+pub struct Aggregate {
     weight: f64,
     mean: f64,
     least: f64,
     greatest: f64,
 }
 
-impl Tally {
+impl Aggregate {
     pub fn of(value: Option<f64>, weight: f64) -> Self {
         value.map_or_else(Self::default, |value| Self { weight, mean: value, least: value, greatest: value })
     }
@@ -28,7 +28,7 @@ impl Tally {
     }
 }
 
-impl Merge for Tally {
+impl Merge for Aggregate {
     fn merge(&mut self, other: &Self) {
         if self.weight == 0.0 {
             *self = *other;
@@ -44,32 +44,33 @@ impl Merge for Tally {
 
 #[derive(Clone)]
 pub struct Track {
-    points: Buckets<Tally>,
-    overall: Tally,
-    latest: Tally,
+    points: Buckets<Aggregate>,
+    overall: Aggregate,
+    latest: Aggregate,
 }
 
 impl Track {
     /// It has no value in the windows that came before it.
     pub fn after(earlier: &Buckets<impl Merge>) -> Self {
-        Self { points: earlier.emptied(), overall: Tally::default(), latest: Tally::default() }
+        Self { points: earlier.emptied(), overall: Aggregate::default(), latest: Aggregate::default() }
     }
 
-    pub fn add(&mut self, window: i64, tally: Tally) {
-        self.points.at(window).merge(&tally);
-        self.overall.merge(&tally);
-        if tally.weight > 0.0 {
-            self.latest = tally;
+    pub fn add(&mut self, window: i64, aggregate: Aggregate) {
+        self.points.at(window).merge(&aggregate);
+        self.overall.merge(&aggregate);
+        if aggregate.weight > 0.0 {
+            self.latest = aggregate;
         }
     }
 
     pub fn json(&self, is_more_worse: bool) -> Value {
-        let tallies = || self.points.iter().map(|(_, tally)| tally);
-        let worst = tallies().map(|tally| tally.known(if is_more_worse { tally.greatest } else { tally.least }));
+        let aggregates = || self.points.iter().map(|(_, aggregate)| aggregate);
+        let worst = aggregates()
+            .map(|aggregate| aggregate.known(if is_more_worse { aggregate.greatest } else { aggregate.least }));
         json!({
             "overall": self.overall.mean(),
             "latest": self.latest.mean(),
-            "mean": tallies().map(Tally::mean).collect::<Value>(),
+            "mean": aggregates().map(Aggregate::mean).collect::<Value>(),
             "worst": worst.filter(|_| self.points.width() > 1).collect::<Value>(),
         })
     }

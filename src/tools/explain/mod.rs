@@ -1,4 +1,6 @@
 //! What a scenario will do and what that takes, in words.
+//!
+//! A checked program and its sources come in, and the text of `pol explain` goes out.
 
 mod recipes;
 mod source;

@@ -1,5 +1,7 @@
 //! The language server.
 //!
+//! An editor's messages come in on one stream, and answers and diagnostics go out on another.
+//!
 //! A file that is being typed seldom parses, and the tree lacks just the entry under the cursor. So what a word is
 //! comes from the tokens ([`reading`]), and what it means from the checker ([`analysis`]).
 

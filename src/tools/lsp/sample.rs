@@ -56,7 +56,8 @@ impl Mention {
     /// Reads the first rows, unless `earlier` was made from the same data and declarations.
     pub fn load(&self, scenario: &Parsed, earlier: Option<Rc<Sample>>) -> Rc<Sample> {
         let file = if let Origin::Path(path) = &self.origin { plain_file(path).map(Some) } else { Ok(None) };
-        let stamp = file.as_ref().map(|file| file.as_ref().map(|file| (file.len(), file.modified().ok())));
+        let version = |file: &std::fs::Metadata| (file.len(), file.modified().ok());
+        let stamp = file.as_ref().map(|file| file.as_ref().map(version));
         let shapes_columns =
             |item: &&Spanned<Item>| matches!(item.value, Item::Schema(_) | Item::Input(_) | Item::Zone(_));
         let items = scenario.modules.main().items.iter().filter(shapes_columns);

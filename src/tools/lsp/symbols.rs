@@ -5,6 +5,7 @@ use lsp_types::{DocumentSymbol, SymbolKind};
 use super::reading::{Entry, Reading, Role};
 use super::text::Text;
 use crate::compiler::syntax::{Place, TokenKind};
+use crate::data::text::truncated;
 
 /// Each level is two of JSON, whose readers often stop at 128.
 const DEEPEST: usize = 32;
@@ -62,6 +63,5 @@ fn symbol(text: &Text, reading: &Reading<'_>, entry: &Entry, children: Vec<Docum
 }
 
 fn short(source: &str) -> String {
-    let line = source.split_whitespace().take(LONGEST).collect::<Vec<_>>().join(" ");
-    line.char_indices().nth(LONGEST).map_or(line.clone(), |(cut, _)| format!("{}…", &line[..cut]))
+    truncated(&source.split_whitespace().take(LONGEST).collect::<Vec<_>>().join(" "), LONGEST)
 }

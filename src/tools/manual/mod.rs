@@ -1,4 +1,6 @@
 //! The reference: built-ins, libraries and diagnostics, each with an example that is really run or checked.
+//!
+//! A name comes in, and its page goes out, as text for a terminal or as Markdown.
 
 pub mod builtin;
 mod diagnostics;

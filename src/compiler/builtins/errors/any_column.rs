@@ -51,7 +51,7 @@ fn relabel<'a>(b: &mut Lower<'a>, args: &Args<'a>, cell: Cell) -> Change {
             _ => a == b,
         };
         let others: Vec<Word> = words[2..].iter().copied().filter(|&w| !ty.is_null(w) && !same(w, words[1])).collect();
-        Dice::new(words[0]).pick(&others).copied().unwrap_or(words[1])
+        SplitMix::new(words[0]).pick(&others).copied().unwrap_or(words[1])
     }))
 }
 
@@ -68,7 +68,7 @@ fn relabel_from_column<'a>(b: &mut Lower<'a>, args: &Args<'a>, cell: Cell) -> Ch
     let results = b.native_many("relabel", &types, &[draw, cell.value], move |texts: &mut Texts, words, results| {
         let own = places.get(&Constant::of(ty, words[1], texts)).copied();
         let others = labels.len() - usize::from(own.is_some());
-        let place = Dice::new(words[0]).below(others);
+        let place = SplitMix::new(words[0]).below(others);
         match labels.get(place + usize::from(own.is_some_and(|own| own <= place))) {
             Some((value, spelling)) => results.extend([value.word(texts), spelling.word(texts), 1]),
             None => results.extend([words[1], NULL, 0]),

@@ -1,4 +1,6 @@
 //! What a rule can do to a cell or a tuple.
+//!
+//! Each entry takes its arguments and the cells that it is on, and emits the steps that change them.
 
 mod any_column;
 mod keys;

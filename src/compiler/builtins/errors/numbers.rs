@@ -34,7 +34,7 @@ pub static FAMILY: Family = Family {
             required("high", Takes::FLOAT).within(Limits::NotNegative),
         ])
         .with(Traits::DRAWS.union(Traits::COMPUTES))
-        .review(|call| Complaint::unless_ordered(call, 0))
+        .review(|call| CallError::unless_ordered(call, 0))
         .doc("Multiplies by 1 ± u, with u uniform from low to high and the sign by a fair coin.")
         .example("relative_noise(10%, 30%) on temp"),
         Builtin::cell_error("offset", Accepts::NUMBERS_AND_TIMES, |b, args, cell| {
@@ -92,8 +92,8 @@ Change::shifted(b.shifted(cell, args.all[0]), args.all[0])})
             optional("high", Takes::NUMBER, Fallback::Absent("")),
         ])
         .review(|call| match (call.argument(0), call.argument(1)) {
-            (None, None) => Err(Complaint::about_call("`clip` needs `low`, `high` or both")),
-            _ => Complaint::unless_ordered(call, 0),
+            (None, None) => Err(CallError::about_call("`clip` needs `low`, `high` or both")),
+            _ => CallError::unless_ordered(call, 0),
         })
         .doc("Saturates at the bounds, either of which may be left out.")
         .example("clip(high: 255) on count"),
@@ -123,7 +123,7 @@ Change::shifted(b.shifted(cell, args.all[0]), args.all[0])})
         Builtin::error("transpose_digits", Accepts::NUMBERS, |b, args, cell| {
             let (ty, draw) = (cell.value.ty, b.draw(&args.call.site));
             b.native("transpose_digits", ty, &[cell.value, draw], move |_, words| {
-                transpose_digits(ty, words[0], Dice::new(words[1])).unwrap_or(words[0])
+                transpose_digits(ty, words[0], SplitMix::new(words[1])).unwrap_or(words[0])
             })
         })
         .with(Traits::DRAWS)
@@ -148,7 +148,7 @@ extern "C" fn cut_int<const ROUND: bool>(value: Word, digits: Word) -> Word {
     Word::try_from((i128::from(value) + half) / unit * unit).unwrap_or(NULL)
 }
 
-fn transpose_digits(ty: Type, value: Word, mut dice: Dice) -> Option<Word> {
+fn transpose_digits(ty: Type, value: Word, mut rng: SplitMix) -> Option<Word> {
     let mut text = Vec::new();
     match ty {
         Type::Float => number::write_shortest(float(value), &mut text),
@@ -157,7 +157,7 @@ fn transpose_digits(ty: Type, value: Word, mut dice: Dice) -> Option<Word> {
     let digits: Vec<usize> =
         (0..text.len()).take_while(|&at| text[at] != b'e').filter(|&at| text[at].is_ascii_digit()).collect();
     let pairs: Vec<&[usize]> = digits.windows(2).filter(|pair| text[pair[0]] != text[pair[1]]).collect();
-    let pair = dice.pick(&pairs)?;
+    let pair = rng.pick(&pairs)?;
     text.swap(pair[0], pair[1]);
     if ty == Type::Float { number::parse(&text).map(bits) } else { std::str::from_utf8(&text).ok()?.parse().ok() }
 }

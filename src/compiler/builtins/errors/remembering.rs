@@ -72,7 +72,11 @@ fn freeze(b: &mut Lower<'_>, _: &Args<'_>, cell: Cell) -> Change {
     });
     let starts = b.run().starts;
     let memos = previous.map(|previous| b.memo(previous.ty));
-    b.on_firing(|b| b.when(starts, |b| memos.into_iter().zip(previous).for_each(|(memo, v)| b.remember(memo, v))));
+    let freeze = |b: &mut Lower<'_>| {
+        b.remember(memos[0], previous[0]);
+        b.remember(memos[1], previous[1]);
+    };
+    b.on_firing(|b| b.when(starts, freeze));
     Change::spelled(b.recall(memos[0]), b.recall(memos[1]))
 }
 

@@ -37,9 +37,9 @@ fn swap<'a>(b: &mut Lower<'a>, args: &Args<'a>, cells: &[(Cell, Val)]) -> Vec<Ch
     let count = cells.len();
     let moved = b.native_many("swap", &[ty, Type::Text].repeat(count), &words, move |_, words, results| {
         let (targets, cells) = (picked(&words[1..=count]), &words[1 + count..]);
-        let (mut sources, mut dice) = (targets.clone(), Dice::new(words[0]));
+        let (mut sources, mut rng) = (targets.clone(), SplitMix::new(words[0]));
         while sources.len() > 1 && sources.iter().zip(&targets).any(|(source, target)| source == target) {
-            dice.shuffle(&mut sources);
+            rng.shuffle(&mut sources);
         }
         results.extend_from_slice(cells);
         for (source, target) in sources.into_iter().zip(targets) {
@@ -65,11 +65,12 @@ fn sparse<'a>(b: &mut Lower<'a>, args: &Args<'a>, cells: &[(Cell, Val)]) -> Vec<
     let hit = b.native_many("sparse", &vec![Type::Bool; count], &words, move |_, words, results| {
         let (mut targets, nulls) = (picked(&words[2..2 + count]), &words[2 + count..]);
         let may_stay = targets.len() - number::truncate(float(words[1]) * targets.len() as f64, 0) as usize;
-        Dice::new(words[0]).shuffle(&mut targets);
+        SplitMix::new(words[0]).shuffle(&mut targets);
         results.resize(count, 0);
         targets.into_iter().filter(|&place| nulls[place] == 0).skip(may_stay).for_each(|place| results[place] = 1);
     });
-    cells.iter().zip(hit).map(|((cell, _), hit)| Change::to(Val::null(cell.value.ty)).only_if(hit.present())).collect()
+    let emptied = cells.iter().map(|(cell, _)| Change::to(Val::null(cell.value.ty)));
+    emptied.zip(hit).map(|(change, hit)| change.only_if(hit.present())).collect()
 }
 
 fn merge<'a>(b: &mut Lower<'a>, args: &Args<'a>, cells: &[(Cell, Val)]) -> Vec<Change> {

@@ -10,7 +10,7 @@ pub static FAMILY: Family = Family {
             let (keyboard, draw) = (Parsed::new(args, 1, layout), b.draw(&args.call.site));
             b.native("typo", Type::Text, &[cell.value, edits, layout_name, draw], move |run, words| {
                 let text = run.texts.bytes(words[0]);
-                let mistype = |keys: &Layout| mistype(text.as_str(), words[1], keys, Dice::new(words[3]));
+                let mistype = |keys: &Layout| mistype(text.as_str(), words[1], keys, SplitMix::new(words[3]));
                 keyboard.with(run.texts, words[2], mistype).map_or(words[0], |typed| run.texts.add(&typed))
             })
         })
@@ -33,10 +33,10 @@ pub static FAMILY: Family = Family {
     ],
 };
 
-fn rewrite(b: &mut Lower<'_>, args: &Args<'_>, cell: Cell, change: fn(&str, Dice) -> Option<String>) -> Val {
+fn rewrite(b: &mut Lower<'_>, args: &Args<'_>, cell: Cell, change: fn(&str, SplitMix) -> Option<String>) -> Val {
     let draw = b.draw(&args.call.site);
     b.native(args.call.builtin.name, Type::Text, &[cell.value, draw], move |run, words| {
-        let changed = change(run.texts.bytes(words[0]).as_str(), Dice::new(words[1]));
+        let changed = change(run.texts.bytes(words[0]).as_str(), SplitMix::new(words[1]));
         changed.map_or(words[0], |changed| run.texts.add(&changed))
     })
 }
@@ -56,10 +56,8 @@ fn layout(name: &str) -> Result<Layout, String> {
 /// The keys around a character's own, in its case; none if it has no key.
 fn neighbours(character: &str, layout: &Layout) -> Vec<String> {
     let small = character.to_lowercase();
-    let place = layout
-        .iter()
-        .enumerate()
-        .find_map(|(row, keys)| Some((row, keys.chars().position(|key| small.chars().eq([key]))?)));
+    let column_in = |keys: &str| keys.chars().position(|key| small.chars().eq([key]));
+    let place = layout.iter().enumerate().find_map(|(row, keys)| Some((row, column_in(keys)?)));
     let Some((row, column)) = place else { return Vec::new() };
     let key = |(down, right): (isize, isize)| {
         layout.get(row.checked_add_signed(down)?)?.chars().nth(column.checked_add_signed(right)?)
@@ -68,12 +66,12 @@ fn neighbours(character: &str, layout: &Layout) -> Vec<String> {
     [(0, -1), (0, 1), (-1, 0), (-1, 1), (1, -1), (1, 0)].into_iter().filter_map(key).map(in_case).collect()
 }
 
-fn mistype(text: &str, edits: Word, layout: &Layout, mut dice: Dice) -> String {
+fn mistype(text: &str, edits: Word, layout: &Layout, mut rng: SplitMix) -> String {
     let mut characters: Vec<String> = text.graphemes(true).map(str::to_owned).collect();
     for _ in (0..edits).filter(|_| !text.is_empty()) {
-        let at = dice.below(characters.len());
-        let neighbour = dice.pick(&neighbours(&characters[at], layout)).cloned();
-        match (dice.below(4), neighbour) {
+        let at = rng.below(characters.len());
+        let neighbour = rng.pick(&neighbours(&characters[at], layout)).cloned();
+        match (rng.below(4), neighbour) {
             (0, Some(neighbour)) => characters[at] = neighbour,
             (1, _) if characters.len() > 1 => _ = characters.remove(at),
             (2, _) if characters.get(at + 1).is_some_and(|next| *next != characters[at]) => characters.swap(at, at + 1),
@@ -84,7 +82,7 @@ fn mistype(text: &str, edits: Word, layout: &Layout, mut dice: Dice) -> String {
     characters.concat()
 }
 
-fn misread(text: &str, mut dice: Dice) -> Option<String> {
+fn misread(text: &str, mut rng: SplitMix) -> Option<String> {
     const ALIKE: [(&str, &str); 7] =
         [("O", "0"), ("l", "1"), ("S", "5"), ("B", "8"), ("rn", "m"), ("cl", "d"), ("vv", "w")];
     let borders: Vec<usize> = text.grapheme_indices(true).map(|(at, _)| at).chain([text.len()]).collect();
@@ -92,16 +90,16 @@ fn misread(text: &str, mut dice: Dice) -> Option<String> {
         .flat_map(|(seen, read)| text.match_indices(seen).map(move |(at, _)| (at, at + seen.len(), read)))
         .filter(|(_, end, _)| borders.binary_search(end).is_ok())
         .collect();
-    let &(start, end, read) = dice.pick(&slips)?;
+    let &(start, end, read) = rng.pick(&slips)?;
     Some([&text[..start], read, &text[end..]].concat())
 }
 
-fn shuffle_words(text: &str, mut dice: Dice) -> Option<String> {
+fn shuffle_words(text: &str, mut rng: SplitMix) -> Option<String> {
     let words: Vec<&str> = text.split_whitespace().collect();
     words.iter().find(|word| **word != words[0])?;
     let mut shuffled = words.clone();
     while shuffled == words {
-        dice.shuffle(&mut shuffled);
+        rng.shuffle(&mut shuffled);
     }
     Some(shuffled.join(" "))
 }

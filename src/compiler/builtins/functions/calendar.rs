@@ -127,11 +127,11 @@ fn datetime(b: &mut Lower<'_>, args: &Args<'_>) -> Val {
     b.instant(wall)
 }
 
-fn review_datetime(call: &Call) -> Result<Traits, Complaint> {
+fn review_datetime(call: &Call) -> Result<Traits, CallError> {
     for (index, (least, greatest)) in [(1, 9999), (1, 12), (1, 31), (0, 24), (0, 59), (0, 59)].into_iter().enumerate() {
         if call.constant_word(index).is_some_and(|value| !(least..=greatest).contains(&value)) {
             let name = call.builtin.parameters[index].name;
-            return Err(Complaint::about(index, format!("`{name}` must be from {least} to {greatest}")));
+            return Err(CallError::about(index, format!("`{name}` must be from {least} to {greatest}")));
         }
     }
     Ok(Traits::empty())

@@ -20,7 +20,7 @@ pub static FAMILY: Family = Family {
         })
         .takes(&[required("low", Takes::POINT), required("high", Takes::POINT)])
         .with(Traits::DRAWS)
-        .review(|call| Complaint::unless_ordered(call, 0))
+        .review(|call| CallError::unless_ordered(call, 0))
         .doc("A number, duration or time, uniform from low to high.")
         .example("offset(uniform(-1, 1)) on temp"),
         Builtin::function("normal", Gives::Same, |b, args| {
@@ -72,9 +72,9 @@ pub static FAMILY: Family = Family {
             ])
             .with(Traits::DRAWS.union(Traits::SELECTS))
             .review(|call| match [0, 1].map(|index| call.argument(index).and_then(|list| Some(list.items()?.len()))) {
-                [Some(0), _] => Err(Complaint::about(0, "there is nothing to pick from")),
+                [Some(0), _] => Err(CallError::about(0, "there is nothing to pick from")),
                 [Some(items), Some(weights)] if items != weights => {
-                    Err(Complaint::about(1, format!("the list has {items} items, and this one {weights}")))
+                    Err(CallError::about(1, format!("the list has {items} items, and this one {weights}")))
                 }
                 _ => Ok(Traits::empty()),
             })

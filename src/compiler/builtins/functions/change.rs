@@ -29,7 +29,7 @@ pub static FAMILY: Family = Family {
             optional("end", Takes::TIME, Fallback::Absent("@end")),
         ])
         .review(|call| {
-            Complaint::unless_ordered(call, 2)?;
+            CallError::unless_ordered(call, 2)?;
             Ok(match (call.argument(2), call.argument(3)) {
                 (None, None) => Traits::PROGRESS,
                 (Some(_), Some(_)) => Traits::TIME,

@@ -1,5 +1,6 @@
 use crate::compiler::builtins::prelude::*;
-use crate::compiler::program::ExprKind;
+use crate::compiler::ir::Memo;
+use crate::compiler::program::{Expr, ExprKind};
 
 pub static FAMILY: Family = Family {
     title: "Dependence",
@@ -14,20 +15,14 @@ pub static FAMILY: Family = Family {
             .with(Traits::FLOW)
             .review(|call| {
                 let looks_back = call.arguments[1..].iter().any(Option::is_some);
-                Complaint::unless_ordered(call, 1)?;
+                CallError::unless_ordered(call, 1)?;
                 Ok(Traits::TIME.when(looks_back).union(Traits::OTHER_KEY.when(call.argument(3).is_some())))
             })
             .doc("With only a name: that earlier statement fired on this tuple. With more: it fired on this or an earlier tuple, of this key or the given one, whose age is within both bounds, inclusive.")
             .example("key sensor\ncloud: offset(-4) on temp when count == 250\noffset(-2) on temp when fired(cloud, min_age: 1h, max_age: 1h, key: \"north\")"),
         Builtin::function("latest", Gives::Same, |b, args| {
             let memo = b.latest_memo(args.column(0));
-            match args.list(1) {
-                Some(key) => {
-                    let slot = b.slot_of(key);
-                    b.recall_of(memo, slot)
-                }
-                None => b.recall(memo),
-            }
+            recall_for(b, memo, args.list(1))
         })
         .takes(&[required("column", Takes::Column(&[])), optional("key", Takes::Key, Fallback::Absent(""))])
         .with(Traits::FLOW.union(Traits::SELECTS))
@@ -42,19 +37,20 @@ pub static FAMILY: Family = Family {
     ],
 };
 
+/// What the given key remembers, or else this tuple's own.
+fn recall_for<'a>(b: &mut Lower<'a>, memo: Memo, key: Option<&'a [Expr]>) -> Val {
+    let Some(key) = key else { return b.recall(memo) };
+    let slot = b.slot_of(key);
+    b.recall_of(memo, slot)
+}
+
 fn fired<'a>(b: &mut Lower<'a>, args: &Args<'a>) -> Val {
     let ExprKind::Statement(name) = &args.expr(0).kind else { unreachable!("the checker allows only a name here") };
     if args.call.arguments[1..].iter().all(Option::is_none) {
         return b.has_fired(name);
     }
     let memo = b.firings_memo(name);
-    let queue = match args.list(3) {
-        Some(key) => {
-            let slot = b.slot_of(key);
-            b.recall_of(memo, slot)
-        }
-        None => b.recall(memo),
-    };
+    let queue = recall_for(b, memo, args.list(3));
     let words = [queue, b.time(), args.given(1).unwrap_or(Val::ZERO), args.given(2).unwrap_or(Val::int(i64::MAX))];
     b.native("fired", Type::Bool, &words, |run, words| {
         let [queue, now, min_age, max_age] = [words[0], words[1], words[2], words[3]];

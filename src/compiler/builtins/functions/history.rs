@@ -39,7 +39,7 @@ pub static FAMILY: Family = Family {
     ],
 };
 
-fn needs_time_for_a_duration(call: &Call) -> Result<Traits, Complaint> {
+fn needs_time_for_a_duration(call: &Call) -> Result<Traits, CallError> {
     Ok(Traits::TIME.when(call.argument(1).is_some_and(|over| over.ty == Type::Duration)))
 }
 

@@ -1,4 +1,6 @@
 //! What an expression can call.
+//!
+//! Each entry takes its arguments, and emits the steps that compute its value.
 
 mod calendar;
 mod chance;

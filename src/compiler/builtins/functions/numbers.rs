@@ -34,7 +34,7 @@ pub static FAMILY: Family = Family {
         .example("set(max(temp, 20)) on temp"),
         Builtin::function("clamp", Gives::Same, |b, args| b.clamp(args.all[0], args.all[1], args.all[2]))
             .takes(&[required("x", Takes::ORDERED), required("low", Takes::ORDERED), required("high", Takes::ORDERED)])
-            .review(|call| Complaint::unless_ordered(call, 1))
+            .review(|call| CallError::unless_ordered(call, 1))
             .with(Traits::SELECTS)
             .doc("x, brought within the bounds.")
             .example("set(clamp(temp, 18, 21)) on temp"),

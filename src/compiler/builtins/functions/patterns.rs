@@ -16,7 +16,7 @@ pub static FAMILY: Family = Family {
             .with(Traits::DRAWS.union(Traits::FIRST_PASS))
             .review(|call| match (call.argument(0), call.argument(1)) {
                 (Some(_), None) | (None, Some(_)) => Ok(Traits::empty()),
-                _ => Err(Complaint::about_call("`exactly` takes either `rows` or `share`")),
+                _ => Err(CallError::about_call("`exactly` takes either `rows` or `share`")),
             })
             .doc("True for exactly that many tuples, or that share rounded, of those whose clean values meet `among`, sampled by `weight`. A larger count contains a smaller one. Under `shared` it counts values of `by`.")
             .example("missing on temp when exactly(2, among: temp is not null)"),
@@ -32,7 +32,7 @@ pub static FAMILY: Family = Family {
             .takes(&[required("x", Takes::Same(&[])).lazy(), required("by", Takes::ANY).lazy()])
             .review(|call| match [0, 1].map(|index| call.argument(index).map_or(Traits::empty(), |argument| argument.traits)) {
                 [x, by] if x.intersects(Traits::FIRST_PASS.union(Traits::HISTORY)) && by.intersects(Traits::FLOW.union(Traits::HISTORY)) => {
-                    Err(Complaint::about(1, "beside a first pass or history, `by` can use only the clean tuple"))
+                    Err(CallError::about(1, "beside a first pass or history, `by` can use only the clean tuple"))
                 }
                 _ => Ok(Traits::empty()),
             })

@@ -1,4 +1,6 @@
 //! From pest's pairs to the syntax tree.
+//!
+//! Pairs come in, and the entries without faults go out. `recover` feeds it a file that pest refused, entry by entry.
 
 mod expr;
 mod item;

@@ -1,7 +1,7 @@
 //! A file as a flat series of tokens, each knowing its part in the grammar.
 
 use super::gap::Gap;
-use super::seam::{Level, Seam};
+use super::separator::{Level, Separator};
 use crate::compiler::syntax::grammar::{Pair, Rule};
 use crate::compiler::syntax::literal::long_text;
 
@@ -16,7 +16,7 @@ pub struct Leaf<'a> {
     /// The rule that holds the comma before it, if there is one.
     pub comma_of: Option<Rule>,
     /// How it is joined to the leaf before.
-    pub seam: Seam,
+    pub separator: Separator,
     /// Whether the line breaks before it, however short the line is.
     pub must_break: bool,
 }
@@ -76,7 +76,7 @@ impl<'a> Walk<'a> {
             gap: Gap::new(&self.text[self.end..start], self.leaves.is_empty()),
             starts_entry: std::mem::take(&mut self.starts_entry),
             comma_of: self.comma_of.take(),
-            seam: Seam::Space,
+            separator: Separator::Space,
             must_break: false,
         });
         self.end = start + text.len();
@@ -93,47 +93,49 @@ fn holds_entries(rule: Rule) -> bool {
 
 fn join(leaves: &mut [Leaf]) {
     for at in 0..leaves.len() {
-        let seam = seam_before(leaves, at);
+        let separator = separator_before(leaves, at);
         let gap = &leaves[at].gap;
         // A break on the wrong side of an operator moves to the right one.
         let moves = |other: &Leaf| other.gap.has_line_break && !other.gap.has_comment();
-        let is_kept = match seam {
-            Seam::Soft(Level::Or | Level::And) => gap.has_line_break || moves(&leaves[at + 1]),
-            Seam::Soft(Level::Sum | Level::Product) => gap.has_line_break || moves(&leaves[at - 1]),
-            Seam::Soft(_) | Seam::Open { .. } => gap.has_line_break,
+        let is_kept = match separator {
+            Separator::Soft(Level::Or | Level::And) => gap.has_line_break || moves(&leaves[at + 1]),
+            Separator::Soft(Level::Sum | Level::Product) => gap.has_line_break || moves(&leaves[at - 1]),
+            Separator::Soft(_) | Separator::Open { .. } => gap.has_line_break,
             _ => false,
         };
         leaves[at].must_break = is_kept || gap.has_comment();
-        leaves[at].seam = seam;
+        leaves[at].separator = separator;
     }
 }
 
-fn seam_before(leaves: &[Leaf], at: usize) -> Seam {
+fn separator_before(leaves: &[Leaf], at: usize) -> Separator {
     use Rule::*;
     let leaf = &leaves[at];
     if matches!(leaf.rule, close_brace | EOI) {
-        return Seam::End;
+        return Separator::End;
     }
     if leaf.starts_entry {
-        return Seam::Entry;
+        return Separator::Entry;
     }
     match (leaves[at - 1].rule, leaf.rule) {
-        (open_paren | open_bracket, _) if holds_little(&leaves[at..]) => Seam::Tight,
-        (open_paren | open_bracket, _) => Seam::Open { is_group: leaves[at - 1].parent == group },
-        (_, close_paren | close_bracket) if opens(&leaves[at - 2]) && holds_little(&leaves[at - 1..]) => Seam::Tight,
-        (_, close_paren | close_bracket) => Seam::Close { takes_comma: !matches!(leaf.parent, group | type_name) },
-        _ if matches!(leaf.comma_of, Some(arguments | parameters | list | methods)) => Seam::Item,
-        _ if leaf.comma_of.is_some() => Seam::Soft(Level::Comma),
-        (_, kw_for | kw_until) => Seam::Soft(Level::Episode),
-        (_, or) => Seam::Soft(Level::Or),
-        (_, and) => Seam::Soft(Level::And),
+        (open_paren | open_bracket, _) if holds_little(&leaves[at..]) => Separator::Tight,
+        (open_paren | open_bracket, _) => Separator::Open { is_group: leaves[at - 1].parent == group },
+        (_, close_paren | close_bracket) if opens(&leaves[at - 2]) && holds_little(&leaves[at - 1..]) => {
+            Separator::Tight
+        }
+        (_, close_paren | close_bracket) => Separator::Close { takes_comma: !matches!(leaf.parent, group | type_name) },
+        _ if matches!(leaf.comma_of, Some(arguments | parameters | list | methods)) => Separator::Item,
+        _ if leaf.comma_of.is_some() => Separator::Soft(Level::Comma),
+        (_, kw_for | kw_until) => Separator::Soft(Level::Episode),
+        (_, or) => Separator::Soft(Level::Or),
+        (_, and) => Separator::Soft(Level::And),
         // A bare word alone on its line would look lost, and if it is `id` or `key` it would not even be a rule.
-        (close_paren | close_bracket, kw_on) => Seam::Soft(Level::On),
-        (add | subtract, _) => Seam::Soft(Level::Sum),
-        (multiply | divide, _) => Seam::Soft(Level::Product),
-        (negate, _) | (_, colon) => Seam::Tight,
-        (_, open_paren) if leaf.parent != group => Seam::Tight,
-        _ => Seam::Space,
+        (close_paren | close_bracket, kw_on) => Separator::Soft(Level::On),
+        (add | subtract, _) => Separator::Soft(Level::Sum),
+        (multiply | divide, _) => Separator::Soft(Level::Product),
+        (negate, _) | (_, colon) => Separator::Tight,
+        (_, open_paren) if leaf.parent != group => Separator::Tight,
+        _ => Separator::Space,
     }
 }
 

@@ -1,5 +1,7 @@
 //! The one layout of a scenario.
 //!
+//! A well-formed scenario's text comes in, and the same tokens go out with new spaces and line breaks.
+//!
 //! Only what lies between tokens is rewritten, so nothing is renamed or reordered and every draw keeps its site.
 
 mod align;
@@ -8,7 +10,7 @@ mod leaves;
 mod measure;
 mod page;
 mod print;
-mod seam;
+mod separator;
 #[cfg(test)]
 mod tests;
 

@@ -1,8 +1,8 @@
-//! Deciding, from left to right, at which seams the line breaks.
+//! Deciding, from left to right, at which separators the line breaks.
 
 use super::leaves::Leaf;
 use super::page::{Blanks, Line, Page};
-use super::seam::{Level, Seam};
+use super::separator::{Level, Separator};
 use super::{INDENT, WIDTH, measure};
 use crate::compiler::syntax::grammar::Rule;
 
@@ -47,18 +47,20 @@ struct Printer<'a> {
 impl<'a> Printer<'a> {
     fn leaf(&mut self, rest: &[Leaf<'a>]) {
         let leaf = &rest[0];
-        match leaf.seam {
+        match leaf.separator {
             // `else` belongs under the brace that a comment keeps it from.
-            Seam::Space if leaf.rule == Rule::kw_else => self.seam(leaf, leaf.must_break, self.frame.inner),
-            Seam::Tight | Seam::Space => self.seam(leaf, leaf.must_break, self.frame.hanging),
-            Seam::Soft(level) => self.seam(leaf, leaf.must_break || self.wraps(rest, level), self.frame.hanging),
-            Seam::Open { is_group } => self.open_brackets(rest, is_group),
-            Seam::Item => {
-                let breaks = !self.stays_on_line(leaf, || measure::phrase(rest, Level::Episode));
-                self.seam(leaf, breaks, self.frame.inner);
+            Separator::Space if leaf.rule == Rule::kw_else => self.separator(leaf, leaf.must_break, self.frame.inner),
+            Separator::Tight | Separator::Space => self.separator(leaf, leaf.must_break, self.frame.hanging),
+            Separator::Soft(level) => {
+                self.separator(leaf, leaf.must_break || self.wraps(rest, level), self.frame.hanging)
             }
-            Seam::Close { .. } | Seam::End => self.close(leaf),
-            Seam::Entry => self.entry(rest),
+            Separator::Open { is_group } => self.open_brackets(rest, is_group),
+            Separator::Item => {
+                let breaks = !self.stays_on_line(leaf, || measure::phrase(rest, Level::Episode));
+                self.separator(leaf, breaks, self.frame.inner);
+            }
+            Separator::Close { .. } | Separator::End => self.close(leaf),
+            Separator::Entry => self.entry(rest),
         }
         match leaf.rule {
             Rule::long_text => self.page.write_long_text(leaf.text),
@@ -70,28 +72,28 @@ impl<'a> Printer<'a> {
             Rule::colon if leaf.parent == Rule::label => self.page.line.name_end = Some(self.page.line.code.len()),
             _ => {}
         }
-        let ends_entry = rest.get(1).is_some_and(|next| matches!(next.seam, Seam::Entry | Seam::End));
+        let ends_entry = rest.get(1).is_some_and(|next| matches!(next.separator, Separator::Entry | Separator::End));
         if ends_entry && self.entry_line != self.page.done.len() || leaf.rule == Rule::open_brace {
             self.leave_unaligned();
         }
     }
 
-    fn seam(&mut self, leaf: &Leaf<'a>, breaks: bool, indent: usize) {
+    fn separator(&mut self, leaf: &Leaf<'a>, breaks: bool, indent: usize) {
         if !breaks {
-            return self.page.write(leaf.seam.flat());
+            return self.page.write(leaf.separator.flat());
         }
         self.leave_unaligned();
-        self.page.write(leaf.seam.broken());
+        self.page.write(leaf.separator.broken());
         self.page.write_gap(&leaf.gap, indent, None);
         self.page.start_line(indent);
     }
 
     /// A phrase that is too long for any line stays where it is, and is broken further in.
     fn wraps(&self, rest: &[Leaf], level: Level) -> bool {
-        let (seam, phrase) = (rest[0].seam.flat().len(), measure::phrase(rest, level));
-        let gains_room = self.frame.hanging < self.page.column() + seam;
-        let helps = || self.frame.hanging + phrase <= WIDTH || !self.page.fits(seam + measure::head(rest));
-        !self.page.fits(seam + phrase) && gains_room && helps()
+        let (separator, phrase) = (rest[0].separator.flat().len(), measure::phrase(rest, level));
+        let gains_room = self.frame.hanging < self.page.column() + separator;
+        let helps = || self.frame.hanging + phrase <= WIDTH || !self.page.fits(separator + measure::head(rest));
+        !self.page.fits(separator + phrase) && gains_room && helps()
     }
 
     fn stays_on_line(&self, leaf: &Leaf, width: impl Fn() -> usize) -> bool {
@@ -119,13 +121,13 @@ impl<'a> Printer<'a> {
         if is_group {
             self.frame.hanging = self.frame.inner;
         }
-        self.seam(&inside[0], breaks, self.frame.inner);
+        self.separator(&inside[0], breaks, self.frame.inner);
     }
 
     fn open_braces(&mut self, rest: &[Leaf]) {
         let fits = || self.page.fits(" ".len() + measure::entries(&rest[1..]));
         let packing = match rest[0].parent {
-            _ if rest[1].seam == Seam::End && !rest[1].must_break => Packing::Inline(""),
+            _ if rest[1].separator == Separator::End && !rest[1].must_break => Packing::Inline(""),
             Rule::schema_body if fits() => Packing::Inline(", "),
             Rule::input_body if fits() => Packing::Inline("; "),
             Rule::schema_body => Packing::Filled,
@@ -145,7 +147,8 @@ impl<'a> Printer<'a> {
             }
         }
         // The further lines of a block's heading must not look like its body.
-        let mut heading = rest[1..].iter().take_while(|leaf| !matches!(leaf.seam, Seam::Entry | Seam::End));
+        let mut heading =
+            rest[1..].iter().take_while(|leaf| !matches!(leaf.separator, Separator::Entry | Separator::End));
         let has_body = heading.any(|leaf| leaf.rule == Rule::open_brace);
         self.frame.hanging = self.frame.inner + INDENT * (1 + usize::from(has_body));
         self.entry_line = self.page.done.len();
@@ -157,8 +160,8 @@ impl<'a> Printer<'a> {
         if let Packing::Inline(_) = packing {
             return self.page.write(if is_empty { "" } else { " " });
         }
-        let blanks = (leaf.seam == Seam::End).then_some(Blanks { at_start: !is_empty, at_end: false });
-        self.page.write(leaf.seam.broken());
+        let blanks = (leaf.separator == Separator::End).then_some(Blanks { at_start: !is_empty, at_end: false });
+        self.page.write(leaf.separator.broken());
         self.page.write_gap(&leaf.gap, inner, blanks);
         self.page.start_line(outer);
     }

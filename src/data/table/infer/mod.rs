@@ -1,4 +1,6 @@
 //! Types and styles from a sample of the input.
+//!
+//! Each column's name, sampled cells and declaration come in, and the typed columns go out.
 
 mod nulls;
 mod numbers;
@@ -6,7 +8,7 @@ mod times;
 
 use std::net::Ipv4Addr;
 
-use self::numbers::{Census, FileMarks};
+use self::numbers::{FileMarks, NumberStats};
 use super::notation::{Notation, Numeral};
 use super::nulls::Nulls;
 use super::{Column, Declared, InputSettings, Stray, Type, bools};
@@ -41,19 +43,19 @@ pub fn infer(
     for (index, name) in names.iter().enumerate() {
         let cells = values_of(index);
         let mut column = Column::typed(name, Type::Text, None, zone);
-        let census = match entry_of(index) {
+        let stats = match entry_of(index) {
             Some(declared) => learn_style(&mut column, declared, &cells, settings.decimal),
             None => learn_type(&mut column, &cells, settings.decimal),
         };
         times::learn_parts(&mut column, &cells);
         if column.stray.is_none() {
-            marks.note(&census);
+            marks.note(&stats);
         }
-        drafts.push((column, census));
+        drafts.push((column, stats));
     }
     // Only now is all the evidence on the decimal mark in.
-    let finish = |(index, (mut column, census)): (usize, (Column, Census))| {
-        marks.settle(&mut column, &census);
+    let finish = |(index, (mut column, stats)): (usize, (Column, NumberStats))| {
+        marks.settle(&mut column, &stats);
         column.nulls = nulls.in_notation(column.notation);
         let has_strays = column.stray.as_ref().is_some_and(|stray| stray.ty == Type::Float);
         if has_strays {
@@ -70,43 +72,43 @@ pub fn infer(
     drafts.into_iter().enumerate().map(finish).collect()
 }
 
-/// Fills in a declared column, and gives the census of its numbers.
-fn learn_style(column: &mut Column, declared: &Declared, cells: &[&[u8]], decimal: Option<u8>) -> Census {
+/// Fills in a declared column, and gives the statistics of its numbers.
+fn learn_style(column: &mut Column, declared: &Declared, cells: &[&[u8]], decimal: Option<u8>) -> NumberStats {
     column.declared = true;
     column.ty = declared.ty;
     column.decimals = declared.decimals;
     match declared.ty {
-        Type::Int | Type::Float => return Census::of(cells, decimal),
+        Type::Int | Type::Float => return NumberStats::of(cells, decimal),
         Type::Time => times::learn_declared(column, declared.format.as_deref(), cells),
         Type::Bool => learn_bools(column, cells),
         _ => {}
     }
-    Census::default()
+    NumberStats::default()
 }
 
-/// Fills in an undeclared column, and gives the census of its numbers.
-fn learn_type(column: &mut Column, cells: &[&[u8]], decimal: Option<u8>) -> Census {
+/// Fills in an undeclared column, and gives the statistics of its numbers.
+fn learn_type(column: &mut Column, cells: &[&[u8]], decimal: Option<u8>) -> NumberStats {
     if cells.is_empty() {
         column.empty = true;
     } else if cells.iter().all(|cell| bools::is_evident(cell)) {
         column.ty = Type::Bool;
         learn_bools(column, cells);
     } else if !cells.iter().all(|cell| is_address(cell)) {
-        let census = Census::of(cells, decimal);
-        match census.misfits() {
-            _ if census.has_codes => {}
+        let stats = NumberStats::of(cells, decimal);
+        match stats.misfits() {
+            _ if stats.has_codes => {}
             0 => {
                 column.ty = Type::Float;
-                return census;
+                return stats;
             }
             misfits if are_few(misfits, cells) => {
-                column.stray = census.first_misfit(cells).map(|cell| Stray::new(cell, Type::Float));
-                return census;
+                column.stray = stats.first_misfit(cells).map(|cell| Stray::new(cell, Type::Float));
+                return stats;
             }
             _ => times::learn_undeclared(column, cells),
         }
     }
-    Census::default()
+    NumberStats::default()
 }
 
 /// `192.168.100.200` is not a number with thousands marks.

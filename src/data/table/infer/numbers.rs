@@ -6,9 +6,9 @@ use crate::data::table::{Column, Doubt, LONG_MINUS};
 
 /// How a column's cells read with a decimal point and with a decimal comma.
 #[derive(Default)]
-pub(super) struct Census {
-    point: Tally,
-    comma: Tally,
+pub(super) struct NumberStats {
+    point: MarkStats,
+    comma: MarkStats,
     /// The declared decimal mark.
     declared: Option<u8>,
     /// A cell such as `1,234` or `1.234`; one with a comma if there is any.
@@ -18,12 +18,12 @@ pub(super) struct Census {
 }
 
 #[derive(Default)]
-struct Tally {
+struct MarkStats {
     misfits: usize,
     thousands: Option<&'static str>,
 }
 
-impl Tally {
+impl MarkStats {
     fn count(&mut self, numeral: Option<&Numeral>) {
         match numeral.map(|numeral| numeral.thousands) {
             Some(None) => {}
@@ -33,22 +33,22 @@ impl Tally {
     }
 }
 
-impl Census {
+impl NumberStats {
     pub fn of(cells: &[&[u8]], declared: Option<u8>) -> Self {
-        let mut census = Self { declared, ..Self::default() };
+        let mut stats = Self { declared, ..Self::default() };
         for cell in cells {
             let (point, comma) = (numeral(cell, b'.'), numeral(cell, b','));
-            census.has_long_minus |= cell.starts_with(LONG_MINUS);
-            census.point.count(point.as_ref());
-            census.comma.count(comma.as_ref());
+            stats.has_long_minus |= cell.starts_with(LONG_MINUS);
+            stats.point.count(point.as_ref());
+            stats.comma.count(comma.as_ref());
             let (Some(point), Some(comma)) = (point, comma) else { continue };
-            census.has_codes |= point.is_code() && comma.is_code();
-            let wanted = census.ambiguous.as_ref().is_none_or(|seen| comma.fraction.is_some() && !seen.contains(','));
+            stats.has_codes |= point.is_code() && comma.is_code();
+            let wanted = stats.ambiguous.as_ref().is_none_or(|seen| comma.fraction.is_some() && !seen.contains(','));
             if wanted && point.thousands != comma.thousands {
-                census.ambiguous = Some(quoted(cell));
+                stats.ambiguous = Some(quoted(cell));
             }
         }
-        census
+        stats
     }
 
     /// The decimal mark, if it is declared or more cells fit it than the other.
@@ -57,13 +57,13 @@ impl Census {
         self.declared.or((point != comma).then_some(if point < comma { b'.' } else { b',' }))
     }
 
-    fn tally(&self, mark: u8) -> &Tally {
+    fn with_mark(&self, mark: u8) -> &MarkStats {
         if mark == b',' { &self.comma } else { &self.point }
     }
 
     /// How many cells are not numbers.
     pub fn misfits(&self) -> usize {
-        self.tally(self.mark().unwrap_or(b'.')).misfits
+        self.with_mark(self.mark().unwrap_or(b'.')).misfits
     }
 
     pub fn first_misfit<'a>(&self, cells: &[&'a [u8]]) -> Option<&'a [u8]> {
@@ -72,7 +72,7 @@ impl Census {
     }
 
     fn notation(&self, decimal: u8) -> Notation {
-        let (thousands, is_declared) = (self.tally(decimal).thousands, self.declared.is_some());
+        let (thousands, is_declared) = (self.with_mark(decimal).thousands, self.declared.is_some());
         Notation { decimal, thousands, has_long_minus: self.has_long_minus, is_declared }
     }
 }
@@ -95,21 +95,21 @@ impl FileMarks {
         Self { declared, delimiter, has_points: false, has_commas: false }
     }
 
-    pub fn note(&mut self, census: &Census) {
-        self.has_points |= census.mark() == Some(b'.');
-        self.has_commas |= census.mark() == Some(b',');
+    pub fn note(&mut self, stats: &NumberStats) {
+        self.has_points |= stats.mark() == Some(b'.');
+        self.has_commas |= stats.mark() == Some(b',');
     }
 
     /// Gives a column its marks: those that its own cells prove, else the file's.
-    pub fn settle(&self, column: &mut Column, census: &Census) {
-        let decimal = self.declared.or(census.mark()).unwrap_or_else(|| match &census.ambiguous {
+    pub fn settle(&self, column: &mut Column, stats: &NumberStats) {
+        let decimal = self.declared.or(stats.mark()).unwrap_or_else(|| match &stats.ambiguous {
             None => self.agreed().filter(|_| self.delimiter.is_some()).unwrap_or(b'.'),
             Some(cell) => self.mark_for(cell).unwrap_or_else(|| {
                 column.doubt = Some(doubt(&column.name, cell));
                 b'.'
             }),
         });
-        column.notation = census.notation(decimal);
+        column.notation = stats.notation(decimal);
     }
 
     fn agreed(&self) -> Option<u8> {

@@ -110,7 +110,8 @@ fn suggestions(cells: &[&[u8]], readings: fn(&[u8]) -> Readings) -> Readings {
     let mut groups = Readings::new();
     let spread = cells.iter().step_by(cells.len().div_ceil(SUGGESTING_CELLS).max(1));
     for group in spread.flat_map(|cell| readings(cell)) {
-        if !groups.iter().any(|known| known.iter().map(Format::pattern).eq(group.iter().map(Format::pattern))) {
+        let patterns = || group.iter().map(Format::pattern);
+        if !groups.iter().any(|known| known.iter().map(Format::pattern).eq(patterns())) {
             groups.push(group);
         }
     }

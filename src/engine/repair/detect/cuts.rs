@@ -1,11 +1,11 @@
 //! What both kinds of random tree are made of.
 
-use crate::runtime::random::Dice;
+use crate::runtime::random::SplitMix;
 
 /// Uniform between 0 and 1, and neither of them.
-pub fn fraction(dice: &mut Dice) -> f64 {
+pub fn fraction(rng: &mut SplitMix) -> f64 {
     const STEPS: usize = 1 << 30;
-    (dice.below(STEPS) as f64 + 0.5) / STEPS as f64
+    (rng.below(STEPS) as f64 + 0.5) / STEPS as f64
 }
 
 /// Moves the rows that go left to the front, and parts them from the rest. It has no branch, as none could be foreseen.

@@ -8,7 +8,7 @@ use super::band::quantile;
 use super::cuts::{fraction, part};
 use super::scaler::Scaler;
 use crate::data::table::Word;
-use crate::runtime::random::Dice;
+use crate::runtime::random::SplitMix;
 
 /// The share of a range, at each end, in which no cut falls.
 const PADDING: f64 = 0.15;
@@ -71,8 +71,8 @@ fn fence(scores: &mut [f64]) -> f64 {
 }
 
 /// A draw for a tree or a child, so that it is the same whichever others are made.
-fn next_draw(dice: &mut Dice) -> Word {
-    (0..3).fold(0, |draw, _| draw << 21 | dice.below(1 << 21) as Word)
+fn next_draw(rng: &mut SplitMix) -> Word {
+    (0..3).fold(0, |draw, _| draw << 21 | rng.below(1 << 21) as Word)
 }
 
 impl HalfSpaceTrees {
@@ -133,7 +133,7 @@ impl HalfSpaceTrees {
     }
 
     fn end_period(&mut self) {
-        let mut dice = Dice::new(self.shape.draw);
+        let mut rng = SplitMix::new(self.shape.draw);
         let mut rows: Vec<_> = (0..self.shape.period).collect();
         // A cut in a column without values would part nothing.
         let range = |scaler: &Scaler| (0.0, if scaler.has_recent_values() { 1.0 } else { 0.0 });
@@ -147,7 +147,7 @@ impl HalfSpaceTrees {
         for root in 0..self.shape.trees {
             self.grow(
                 root,
-                Path { draw: next_draw(&mut dice), depth: 0, weight: 1.0, mass: 0.0 },
+                Path { draw: next_draw(&mut rng), depth: 0, weight: 1.0, mass: 0.0 },
                 &mut rows,
                 &mut ranges,
             );
@@ -173,8 +173,8 @@ impl HalfSpaceTrees {
             (self.nodes[node], self.masses[node]) = (Node { cut: f64::NAN, column: 0, left: node as u32 }, mass);
             return;
         }
-        let mut dice = Dice::new(path.draw);
-        let (column, cut) = choose_cut(ranges, &mut dice);
+        let mut rng = SplitMix::new(path.draw);
+        let (column, cut) = choose_cut(ranges, &mut rng);
         let (left, (low, high)) = (self.nodes.len(), ranges[column]);
         self.nodes[node] = Node { cut, column: column as u32, left: left as u32 };
         self.resize(left + 2);
@@ -182,7 +182,7 @@ impl HalfSpaceTrees {
         let (below, above) = part(rows, |row| values[row] < cut);
         for (child, rows, range) in [(left, below, (low, cut)), (left + 1, above, (cut, high))] {
             ranges[column] = range;
-            let path = Path { draw: next_draw(&mut dice), depth: path.depth + 1, weight: 2.0 * path.weight, mass };
+            let path = Path { draw: next_draw(&mut rng), depth: path.depth + 1, weight: 2.0 * path.weight, mass };
             self.grow(child, path, rows, ranges);
         }
         ranges[column] = (low, high);
@@ -190,14 +190,14 @@ impl HalfSpaceTrees {
 }
 
 /// A column is as likely as what is left of its range is wide.
-fn choose_cut(ranges: &[(f64, f64)], dice: &mut Dice) -> (usize, f64) {
+fn choose_cut(ranges: &[(f64, f64)], rng: &mut SplitMix) -> (usize, f64) {
     let widths = || ranges.iter().map(|(low, high)| high - low);
-    let mut rest = fraction(dice) * widths().sum::<f64>();
+    let mut rest = fraction(rng) * widths().sum::<f64>();
     let passed = widths().take(ranges.len() - 1).map(|width| {
         rest -= width;
         usize::from(rest >= 0.0)
     });
     let column = passed.sum();
     let (low, high): (f64, f64) = ranges[column];
-    (column, low + (high - low) * (PADDING + (1.0 - 2.0 * PADDING) * fraction(dice)))
+    (column, low + (high - low) * (PADDING + (1.0 - 2.0 * PADDING) * fraction(rng)))
 }

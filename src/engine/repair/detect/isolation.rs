@@ -4,7 +4,7 @@ use super::band::quantile;
 use super::cuts::{fraction, part};
 use super::running;
 use crate::data::table::Word;
-use crate::runtime::random::Dice;
+use crate::runtime::random::SplitMix;
 
 #[derive(Clone, Copy)]
 pub struct IsolationForest {
@@ -74,11 +74,11 @@ impl IsolationForest {
             remainders: (0..=sample).map(mean_depth).collect(),
             starts: (0..columns.len()).map(|column| column * rows).collect(),
         };
-        let mut dice = Dice::new(self.draw);
+        let mut rng = SplitMix::new(self.draw);
         let (mut order, mut totals): (Vec<_>, _) = ((0..known).collect(), vec![0.0; rows]);
         for _ in 0..self.trees {
-            (0..sample).for_each(|place| order.swap(place, place + dice.below(known - place)));
-            tree.grow(1, &mut order[..sample], &mut dice);
+            (0..sample).for_each(|place| order.swap(place, place + rng.below(known - place)));
+            tree.grow(1, &mut order[..sample], &mut rng);
             tree.add_depths(&mut totals);
         }
         let usual = self.trees as f64 * mean_depth(sample);
@@ -87,16 +87,16 @@ impl IsolationForest {
 }
 
 impl Tree<'_> {
-    fn grow(&mut self, mut node: usize, rows: &mut [usize], dice: &mut Dice) {
+    fn grow(&mut self, mut node: usize, rows: &mut [usize], rng: &mut SplitMix) {
         let depth = node.ilog2();
         if depth < self.height
             && rows.len() > 1
-            && let Some((start, cut)) = self.choose_cut(rows, dice)
+            && let Some((start, cut)) = self.choose_cut(rows, rng)
         {
             self.cuts[node] = (start, cut);
             let (left, right) = part(rows, |row| self.values[start + row] <= cut);
-            self.grow(2 * node, left, dice);
-            return self.grow(2 * node + 1, right, dice);
+            self.grow(2 * node, left, rng);
+            return self.grow(2 * node + 1, right, rng);
         }
         for _ in depth..self.height {
             self.cuts[node] = (0, f64::INFINITY);
@@ -106,16 +106,16 @@ impl Tree<'_> {
     }
 
     /// Anywhere in the range of any column in which the rows differ.
-    fn choose_cut(&mut self, rows: &[usize], dice: &mut Dice) -> Option<(usize, f64)> {
+    fn choose_cut(&mut self, rows: &[usize], rng: &mut SplitMix) -> Option<(usize, f64)> {
         for untried in (1..=self.starts.len()).rev() {
-            self.starts.swap(dice.below(untried), untried - 1);
+            self.starts.swap(rng.below(untried), untried - 1);
             let start = self.starts[untried - 1];
             let (mut low, mut high) = (f64::MAX, f64::MIN);
             for value in rows.iter().map(|row| self.values[start + row]) {
                 (low, high) = (if value < low { value } else { low }, if value > high { value } else { high });
             }
             if low < high {
-                let share = fraction(dice);
+                let share = fraction(rng);
                 let cut = (1.0 - share) * low + share * high;
                 return Some((start, if (low..high).contains(&cut) { cut } else { low }));
             }

@@ -6,7 +6,7 @@ use crate::data::table::{Column, NULL, Type, bits};
 use crate::data::time::Zone;
 use crate::engine::repair::line::PATIENCE;
 use crate::engine::repair::{Cell, Fate};
-use crate::runtime::random::Dice;
+use crate::runtime::random::SplitMix;
 
 const NONE: f64 = f64::NAN;
 const ZSCORE: Detector = Detector::Zscore { threshold: 3.0 };
@@ -63,8 +63,8 @@ fn scores(detector: Detector, window: Window, column: &[f64]) -> Vec<f64> {
 }
 
 fn cloud(rows: usize) -> Vec<[f64; 2]> {
-    let mut dice = Dice::new(3);
-    (0..rows).map(|_| [(); 2].map(|()| cuts::fraction(&mut dice))).collect()
+    let mut rng = SplitMix::new(3);
+    (0..rows).map(|_| [(); 2].map(|()| cuts::fraction(&mut rng))).collect()
 }
 
 #[test]
@@ -100,11 +100,11 @@ fn lof_compares_densities_and_spreads_equal_rows_over_one_step() {
 
 #[test]
 fn the_tree_finds_the_neighbours_that_a_full_search_does_also_among_ties() {
-    let mut dice = Dice::new(5);
+    let mut rng = SplitMix::new(5);
     for (rows, width, values, count) in
         [(2, 1, 2, 1), (17, 2, 9, 16), (300, 1, 3, 5), (300, 3, 4, 20), (250, 9, 999, 5)]
     {
-        let column = |_| (0..rows).map(|_| dice.below(values) as f64 / 10.0).collect();
+        let column = |_| (0..rows).map(|_| rng.below(values) as f64 / 10.0).collect();
         let columns: Vec<Vec<f64>> = (0..width).map(column).collect();
         for (own, found) in nearest::of_each_row(&columns, count).chunks(count).enumerate() {
             let squared = |row: usize| columns.iter().map(|x| (x[own] - x[row]) * (x[own] - x[row])).sum();

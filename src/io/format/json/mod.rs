@@ -13,10 +13,10 @@ mod parse;
 mod rewrite;
 mod rows;
 mod sample;
-mod skeletons;
 mod splice;
 mod syntax;
 mod table;
+mod templates;
 #[cfg(test)]
 mod tests;
 mod value;

@@ -7,8 +7,8 @@ use super::array;
 use super::keys::Keys;
 use super::lines::Lines;
 use super::parse::{Malformed, Parser};
-use super::skeletons::{Skeletons, Span};
 use super::syntax::Flaw;
+use super::templates::{Span, Templates};
 use crate::io::format::message::Envelopes;
 
 #[derive(Default)]
@@ -25,7 +25,7 @@ pub struct Rows {
     cells: Vec<Span>,
     width: usize,
     parser: Parser,
-    skeletons: Skeletons,
+    templates: Templates,
 }
 
 /// Counts and quotes characters as the file has them.
@@ -40,7 +40,7 @@ fn describe_item(cause: &Malformed, bytes: &[u8], line: Range<usize>) -> String 
 impl Rows {
     pub(super) fn belong_to(&mut self, name: &Arc<str>, keys: &Arc<Keys>) {
         if !Arc::ptr_eq(keys, &self.keys) {
-            (self.keys, self.width, self.skeletons) = (keys.clone(), keys.columns.len(), Skeletons::default());
+            (self.keys, self.width, self.templates) = (keys.clone(), keys.columns.len(), Templates::default());
         }
         self.name = name.clone();
     }
@@ -48,7 +48,7 @@ impl Rows {
     pub(super) fn shrink_buffers(&mut self) {
         self.lines.shrink();
         self.cells = self.cells.clone();
-        (self.parser, self.skeletons) = Default::default();
+        (self.parser, self.templates) = Default::default();
     }
 
     /// Finds the cells. A malformed row has none.
@@ -61,7 +61,7 @@ impl Rows {
         self.cells.resize(self.lines.rows() * self.width, Span::default());
         for row in 0..self.lines.rows() {
             let (line, cells) = (self.lines.row(row), &mut self.cells[row * self.width..][..self.width]);
-            let has_stray = self.skeletons.follow(bytes, line.clone(), cells).unwrap_or_else(|| {
+            let has_stray = self.templates.follow(bytes, line.clone(), cells).unwrap_or_else(|| {
                 cells.fill(Span::default());
                 if let Err(cause) = self.parser.parse(&self.keys, bytes, line.clone()) {
                     let describe = if self.lines.are_items { describe_item } else { Malformed::describe };
@@ -71,7 +71,7 @@ impl Rows {
                 for (value, role) in &self.parser.values {
                     role.column.iter().for_each(|&column| cells[column as usize] = value.clone().into());
                 }
-                self.skeletons.learn(bytes, line, &self.parser.values);
+                self.templates.learn(bytes, line, &self.parser.values);
                 self.parser.stray.is_some()
             });
             if has_stray {

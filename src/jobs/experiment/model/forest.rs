@@ -8,7 +8,7 @@ use super::Problem;
 use super::impurity::{Gini, Impurity, Sample, SquaredError};
 use crate::compiler::program::recipe::Goal;
 use crate::data::table::Word;
-use crate::runtime::random::Dice;
+use crate::runtime::random::SplitMix;
 
 /// The problem must have a feature.
 pub fn predict(problem: &Problem, goal: Goal, trees: usize, draw: Word) -> Vec<f64> {
@@ -46,7 +46,7 @@ struct Node {
     training: Range<usize>,
     test: Range<usize>,
     /// Its own, so that it does not matter which other nodes are grown.
-    dice: Dice,
+    rng: SplitMix,
 }
 
 struct Cut {
@@ -57,8 +57,8 @@ struct Cut {
     merit: f64,
 }
 
-fn fresh(dice: &mut Dice) -> Dice {
-    Dice::new(dice.below(usize::MAX) as Word)
+fn fresh(rng: &mut SplitMix) -> SplitMix {
+    SplitMix::new(rng.below(usize::MAX) as Word)
 }
 
 impl<'a, I: Impurity> Forest<'a, I> {
@@ -80,7 +80,7 @@ impl<'a, I: Impurity> Forest<'a, I> {
     }
 
     fn votes(mut self, trees: usize, draw: Word) -> Vec<f64> {
-        let (rows, mut dice) = (self.samples.len(), Dice::new(draw));
+        let (rows, mut rng) = (self.samples.len(), SplitMix::new(draw));
         let by_value = |values: &[f64]| {
             let mut order: Vec<_> = (0..rows as u32).collect();
             order.sort_by(|&a, &b| values[a as usize].total_cmp(&values[b as usize]));
@@ -88,15 +88,15 @@ impl<'a, I: Impurity> Forest<'a, I> {
         };
         let sorted: Vec<_> = self.problem.features.iter().map(|feature| by_value(&feature.training)).collect();
         for _ in 0..trees {
-            let mut dice = fresh(&mut dice);
+            let mut rng = fresh(&mut rng);
             self.samples.iter_mut().for_each(|sample| sample.weight = 0.0);
-            (0..rows).for_each(|_| self.samples[dice.below(rows)].weight += 1.0);
+            (0..rows).for_each(|_| self.samples[rng.below(rows)].weight += 1.0);
             for (order, sorted) in self.orders.iter_mut().zip(&sorted) {
                 order.clone_from(sorted);
                 let drawn = part_in_order(order, &mut self.spare, |row| self.samples[row].weight > 0.0);
                 order.truncate(drawn);
             }
-            let mut open = vec![Node { training: 0..self.orders[0].len(), test: 0..self.test_rows.len(), dice }];
+            let mut open = vec![Node { training: 0..self.orders[0].len(), test: 0..self.test_rows.len(), rng }];
             while let Some(node) = open.pop() {
                 open.extend(self.grow(node).into_iter().flatten().filter(|child| !child.test.is_empty()));
             }
@@ -123,7 +123,7 @@ impl<'a, I: Impurity> Forest<'a, I> {
     fn choose_cut(&mut self, node: &mut Node, weight: f64) -> Option<Cut> {
         self.shuffled_features.clear();
         self.shuffled_features.extend(0..self.orders.len());
-        node.dice.shuffle(&mut self.shuffled_features);
+        node.rng.shuffle(&mut self.shuffled_features);
         let mut best: Option<Cut> = None;
         for (tried, &feature) in self.shuffled_features.iter().enumerate() {
             if tried >= self.tries && best.is_some() {
@@ -148,7 +148,7 @@ impl<'a, I: Impurity> Forest<'a, I> {
         best
     }
 
-    fn split(&mut self, Node { training, test, mut dice }: Node, cut: &Cut) -> [Node; 2] {
+    fn split(&mut self, Node { training, test, mut rng }: Node, cut: &Cut) -> [Node; 2] {
         for (at, &row) in self.orders[cut.feature][training.clone()].iter().enumerate() {
             self.goes_left[row as usize] = at < cut.rows_left;
         }
@@ -160,8 +160,8 @@ impl<'a, I: Impurity> Forest<'a, I> {
             part_in_order(&mut self.test_rows[test.clone()], &mut self.spare, |row| values[row] <= cut.value);
         let (middle, test_middle) = (training.start + cut.rows_left, test.start + tests_left);
         [
-            Node { training: training.start..middle, test: test.start..test_middle, dice: fresh(&mut dice) },
-            Node { training: middle..training.end, test: test_middle..test.end, dice: fresh(&mut dice) },
+            Node { training: training.start..middle, test: test.start..test_middle, rng: fresh(&mut rng) },
+            Node { training: middle..training.end, test: test_middle..test.end, rng: fresh(&mut rng) },
         ]
     }
 }

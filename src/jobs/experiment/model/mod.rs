@@ -1,4 +1,6 @@
 //! The models. Each learns from some rows and predicts others in one call.
+//!
+//! Training rows with their targets and test rows come in, and a prediction for each test row goes out.
 
 mod features;
 mod forest;
@@ -58,5 +60,7 @@ pub fn consensus(goal: Goal, targets: &mut [f64]) -> f64 {
         return targets.iter().sum::<f64>() / targets.len() as f64;
     }
     targets.sort_unstable_by(f64::total_cmp);
-    targets.chunk_by(|a, b| a == b).rev().max_by_key(|votes| votes.len()).map_or(0.0, |votes| votes[0])
+    let votes_by_label = targets.chunk_by(|a, b| a == b);
+    // In reverse, so that the least label wins a tie.
+    votes_by_label.rev().max_by_key(|votes| votes.len()).map_or(0.0, |votes| votes[0])
 }

@@ -1,4 +1,6 @@
 //! Results as tables.
+//!
+//! The results of the experiments come in. Out come CSV files, and the closing text for the terminal.
 
 mod files;
 mod terminal;

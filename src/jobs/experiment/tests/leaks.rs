@@ -5,21 +5,21 @@ use crate::compiler::program::recipe::Window;
 use crate::engine::Executor;
 use crate::engine::repair::{Deed, Routine, Row};
 use crate::jobs::experiment::Grade;
-use crate::runtime::random::Dice;
+use crate::runtime::random::SplitMix;
 
 const TRAINING_ROWS: usize = 60;
 
 /// Two keys that take turns, and a third that starts among the test rows. `x` drifts, and has spikes and gaps.
 fn faulty() -> String {
-    let mut dice = Dice::new(2);
+    let mut rng = SplitMix::new(2);
     table("k,x,z", 100, |at| {
         let key = if at > 70 && at % 3 == 0 { 2 } else { at % 2 };
-        let x = match dice.below(10) {
+        let x = match rng.below(10) {
             0 | 1 => String::new(),
-            2 => (5000 + dice.below(5000)).to_string(),
-            _ => (10 * at + dice.below(90)).to_string(),
+            2 => (5000 + rng.below(5000)).to_string(),
+            _ => (10 * at + rng.below(90)).to_string(),
         };
-        format!("k{key},{x},{}", dice.below(1000))
+        format!("k{key},{x},{}", rng.below(1000))
     })
 }
 
@@ -115,8 +115,8 @@ fn a_step_that_needs_the_target_is_left_out_and_named() {
 
 #[test]
 fn a_fill_does_not_go_by_a_key_that_is_the_target() {
-    let mut dice = Dice::new(3);
-    let data = table("k,x", 300, |_| ["a,1", "b,2"][dice.below(2)].to_owned());
+    let mut rng = SplitMix::new(3);
+    let data = table("k,x", 300, |_| ["a,1", "b,2"][rng.below(2)].to_owned());
     let rules = "key k\nmissing on x when chance(60%)\nprepare p { fill locf on x }";
     let score = |entry| scores(rules, &format!("classify k from x with knn\n{entry}"), &data)[2].full.unwrap();
     assert!(score("") < 0.8 && score("lookahead") == 1.0);
@@ -124,10 +124,10 @@ fn a_fill_does_not_go_by_a_key_that_is_the_target() {
 
 #[test]
 fn the_seasons_earn_a_feature_of_noise_nothing() {
-    let mut dice = Dice::new(4);
+    let mut rng = SplitMix::new(4);
     let data = table("noise,level,is_wet", 3000, |at| {
         let season = at / 300 % 3;
-        format!("{},{},{}", dice.below(1000), 100 * season + dice.below(30), dice.below(10) < 4 * season)
+        format!("{},{},{}", rng.below(1000), 100 * season + rng.below(30), rng.below(10) < 4 * season)
     });
     for task in ["predict level", "classify is_wet"] {
         let results = results(&format!("experiment e {{ window 300 rows; {task} from noise with knn }}"), &data);
@@ -147,8 +147,8 @@ fn the_naive_f1_is_that_of_the_best_guess() {
 
 #[test]
 fn copies_stand_on_one_side_of_the_split() {
-    let mut dice = Dice::new(5);
-    let mut row = |at| format!("2024-01-01T{:02}:{:02}:00,{},{}", at / 60, at % 60, dice.below(9999), dice.below(9999));
+    let mut rng = SplitMix::new(5);
+    let mut row = |at| format!("2024-01-01T{:02}:{:02}:00,{},{}", at / 60, at % 60, rng.below(9999), rng.below(9999));
     let rows: Vec<_> = (0..600).map(&mut row).collect();
     let plain = table("t,x,y", 600, |at| rows[at].clone());
     // Each row comes again 150 rows later.

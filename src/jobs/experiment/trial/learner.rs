@@ -3,9 +3,10 @@
 use super::Setup;
 use super::stream::{Member, Sample};
 use crate::compiler::program::recipe::Task;
+use crate::data::number::share;
 use crate::data::table::{Column, Word};
 use crate::engine::repair::Row;
-use crate::jobs::experiment::measure::{Tally, share};
+use crate::jobs::experiment::measure::PredictionStats;
 use crate::jobs::experiment::model::{Problem, consensus};
 use crate::jobs::experiment::windows::Cut;
 use crate::jobs::experiment::{Score, Target};
@@ -34,11 +35,11 @@ pub struct Learner<'a> {
 }
 
 #[derive(Default)]
-pub struct Tallies {
-    kept: Tally,
-    full: Tally,
+pub struct Assessment {
+    kept: PredictionStats,
+    full: PredictionStats,
     test_rows: u64,
-    barren_windows: usize,
+    untrained_windows: usize,
 }
 
 impl<'a> Learner<'a> {
@@ -70,24 +71,26 @@ impl<'a> Learner<'a> {
     }
 
     /// Takes the window's rows as a preparation has left them.
-    pub fn assess(&mut self, prepared: &[Row]) -> Tallies {
+    pub fn assess(&mut self, prepared: &[Row]) -> Assessment {
         let test_rows = (self.truths.len() + self.lost.len()) as u64;
-        let Some(guess) = self.guess else { return Tallies { test_rows, barren_windows: 1, ..Tallies::default() } };
+        let Some(guess) = self.guess else {
+            return Assessment { test_rows, untrained_windows: 1, ..Assessment::default() };
+        };
         let own = self.predict(prepared);
         let unprepared =
             self.unprepared.get_or_insert_with(|| own.clone().unwrap_or_else(|| vec![guess; self.truths.len()]));
         let pairs = self.truths.iter().zip(own.as_ref().unwrap_or(unprepared));
         let kept = pairs.clone().filter(|((at, _), _)| own.is_some() && prepared[*at].is_kept());
         let (labels, pair) = (self.target.label_count(), |(&(_, truth), &prediction)| (truth, prediction));
-        Tallies {
-            kept: Tally::of(labels, self.training_mean, kept.map(pair)),
-            full: Tally::of(
+        Assessment {
+            kept: PredictionStats::of(labels, self.training_mean, kept.map(pair)),
+            full: PredictionStats::of(
                 labels,
                 self.training_mean,
                 pairs.map(pair).chain(self.lost.iter().map(|&truth| (truth, guess))),
             ),
             test_rows,
-            barren_windows: own.is_none().into(),
+            untrained_windows: own.is_none().into(),
         }
     }
 
@@ -109,12 +112,12 @@ impl<'a> Learner<'a> {
     }
 }
 
-impl Tallies {
+impl Assessment {
     pub fn merge(&mut self, other: &Self) {
         self.kept.merge(&other.kept);
         self.full.merge(&other.full);
         self.test_rows += other.test_rows;
-        self.barren_windows += other.barren_windows;
+        self.untrained_windows += other.untrained_windows;
     }
 
     pub fn score(&self, target: &Target<'_>) -> Score {
@@ -122,7 +125,7 @@ impl Tallies {
             kept: self.kept.score(target),
             full: self.full.score(target),
             predicted: share(self.kept.count, self.test_rows),
-            barren_windows: self.barren_windows,
+            untrained_windows: self.untrained_windows,
         }
     }
 }

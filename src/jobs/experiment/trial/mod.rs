@@ -1,4 +1,6 @@
 //! One stream under one seed: each preparation and the model, window by window.
+//!
+//! Clean rows and their polluted copies come in. Each preparation's score and its detectors' grades go out.
 
 mod branches;
 mod grade;
@@ -6,7 +8,7 @@ mod learner;
 mod stream;
 
 use self::grade::grade;
-use self::learner::{Learner, Tallies};
+use self::learner::{Assessment, Learner};
 use self::stream::Stream;
 use super::blind::without_target;
 use super::parallel::in_parallel;
@@ -79,8 +81,8 @@ impl Trial<'_> {
         for window in &windows {
             totals.iter_mut().zip(window).for_each(|(total, counts)| total.merge(counts));
         }
-        let score = |tallies: Tallies| self.task.map(|(_, target)| tallies.score(target)).unwrap_or_default();
-        Ok(totals.into_iter().map(|Counts { tallies, grades }| Outcome { score: score(tallies), grades }).collect())
+        let score = |stats: Assessment| self.task.map(|(_, target)| stats.score(target)).unwrap_or_default();
+        Ok(totals.into_iter().map(|Counts { stats, grades }| Outcome { score: score(stats), grades }).collect())
     }
 
     fn blank(&self) -> Vec<Counts> {
@@ -106,8 +108,8 @@ impl Trial<'_> {
         let (mut all_counts, mut fault) = (self.blank(), None);
         branches::each_result(routines, rows, hidden.map(|_| sample.training_rows), &mut |routine, prepared| {
             fault = fault.take().or_else(|| crate::engine::repair::expect_judged(prepared).err());
-            let Counts { tallies, grades } = &mut all_counts[routine];
-            *tallies = learner.as_mut().map(|learner| learner.assess(prepared)).unwrap_or_default();
+            let Counts { stats, grades } = &mut all_counts[routine];
+            *stats = learner.as_mut().map(|learner| learner.assess(prepared)).unwrap_or_default();
             for (step, total) in grades {
                 // The first routine is no action, which has no steps to grade.
                 let StepKind::Detect { columns, .. } = &preparations[routine - 1].steps[*step].kind else { continue };
@@ -122,13 +124,13 @@ impl Trial<'_> {
 /// Of one preparation, in some windows.
 #[derive(Default)]
 struct Counts {
-    tallies: Tallies,
+    stats: Assessment,
     grades: Vec<(usize, Grade)>,
 }
 
 impl Counts {
     fn merge(&mut self, other: &Self) {
-        self.tallies.merge(&other.tallies);
+        self.stats.merge(&other.stats);
         self.grades.iter_mut().zip(&other.grades).for_each(|((_, ours), (_, theirs))| ours.merge(*theirs));
     }
 }

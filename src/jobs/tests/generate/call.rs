@@ -29,7 +29,7 @@ impl Generator {
     pub fn call(&mut self, builtin: &'static Builtin, ty: Type, depth: usize) -> String {
         self.builtins.push(builtin);
         let (mut arguments, mut by_name) = (Vec::new(), false);
-        let alternative = self.dice.below(2);
+        let alternative = self.rng.below(2);
         for (index, parameter) in builtin.parameters.iter().enumerate() {
             let is_given = match (builtin.name, parameter.takes) {
                 // These reviews want one of the first two arguments.
@@ -39,7 +39,7 @@ impl Generator {
                 _ => parameter.fallback == Fallback::Required || self.one_in(2),
             };
             by_name |= !is_given;
-            for _ in 0..usize::from(is_given) + if parameter.repeats { self.dice.below(3) } else { 0 } {
+            for _ in 0..usize::from(is_given) + if parameter.repeats { self.rng.below(3) } else { 0 } {
                 let argument = self.nested(|g| g.argument(builtin, index, ty, depth));
                 arguments.push(if by_name { format!("{}: {argument}", parameter.name) } else { argument });
             }

@@ -34,7 +34,7 @@ impl Generator {
 
     /// An expression that is no constant, so that no limit refuses it.
     pub fn computed(&mut self, ty: Type, depth: usize) -> String {
-        match self.dice.below(5) {
+        match self.rng.below(5) {
             _ if ty == Clock => self.literal(ty),
             _ if depth == 0 => self.leaf(ty),
             0 => self.leaf(ty),

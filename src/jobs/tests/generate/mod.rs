@@ -10,7 +10,7 @@ pub use input::{COLUMNS, Format, Input};
 use crate::compiler::builtins::Builtin;
 use crate::compiler::program::Traits;
 use crate::data::table::Type;
-use crate::runtime::random::Dice;
+use crate::runtime::random::SplitMix;
 
 pub struct Case {
     pub scenario: String,
@@ -20,19 +20,19 @@ pub struct Case {
 
 impl Case {
     pub fn new(seed: u64) -> Self {
-        let mut dice = Dice::new(seed as i64);
-        let input = Input::new(&mut dice);
+        let mut rng = SplitMix::new(seed as i64);
+        let input = Input::new(&mut rng);
         // Scenarios without state take a way of their own through the threads, and chance alone would make few.
-        let stateless = (Traits::HISTORY.union(Traits::FLOW).union(Traits::REORDERS)).when(dice.below(4) == 0);
+        let stateless = (Traits::HISTORY.union(Traits::FLOW).union(Traits::REORDERS)).when(rng.below(4) == 0);
         let banned = input.format.lacks().union(stateless).union(Traits::OTHER_KEY.when(!input.in_time_order));
         let scope = Scope { banned, ..Scope::default() };
-        let mut generator = Generator { dice, scope, key: &[], names: 0, builtins: Vec::new() };
+        let mut generator = Generator { rng, scope, key: &[], names: 0, builtins: Vec::new() };
         Self { scenario: generator.scenario(), input, builtins: generator.builtins }
     }
 }
 
 struct Generator {
-    dice: Dice,
+    rng: SplitMix,
     scope: Scope,
     key: &'static [&'static str],
     /// How many names have been given out.
@@ -56,11 +56,11 @@ struct Scope {
 
 impl Generator {
     fn one_in(&mut self, count: usize) -> bool {
-        self.dice.below(count) == 0
+        self.rng.below(count) == 0
     }
 
     fn pick<T: Clone>(&mut self, among: &[T]) -> T {
-        self.dice.pick(among).expect("there is a choice").clone()
+        self.rng.pick(among).expect("there is a choice").clone()
     }
 
     fn word(&mut self, among: &str) -> String {

@@ -12,7 +12,7 @@ const COLUMN_TYPES: [Type; 5] = [Type::Int, Type::Float, Type::Bool, Type::Text,
 
 impl Generator {
     pub fn scenario(&mut self) -> String {
-        let mut lines = vec![format!("seed {}", self.dice.below(1000)), SCHEMA.to_owned()];
+        let mut lines = vec![format!("seed {}", self.rng.below(1000)), SCHEMA.to_owned()];
         lines.push("input { delimiter \",\"; header 1; data 2; decimal \".\" }\ntime t\nparam $rate = 30%".to_owned());
         self.key = self.pick(&[&[][..], &["k"], &["k"], &["k", "b"]]);
         lines.extend((!self.key.is_empty()).then(|| format!("key {}", self.key.join(", "))));
@@ -23,7 +23,7 @@ impl Generator {
         lines.extend(self.one_in(3).then(|| self.def()));
         lines.push(self.statements(2));
         if self.one_in(3) {
-            let mut streams: Vec<_> = (0..=self.dice.below(2)).map(|_| self.stream(false)).collect();
+            let mut streams: Vec<_> = (0..=self.rng.below(2)).map(|_| self.stream(false)).collect();
             streams.extend(self.one_in(3).then(|| self.stream(true)));
             lines.push(format!("split {{\n{}\n}}", streams.join("\n")));
         }
@@ -53,7 +53,7 @@ impl Generator {
 
     fn statements(&mut self, depth: usize) -> String {
         let mut lines = Vec::new();
-        for _ in 0..=self.dice.below(3) {
+        for _ in 0..=self.rng.below(3) {
             if self.one_in(5) {
                 let (name, ty) = (self.name("$local"), self.pick(&VALUE_TYPES));
                 lines.push(format!("let {name} = {}", self.computed(ty, 2)));
@@ -65,7 +65,7 @@ impl Generator {
     }
 
     fn statement(&mut self, depth: usize) -> String {
-        let statement = self.nested(|g| match g.dice.below(9) {
+        let statement = self.nested(|g| match g.rng.below(9) {
             0 if depth > 0 => g.block(depth - 1),
             1 if depth > 0 => g.choice(depth - 1),
             2 | 3 if g.scope.def.is_some() => g.def_call(),
@@ -88,8 +88,8 @@ impl Generator {
 
     fn choice(&mut self, depth: usize) -> String {
         let mut text = format!("one of {} {{\n", self.guard());
-        for _ in 0..2 + self.dice.below(2) {
-            let weight = match self.dice.below(3) {
+        for _ in 0..2 + self.rng.below(2) {
+            let weight = match self.rng.below(3) {
                 0 => String::new(),
                 1 => self.word("2 => |0.5 => "),
                 _ => self.computed(Type::Float, 1) + " => ",
@@ -141,7 +141,7 @@ impl Generator {
             Type::Float if types.contains(&Type::Int) && self.one_in(4) => "all numeric except j".to_owned(),
             _ => columns.join(", "),
         };
-        let how = match self.dice.below(4) {
+        let how = match self.rng.below(4) {
             0 if !matches!(error.kind, Kind::Joint(..)) => "each ".to_owned(),
             1 if columns.len() > 1 => format!("any {least} to 2 of "),
             _ => String::new(),
@@ -151,8 +151,8 @@ impl Generator {
 
     fn columns(&mut self, ty: Type, least: usize) -> Vec<&'static str> {
         let mut columns: Vec<_> = COLUMNS.iter().filter(|column| column.1 == ty).map(|column| column.0).collect();
-        self.dice.shuffle(&mut columns);
-        columns.truncate(least + self.dice.below(2));
+        self.rng.shuffle(&mut columns);
+        columns.truncate(least + self.rng.below(2));
         columns
     }
 
@@ -164,7 +164,7 @@ impl Generator {
         if !self.allows(Traits::FLOW) || self.one_in(2) {
             return format!("when {condition}");
         }
-        let episode = match self.dice.below(5) {
+        let episode = match self.rng.below(5) {
             0 => self.word("for 1h|for 150min"),
             1 => self.word("for 1 rows|for 3 rows"),
             2 => format!("for {}", self.computed(Type::Duration, 1)),

@@ -1,4 +1,6 @@
 //! What may be written at the cursor. The editor narrows it down by the letters typed.
+//!
+//! An analysed document and an offset come in, and completion items go out.
 
 mod offers;
 mod strings;

@@ -12,7 +12,7 @@ use parquet::schema::types::{ColumnDescriptor, SchemaDescriptor};
 use serde_json::json;
 
 use super::footer::Footer;
-use super::int96::Survey;
+use super::int96::Precision;
 use super::leaves::{INTERVAL, RAW, leaves, map_leaves};
 use super::stored::Shared;
 use crate::io::format::arrow::reshape::INT96_TEXT;
@@ -47,27 +47,29 @@ pub fn of_file(file: &Shared, footer: &Footer, first: Option<&Schema>) -> Result
             metadata.key_value_metadata().into_iter().flatten().filter(|pair| pair.key != ARROW_SCHEMA_META_KEY);
         parquet_to_arrow_schema(descriptor, Some(&pairs.cloned().collect()))
     })?;
-    let survey =
-        |index| (descriptor.column(index).physical_type() == Physical::INT96).then(|| Survey::of(file, footer, index));
-    let surveys = (0..descriptor.num_columns()).map(|index| survey(index).transpose()).collect::<Result<Vec<_>>>()?;
+    let precision = |index| {
+        (descriptor.column(index).physical_type() == Physical::INT96).then(|| Precision::of(file, footer, index))
+    };
+    let precisions =
+        (0..descriptor.num_columns()).map(|index| precision(index).transpose()).collect::<Result<Vec<_>>>()?;
     let earlier = first.map(|first| leaves(first.fields())).unwrap_or_default();
     Ok(map_columns(&schema, |index, leaf| {
         let leaf = without_encoding(leaf);
-        match &surveys[index] {
-            Some(survey) => {
+        match &precisions[index] {
+            Some(precision) => {
                 let hint = is_hinted.then(|| leaf.data_type().clone());
-                of_int96(leaf, survey, [earlier.get(index).map(|leaf| leaf.data_type().clone()), hint])
+                of_int96(leaf, precision, [earlier.get(index).map(|leaf| leaf.data_type().clone()), hint])
             }
             None => of_column(leaf, &descriptor.column(index)),
         }
     }))
 }
 
-fn of_int96(leaf: Field, survey: &Survey, preferred: [Option<DataType>; 2]) -> Field {
+fn of_int96(leaf: Field, precision: &Precision, preferred: [Option<DataType>; 2]) -> Field {
     let zone = if let DataType::Timestamp(_, zone) = leaf.data_type() { zone.clone() } else { None };
     let usual = [TimeUnit::Microsecond, TimeUnit::Nanosecond].map(|unit| DataType::Timestamp(unit, zone.clone()));
     let mut types = preferred.into_iter().flatten().chain(usual);
-    match types.find(|data_type| data_type.is_string() || survey.fits(data_type)) {
+    match types.find(|data_type| data_type.is_string() || precision.fits(data_type)) {
         Some(timestamp @ DataType::Timestamp(..)) => leaf.with_data_type(timestamp),
         _ => {
             let metadata = leaf.metadata().clone().with(INT96_TEXT, "");

@@ -73,7 +73,8 @@ fn recounted(metadata: ParquetMetaData) -> Result<ParquetMetaData> {
     // Columns that are copied are never decoded, so this is all that speaks for their count of rows.
     let add = |sum: i64, group: &RowGroupMetaData| {
         let rows = group.num_rows();
-        sum.checked_add(rows).filter(|_| rows >= 0 && group.columns().iter().all(|column| column.num_values() >= rows))
+        let fills_its_rows = group.columns().iter().all(|column| column.num_values() >= rows);
+        sum.checked_add(rows).filter(|_| rows >= 0 && fills_its_rows)
     };
     let rows = metadata.row_groups().iter().try_fold(0, add).ok_or_else(miscounted)?;
     let old = metadata.file_metadata();

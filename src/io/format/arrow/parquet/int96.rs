@@ -21,7 +21,7 @@ use crate::io::format::arrow::values::cast;
 const SECOND: i64 = 1_000_000_000;
 const DAY: i128 = 86_400 * SECOND as i128;
 const JULIAN_DAY_OF_1970: i128 = 2_440_588;
-const SURVEY_ROWS: usize = 8 << 10;
+const SCAN_ROWS: usize = 8 << 10;
 
 fn nanos_per_tick(unit: TimeUnit) -> i64 {
     match unit {
@@ -47,27 +47,27 @@ fn joined(nanos: i128) -> [u8; 12] {
 }
 
 /// What the values of a column need.
-pub struct Survey {
+pub struct Precision {
     /// All are multiples of so many nanoseconds.
     step: i64,
     fits_nanoseconds: bool,
 }
 
-impl Survey {
+impl Precision {
     pub fn of(file: &Shared, footer: &Footer, column: usize) -> Result<Self> {
-        let mut survey = Self { step: SECOND, fits_nanoseconds: true };
+        let mut precision = Self { step: SECOND, fits_nanoseconds: true };
         let (mut defined, mut repeated, mut stamps) = (Vec::new(), Vec::new(), Vec::new());
         for group in footer.metadata.row_groups().iter().filter(|group| group.num_rows() > 0) {
             let (file, rows) = (Arc::new(file.clone()), group.num_rows() as usize);
             let pages = SerializedPageReader::new(file, group.column(column), rows, None)?;
             let mut reader = ColumnReaderImpl::<Int96Type>::new(footer.descriptor.column(column), Box::new(pages));
-            while reader.read_records(SURVEY_ROWS, Some(&mut defined), Some(&mut repeated), &mut stamps)?.2 > 0 {
-                stamps.drain(..).for_each(|stamp| survey.add(stamp.data()));
+            while reader.read_records(SCAN_ROWS, Some(&mut defined), Some(&mut repeated), &mut stamps)?.2 > 0 {
+                stamps.drain(..).for_each(|stamp| precision.add(stamp.data()));
                 defined.clear();
                 repeated.clear();
             }
         }
-        Ok(survey)
+        Ok(precision)
     }
 
     fn add(&mut self, words: &[u32]) {
@@ -88,7 +88,7 @@ impl Survey {
     }
 }
 
-/// As timestamps that a [`Survey`] has found to fit, or as ISO text.
+/// As timestamps that a [`Precision`] has found to fit, or as ISO text.
 pub fn decoded(stamps: &FixedSizeBinaryArray, to: &DataType) -> Result<ArrayRef, ArrowError> {
     if let DataType::Timestamp(unit, _) = to {
         let tick = nanos_per_tick(*unit);

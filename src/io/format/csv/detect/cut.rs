@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::Clues;
+use super::Context;
 use super::columns::Column;
 use super::grid::Line;
 use crate::io::format::csv::footer::{Ending, Footer};
@@ -37,17 +37,17 @@ pub struct Likeness {
 }
 
 impl<'a> Cut<'a> {
-    pub fn new(delimiter: u8, width: usize, lines: &'a [Line<'a>], clues: &Clues) -> Self {
-        let declared_first = clues.data.map(|data| lines.partition_point(|line| line.span.start < data));
+    pub fn new(delimiter: u8, width: usize, lines: &'a [Line<'a>], context: &Context) -> Self {
+        let declared_first = context.data.map(|data| lines.partition_point(|line| line.span.start < data));
         let top = declared_first.unwrap_or(0);
         // The columns are not known yet, so this takes the widest view of what a footer is.
         let footer = Footer { typed: vec![true; width], rows_look_alike: false };
         let last_row = lines.iter().rposition(|line| line.has_typed() && line.ending(&footer) != Ending::Footer);
         let below = last_row.map_or(lines.len(), |last| last + 1).max(top);
         let notes = lines[below..].iter().position(|line| line.ending(&footer) == Ending::Footer);
-        let notes = notes.filter(|_| clues.settings.footer != Some(false));
+        let notes = notes.filter(|_| context.settings.footer != Some(false));
         let (lines, rest) = lines.split_at(notes.map_or(lines.len(), |notes| below + notes));
-        let end = rest.first().map_or(clues.text.len(), |line| line.span.start);
+        let end = rest.first().map_or(context.text.len(), |line| line.span.start);
 
         let full: Vec<&Line> = lines[top..].iter().filter(|line| line.is_whole(width)).collect();
         let columns = Column::all(width, &full);

@@ -35,7 +35,7 @@ use crate::io::bytes::Source;
 use crate::io::format::MOST_COLUMNS;
 
 /// What is known before a delimiter is tried.
-struct Clues<'a> {
+struct Context<'a> {
     name: &'a str,
     text: &'a [u8],
     settings: &'a InputSettings,
@@ -55,24 +55,24 @@ struct Clues<'a> {
 pub fn head(source: &mut Source, settings: &InputSettings, names: &[&str]) -> Result<(Head, Shape, Footer), Fault> {
     let (encoding, len) = window::open(source, settings)?;
     let text = &source.ahead()[..len];
-    let clues = Clues::new(source.name(), text, settings, names)?;
-    let grids = choice::grids(&clues);
-    let chosen = choice::choose(&grids, &clues)?;
+    let context = Context::new(source.name(), text, settings, names)?;
+    let grids = choice::grids(&context);
+    let chosen = choice::choose(&grids, &context)?;
     let Candidate { cut, reading, .. } = &chosen;
-    check(&chosen, &clues)?;
+    check(&chosen, &context)?;
     let names = column_names(&chosen);
-    let data = chosen.data(reading, &clues);
+    let data = chosen.data(reading, &context);
     // A header among the comments may have lost its `#`, and more comments may be its units.
     let header = reading
         .header
-        .map(|line| clues.comments.iter().find(|comment| comment.end == line.span.end).unwrap_or(&line.span).clone());
+        .map(|line| context.comments.iter().find(|comment| comment.end == line.span.end).unwrap_or(&line.span).clone());
     let below_header = header.as_ref().map_or(data, |header| after_break(text, header.end));
     let between = grid::split(text, below_header..data, cut.delimiter, settings);
-    let delimiter = if cut.delimiter == UNSPLIT { clues.unused_delimiter() } else { cut.delimiter };
+    let delimiter = if cut.delimiter == UNSPLIT { context.unused_delimiter() } else { cut.delimiter };
     let shape = Shape { delimiter: cut.delimiter, width: names.len(), has_header: header.is_some() };
     let footer =
         if settings.footer == Some(false) { Footer::default() } else { cut.footer(reading.first, names.len()) };
-    let header_line = header.as_ref().map(|header| clues.line_at(header.start));
+    let header_line = header.as_ref().map(|header| context.line_at(header.start));
     let head = Head {
         dialect: Dialect { delimiter, line_end: usual_line_end(cut.lines, text), encoding },
         unit_lines: between.into_iter().filter(|line| line.width() == names.len()).map(|line| line.span).collect(),
@@ -81,7 +81,7 @@ pub fn head(source: &mut Source, settings: &InputSettings, names: &[&str]) -> Re
         preamble: text[..data].to_vec(),
         header,
         header_line,
-        data_line: clues.line_at(data) + u64::from(header_line.is_some() && !is_break(text[data - 1])),
+        data_line: context.line_at(data) + u64::from(header_line.is_some() && !is_break(text[data - 1])),
         sample: Vec::new(),
         sample_lines: Vec::new(),
     };
@@ -90,7 +90,7 @@ pub fn head(source: &mut Source, settings: &InputSettings, names: &[&str]) -> Re
     Ok((head, shape, footer))
 }
 
-impl<'a> Clues<'a> {
+impl<'a> Context<'a> {
     fn new(name: &'a str, text: &'a [u8], settings: &'a InputSettings, names: &'a [&'a str]) -> Result<Self, Fault> {
         const MARK: &[u8] = "\u{feff}".as_bytes();
         if let Some(delimiter) = settings.delimiter.filter(|&byte| byte == b'"' || is_break(byte) || !byte.is_ascii()) {
@@ -153,12 +153,12 @@ fn delimiter_hint(line: &[u8]) -> Option<u8> {
 }
 
 /// Refuses a table that is beyond a limit, or whose header is damaged.
-fn check(Candidate { cut, reading, .. }: &Candidate, clues: &Clues) -> Result<(), Fault> {
-    let name = clues.name;
+fn check(Candidate { cut, reading, .. }: &Candidate, context: &Context) -> Result<(), Fault> {
+    let name = context.name;
     if let Some(first) = reading.header.or(cut.of_width(reading.width, reading.first).next()) {
-        let (line, width) = (clues.line_at(first.span.start), reading.width);
+        let (line, width) = (context.line_at(first.span.start), reading.width);
         if first.open {
-            return Err(unclosed_quote(name, clues.line_at(first.span.start + first.field(first.width() - 1).start)));
+            return Err(unclosed_quote(name, context.line_at(first.span.start + first.field(first.width() - 1).start)));
         }
         if first.broken {
             return Err(Fault::new(format!("{name}:{line}: the header has text after a closing quote")).help(

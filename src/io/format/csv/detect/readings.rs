@@ -1,6 +1,6 @@
 //! Lists the ways to read a cut: which line is the header, and which the first row.
 
-use super::Clues;
+use super::Context;
 use super::cut::Cut;
 use super::grid::Line;
 use super::header::HEADLESS;
@@ -46,17 +46,17 @@ struct Lister<'a, 'b> {
 
 /// The readings that the declarations allow, the likeliest first. There is at least one. `comments` stand above the
 /// cut's lines.
-pub fn list<'a>(cut: &Cut<'a>, comments: &'a [Line<'a>], clues: &Clues) -> Vec<Reading<'a>> {
+pub fn list<'a>(cut: &Cut<'a>, comments: &'a [Line<'a>], context: &Context) -> Vec<Reading<'a>> {
     let mut rows_from = vec![0.0; cut.lines.len() + 1];
     for index in (0..cut.lines.len()).rev() {
         rows_from[index] = rows_from[index + 1] + cut.row_cost(index);
     }
     let mut lister = Lister { cut, rows_from, readings: Vec::new() };
-    match (clues.settings.header, cut.lines.first()) {
+    match (context.settings.header, cut.lines.first()) {
         (Some(Header::Line(_)), Some(header)) => lister.with_header(header, 1, 0.0, 0.0),
         (None, _) => {
-            lister.with_comment_as_header(comments, clues.names);
-            lister.with_any_header(clues.names);
+            lister.with_comment_as_header(comments, context.names);
+            lister.with_any_header(context.names);
             lister.without_header();
         }
         _ => lister.without_header(),

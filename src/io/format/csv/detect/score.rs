@@ -1,7 +1,7 @@
 //! How regular and well typed the table of a reading is. Shares count, not sums, so that a long file is judged as a
 //! short one is.
 
-use super::Clues;
+use super::Context;
 use super::cut::Cut;
 use super::grid::Line;
 use super::readings::Reading;
@@ -20,7 +20,7 @@ const BLANK_DELIMITER: f64 = 3.0;
 /// The cells of this many rows are judged.
 const ROWS: usize = 100;
 
-pub fn score(cut: &Cut, reading: &Reading, clues: &Clues) -> f64 {
+pub fn score(cut: &Cut, reading: &Reading, context: &Context) -> f64 {
     let (all, delimiter) = (cut.lines.len() - reading.first, cut.delimiter);
     let rows = cut.of_width(reading.width, reading.first);
     let regular = if all == 0 { points(reading.titles == 0, 1.0) } else { share(rows.clone().count(), all) };
@@ -31,7 +31,7 @@ pub fn score(cut: &Cut, reading: &Reading, clues: &Clues) -> f64 {
     let is_named = reading.header.is_some_and(|header| {
         header.width() > 1 && header.width() + 1 >= reading.width && !header.is_prose() && !header.broken
     });
-    let uncut_rows = rows.iter().map(|row| uncut_row(row, delimiter, clues)).sum::<f64>() / rows.len().max(1) as f64;
+    let uncut_rows = rows.iter().map(|row| uncut_row(row, delimiter, context)).sum::<f64>() / rows.len().max(1) as f64;
     let uncut_names = match reading.header {
         Some(header) => uncut(header, delimiter, 0.35),
         None => cut.lines[..reading.first].last().map_or(0.0, |title| uncut(title, delimiter, 0.0) / 2.0),
@@ -44,7 +44,9 @@ pub fn score(cut: &Cut, reading: &Reading, clues: &Clues) -> f64 {
         BLANKS if cut.has_typed_columns => BLANK_DELIMITER,
         BLANKS => 5.0,
         UNSPLIT => 0.1,
-        _ => points(clues.settings.decimal == Some(delimiter), 2.0) + points(is_prose && reading.header.is_some(), 3.0),
+        _ => {
+            points(context.settings.decimal == Some(delimiter), 2.0) + points(is_prose && reading.header.is_some(), 3.0)
+        }
     };
     let merits = REGULAR * regular + TYPED * typed + points(is_named, NAMED * regular);
     merits - UNCUT * (uncut_rows + uncut_names) - points(is_broken, UNCUT) - reading.header_cost - preamble - rarity
@@ -59,7 +61,7 @@ fn share(part: usize, whole: usize) -> f64 {
     part as f64 / whole.max(1) as f64
 }
 
-fn uncut_row(row: &Line, delimiter: u8, clues: &Clues) -> f64 {
+fn uncut_row(row: &Line, delimiter: u8, context: &Context) -> f64 {
     if delimiter == b',' && has_decimal_commas(row.text) {
         return uncut(row, delimiter, 0.0).max(0.6);
     }
@@ -68,7 +70,7 @@ fn uncut_row(row: &Line, delimiter: u8, clues: &Clues) -> f64 {
         return uncut(row, delimiter, 0.0) * if delimiter == UNSPLIT { 1.5 } else { 1.0 };
     }
     let text = row.text.trim_ascii();
-    let is_one_stamp = Kind::of(text, clues.settings) == Kind::Time;
+    let is_one_stamp = Kind::of(text, context.settings) == Kind::Time;
     let mixes_blanks =
         text.contains(&b'\t') && text.windows(3).any(|three| three[1] == b' ' && !three.contains(&b'\t'));
     uncut(row, delimiter, 0.0).max(points(is_one_stamp, 1.0)).max(points(mixes_blanks, 0.5))

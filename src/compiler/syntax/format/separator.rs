@@ -1,8 +1,8 @@
 //! How two tokens are joined, and whether a line may break between them.
 
-/// A comment breaks the line at any seam. That is safe, since the grammar took a line break there before.
+/// A comment breaks the line at any separator. That is safe, since the grammar took a line break there before.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Seam {
+pub enum Separator {
     Tight,
     Space,
     /// A space, or a break if the line is too long or the author made one.
@@ -33,24 +33,24 @@ pub enum Level {
     Product,
 }
 
-impl Seam {
+impl Separator {
     pub fn can_break(self) -> bool {
-        !matches!(self, Seam::Tight | Seam::Space)
+        !matches!(self, Separator::Tight | Separator::Space)
     }
 
     /// What it is where the line does not break.
     pub fn flat(self) -> &'static str {
         match self {
-            Seam::Tight | Seam::Open { .. } | Seam::Close { .. } => "",
-            Seam::Item | Seam::Soft(Level::Comma) => ", ",
-            Seam::Space | Seam::Soft(_) | Seam::Entry | Seam::End => " ",
+            Separator::Tight | Separator::Open { .. } | Separator::Close { .. } => "",
+            Separator::Item | Separator::Soft(Level::Comma) => ", ",
+            Separator::Space | Separator::Soft(_) | Separator::Entry | Separator::End => " ",
         }
     }
 
     /// What it leaves on the line that it ends.
     pub fn broken(self) -> &'static str {
         match self {
-            Seam::Item | Seam::Soft(Level::Comma) | Seam::Close { takes_comma: true } => ",",
+            Separator::Item | Separator::Soft(Level::Comma) | Separator::Close { takes_comma: true } => ",",
             _ => "",
         }
     }

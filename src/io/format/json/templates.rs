@@ -1,6 +1,6 @@
 //! The quick way to find a line's values.
 //!
-//! A line's skeleton is what is left without its values, such as `{"a":`, `,"m":{"v":` and `}}`. Most files have just a
+//! A line's template is what is left without its values, such as `{"a":`, `,"m":{"v":` and `}}`. Most files have just a
 //! few. They are kept in a trie once the parser has accepted them, and a line that has one of them needs only a
 //! comparison before each value. Anything else goes back to the parser, so the trie never changes a result.
 
@@ -27,7 +27,7 @@ impl From<Range<usize>> for Span {
 }
 
 /// What stands between two values.
-struct Bone {
+struct Node {
     /// Its first bytes, and the mask that selects as many.
     head: u128,
     mask: u128,
@@ -39,63 +39,63 @@ struct Bone {
 }
 
 #[derive(Default)]
-pub struct Skeletons {
-    bones: Vec<Bone>,
+pub struct Templates {
+    nodes: Vec<Node>,
     text: Vec<u8>,
 }
 
-impl Skeletons {
-    /// If the line has a known skeleton, fills in `cells` and tells whether it has a value outside them.
+impl Templates {
+    /// If the line has a known template, fills in `cells` and tells whether it has a value outside them.
     #[inline]
     pub fn follow(&self, bytes: &[u8], line: Range<usize>, cells: &mut [Span]) -> Option<bool> {
-        let (mut bone, mut at, mut has_stray) = (self.bones.first()?, line.start, false);
+        let (mut node, mut at, mut has_stray) = (self.nodes.first()?, line.start, false);
         loop {
-            let start = at + bone.text.len();
+            let start = at + node.text.len();
             let head = u128::from_le_bytes(*bytes[at..].first_chunk()?);
-            let fits = head & bone.mask == bone.head
-                && (bone.text.len() <= HEAD || bytes.get(at..start) == Some(&self.text[bone.text.clone()]));
+            let fits = head & node.mask == node.head
+                && (node.text.len() <= HEAD || bytes.get(at..start) == Some(&self.text[node.text.clone()]));
             if fits {
-                match bone.role {
+                match node.role {
                     None if start == line.end => return Some(has_stray),
-                    // The line may have more blanks here, or an object with columns in it, as another bone has.
+                    // The line may have more blanks here, or an object with columns in it, as another node has.
                     Some(role) if bytes[start] > b' ' && (bytes[start] != b'{' || role.takes_objects) => {
                         at = syntax::value(bytes, start, role.depth.into()).ok()?;
                         match role.column {
                             Some(column) => cells[column as usize] = Span::from(start..at),
                             None => has_stray |= bytes[start] != b'n',
                         }
-                        bone = self.bones.get(bone.next as usize)?;
+                        node = self.nodes.get(node.next as usize)?;
                         continue;
                     }
                     _ => {}
                 }
             }
-            bone = self.bones.get(bone.alternative as usize)?;
+            node = self.nodes.get(node.alternative as usize)?;
         }
     }
 
-    /// Adds the skeleton of a well-formed line with these values.
+    /// Adds the template of a well-formed line with these values.
     pub fn learn(&mut self, bytes: &[u8], line: Range<usize>, values: &[(Range<usize>, Role)]) {
-        if self.text.len() + size_of_val(&self.bones[..]) > MOST_BYTES {
+        if self.text.len() + size_of_val(&self.nodes[..]) > MOST_BYTES {
             self.forget();
         }
         let values = values.iter().map(|(value, role)| (value.clone(), Some(*role)));
         let (mut at, mut previous) = (line.start, None::<usize>);
         for (value, role) in values.chain([(line.end..line.end, None)]) {
             let text = &bytes[std::mem::replace(&mut at, value.end)..value.start];
-            let first = previous.map_or(0, |previous| self.bones[previous].next) as usize;
+            let first = previous.map_or(0, |previous| self.nodes[previous].next) as usize;
             let (mut index, mut last, mut tried) = (first, None, 0);
-            while let Some(bone) = self.bones.get(index).filter(|bone| self.text[bone.text.clone()] != *text) {
-                (last, index, tried) = (Some(index), bone.alternative as usize, tried + 1);
+            while let Some(node) = self.nodes.get(index).filter(|node| self.text[node.text.clone()] != *text) {
+                (last, index, tried) = (Some(index), node.alternative as usize, tried + 1);
             }
             if tried > MOST_ALTERNATIVES {
                 return self.forget();
             }
-            if index >= self.bones.len() {
+            if index >= self.nodes.len() {
                 index = self.push(text, role);
                 match (last, previous) {
-                    (Some(last), _) => self.bones[last].alternative = index as u32,
-                    (None, Some(previous)) => self.bones[previous].next = index as u32,
+                    (Some(last), _) => self.nodes[last].alternative = index as u32,
+                    (None, Some(previous)) => self.nodes[previous].next = index as u32,
                     (None, None) => {}
                 }
             }
@@ -109,12 +109,12 @@ impl Skeletons {
         mask[..length].fill(0xff);
         let (head, mask, start) = (u128::from_le_bytes(head), u128::from_le_bytes(mask), self.text.len());
         self.text.extend_from_slice(text);
-        self.bones.push(Bone { head, mask, text: start..self.text.len(), role, next: NONE, alternative: NONE });
-        self.bones.len() - 1
+        self.nodes.push(Node { head, mask, text: start..self.text.len(), role, next: NONE, alternative: NONE });
+        self.nodes.len() - 1
     }
 
     fn forget(&mut self) {
-        self.bones.clear();
+        self.nodes.clear();
         self.text.clear();
     }
 }

@@ -13,7 +13,7 @@ use crate::io::format::Kind;
 const MOST_WORDS: usize = 3;
 const LONGEST_WORD: usize = 24;
 
-pub struct Tally {
+pub struct ColumnStats {
     /// As the reader made it out from the first rows.
     pub column: Column,
     kind: Kind,
@@ -50,7 +50,7 @@ pub struct Stray {
     pub count: u64,
 }
 
-impl Tally {
+impl ColumnStats {
     pub fn new(column: Column, kind: Kind, remembered_rows: usize) -> Self {
         let is_open = column.empty || column.stray.is_some();
         let may_be_number = is_open || column.ty.is_number();
