@@ -24,6 +24,17 @@ pub struct Source {
     /// The name that messages show.
     pub name: String,
     pub text: String,
+    line_starts: Vec<usize>,
+}
+
+impl Source {
+    /// Both from 1. Columns count characters, and a byte order mark is none.
+    pub(super) fn line_column(&self, byte: usize) -> (usize, usize) {
+        let line = self.line_starts.partition_point(|&start| start <= byte);
+        let before = &self.text[self.line_starts[line - 1]..byte];
+        let before = if line == 1 { before.trim_start_matches('\u{FEFF}') } else { before };
+        (line, before.chars().count() + 1)
+    }
 }
 
 /// A scenario's own file and those that it imports.
@@ -34,7 +45,9 @@ pub struct Sources {
 
 impl Sources {
     pub fn add(&mut self, name: &str, text: &str) -> FileId {
-        self.files.push(Source { name: name.to_owned(), text: text.to_owned() });
+        let ends = text.match_indices(['\n', '\r']).filter(|&(at, _)| !text[at..].starts_with("\r\n"));
+        let line_starts = [0].into_iter().chain(ends.map(|(at, _)| at + 1)).collect();
+        self.files.push(Source { name: name.to_owned(), text: text.to_owned(), line_starts });
         FileId(self.files.len() as u32 - 1)
     }
 
@@ -42,12 +55,10 @@ impl Sources {
         &self.files[file.0 as usize]
     }
 
-    /// Where `span` starts, both from 1. Columns count characters, and a byte order mark is none.
+    /// Where `span` starts.
     pub fn line_column(&self, span: Span) -> (usize, usize) {
-        let text = &self.get(span.file).text;
-        let before = text[..text.floor_char_boundary(span.start as usize)].trim_start_matches('\u{FEFF}');
-        let breaks = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
-        (breaks + 1, before.chars().rev().take_while(|c| !matches!(c, '\n' | '\r')).count() + 1)
+        let source = self.get(span.file);
+        source.line_column(source.text.floor_char_boundary(span.start as usize))
     }
 
     pub fn text(&self, span: Span) -> &str {
