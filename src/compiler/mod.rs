@@ -12,5 +12,6 @@ pub mod lower;
 pub mod plan;
 pub mod planner;
 pub mod program;
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 pub mod scenario;
 pub mod syntax;

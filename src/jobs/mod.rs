@@ -6,6 +6,7 @@ pub mod init;
 pub mod knowledge;
 pub mod pollute;
 pub mod profile;
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 pub mod scenario_tests;
 pub mod score;
 pub mod suggest;

@@ -12,6 +12,7 @@ mod listing;
 mod page;
 mod profile;
 mod run;
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 pub mod serve;
 
 pub use experiment::experiment_page;

@@ -4,5 +4,6 @@
 //! (`explain`), and pages of the reference (`manual`).
 
 pub mod explain;
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 pub mod lsp;
 pub mod manual;
