@@ -7,6 +7,7 @@ mod data;
 mod docs;
 mod io;
 mod jobs;
+mod layers;
 mod pipeline;
 mod report;
 mod sandbox;
