@@ -75,6 +75,30 @@ def test_a_polars_type_that_arrow_lacks_is_refused(column):
         polc.Scenario("").run(pl.DataFrame({"x": column}))
 
 
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda text: text,
+        lambda text: text.cast(pa.large_string()),
+        lambda text: text.cast(pa.binary()).cast(pa.binary_view()).view(pa.string_view()),
+        lambda text: pa.DictionaryArray.from_arrays([0, 1], text),
+        lambda text: pa.StructArray.from_arrays([text], ["inner"]),
+        lambda text: pa.ListArray.from_arrays([0, 1, 2], text),
+    ],
+)
+def test_text_that_is_not_utf8_is_refused(wrap):
+    table = pa.table({"x": [1, 2], "name": wrap(pa.array([b"fine", b"caf\xe9"]).view(pa.string()))})
+    for call in [polc.Scenario("scale(2) on x").run, polc.Scenario("prepare tidy { dedupe }").clean, polc.profile]:
+        with pytest.raises(polc.DataError, match=r"the column `name` is damaged: .*(?i:utf-?8)"):
+            call(table)
+
+
+def test_an_empty_slice_of_text_is_not_taken_for_damage():
+    table = pa.table({"x": [1, 2, 3], "name": ["a", "b", "c"], "tags": [["a"], [], ["c"]]})
+    pieces = pa.Table.from_batches([table.to_batches()[0].slice(1, length) for length in (0, 1)])
+    assert polc.Scenario("scale(2) on x").run(pieces).data.to_pylist() == [{"x": 4, "name": "b", "tags": []}]
+
+
 def test_bad_rows_stop_the_run_unless_told_otherwise():
     table, scenario = pa.table({"x": [1.0, float("inf")]}), polc.Scenario("scale(2) on x")
     with pytest.raises(polc.DataError, match="the table, row 2: `inf` in column `x`"):
