@@ -74,8 +74,8 @@ def resuming(pol: str, broker: Broker) -> None:
         broker.send("resuming", 0, numbered(numbers))
         run_all("parts")
     run_all("whole")
-    assert table(pol, "parts0-o.jsonl") == table(pol, "parts1-o.parquet") == "n 10 20 30 40 50 60".split()
-    assert table(pol, "parts2-o.csv") == "n 2 4 6".split()
+    assert table(pol, "parts0-o.jsonl") == table(pol, "parts1-o.parquet") == ["n", "10", "20", "30", "40", "50", "60"]
+    assert table(pol, "parts2-o.csv") == ["n", "2", "4", "6"]
     for whole in Path().glob("whole*"):
         assert table(pol, whole.name.replace("whole", "parts")) == table(pol, whole.name), whole
     assert not list(Path().glob(".*"))
@@ -99,7 +99,7 @@ def crashing(pol: str, broker: Broker) -> None:
         with running(pol, *arguments) as process:
             wait_until(lambda: broker.committed(topic, topic, 1) == [5])  # noqa: B023
             interrupt(process)
-        assert table(pol, output) == "n 0 1 2 3 4".split()
+        assert table(pol, output) == ["n", "0", "1", "2", "3", "4"]
 
 
 def tombstones(pol: str, broker: Broker) -> None:
@@ -158,7 +158,7 @@ def anew(pol: str, broker: Broker) -> None:
     fail(pol, "the state is that of an earlier topic of this name", *arguments)
     for _ in range(2):
         succeed(pol, *arguments, "--kafka", "auto.offset.reset=earliest")
-    assert table(pol, "anew.csv") == "n 0 1 10 11 12".split()
+    assert table(pol, "anew.csv") == ["n", "0", "1", "10", "11", "12"]
 
 
 def markers(pol: str, broker: Broker) -> None:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 import pandas as pd
+from real_data import WINDOW, Stream, conclude, real_streams, report, windows
 from river import anomaly, preprocessing
 from sklearn.ensemble import IsolationForest
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import LocalOutlierFactor
 from sklearn.preprocessing import StandardScaler
-from streams import WINDOW, Stream, conclude, real_streams, report, windows
 
 TABLE = "window all"
 PLACES = [10.0**power for power in range(-9, 1)]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from streams import WINDOW, Stream, conclude, numbered, real_streams, report, windows
+from real_data import WINDOW, Stream, conclude, numbered, real_streams, report, windows
 
 
 def roughened(stream: Stream) -> Stream:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+from real_data import AIR, ROWS, WINDOW, Stream, conclude, read, report, windows
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.impute import SimpleImputer
@@ -15,7 +16,6 @@ from sklearn.metrics import f1_score, mean_squared_error
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import OneHotEncoder, OrdinalEncoder, StandardScaler
-from streams import AIR, ROWS, WINDOW, Stream, conclude, read, report, windows
 
 TREES, SEEDS = 50, 3
 # KNN has no draws, so only the six decimals of the file part it from its peer.
