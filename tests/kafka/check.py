@@ -12,10 +12,15 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import resumed
 import streams
 from broker import PATIENCE, Broker, Message, wait_until
 from confluent_kafka import Producer, TopicPartition
-from confluent_kafka.admin import ScramCredentialInfo, ScramMechanism, UserScramCredentialUpsertion
+from confluent_kafka.admin import (
+    ScramCredentialInfo,
+    ScramMechanism,
+    UserScramCredentialUpsertion,
+)
 from million import million
 
 PASSWORD = "open-sesame"
@@ -157,7 +162,8 @@ def groups(pol: str, broker: Broker) -> None:
     assert broker.committed("team", "shared") == [200] * 3
 
 
-CHECKS: list[Callable[[str, Broker], None]] = [faults, logins, transactions, changes, groups, *streams.CHECKS, million]
+CHECKS: list[Callable[[str, Broker], None]] = [faults, logins, transactions, changes, groups]
+CHECKS += [*streams.CHECKS, *resumed.CHECKS, million]
 
 
 def main(pol: str, *names: str) -> None:

@@ -47,7 +47,11 @@ impl Running {
     }
 
     pub fn of(cluster: &Cluster, arguments: &[String]) -> Self {
-        Self(cluster.sandbox.command(&arguments.iter().map(String::as_str).collect::<Vec<_>>()).spawn().unwrap())
+        Self::spawn(cluster.sandbox.command(&arguments.iter().map(String::as_str).collect::<Vec<_>>()))
+    }
+
+    pub fn spawn(mut command: Command) -> Self {
+        Self(command.spawn().unwrap())
     }
 
     pub fn interrupt(mut self) {
