@@ -211,8 +211,9 @@ fn names_do_not_look_typed() {
 
 /// Every typed cell of some real files reads, and is written as a cell with the same value.
 #[test]
+#[ignore = "needs POL_DATA"]
 fn real_files_are_inferred_and_rewritten() {
-    let Some(folder) = std::env::var_os("POL_DATA") else { return };
+    let folder = std::env::var_os("POL_DATA").expect("POL_DATA names the folder of real data");
     for (file, delimiter, preamble, start) in [
         ("hobo_tidbit.csv", b',', 2, "float, %m/%d/%y %I:%M:%S %p, float, text"),
         ("nab_machine_temperature.csv", b',', 1, "time, float"),

@@ -113,8 +113,9 @@ fn each_library_def_has_a_test() {
 }
 
 #[test]
+#[ignore = "needs POL_DATA"]
 fn the_log_explains_all_that_the_papers_model_does_to_the_beijing_data() {
-    let Some(data) = std::env::var_os("POL_DATA") else { return };
+    let data = std::env::var_os("POL_DATA").expect("POL_DATA names the folder of real data");
     let inputs = files_in(Path::new(&data).join("beijing"), "csv");
     let sandbox = Sandbox::with(&[("paper.pol", include_str!("paper.pol"))]);
     let mut program = sandbox.command(&["run", "paper.pol", "--ids", "-o", "dirty.csv", "--log", "log.csv"]);

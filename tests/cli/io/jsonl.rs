@@ -367,8 +367,9 @@ fn csv_becomes_json() {
 }
 
 #[test]
+#[ignore = "needs POL_DATA"]
 fn a_real_nested_file_is_read_right_and_kept_intact() {
-    let Some(data) = std::env::var_os("POL_DATA") else { return };
+    let data = std::env::var_os("POL_DATA").expect("POL_DATA names the folder of real data");
     let input = std::fs::read_to_string(std::path::Path::new(&data).join("wild/lorawan_ems_nested.ndjson")).unwrap();
     gives(&input, "", &input);
     let output = run(&input, "set(-1000) on `decoded.payload.temperature`", &[]).ok();

@@ -163,8 +163,9 @@ fn a_layout_that_is_in_doubt_can_be_declared() {
 }
 
 #[test]
+#[ignore = "needs POL_DATA"]
 fn wild_files_get_scenarios_that_run() {
-    let Some(data) = std::env::var_os("POL_DATA").map(PathBuf::from) else { return };
+    let data = std::env::var_os("POL_DATA").map(PathBuf::from).expect("POL_DATA names the folder of real data");
     let files: &[(&str, &[&str])] = &[
         ("uci_air_quality.csv", &["decimal \",\"", "nulls \"-200\"", "`C6H6(GT)`: float(1)"]),
         ("uci_household_power.txt", &["nulls \"?\"", "Date: time(\"%d/%m/%Y\")"]),

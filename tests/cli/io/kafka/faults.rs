@@ -1,7 +1,14 @@
+//! Bad messages, failing brokers and refused flags.
+
+use std::ffi::{CStr, c_int, c_void};
+use std::ptr;
+
 use rdkafka::Offset;
+use rdkafka::bindings::{rd_kafka_producev, rd_kafka_vtype_t as Tag};
+use rdkafka::producer::Producer;
 use rdkafka::types::{RDKafkaApiKey, RDKafkaRespErr};
 
-use super::Cluster;
+use super::{Cluster, HANG};
 use crate::sandbox::{Sandbox, finish};
 
 const COPY: &str = "/in -o /out --until-end";
@@ -20,15 +27,39 @@ fn a_bad_message_follows_on_bad_row() {
     }
 }
 
+/// Sends a value with two null headers. The Rust client takes only a `str` as a name, but librdkafka any bytes.
+#[allow(unsafe_code)]
+fn send_with_headers(cluster: &Cluster, value: &'static str, names: [&CStr; 2]) {
+    let [first, second] = names.map(CStr::as_ptr);
+    // SAFETY: Each tag is followed by arguments of the types that `rdkafka.h` gives for it. The names are copied, and
+    // the value is only read and lives for ever.
+    let error = unsafe {
+        rd_kafka_producev(
+            cluster.producer.client().native_ptr(),
+            Tag::RD_KAFKA_VTYPE_TOPIC as c_int,
+            c"in".as_ptr(),
+            Tag::RD_KAFKA_VTYPE_VALUE as c_int,
+            value.as_ptr(),
+            value.len(),
+            Tag::RD_KAFKA_VTYPE_HEADER as c_int,
+            first,
+            ptr::null::<c_void>(),
+            0_isize,
+            Tag::RD_KAFKA_VTYPE_HEADER as c_int,
+            second,
+            ptr::null::<c_void>(),
+            0_isize,
+            Tag::RD_KAFKA_VTYPE_END as c_int,
+        )
+    };
+    assert_eq!(error, RDKafkaRespErr::RD_KAFKA_RESP_ERR_NO_ERROR);
+    cluster.producer.flush(HANG).unwrap();
+}
+
 #[test]
 fn a_header_whose_name_is_not_text_makes_a_bad_message() {
-    // SAFETY: the name is only copied, as bytes. The client has no other way to send what foreign clients can.
-    #[allow(unsafe_code)]
-    let name = unsafe { String::from_utf8_unchecked(vec![b'a', 0xff]) };
     let cluster = Cluster::with(&["{\"x\":1}"]);
-    let mut odd = super::plain("{\"x\":2}");
-    odd.headers = vec![(name, None), ("b".to_owned(), None)];
-    cluster.send(0, [odd]);
+    send_with_headers(&cluster, "{\"x\":2}", [c"a\xff", c"b"]);
     cluster.pol("scale(10) on x", COPY).fails(1, &["offset 1: ", "the name of a header is not UTF-8"]);
     cluster.pol("scale(10) on x", &format!("{COPY} --on-bad-row pass")).fails(0, &["2 rows in, 2 out, 1 bad"]);
     assert_eq!(cluster.read("out", 0).last().unwrap().headers, [("b".to_owned(), None)]);

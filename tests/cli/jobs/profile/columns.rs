@@ -98,8 +98,9 @@ fn every_format_gives_the_same_figures() {
 }
 
 #[test]
+#[ignore = "needs POL_DATA"]
 fn the_sketches_are_close_on_the_beijing_data() {
-    let Some(data) = std::env::var_os("POL_DATA") else { return };
+    let data = std::env::var_os("POL_DATA").expect("POL_DATA names the folder of real data");
     let files = fs::read_dir(Path::new(&data).join("beijing")).unwrap();
     let mut paths: Vec<_> = files.map(|file| file.unwrap().path().display().to_string()).collect();
     paths.sort();

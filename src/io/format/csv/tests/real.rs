@@ -8,24 +8,27 @@ use serde_json::{Map, Value};
 use super::{read, read_in, read_with};
 use crate::data::table::{Header, InputSettings};
 
-fn folder(name: &str) -> Option<PathBuf> {
-    Some(PathBuf::from(std::env::var_os("POL_DATA")?).join(name))
+fn folder(name: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("POL_DATA").expect("POL_DATA names the folder of real data")).join(name)
 }
 
 /// Each case's name, input and expected JSON, if it has any.
 fn suite(name: &str, inputs: &str) -> Vec<(String, Vec<u8>, Option<Value>)> {
-    let Some(suite) = folder("csv-suites").map(|suites| suites.join(name)) else { return Vec::new() };
+    let suite = folder("csv-suites").join(name);
     let case = |path: PathBuf| {
         let name = path.file_stem().unwrap().to_str().unwrap().to_owned();
         let json = fs::read(suite.join(format!("json/{name}.json"))).ok();
         (name, fs::read(path).unwrap(), json.map(|json| serde_json::from_slice(&json).unwrap()))
     };
-    fs::read_dir(suite.join(inputs)).unwrap().map(|entry| case(entry.unwrap().path())).collect()
+    let cases: Vec<_> = fs::read_dir(suite.join(inputs)).unwrap().map(|entry| case(entry.unwrap().path())).collect();
+    assert!(!cases.is_empty(), "{name} has no cases");
+    cases
 }
 
 #[test]
+#[ignore = "needs POL_DATA"]
 fn wild_files_need_no_declarations() {
-    let Some(wild) = folder("wild") else { return };
+    let wild = folder("wild");
     let files = [
         ("uci_air_quality.csv", b';', "CO(GT)", 1, 2, 9357),
         ("uci_household_power.txt", b';', "Global_active_power", 1, 2, 15166),
@@ -46,6 +49,7 @@ fn wild_files_need_no_declarations() {
 }
 
 #[test]
+#[ignore = "needs POL_DATA"]
 fn csv_spectrum_is_read_right() {
     for (name, input, json) in suite("csv-spectrum", "csvs") {
         let expected: Vec<Map<String, Value>> = serde_json::from_value(json.unwrap()).unwrap();
@@ -61,6 +65,7 @@ fn csv_spectrum_is_read_right() {
 }
 
 #[test]
+#[ignore = "needs POL_DATA"]
 fn csv_test_data_is_read_right() {
     let headless = InputSettings { header: Some(Header::Absent), ..Default::default() };
     for (name, input, json) in suite("csv-test-data", "csv") {
