@@ -44,7 +44,7 @@ impl Table {
 pub fn import(table: &Bound<'_, PyAny>) -> PyResult<embed::Table> {
     let (py, capsule) = (table.py(), table.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?);
     let pointer = capsule.pointer_checked(Some(CAPSULE))?;
-    // SAFETY: A capsule of this name holds a stream. This moves it out and leaves a released one, as the interface asks.
+    // SAFETY: A capsule of this name holds a stream. This moves it out and leaves a released one, as is required.
     #[allow(unsafe_code)]
     let stream = unsafe { FFI_ArrowArrayStream::from_raw(pointer.cast().as_ptr()) };
     let (schema, batches) = read(py, RecordBatchStreamReader::try_new(stream).map_err(unreadable)?)?;

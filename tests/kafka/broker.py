@@ -108,7 +108,8 @@ class Broker:
             return [one.offset for one in consumer.committed(wanted, PATIENCE)]
 
     def send(self, topic: str, partition: int, messages: Iterable[Message], more: dict[str, Any] | None = None) -> None:
-        producer = Producer(self.config | {"queue.buffering.max.messages": 0, "enable.idempotence": True} | (more or {}))
+        settings = {"queue.buffering.max.messages": 0, "enable.idempotence": True}
+        producer = Producer(self.config | settings | (more or {}))
         for key, value, timestamp, headers in messages:
             producer.produce(topic, value, key, partition, timestamp=timestamp, headers=headers)
         assert producer.flush(PATIENCE) == 0

@@ -50,7 +50,11 @@ def of_pyarrow(folder: Path) -> None:
     }
     pq.write_table(pa.table(BASE | columns), folder / "pyarrow.parquet")
 
-    values: dict[str, list[object]] = {"label": ["a", "b", "a"], "ok": [True, False, True], "price": [Decimal("1.50"), None, Decimal("2.25")]}
+    values: dict[str, list[object]] = {
+        "label": ["a", "b", "a"],
+        "ok": [True, False, True],
+        "price": [Decimal("1.50"), None, Decimal("2.25")],
+    }
     columns = {name: pa.array(cells).dictionary_encode() for name, cells in values.items()}
     pq.write_table(pa.table(BASE | columns), folder / "dictionaries.parquet")
 

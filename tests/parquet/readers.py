@@ -1,4 +1,4 @@
-"""Has other programs read what pol makes of their Parquet files: `check.py POL OLD_POLARS_FOLDER`.
+"""Has other programs read what pol makes of their Parquet files: `readers.py POL OLD_POLARS_FOLDER`.
 
 A reader must find in an output what it finds in the input, but for what the scenario changes.
 """
@@ -24,8 +24,8 @@ from pyspark.sql import SparkSession
 Reading = dict[str, list[str]] | str
 Reader = Callable[[list[Path]], list[Reading]]
 
-# These lack a type of the input itself. All other readers must read all inputs.
-UNSUPPORTED = {("Spark", "interval")} | {
+# These lack a type of the input itself, as Spark does UUID and TIME. All other readers must read all inputs.
+UNSUPPORTED = {("Spark", source) for source in ["duckdb", "interval", "pyarrow"]} | {
     (reader, source) for reader in ["Polars", "Polars 1.30"] for source in ["geometry", "interval", "variant"]
 }
 # These misread or refuse the input but not our output, which is compared with a plain twin of the input.
@@ -54,10 +54,14 @@ RUNS = [
 ]
 
 
+def as_spark_text(name: str, kind: str) -> str:
+    return f"hex(st_asbinary(`{name}`))" if kind.startswith("geometry") else f"cast(`{name}` as string)"
+
+
 def with_spark(spark: SparkSession, path: Path) -> Reading:
     try:
         frame = spark.read.parquet(str(path))
-        rows = frame.selectExpr(*(f"cast(`{name}` as string)" for name in frame.columns)).collect()
+        rows = frame.selectExpr(*(as_spark_text(name, kind) for name, kind in frame.dtypes)).collect()
     except PySparkException as error:
         return str(error)[:300]
     return {name: [kind, *(str(row[at]) for row in rows)] for at, (name, kind) in enumerate(frame.dtypes)}
@@ -77,7 +81,7 @@ def with_pyarrow(path: Path) -> Reading:
 
 def with_polars(folder: str, paths: list[Path]) -> list[Reading]:
     """In a process of its own, with the version in this folder or else the newest."""
-    command = [sys.executable, Path(__file__).with_name("with_polars.py"), *paths]
+    command: list[str | Path] = [sys.executable, Path(__file__).with_name("with_polars.py"), *paths]
     done = subprocess.run(command, env=os.environ | {"PYTHONPATH": folder}, check=True, stdout=subprocess.PIPE)
     return list(json.loads(done.stdout).values())
 
