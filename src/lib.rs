@@ -2,6 +2,8 @@
 //!
 #![doc = include_str!("../docs/guides/rust.md")]
 // Only the modules exempted below may use files, the clock or threads; see `clippy.toml`.
+// Checkpoints and messages have no user then.
+#![cfg_attr(not(feature = "kafka"), allow(dead_code, unused))]
 #![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]

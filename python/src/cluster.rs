@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use polc::Value;
 use polc::embed::Left;
-use polc::embed::keyed::{self, Bundle, Cargo, Cell, Field, Parts};
+use polc::embed::keyed::{self, Bundle, Cargo, Field, Parts};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyFloat, PyList, PyString, PyType};
@@ -122,20 +123,20 @@ impl Worker {
         clean: &Bound<'py, PyAny>,
     ) -> PyResult<Output<'py>> {
         const PROTOCOL: u8 = 4;
-        let (py, cells, before) = (values.py(), self.cells(values, &self.engine.used)?, part.0.rows_out);
+        let (py, cells, before) = (values.py(), self.cells(values, &self.engine.used)?, part.0.rows_out());
         let pickled = || py.import(intern!(py, "pickle"))?.call_method1("dumps", (clean, PROTOCOL))?.extract();
         let left = self.engine.push(&mut part.0, cells, || pickled().map_err(Raised));
         output(py, left.map_err(|Raised(error)| error)?, before)
     }
 
-    fn finish<'py>(&self, py: Python<'py>, part: &mut Part) -> PyResult<Output<'py>> {
-        let before = part.0.rows_out;
+    fn finish<'py>(&mut self, py: Python<'py>, part: &mut Part) -> PyResult<Output<'py>> {
+        let before = part.0.rows_out();
         output(py, self.engine.finish(&mut part.0), before)
     }
 }
 
 impl Worker {
-    fn cells(&self, values: &Bound<'_, PyList>, wanted: &[usize]) -> PyResult<Vec<(usize, Cell)>> {
+    fn cells(&self, values: &Bound<'_, PyList>, wanted: &[usize]) -> PyResult<Vec<(usize, Value)>> {
         let cell = |&index: &usize| {
             let value = values.get_item(index)?;
             let unknown = |_| PyTypeError::new_err(format!("the field `{}` cannot hold {value:?}", self.names[index]));
@@ -161,28 +162,29 @@ impl From<polc::Error> for Raised {
     }
 }
 
-fn read(value: &Bound<'_, PyAny>) -> PyResult<Cell> {
+fn read(value: &Bound<'_, PyAny>) -> PyResult<Value> {
     Ok(if value.is_none() {
-        Cell::Null
+        Value::Null
     } else if let Ok(float) = value.cast::<PyFloat>() {
-        Cell::Float(float.value())
+        Value::Float(float.value())
     } else if let Ok(text) = value.cast::<PyString>() {
-        Cell::Text(text.to_str()?.to_owned())
+        Value::Text(text.to_str()?.to_owned())
     } else if let Ok(truth) = value.cast::<PyBool>() {
-        Cell::Bool(truth.is_true())
+        Value::Bool(truth.is_true())
     } else {
-        value.extract().map(Cell::Int).or_else(|_| value.extract().map(Cell::Float))?
+        value.extract().map(Value::Int).or_else(|_| value.extract().map(Value::Float))?
     })
 }
 
 fn output(py: Python<'_>, left: Left<Cargo>, rows_before: u64) -> PyResult<Output<'_>> {
     let change = |(index, cell)| {
         let value = match cell {
-            Cell::Null => Ok(py.None().into_bound(py)),
-            Cell::Int(int) => int.into_bound_py_any(py),
-            Cell::Float(float) => float.into_bound_py_any(py),
-            Cell::Bool(truth) => truth.into_bound_py_any(py),
-            Cell::Text(text) => text.into_bound_py_any(py),
+            Value::Null => Ok(py.None().into_bound(py)),
+            Value::Int(int) => int.into_bound_py_any(py),
+            Value::Float(float) => float.into_bound_py_any(py),
+            Value::Bool(truth) => truth.into_bound_py_any(py),
+            Value::Text(text) => text.into_bound_py_any(py),
+            _ => unreachable!("a time is changed as an int"),
         };
         Ok((index, value?))
     };

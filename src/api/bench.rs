@@ -1,6 +1,8 @@
 //! The inside of the crate, for its own benchmarks and fuzz targets. Nothing here is promised.
 
+use std::cell::Cell;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 pub use crate::data::number::round;
 pub use crate::data::time::{HOUR, wall};
@@ -8,19 +10,19 @@ pub use crate::engine::{Batch, Machine, State};
 pub use crate::runtime::Event;
 pub use crate::runtime::random::gaussian;
 
-use crate::compiler::check::{Declarations, Environment, Modules};
-use crate::compiler::plan::{Options, Plan};
+use crate::compiler::check::{Declarations, Modules};
+use crate::compiler::plan::Options;
 use crate::compiler::program::recipe::Preparation;
-use crate::compiler::scenario::{Parsed, STACK};
+use crate::compiler::scenario::{Parsed, on_deep_stack};
 use crate::engine::Executor;
 use crate::error::Fault;
 use crate::io::connector::Origin;
-use crate::io::format::{Chunk, Outlet, Reader};
+use crate::io::format::Outlet;
 use crate::jobs::clean;
 use crate::jobs::experiment::{self, Choices, Design};
-use crate::jobs::pollute::{Failure, Job, OnBadRow, Outlets, in_memory};
-use crate::pipeline::first_pass::plan_with_figures;
-use crate::pipeline::{Stream, WithReader, survey, with_reader};
+use crate::jobs::pollute::in_memory;
+use crate::pipeline::sink::Outlets;
+use crate::pipeline::{Failure, Job, OnBadRow, Request, Source, compile};
 
 /// A scenario on the start of an input.
 pub struct Loaded {
@@ -32,42 +34,35 @@ pub struct Loaded {
 
 /// Compiles a scenario for an input, and decodes up to that many batches.
 pub fn load(scenario: &Path, input: &Path, executor: Executor, batches: usize) -> Result<Loaded, String> {
-    struct Load(Executor, usize);
-    impl WithReader for Load {
-        type Output = Loaded;
-
-        fn with<R: Reader>(self, mut stream: Stream<'_, R>) -> Result<Loaded, Failure> {
-            let (start, mut in_first_pass) = (std::time::Instant::now(), std::time::Duration::ZERO);
-            let (program, findings) = stream
-                .scenario
-                .check(Environment { columns: Some(stream.reader.columns()), ..Environment::default() })?;
-            let plan = plan_with_figures(&program, &Options::default(), &findings.sources, |plan: Plan, tallies| {
-                let (machine, start) = (Machine::new(plan, self.0), std::time::Instant::now());
-                survey(stream.again()?, &machine, tallies, &())?;
-                in_first_pass += start.elapsed();
-                Ok(())
-            })?;
-            let machine = Machine::new(plan, self.0);
-            let (compile_time, mut chunk, mut batches) =
-                (start.elapsed() - in_first_pass, R::Chunk::default(), Vec::new());
-            while batches.len() < self.1
-                && let Some(first_position) = stream.read(&mut chunk)?
-            {
-                let mut batch = Batch::default();
-                batch.begin(&machine.plan, first_position, chunk.rows());
-                chunk.decode(&machine.plan, &mut batch);
-                batches.push(batch);
-            }
-            Ok(Loaded { machine, batches, compile_time })
-        }
-    }
-    let start = std::time::Instant::now();
+    let (start, in_first_pass) = (Instant::now(), Cell::new(Duration::ZERO));
     let scenario = Parsed::load(scenario).map_err(|fault| fault.to_string())?;
-    let parse_time = start.elapsed();
-    let loaded = with_reader(&scenario, &Job::on(vec![Origin::Path(input.to_owned())]), Load(executor, batches));
-    loaded
-        .map(|loaded| Loaded { compile_time: parse_time + loaded.compile_time, ..loaded })
-        .map_err(|failure| failure.render(false))
+    let (parse_time, job) = (start.elapsed(), Job { executor, ..Job::on(vec![Origin::Path(input.to_owned())]) });
+    let load = || {
+        let mut source = Source::open(&scenario, &job)?;
+        let request = Request {
+            scenario: &scenario,
+            environment: source.environment(source.kind),
+            options: Options::default(),
+            executor,
+        };
+        let start = Instant::now();
+        let compiled = compile(request, &(), &|machine, sink| {
+            let start = Instant::now();
+            source.first_pass(machine, sink, &()).map(|()| in_first_pass.set(in_first_pass.get() + start.elapsed()))
+        })?;
+        let compile_time = parse_time + start.elapsed() - in_first_pass.get();
+        let (machine, mut chunk, mut decoded) = (compiled.machine, source.new_chunk(), Vec::new());
+        while decoded.len() < batches
+            && let Some(first_position) = source.read(&mut *chunk)?
+        {
+            let mut batch = Batch::default();
+            batch.begin(&machine.plan, first_position, chunk.rows());
+            chunk.decode(&machine.plan, &mut batch);
+            decoded.push(batch);
+        }
+        Ok(Loaded { machine, batches: decoded, compile_time })
+    };
+    load().map_err(|failure: Failure| failure.render(false))
 }
 
 /// A run in memory, which passes bad rows through and can import only the standard library.
@@ -103,7 +98,7 @@ impl Trial<'_> {
                 let [data, log] = ["the output", "the log"].map(Outlet::memory);
                 let rows = Outlets { log: Some(log.0), ..Outlets::of(data.0) };
                 let outlets = clean::Outlets { rows, found: None, scores: None };
-                clean::clean(scenario, job, Some(&preparation.name), outlets, &())?;
+                clean::run(Source::open(scenario, job)?, clean::Choices::of(preparation), outlets, &())?;
                 Ok(Written { data: data.1.take(), log: log.1.take() })
             };
             experiment::Input::load(scenario, job)?.program.preparations.iter().take(4).map(clean).collect()
@@ -138,10 +133,7 @@ impl Trial<'_> {
             };
             work(&scenario, &job).map_err(|failure| failure.render(false))
         };
-        std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
-            thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+        on_deep_stack(work)
     }
 }
 

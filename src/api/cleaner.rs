@@ -1,8 +1,7 @@
 //! A preparation at work on a stream.
 
 use super::cleaning::{Cleaning, Settled};
-use super::engine::output;
-use super::{Diagnostic, Error, Output, Record, Row, Value};
+use super::{Diagnostic, Error, Flag, Output, Record, Row, Value};
 use crate::data::table::Column;
 use crate::engine::pollute::Account;
 
@@ -23,16 +22,6 @@ pub struct Cleaned {
     pub found: Vec<Flag>,
     /// Each names the first value of a column that did not fit its type. Such values are read as null.
     pub warnings: Vec<String>,
-}
-
-/// One line of `--found`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Flag {
-    /// The place in the input, from 1.
-    pub row: u64,
-    /// None for the row as a whole.
-    pub column: Option<String>,
 }
 
 impl Cleaner {
@@ -62,6 +51,6 @@ fn repaired(values: Vec<Value>, (): (), account: &Account, columns: &[Column]) -
 }
 
 fn cleaned(Settled { left, found, warnings }: Settled<Vec<Value>>) -> Cleaned {
-    let Output { rows, records } = output(left);
+    let Output { rows, records } = left.into();
     Cleaned { rows, records, found, warnings }
 }

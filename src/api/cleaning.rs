@@ -3,38 +3,38 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::driver::{self, Finished, Leaving, Left};
-use super::values::Rows;
-use super::{Flag, Options, Value};
-use crate::compiler::plan::Plan;
+use super::chunk::Values;
+use super::emit::{Left, emit};
+use super::{Flag, Options};
 use crate::compiler::scenario::{Findings, Parsed};
-use crate::data::table::{Column, Word};
+use crate::data::table::{Column, Value, Word};
 use crate::data::text::quote;
-use crate::engine::pollute::{Account, CleanCells, Ledger};
-use crate::engine::repair::{Row, Standalone, expect_judged};
+use crate::engine::pollute::{Account, CleanCells, Ledger, Packed};
+use crate::engine::repair::expect_judged;
 use crate::engine::{BadRow, Batch};
 use crate::error::Fault;
 use crate::io::format::Chunk;
-use crate::jobs::clean::{Journal, Setup, flagged};
-use crate::jobs::pollute::{Failure, Job};
-use crate::pipeline::{Loader, number_keys};
-use crate::runtime::Keys;
+use crate::jobs::clean::{Clean, CleanState, CleanWork, Setup, flagged};
+use crate::pipeline::{Failure, Halt, Job, Operator, Pusher, Sink, Turn};
 
 pub struct Cleaning<T> {
-    steps: Standalone,
-    loader: Loader,
-    journal: Journal,
+    operator: Clean,
+    state: CleanState,
+    pusher: Pusher<CleanWork>,
+    held: Held<T>,
     /// Those that the steps, the key, the time and the id use.
     pub used: BTreeSet<usize>,
     pub columns: Arc<[Column]>,
-    keys: Keys,
-    batch: Batch,
+    pub rows_in: Word,
+}
+
+/// What the sink keeps from call to call.
+struct Held<T> {
     /// The rows that are with the steps, as they came, by position.
-    waiting: HashMap<Word, (Vec<Value>, T)>,
+    rows: HashMap<Word, (Vec<Value>, T)>,
     /// The columns that have had their warning.
     misfits: BTreeSet<usize>,
-    pub rows_in: Word,
-    rows_out: u64,
+    batch: Batch,
 }
 
 /// What has been through every step.
@@ -44,12 +44,16 @@ pub struct Settled<U> {
     pub warnings: Vec<String>,
 }
 
-/// Rows that own their values, as the loader takes them.
-#[derive(Default)]
-struct Values {
-    rows: Vec<Vec<Value>>,
-    columns: Arc<[Column]>,
-    first_position: Word,
+/// Makes a row of the output from one as it came, and from what the steps did to it.
+type Repair<'a, T, U> = &'a dyn Fn(Vec<Value>, T, &Account, &[Column]) -> U;
+
+struct Collect<'a, T, U> {
+    operator: &'a Clean,
+    held: &'a mut Held<T>,
+    /// For each row of the chunk.
+    cargo: Vec<T>,
+    repair: Repair<'a, T, U>,
+    settled: Settled<U>,
 }
 
 impl<T> Cleaning<T> {
@@ -57,128 +61,96 @@ impl<T> Cleaning<T> {
     pub fn new(scenario: &Parsed, columns: &[Column], options: &Options) -> Result<(Self, Findings), Failure> {
         let Options { seed, overrides, executor, preparation } = options.clone();
         let job = Job { seed, overrides, executor, ..Job::on(Vec::new()) };
-        let (setup, findings) = Setup::with_warnings(scenario, &job, preparation.as_deref(), columns)?;
-        let (loader, journal) = setup.ends(&setup.routine());
-        let plan = &loader.machine.plan;
+        let (setup, findings) = Setup::new(scenario, &job, preparation.as_deref(), columns)?;
+        let operator = Clean::new(&setup, false);
+        let plan = operator.plan();
         let cleaning = Self {
             used: plan.inputs.iter().map(|input| input.column).chain(plan.id).collect(),
             columns: plan.columns.as_slice().into(),
-            steps: Standalone::new(setup, Setup::routine),
-            loader,
-            journal,
-            keys: Keys::default(),
-            batch: Batch::default(),
-            waiting: HashMap::new(),
-            misfits: BTreeSet::new(),
+            operator,
+            state: CleanState::default(),
+            pusher: Pusher::default(),
+            held: Held { rows: HashMap::new(), misfits: BTreeSet::new(), batch: Batch::default() },
             rows_in: 0,
-            rows_out: 0,
         };
         Ok((cleaning, findings))
     }
 
     pub fn has_declared_id(&self) -> bool {
-        self.journal.plan.id.is_some()
+        self.operator.plan().id.is_some()
     }
 
-    /// After a fault, none of the rows has been taken. `finish` makes a row of the output from one as it came, and
-    /// from what the steps did to it.
+    /// After a fault, none of the rows has been taken.
     pub fn push<U: Clone>(
         &mut self,
         rows: impl Iterator<Item = (Vec<Value>, T)>,
-        finish: impl Fn(Vec<Value>, T, &Account, &[Column]) -> U,
+        repair: impl Fn(Vec<Value>, T, &Account, &[Column]) -> U,
     ) -> Result<Settled<U>, Fault> {
-        let ((rows, cargo), first_position): ((_, Vec<_>), _) = (rows.unzip(), self.rows_in + 1);
-        let mut values = Values { rows, columns: self.columns.clone(), first_position };
-        values.view().check_widths()?;
-        let (mut loaded, misfits) = self.loader.decode(&mut values, &mut self.batch, first_position)?;
-        number_keys(&self.loader.machine.plan, &self.batch, &mut self.keys, &mut loaded);
-        let warnings: Vec<_> = misfits.iter().filter_map(|&misfit| self.warning(&values, misfit)).collect();
-        self.rows_in += loaded.len() as Word;
-        self.waiting.extend((first_position..).zip(values.rows.into_iter().zip(cargo)));
-        let done = self.steps.take(loaded);
-        let mut settled = self.settle(&done, finish);
-        settled.warnings.splice(..0, warnings);
-        Ok(settled)
+        let Self { operator, state, pusher, held, columns, rows_in, .. } = self;
+        let (rows, cargo): (_, Vec<_>) = rows.unzip();
+        let (mut chunk, count) = (Values::chunk(rows, columns, *rows_in + 1)?, cargo.len() as Word);
+        let mut sink = Collect::new(operator, held, cargo, &repair);
+        let decoded = pusher.decode(operator, &mut *chunk, *rows_in + 1);
+        let pushed = decoded.and_then(|()| pusher.push((operator, state), &mut chunk, &mut sink));
+        pushed.map_err(|error| error.into_fault(&*chunk, operator.plan()))?;
+        *rows_in += count;
+        Ok(sink.settled)
     }
 
     /// Ends the stream, and gives all that still waits.
-    pub fn finish<U: Clone>(mut self, finish: impl Fn(Vec<Value>, T, &Account, &[Column]) -> U) -> Settled<U> {
-        let done = self.steps.finish();
-        self.settle(&done, finish)
+    pub fn finish<U: Clone>(mut self, repair: impl Fn(Vec<Value>, T, &Account, &[Column]) -> U) -> Settled<U> {
+        let mut sink = Collect::new(&self.operator, &mut self.held, Vec::new(), &repair);
+        let empty = Box::new(Values { columns: self.columns, ..Values::default() });
+        self.pusher.finish((&self.operator, &mut self.state), empty, &mut sink).expect("nothing is read or written");
+        sink.settled
+    }
+}
+
+impl<'a, T, U> Collect<'a, T, U> {
+    fn new(operator: &'a Clean, held: &'a mut Held<T>, cargo: Vec<T>, repair: Repair<'a, T, U>) -> Self {
+        let settled = Settled { left: Left::default(), found: Vec::new(), warnings: Vec::new() };
+        Self { operator, held, cargo, repair, settled }
     }
 
     /// For the first cell of its column that does not fit.
     fn warning(&mut self, values: &Values, BadRow { row, column }: BadRow) -> Option<String> {
-        let (index, mut cell) = (column.filter(|&column| self.misfits.insert(column))?, Vec::new());
+        let (index, mut cell) = (column.filter(|&column| self.held.misfits.insert(column))?, Vec::new());
         values.cell(row as usize, index, &mut cell);
         let (place, cell) = (values.place(row as usize), quote(&String::from_utf8_lossy(&cell)));
-        let (ty, name) = (self.columns[index].ty, quote(&self.columns[index].name));
+        let (ty, name) = (values.columns[index].ty, quote(&values.columns[index].name));
         Some(format!("{place}: {cell} does not fit the {ty} column {name}, so it is read as null, like any later one"))
     }
+}
 
-    fn settle<U: Clone>(
-        &mut self,
-        done: &[Row],
-        finish: impl Fn(Vec<Value>, T, &Account, &[Column]) -> U,
-    ) -> Settled<U> {
-        let (plan, batch, columns) = (&self.journal.plan, &mut self.batch, &*self.columns);
-        let (mut ledger, mut found) = (Ledger::new(plan, None), Vec::new());
-        let leave = |row: &Row| -> Leaving<U> {
-            let flag = |cell: Option<usize>| Flag {
-                row: row.position as u64,
-                column: cell.map(|column| columns[column].name.clone()),
-            };
-            found.extend(flagged(row).into_iter().map(flag));
-            let (values, cargo) = self.waiting.remove(&row.position).expect("a row leaves once");
-            let input = Rows { rows: std::slice::from_ref(&values), columns, first_position: row.position };
-            batch.begin(plan, row.position, 1);
-            input.read(plan, batch);
-            let tuple = self.journal.enter(row, batch);
-            ledger.settle(&input, batch, &tuple);
-            let cargo = finish(values, cargo, &ledger.account, columns);
-            (Finished { account: ledger.account.clone(), cargo }, None, row.is_kept().into())
-        };
-        let leaving = done.iter().map(leave).collect();
+impl<T, U: Clone> Sink<Clean> for Collect<'_, T, U> {
+    fn write(&mut self, turn: Turn, chunk: &mut Box<dyn Chunk>, work: &mut CleanWork) -> Result<(), Halt> {
+        let (values, done): (&mut Values, _) = (chunk.expect_mut(), std::mem::take(&mut work.done));
+        self.settled.warnings = work.misfits.drain(..).filter_map(|misfit| self.warning(values, misfit)).collect();
         // A warning, as the rows have been taken.
-        let unjudged =
-            expect_judged(done).err().map(|fault| format!("{}, so some rows are kept unjudged", fault.message));
-        Settled { left: driver::output(plan, leaving, &mut self.rows_out), found, warnings: Vec::from_iter(unjudged) }
-    }
-}
+        let unjudged = expect_judged(&done).err();
+        self.settled
+            .warnings
+            .extend(unjudged.map(|fault| format!("{}, so some rows are kept unjudged", fault.message)));
+        let Held { rows: waiting, batch, .. } = &mut *self.held;
+        waiting.extend((values.first_position..).zip(values.rows.drain(..).zip(self.cargo.drain(..))));
 
-impl Values {
-    fn view(&self) -> Rows<'_> {
-        Rows { rows: &self.rows, columns: &self.columns, first_position: self.first_position }
-    }
-}
-
-impl CleanCells for Values {
-    const HAS_NULL: bool = Rows::HAS_NULL;
-    const HAS_SPELLINGS: bool = Rows::HAS_SPELLINGS;
-
-    fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>) {
-        self.view().cell(row, column, out);
-    }
-
-    fn is_spelled(&self, row: usize, column: usize) -> bool {
-        self.view().is_spelled(row, column)
-    }
-}
-
-impl Chunk for Values {
-    fn rows(&self) -> usize {
-        self.rows.len()
-    }
-
-    fn decode(&mut self, plan: &Plan, batch: &mut Batch) {
-        self.view().read(plan, batch);
-    }
-
-    fn place(&self, row: usize) -> String {
-        self.view().place(row)
-    }
-
-    fn malformation(&self, _: BadRow) -> String {
-        unreachable!("a row of another width is refused before it is read")
+        let journal = &self.operator.journal;
+        let (mut ledger, mut leaving) = (Ledger::new(&journal.plan, None), Vec::new());
+        for row in &done {
+            let name = |column: usize| values.columns[column].name.clone();
+            let flag = |cell: Option<usize>| Flag { row: row.position as u64, column: cell.map(name) };
+            self.settled.found.extend(flagged(row).into_iter().map(flag));
+            // The emptied chunk serves each row in turn.
+            let (clean, cargo) = waiting.remove(&row.position).expect("a row leaves once");
+            values.rows.push(clean);
+            batch.begin(&journal.plan, row.position, 1);
+            values.decode(&journal.plan, batch);
+            let tuple = journal.enter(row, batch);
+            ledger.settle(values, batch, &tuple);
+            let repaired = (self.repair)(values.rows.remove(0), cargo, &ledger.account, &values.columns);
+            leaving.push((Packed { account: ledger.account.clone(), row: repaired }, None, row.is_kept().into()));
+        }
+        self.settled.left = emit(&journal.plan, leaving, &mut (turn.rows.start - 1));
+        Ok(())
     }
 }

@@ -3,13 +3,13 @@
 //! It is no cargo feature, so that one build of this crate serves both the program and the wheel.
 
 pub use super::cleaning::Settled;
-pub use super::driver::Left;
+pub use super::emit::Left;
 pub use super::frames::{Extent, ProfileJob, ProfileOptions, Profiled, Table, TableJob, Tables};
 pub use super::keyed;
 pub use super::rows::{Cell, Polluted, RowCleaner, RowEngine};
 pub use crate::compiler::scenario::STACK;
-pub use crate::io::format::arrow::Cancel;
-pub use crate::jobs::pollute::OnBadRow;
+pub use crate::io::format::Cancel;
+pub use crate::pipeline::OnBadRow;
 
 pub fn read_scenario(path: &std::path::Path) -> Result<String, crate::Error> {
     Ok(crate::compiler::scenario::read(path)?.1)

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::compiler::scenario::Findings;
 use crate::error::{Blame, Fault};
-use crate::jobs::pollute::Failure;
+use crate::pipeline::Failure;
 
 /// A fault in a scenario or in the rows. It displays as `pol` would print it.
 #[derive(Clone)]

@@ -1,34 +1,43 @@
-//! The Rust API: compile, run, clean, diagnostics. All of it is promised for good, so it is small and hides every library.
+//! Rows and tables come in from a program, and go back to it.
+//!
+//! The Rust API is promised for good, so it is small and hides every library. `frames`, `rows` and `keyed` serve the
+//! Python package by way of `embed`, and `bench` the benchmarks and fuzz targets; nothing in those is promised.
 
 pub mod bench;
+mod chunk;
 mod cleaner;
 pub(crate) mod cleaning;
 pub(crate) mod driver;
 pub mod embed;
+mod emit;
 mod engine;
 mod error;
 pub mod frames;
 pub mod keyed;
+mod output;
 pub mod rows;
+mod stream;
 mod values;
 
 use std::path::Path;
 
-pub use cleaner::{Cleaned, Cleaner, Flag};
-pub use engine::{Engine, Output, Record, Row};
+pub use crate::data::table::Value;
+pub use cleaner::{Cleaned, Cleaner};
+pub use engine::Engine;
 pub use error::{Diagnostic, Error};
-pub use values::{Type, Value};
+pub use output::{Flag, Output, Record, Row};
+pub use values::Type;
 
+use self::chunk::Values;
 use self::cleaning::Cleaning;
 use self::driver::Driver;
-use self::values::Rows;
 use crate::compiler::check::{Environment, Override, match_schema};
 use crate::compiler::plan;
-use crate::compiler::scenario::{Findings, Parsed};
+use crate::compiler::scenario::{Parsed, on_deep_stack};
 use crate::data::table::{self, Column, Declared};
-use crate::engine::{Batch, Executor, Machine, State};
+use crate::engine::Executor;
 use crate::io::format::SAMPLE_ROWS;
-use crate::pipeline::first_pass::plan_with_figures;
+use crate::pipeline::{Compiled, Failure, OnBadRow, Pollute, Pusher, Request, compile};
 
 /// The text of a scenario, parsed, with all that it imports.
 pub struct Scenario(pub(crate) Parsed);
@@ -57,6 +66,14 @@ impl Options {
     /// Chooses what runs the rules. The output is the same.
     pub fn executor(self, executor: Executor) -> Self {
         Self { executor, ..self }
+    }
+
+    /// To compile rules for rows that are no lines of text.
+    fn request<'a>(&'a self, scenario: &'a Parsed, columns: &'a [Column], rereadable: bool) -> Request<'a> {
+        let (columns, overrides) = (Some(columns), &self.overrides);
+        let environment = Environment { columns, overrides, rereadable, json: false, lines: false, prepares: false };
+        let options = plan::Options { seed: self.seed.unwrap_or(scenario.declarations.seed), ..Default::default() };
+        Request { scenario, environment, options, executor: self.executor }
     }
 
     /// Names the preparation that [`Scenario::cleaner`] is to use, as `--use` does.
@@ -111,38 +128,27 @@ impl Scenario {
         all_rows: Option<&[Vec<Value>]>,
         options: &Options,
     ) -> Result<Engine, Error> {
-        let (machine, findings) =
-            self.machine(&self.columns(columns, all_rows.unwrap_or_default()), all_rows, options)?;
+        let Compiled { machine, findings, .. } =
+            self.compiled(&self.columns(columns, all_rows.unwrap_or_default()), all_rows, options)?;
         Ok(Engine::new(Driver::new(machine), Diagnostic::all(&findings)))
     }
 
-    /// The compiled rules, and the compiler's warnings.
-    pub(crate) fn machine(
+    /// With `all_rows`, a first pass is possible.
+    pub(crate) fn compiled(
         &self,
         columns: &[Column],
         all_rows: Option<&[Vec<Value>]>,
         options: &Options,
-    ) -> Result<(Machine, Findings), Error> {
-        let rereadable = all_rows.is_some();
-        let environment = Environment {
-            prepares: false,
-            columns: Some(columns),
-            overrides: &options.overrides,
-            rereadable,
-            json: false,
-            lines: false,
-        };
-        let (program, findings) = self.0.check(environment)?;
-        let plan_options =
-            plan::Options { seed: options.seed.unwrap_or(self.0.declarations.seed), ..Default::default() };
-        let plan = plan_with_figures(&program, &plan_options, &findings.sources, |plan, tallies| {
-            let (machine, mut batch) = (Machine::new(plan, options.executor), Batch::default());
-            let rows = Rows { rows: all_rows.unwrap_or_default(), columns: &machine.plan.columns, first_position: 1 };
-            rows.decode(&machine.plan, &mut batch)?;
-            machine.run(&mut batch, &mut State::default()).map_err(|stop| rows.fault(stop))?;
-            tallies.add(&machine.plan, &batch)
-        })?;
-        Ok((Machine::new(plan, options.executor), findings))
+    ) -> Result<Compiled, Failure> {
+        let request = options.request(&self.0, columns, all_rows.is_some());
+        compile(request, &(), &|machine, mut sink| {
+            let (operator, mut pusher) = (Pollute::new(machine, OnBadRow::Stop), Pusher::default());
+            let mut chunk = Values::chunk(all_rows.unwrap_or_default().to_vec(), &machine.plan.columns[..].into(), 1)?;
+            let decoded = pusher.decode(&operator, &mut *chunk, 1);
+            let pushed =
+                decoded.and_then(|()| pusher.push((&operator, &mut Default::default()), &mut chunk, &mut sink));
+            pushed.map_err(|error| chunk.expect::<Values>().explain(error, &machine.plan))
+        })
     }
 
     /// A column that the schema names has the type declared there. The first `rows` show the digits of floats.
@@ -163,12 +169,4 @@ impl Scenario {
         };
         columns.iter().zip(match_schema(&names, declarations.declared())).enumerate().map(column).collect()
     }
-}
-
-/// The compiler recurses as deep as a scenario may nest, which the caller's stack need not allow.
-pub(crate) fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(crate::compiler::scenario::STACK).spawn_scoped(scope, work);
-        thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::source::Source;
+use super::inputs::Inputs;
 use super::{Format, Verdict, console};
 use crate::compiler::check::Environment;
 use crate::compiler::diagnostic;
@@ -10,9 +10,8 @@ use crate::compiler::scenario::{Findings, Parsed};
 use crate::data::text::harmless;
 use crate::error::Fault;
 use crate::io::connector::Origin;
-use crate::io::format::Reader;
-use crate::jobs::pollute::{self, Failure};
-use crate::pipeline::{Stream, WithReader, with_reader};
+use crate::jobs::pollute;
+use crate::pipeline::{Failure, Source};
 
 #[derive(clap::Args)]
 #[command(
@@ -29,7 +28,7 @@ Examples:
 )]
 pub struct Arguments {
     #[command(flatten)]
-    source: Source,
+    source: Inputs,
     /// How to print the diagnostics. JSON goes to standard output
     #[arg(long, default_value = "text")]
     format: Format,
@@ -52,33 +51,21 @@ pub fn run(Arguments { source, format }: &Arguments) -> Result<Verdict, Failure>
     }
 }
 
-fn warnings(scenario: &Parsed, source: &Source) -> Result<Findings, Failure> {
+fn warnings(scenario: &Parsed, source: &Inputs) -> Result<Findings, Failure> {
     let job = source.job();
     if source.inputs().is_empty() {
         return Ok(scenario.check(Environment { overrides: &job.overrides, ..Environment::default() })?.1);
     }
     let findings = pollute::check(scenario, &job)?;
     if job.inputs.len() > 1 && job.inputs.iter().all(|input| input.size().is_some()) {
-        with_reader(scenario, &job, ReadThrough)?;
+        // This shows whether the later inputs fit the first.
+        Source::open(scenario, &job)?.count_rows()?;
     }
     Ok(findings)
 }
 
-/// Shows whether the later inputs fit the first.
-struct ReadThrough;
-
-impl WithReader for ReadThrough {
-    type Output = ();
-
-    fn with<R: Reader>(self, mut stream: Stream<'_, R>) -> Result<(), Failure> {
-        let mut chunk = R::Chunk::default();
-        while stream.read(&mut chunk)?.is_some() {}
-        Ok(())
-    }
-}
-
 /// The warnings of a scenario without errors, and a line that says so after `label`.
-fn report_on(source: &Source, label: &str) -> Result<String, Failure> {
+fn report_on(source: &Inputs, label: &str) -> Result<String, Failure> {
     let scenario = source.scenario()?;
     let warnings = warnings(&scenario, source)?.render(console::has_colour());
     let unchecked = source.inputs().is_empty() && scenario.declarations.schema.is_none();
@@ -86,7 +73,7 @@ fn report_on(source: &Source, label: &str) -> Result<String, Failure> {
     Ok(format!("{warnings}{label}no errors{advice}\n"))
 }
 
-fn as_text(sources: &[Source]) -> Result<Verdict, Failure> {
+fn as_text(sources: &[Inputs]) -> Result<Verdict, Failure> {
     let mut failed = 0;
     for source in sources {
         let label = format!("{}: ", harmless(&source.paths()[0].to_string_lossy(), usize::MAX));
@@ -103,7 +90,7 @@ fn as_text(sources: &[Source]) -> Result<Verdict, Failure> {
     Ok(if failed == 0 { Verdict::Passed } else { Verdict::Failed })
 }
 
-fn as_json(sources: &[Source]) -> Result<Verdict, Failure> {
+fn as_json(sources: &[Inputs]) -> Result<Verdict, Failure> {
     let (mut diagnostics, mut verdict) = (Vec::new(), Verdict::Passed);
     for source in sources {
         let scenario = source.scenario();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::compiler::scenario::Parsed;
 use crate::error::Fault;
 use crate::io::connector::{Origin, is_same_file, resolved};
-use crate::jobs::pollute::Job;
+use crate::pipeline::Job;
 
 /// Fails if the shell has sent standard output to one of these files, to the scenario's imports or to standard input.
 pub fn spare<'a>(read: impl IntoIterator<Item = &'a PathBuf>, scenario: Option<&'a Parsed>) -> Result<(), Fault> {

@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 
 use super::claims::Claims;
 use super::console::{self, Console};
-use super::kafka::KafkaForCleaning;
-use super::source::Source;
+use super::inputs::Inputs;
+use super::kafka::{Kafka, input_topic};
+use super::link::Link;
 use super::{Verdict, live};
 use crate::compiler::scenario::Parsed;
 use crate::engine::Executor;
+use crate::error::Fault;
 use crate::io::connector::Staged;
-use crate::jobs::clean::Outlets;
-use crate::jobs::pollute::{self, Failure, Job, OnBadRow};
+use crate::jobs::clean::{self, Outlets};
+use crate::pipeline::{Failure, Job, OnBadRow, sink};
 
 #[derive(clap::Args)]
 #[command(
@@ -26,7 +28,7 @@ Examples:
 )]
 pub struct Arguments {
     #[command(flatten)]
-    source: Source,
+    source: Inputs,
     /// The preparation to run, if the scenario has several
     #[arg(long = "use", value_name = "NAME")]
     choice: Option<String>,
@@ -51,7 +53,10 @@ pub struct Arguments {
     #[command(flatten)]
     outputs: Outputs,
     #[command(flatten)]
-    kafka: KafkaForCleaning,
+    kafka: Kafka,
+    /// Clean messages with different keys as one series, as where each has a key of its own
+    #[arg(long)]
+    across_keys: bool,
 }
 
 #[derive(clap::Args)]
@@ -90,7 +95,11 @@ impl Arguments {
         if self.follow {
             live::follow(&mut job)?;
         }
-        self.kafka.shared.apply(&mut job, &self.outputs.by_flag(), false)?;
+        job.key = self.kafka.key.clone();
+        self.kafka.consuming.check(&job, &self.outputs.by_flag(), false)?;
+        if self.across_keys && input_topic(&job)?.is_none() {
+            return Err(Fault::new("--across-keys needs a topic as the input").in_usage().into());
+        }
         Ok(job)
     }
 }
@@ -105,25 +114,19 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     super::signals::catch(&job.inputs);
 
     let staged = if arguments.follow { Staged::in_place() } else { Staged::default() };
-    let mut link = arguments.kafka.shared.link(&scenario, &job, &by_flag, staged)?;
+    let mut link = Link::new((&scenario, &job), &arguments.kafka.consuming, &by_flag, staged)?;
     let data = link.create("-o", &outputs.output)?;
     let mut create = |flag, path: &Option<PathBuf>| {
         path.as_ref().map(|path| link.create(flag, path).map(|side| side.beside(&data))).transpose()
     };
     let (log, found) = (create("--log", &outputs.log)?, create("--found", &outputs.found)?);
     let (scores, summary_outlet) = (create("--scores", &outputs.scores)?, create("--summary", &outputs.summary)?);
-    let outlets = Outlets { rows: pollute::Outlets { log, ..pollute::Outlets::of(data) }, found, scores };
+    let outlets = Outlets { rows: sink::Outlets { log, ..sink::Outlets::of(data) }, found, scores };
 
     let rows_fill_the_screen = outputs.output == Path::new("-") && std::io::stdout().is_terminal();
-    let (console, choice) =
-        (Console::new(true, !arguments.quiet && !rows_fill_the_screen), arguments.choice.as_deref());
-    let cleaning = crate::jobs::clean::topic::Cleaning {
-        scenario: &scenario,
-        job: &job,
-        choice,
-        across_keys: arguments.kafka.across_keys,
-    };
-    let summary = link.clean(&cleaning, outlets, &console)?;
+    let console = Console::new(true, !arguments.quiet && !rows_fill_the_screen);
+    let choices = clean::Choices { preparation: arguments.choice.as_deref(), across_keys: arguments.across_keys };
+    let summary = clean::run(link.source()?, choices, outlets, &console)?;
     drop(console);
     if let Some(mut outlet) = summary_outlet {
         outlet.put(summary.json().as_bytes())?;

@@ -4,7 +4,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::{Cli, Verdict, console};
-use crate::jobs::pollute::Failure;
+use crate::pipeline::Failure;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -10,7 +10,7 @@ use crate::compiler::scenario::Findings;
 use crate::error::{Fault, escape_controls};
 use crate::io::format::Outlet;
 use crate::jobs::experiment::Progress;
-use crate::jobs::pollute::Observer;
+use crate::pipeline::Observer;
 
 /// Writes to standard error, with nothing that a terminal would obey.
 pub fn say(text: &str) {
@@ -74,10 +74,6 @@ impl Observer for Console {
 
     fn notice(&self, text: &str) {
         self.bar.get().map_or_else(|| warn(text), |bar| bar.suspend(|| warn(text)));
-    }
-
-    fn alarm(&self) -> fn(&str) {
-        warn
     }
 
     fn progress(&self, first_pass: bool, rows: u64, share: Option<f64>) {

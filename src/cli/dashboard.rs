@@ -9,8 +9,8 @@ use crate::error::Fault;
 use crate::io::bytes::is_interrupted;
 use crate::io::connector::{Origin, Staged, is_same_file};
 use crate::io::format::Outlet;
-use crate::jobs::pollute::Job;
 use crate::jobs::profile::{Listener, Profile, Window};
+use crate::pipeline::Job;
 use crate::report::Board;
 use crate::report::serve::{Resource, serve};
 

@@ -1,7 +1,7 @@
 //! `pol doc`.
 
 use super::{Verdict, console};
-use crate::jobs::pollute::Failure;
+use crate::pipeline::Failure;
 use crate::tools::manual::{self, Page};
 
 #[derive(clap::Args)]

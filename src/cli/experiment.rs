@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::value_parser;
 
-use super::source::{assignment, model, origin};
+use super::inputs::{assignment, model, origin};
 use super::{Verdict, console};
 use crate::compiler::check::Override;
 use crate::compiler::program::recipe::Model;
@@ -13,7 +13,7 @@ use crate::error::Fault;
 use crate::io::connector::{Origin, Staged, is_same_file};
 use crate::io::format::Kind;
 use crate::jobs::experiment::{self, Choices, Design, Input, Results};
-use crate::jobs::pollute::{Failure, Job};
+use crate::pipeline::{Failure, Job};
 use crate::report::experiment_page;
 
 #[derive(clap::Args)]

@@ -11,8 +11,8 @@ use crate::compiler::scenario::{self, Findings};
 use crate::compiler::syntax;
 use crate::error::Fault;
 use crate::io::connector::Staged;
-use crate::jobs::pollute::Failure;
 use crate::jobs::scenario_tests;
+use crate::pipeline::Failure;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

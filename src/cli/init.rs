@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use super::Verdict;
 use super::console::{self, Console};
-use super::{Verdict, source};
+use super::inputs;
 use crate::compiler::scenario::Parsed;
 use crate::io::format::Kind;
 use crate::jobs::init;
-use crate::jobs::pollute::{Failure, Job};
+use crate::pipeline::{Failure, Job};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -29,7 +30,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     super::claims::spare(&arguments.inputs, None)?;
     let given = Parsed::new(Path::new("-e"), arguments.declared.as_deref().unwrap_or_default());
-    let inputs = arguments.inputs.iter().map(|path| source::origin(path)).collect();
+    let inputs = arguments.inputs.iter().map(|path| inputs::origin(path)).collect();
     let scenario =
         init::scenario(&given, &Job { from: arguments.from, ..Job::on(inputs) }, &Console::new(false, true))?;
     console::print(&scenario)?;

@@ -3,8 +3,7 @@
 use crate::error::Fault;
 use crate::io::connector::{Origin, Staged};
 use crate::io::format::Kind;
-use crate::jobs::pollute::Job;
-use crate::pipeline::sink::Pace;
+use crate::pipeline::{Job, Pace};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Live streams")]

@@ -4,7 +4,7 @@ use std::io;
 
 use super::Verdict;
 use crate::error::Fault;
-use crate::jobs::pollute::Failure;
+use crate::pipeline::Failure;
 use crate::tools::lsp::{self, Ending};
 
 #[derive(clap::Args)]

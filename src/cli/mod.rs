@@ -1,4 +1,4 @@
-//! The `pol` program: a thin shell over the library.
+//! The `pol` program. Arguments come in, and a job's outputs, messages and an exit status go out.
 
 mod check;
 mod claims;
@@ -11,14 +11,15 @@ mod experiment;
 mod explain;
 mod fmt;
 mod init;
+mod inputs;
 mod kafka;
+mod link;
 mod live;
 mod lsp;
 mod profile;
 mod run;
 mod score;
 mod signals;
-mod source;
 mod suggest;
 mod sweep;
 mod test;
@@ -31,9 +32,10 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::compiler::check::codes;
+use crate::compiler::scenario::on_deep_stack;
 use crate::error::{Blame, Fault};
 use crate::io::connector::Staged;
-use crate::jobs::pollute::Failure;
+use crate::pipeline::Failure;
 
 /// Pollutes data streams with errors that are repeatable and exactly known.
 #[derive(Parser)]
@@ -118,9 +120,7 @@ pub fn exit_status(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             "error: pol has a bug{place}\n help: please report it, with the scenario and a few rows of the input\n"
         ));
     }));
-    let thread =
-        std::thread::Builder::new().stack_size(crate::compiler::scenario::STACK).spawn(|| status(cli.command.run()));
-    thread.ok().and_then(|thread| thread.join().ok()).unwrap_or(1)
+    std::panic::catch_unwind(|| on_deep_stack(|| status(cli.command.run()))).unwrap_or(1)
 }
 
 impl Command {

@@ -7,13 +7,15 @@ use tempfile::SpooledTempFile;
 
 use super::console::{self, Console};
 use super::dashboard::Pages;
-use super::{Verdict, live, source};
+use super::kafka::Consuming;
+use super::link::Link;
+use super::{Verdict, inputs, live};
 use crate::compiler::scenario::Parsed;
 use crate::error::Fault;
-use crate::io::connector::Origin;
+use crate::io::connector::{Origin, Staged};
 use crate::io::format::Kind;
-use crate::jobs::pollute::{Failure, Job};
-use crate::jobs::profile::{self, Extent, Listener, Options, Profile, Window};
+use crate::jobs::profile::{self, Extent, History, Listener, Options, Profile, Window};
+use crate::pipeline::{Failure, Job};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -58,12 +60,8 @@ pub struct Arguments {
     /// Keep reading the last input as it grows, also when it is truncated or rotated
     #[arg(long, help_heading = "Live streams")]
     follow: bool,
-    /// A setting of the Kafka client, or a file of such lines
-    #[arg(long, value_name = "NAME=VALUE|@FILE", help_heading = "Live streams")]
-    kafka: Vec<String>,
-    /// Stop at the offsets that the topic has at the start
-    #[arg(long, help_heading = "Live streams")]
-    until_end: bool,
+    #[command(flatten, next_help_heading = "Kafka")]
+    kafka: Consuming,
     #[command(flatten)]
     pages: Pages,
 }
@@ -88,7 +86,7 @@ impl Arguments {
             let fault = Fault::new(format!("{} is a scenario, and not an input", path.display())).in_usage();
             return Err(fault.help("put -s before it"));
         }
-        let named = self.inputs.iter().map(|path| source::origin(path));
+        let named = self.inputs.iter().map(|path| inputs::origin(path));
         let inputs = named.chain(self.inputs.is_empty().then_some(Origin::Stdin)).collect();
         let mut job = Job { from: self.from, ..Job::on(inputs) };
         job.threads = self.threads.map_or(job.threads, usize::from);
@@ -105,8 +103,6 @@ impl Arguments {
             rules: self.rules.clone(),
             late: self.late,
             arrival: self.arrival.clone(),
-            kafka: self.kafka.clone(),
-            until_end: self.until_end,
         }
     }
 }
@@ -118,14 +114,25 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     };
     super::claims::spare(arguments.inputs.iter().chain(&arguments.scenario), Some(&scenario))?;
     let (job, options) = (arguments.job()?, arguments.options());
-    let is_live = job.inputs.iter().any(Origin::is_endless) && !options.until_end;
+    options.cut()?;
+    arguments.kafka.check(&job, &[], false)?;
+    let is_live = job.inputs.iter().any(Origin::is_endless) && !arguments.kafka.until_end;
     let format = if is_live && arguments.format == Format::Json { Format::Jsonl } else { arguments.format };
     let printer = Printer { format, held: BufWriter::new(SpooledTempFile::new(4 << 20)) };
     super::signals::catch(&job.inputs);
     let sources: Vec<_> = arguments.scenario.iter().chain(&scenario.modules.paths).collect();
     let mut listener = arguments.pages.open(&sources, &job, printer)?;
     let lines_fill_the_screen = options.has_windows() && format != Format::Json && io::stdout().is_terminal();
-    let profile = profile::run(&scenario, &job, &options, &mut listener, &Console::new(true, !lines_fill_the_screen))?;
+    let scenario = profile::with_rules(&scenario, &options);
+    let mut link = Link::new((&scenario, &job), &arguments.kafka, &[], Staged::default())?;
+    let history = |path: PathBuf| link.create("the file of windows", &path).map(|outlet| History { path, outlet });
+    let history = arguments.kafka.state.as_ref().map(|folder| folder.join("windows.jsonl")).map(history).transpose()?;
+    let profile = match link.open(true)? {
+        Some(source) => {
+            profile::run(source, &options, history, &mut listener, &Console::new(true, !lines_fill_the_screen))?
+        }
+        None => Profile::empty(job.inputs.iter().map(Origin::name).collect()),
+    };
     listener.end(&profile, |printer| printer.finish(&profile))?;
     Ok(Verdict::Passed)
 }

@@ -6,15 +6,19 @@ use std::path::{Path, PathBuf};
 use super::Verdict;
 use super::claims::Claims;
 use super::console::{self, Console};
-use super::kafka::KafkaWithState;
+use super::inputs::{Inputs, assignment};
+use super::kafka::Kafka;
+use super::link::Link;
 use super::live::Live;
-use super::source::{Source, assignment};
 use super::sweep::{Point, Sweep};
 use crate::compiler::scenario::Parsed;
 use crate::engine::Executor;
 use crate::error::Fault;
 use crate::io::connector::Origin;
-use crate::jobs::pollute::{self, Failure, Job, OnBadRow, Outlets};
+use crate::jobs::pollute;
+use crate::pipeline::sink::Outlets;
+use crate::pipeline::{Failure, Job, OnBadRow};
+use crate::report::Recorder;
 
 #[derive(clap::Args)]
 #[command(
@@ -27,7 +31,7 @@ Examples:
 )]
 pub struct Arguments {
     #[command(flatten)]
-    source: Source,
+    source: Inputs,
     /// Use this seed in place of the scenario's
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -57,7 +61,7 @@ pub struct Arguments {
     #[command(flatten)]
     live: Live,
     #[command(flatten)]
-    kafka: KafkaWithState,
+    kafka: Kafka,
 }
 
 #[derive(clap::Args)]
@@ -121,7 +125,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
         &arguments.source.set,
     )?;
     let points = sweep.points()?;
-    arguments.kafka.joined().apply(&mut job, &arguments.outputs.by_flag().collect::<Vec<_>>(), points.len() > 1)?;
+    job.key = arguments.kafka.key.clone();
+    arguments.kafka.consuming.check(&job, &arguments.outputs.by_flag().collect::<Vec<_>>(), points.len() > 1)?;
     if points.len() > 1 {
         job.inputs.iter().try_for_each(Origin::find)?;
         if let Some(pipe) = job.inputs.iter().find(|input| input.size().is_none()) {
@@ -144,12 +149,8 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
 
 fn run_once(arguments: &Arguments, scenario: &Parsed, job: &Job, point: &Point, is_first: bool) -> Result<(), Failure> {
     let outputs = &arguments.outputs;
-    let mut link = arguments.kafka.joined().link(
-        scenario,
-        job,
-        &outputs.by_flag().collect::<Vec<_>>(),
-        arguments.live.staging(),
-    )?;
+    let by_flag: Vec<_> = outputs.by_flag().collect();
+    let mut link = Link::new((scenario, job), &arguments.kafka.consuming, &by_flag, arguments.live.staging())?;
     let data = link.create("-o", &point.fill(&outputs.output))?;
     let mut create = |flag, path: &Option<PathBuf>| {
         path.as_ref().map(|path| link.create(flag, &point.fill(path)).map(|side| side.beside(&data))).transpose()
@@ -157,11 +158,19 @@ fn run_once(arguments: &Arguments, scenario: &Parsed, job: &Job, point: &Point, 
     let (log, mask) = (create("--log", &outputs.log)?, create("--mask", &outputs.mask)?);
     let (episodes, clean) = (create("--episodes", &outputs.episodes)?, create("--clean", &outputs.clean)?);
     let (report, summary_outlet) = (create("--report", &outputs.report)?, create("--summary", &outputs.summary)?);
-    let outlets = Outlets { data, log, mask, episodes, clean, report, lineage: None };
+    let outlets = Outlets { data, log, mask, episodes, clean, lineage: None };
 
     let rows_fill_the_screen = outputs.output == Path::new("-") && std::io::stdout().is_terminal();
-    let summary =
-        link.run(scenario, job, outlets, &Console::new(is_first, !arguments.quiet && !rows_fill_the_screen))?;
+    let console = Console::new(is_first, !arguments.quiet && !rows_fill_the_screen);
+    let source = link.source()?;
+    let compiled = pollute::compile(&source, &outlets, report.is_some(), &console)?;
+    let mut recorder = report.is_some().then(|| Recorder::new(&compiled.machine.plan, &compiled.program));
+    let summary = pollute::execute(source, &compiled, outlets, recorder.as_mut().map(|one| one as _), &console)?;
+    drop(console);
+    if let Some((mut outlet, recorder)) = report.zip(recorder) {
+        outlet.put(recorder.page(scenario, job, &summary).as_bytes())?;
+        outlet.finish()?;
+    }
     if let Some(mut outlet) = summary_outlet {
         outlet.put(summary.json().as_bytes())?;
         outlet.finish()?;

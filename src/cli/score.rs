@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use super::source::origin;
+use super::inputs::origin;
 use super::{Format, Verdict, console};
 use crate::error::Fault;
 use crate::io::connector::Origin;
-use crate::jobs::pollute::Failure;
 use crate::jobs::score::{self, Request};
+use crate::pipeline::Failure;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use super::console::{self, Console};
-use super::{Format, Verdict, source};
+use super::inputs;
+use super::{Format, Verdict};
 use crate::compiler::program::recipe::{Goal, Model};
 use crate::compiler::scenario::Parsed;
 use crate::error::Fault;
 use crate::io::connector::Origin;
 use crate::io::format::Kind;
 use crate::jobs::knowledge::{self, Record};
-use crate::jobs::pollute::{Failure, Job};
 use crate::jobs::suggest::{self, Request};
+use crate::pipeline::{Failure, Job};
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -27,7 +28,7 @@ pub struct Arguments {
     #[arg(long, value_name = "COLUMN")]
     target: String,
     /// The kind of model
-    #[arg(long, default_value = "forest", value_parser = source::model())]
+    #[arg(long, default_value = "forest", value_parser = inputs::model())]
     model: Model,
     /// Whether the target is a number or a label [default: a label, if it is no number or has up to 10 whole values]
     #[arg(long)]
@@ -60,7 +61,7 @@ pub struct Arguments {
 
 impl Arguments {
     fn job(&self) -> Result<Job, Fault> {
-        let inputs: Vec<_> = self.inputs.iter().map(|path| source::origin(path)).collect();
+        let inputs: Vec<_> = self.inputs.iter().map(|path| inputs::origin(path)).collect();
         inputs.iter().try_for_each(Origin::find)?;
         let rereadable = |input: Origin| if input.size().is_some() { Ok(input) } else { input.in_memory() };
         let job = Job::on(inputs.into_iter().map(rereadable).collect::<Result<_, _>>()?);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::compiler::check::Override;
 use crate::data::text::listing;
 use crate::error::Fault;
-use crate::jobs::pollute::Job;
+use crate::pipeline::Job;
 
 const MOST_RUNS: u64 = 1_000_000;
 

@@ -6,8 +6,8 @@ use super::{Verdict, console};
 use crate::compiler::scenario::Parsed;
 use crate::data::text::quote;
 use crate::error::Fault;
-use crate::jobs::pollute::Failure;
 use crate::jobs::scenario_tests;
+use crate::pipeline::Failure;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::check::{self, Checked, Declarations, Environment, Modules};
+use super::check::{self, Checked, Declarations, Environment, Modules, Override};
 use super::diagnostic::{self, Diagnostic, Sources};
 use super::program::Program;
 use super::syntax::MAX_BYTES;
@@ -12,6 +12,11 @@ use crate::error::Fault;
 
 /// The stack that compiling needs: the checker and the planner recurse as deep as a scenario may nest.
 pub const STACK: usize = 64 << 20;
+
+/// For callers whose own stack may be smaller.
+pub fn on_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::grow(STACK, work)
+}
 
 pub struct Parsed {
     pub modules: Modules,
@@ -57,6 +62,15 @@ impl Parsed {
     /// Whether it is at fault whatever the input.
     pub fn is_malformed(&self) -> bool {
         self.modules.diagnostics.iter().chain(&self.declarations.diagnostics).any(Diagnostic::is_error)
+    }
+
+    /// Fails with all its faults if it is malformed.
+    pub fn expect_well_formed(&self, overrides: &[Override]) -> Result<(), Findings> {
+        if self.is_malformed() {
+            self.check(Environment { overrides, ..Environment::default() }).map(drop)
+        } else {
+            Ok(())
+        }
     }
 
     /// The program and its warnings, or else its errors.

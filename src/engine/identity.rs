@@ -45,6 +45,10 @@ impl Identity {
         self
     }
 
+    pub fn with_switch(self, name: &str, is_on: bool) -> Self {
+        self.with(name, if is_on { "on" } else { "" }.to_owned())
+    }
+
     pub fn has(&self, setting: &str) -> bool {
         self.settings.iter().any(|(name, _)| name == setting)
     }

@@ -2,14 +2,12 @@
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use super::jit::Compiled;
-use super::{Batch, interp};
+use super::{Batch, State, interp};
 use crate::compiler::ir::Step;
 use crate::compiler::plan::{Plan, TimeOrder};
-use crate::data::table::{NULL, Word};
-use crate::runtime::{Frame, Heap, Keys, Runtime};
+use crate::data::table::NULL;
+use crate::runtime::{Frame, Keys, Runtime};
 
 /// What runs the rules. Both give the same bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -29,18 +27,6 @@ pub struct Machine {
     pub fallback: Option<String>,
     /// The most rows in a frame: few enough that its draws and events stay in the processor's cache.
     stride: usize,
-}
-
-/// All that the rules remember from one batch to the next.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct State {
-    keys: Keys,
-    /// The state of each key's slot, one after another.
-    words: Vec<Word>,
-    heap: Heap,
-    latest_time: Option<Word>,
-    /// Whether the event time has repeated or stepped back where it was expected to move on.
-    pub time_stalled: bool,
 }
 
 /// A row at which the run cannot go on.

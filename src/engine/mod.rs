@@ -1,8 +1,8 @@
-//! Batches in, tuples and records out. The engine has no files, clock or threads of its own.
+//! A plan and batches of decoded rows come in. What happened to each row goes out. It has no files, clock or threads.
 //!
-//! A batch goes through three stages. The [`Machine`] runs the plan on it and notes events. The [`Router`] puts its
-//! tuples in the order of the output. The [`Ledger`] settles what each tuple's events amount to. Only [`State`] and
-//! the router carry anything from one batch to the next, and both are plain data that can be [saved](save).
+//! The [`Machine`] runs a plan on a [`Batch`], compiled by `jit` or through `interp`, and notes events. `pollute` turns
+//! those into changed tuples in the order of the output, and `repair` runs the steps of a preparation. All that is
+//! carried from one batch to the next is plain data that can be [saved](save).
 
 mod batch;
 mod identity;
@@ -13,8 +13,10 @@ mod machine;
 pub mod pollute;
 pub mod repair;
 mod saved;
+mod state;
 
 pub use batch::{BadRow, Batch, stretches_between};
 pub use identity::Identity;
-pub use machine::{Executor, Machine, State, Stop};
+pub use machine::{Executor, Machine, Stop};
 pub use saved::{restore, save};
+pub use state::State;

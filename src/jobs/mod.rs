@@ -1,4 +1,4 @@
-//! TODO
+//! One folder for each thing that a user can ask for. A scenario and an input come in, and a result goes out.
 
 pub mod clean;
 pub mod experiment;

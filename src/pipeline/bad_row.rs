@@ -10,7 +10,7 @@ use crate::io::format::Chunk;
 
 pub const GO_ON: &str = "to go on past such rows, use --on-bad-row pass or --on-bad-row skip";
 
-pub fn fault(chunk: &impl Chunk, plan: &Plan, bad: BadRow) -> Fault {
+pub fn fault(chunk: &dyn Chunk, plan: &Plan, bad: BadRow) -> Fault {
     let place = chunk.place(bad.row as usize);
     let Some(index) = bad.column else {
         return Fault::new(format!("{place}: this row is bad: {}", chunk.malformation(bad)))
@@ -21,7 +21,7 @@ pub fn fault(chunk: &impl Chunk, plan: &Plan, bad: BadRow) -> Fault {
 }
 
 /// What is wrong with a cell, and what to do about it.
-pub fn misfit(chunk: &impl Chunk, plan: &Plan, row: usize, index: usize) -> (String, String) {
+pub fn misfit(chunk: &dyn Chunk, plan: &Plan, row: usize, index: usize) -> (String, String) {
     let (column, mut cell) = (&plan.columns[index], Vec::new());
     chunk.cell(row, index, &mut cell);
     let (name, text) = (quote(&column.name), String::from_utf8_lossy(&cell));

@@ -6,43 +6,14 @@ use std::sync::Arc;
 
 use super::spill::Sorter;
 use crate::compiler::check::codes;
-use crate::compiler::diagnostic::{Diagnostic, Sources, Span};
-use crate::compiler::plan::{Amount, Figure, Figures, Options, Plan, Probe, Summary};
-use crate::compiler::planner;
-use crate::compiler::program::{Constant, Program};
-use crate::compiler::scenario::Findings;
+use crate::compiler::diagnostic::{Diagnostic, Span};
+use crate::compiler::plan::{Amount, Figure, Figures, Plan, Probe, Summary};
+use crate::compiler::program::Constant;
 use crate::data::number;
 use crate::data::table::{Type, Word, bits, float};
 use crate::engine::Batch;
 use crate::error::Fault;
-use crate::jobs::pollute::Failure;
 use crate::runtime::{Event, Keys, Moments, Texts};
-
-/// The plan of the run. `survey` runs the plan of a first pass over the whole input, as often as one is needed.
-pub fn plan_with_figures(
-    program: &Program,
-    options: &Options,
-    sources: &Sources,
-    mut survey: impl FnMut(Plan, &mut Tallies) -> Result<(), Fault>,
-) -> Result<Plan, Failure> {
-    let mut figures = Figures::new();
-    loop {
-        let plan = planner::rules(program, options, &figures);
-        if plan.probes.is_empty() {
-            return Ok(plan);
-        }
-        let mut tallies = Tallies::new(&plan.probes);
-        survey(plan, &mut tallies)?;
-        let mut diagnostics = Vec::new();
-        for tally in tallies.0 {
-            figures.insert(tally.probe.name.clone(), tally.figure(&mut diagnostics)?);
-        }
-        diagnostics.dedup();
-        if !diagnostics.is_empty() {
-            return Err(Findings { diagnostics, sources: sources.clone() }.into());
-        }
-    }
-}
 
 pub struct Tallies(Vec<Tally>);
 
@@ -82,7 +53,7 @@ fn ordered(word: Word) -> i64 {
 }
 
 impl Tallies {
-    fn new(probes: &[Probe]) -> Self {
+    pub fn new(probes: &[Probe]) -> Self {
         let sorters = probes
             .iter()
             .filter(|probe| matches!(probe.summary, Summary::Quantile(_) | Summary::Threshold { .. }))
@@ -97,6 +68,16 @@ impl Tallies {
             labels: Vec::new(),
         };
         Self(probes.iter().map(tally).collect())
+    }
+
+    /// Adds what they have found to `figures`, or else gives what is wrong.
+    pub fn finish(self, figures: &mut Figures) -> Result<Vec<Diagnostic>, Fault> {
+        let mut diagnostics = Vec::new();
+        for tally in self.0 {
+            figures.insert(tally.probe.name.clone(), tally.figure(&mut diagnostics)?);
+        }
+        diagnostics.dedup();
+        Ok(diagnostics)
     }
 
     /// Batches must come in order: a sum of floats depends on it.

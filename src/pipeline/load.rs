@@ -2,13 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::pollute::stopped;
+use super::RowError;
 use crate::compiler::plan::Plan;
 use crate::compiler::planner;
 use crate::compiler::program::Program;
 use crate::data::table::{NULL, Type, Word};
+use crate::data::time::Folds;
 use crate::engine::repair::{Cell, Fate, Row, Unfold};
-use crate::engine::{BadRow, Batch, Executor, Machine, State};
+use crate::engine::{BadRow, Batch, Executor, Machine, State, Stop};
 use crate::error::Fault;
 use crate::io::format::Chunk;
 use crate::runtime::Keys;
@@ -20,6 +21,7 @@ pub struct Loader {
     columns: Vec<usize>,
     keys: Keys,
     unfold: Option<Unfold>,
+    folds: Folds,
     /// The cells of the last chunk that did not fit their column, and were read as null.
     pub misfits: Vec<BadRow>,
 }
@@ -30,25 +32,26 @@ impl Loader {
         let columns: Vec<_> = columns.into_iter().collect();
         let machine = Machine::new(planner::columns(program, &columns), executor);
         let unfold = Unfold::of(program);
-        Self { machine, columns, keys: Keys::default(), unfold, misfits: Vec::new() }
+        Self { machine, columns, keys: Keys::default(), unfold, folds: Folds::default(), misfits: Vec::new() }
     }
 
     /// Leaves `batch` decoded, with only the malformed rows as its bad ones.
-    pub fn load(&mut self, chunk: &mut impl Chunk, batch: &mut Batch, first_position: Word) -> Result<Vec<Row>, Fault> {
-        let (mut rows, misfits) = self.decode(chunk, batch, first_position)?;
+    pub fn load(&mut self, chunk: &mut dyn Chunk, batch: &mut Batch, first_position: Word) -> Result<Vec<Row>, Fault> {
+        let decoded = self.decode(chunk, batch, first_position);
+        let (mut rows, misfits) = decoded.map_err(|stop| RowError::Stop(stop).into_fault(chunk, &self.machine.plan))?;
         self.misfits = misfits;
         number_keys(&self.machine.plan, batch, &mut self.keys, &mut rows);
-        self.unfold.iter_mut().for_each(|unfold| unfold.resolve(&mut rows));
+        self.unfold.iter().for_each(|unfold| unfold.resolve(&mut self.folds, &mut rows));
         Ok(rows)
     }
 
     /// The part of loading that can take chunks in any order: the rows without their keys, and the misfits.
     pub fn decode(
         &self,
-        chunk: &mut impl Chunk,
+        chunk: &mut dyn Chunk,
         batch: &mut Batch,
         first_position: Word,
-    ) -> Result<(Vec<Row>, Vec<BadRow>), Fault> {
+    ) -> Result<(Vec<Row>, Vec<BadRow>), Stop> {
         let plan = &self.machine.plan;
         batch.begin(plan, first_position, chunk.rows());
         chunk.decode(plan, batch);
@@ -62,7 +65,7 @@ impl Loader {
         misfits.retain(|misfit| !misfit.column.is_some_and(is_key));
         misfits.sort_unstable();
         // The event time comes from the row alone, so there is no state to keep.
-        self.machine.run(batch, &mut State::default()).map_err(|stop| stopped(chunk, stop))?;
+        self.machine.run(batch, &mut State::default())?;
 
         let blank: Vec<_> = plan.columns.iter().map(|column| Cell::bare(column.ty.null())).collect();
         let mut malformed = batch.bad.iter().map(|bad| bad.row as usize).peekable();

@@ -1,202 +1,104 @@
-//! The threads of a run.
-//!
-//! Each takes a chunk through every stage, so that it stays in one core's cache. Decoding and rendering, and the rules
-//! if they keep no state, run on all threads at once. Reading, routing and writing go in the order of the chunks.
+//! The operator that runs a scenario's rules, also for a first pass.
 
-use std::sync::Mutex;
+use serde::{Deserialize, Serialize};
 
-use super::first_pass::Tallies;
-use super::sink::{Outputs, Pacer, Parcel, Renderer, Writers};
-use super::{Halt, Stream, Turns, bad_row, lock, on_threads};
-use crate::data::time::Zone;
-use crate::engine::pollute::{Departure, Router};
-use crate::engine::{Batch, Machine, State, Stop};
+use super::{OnBadRow, Operator, RowError};
+use crate::compiler::plan::Plan;
+use crate::data::table::Word;
+use crate::engine::pollute::{Departure, Packed, Router};
+use crate::engine::{Batch, Machine, State};
 use crate::error::Fault;
-use crate::io::bytes::Tap;
-use crate::io::format::{Chunk, Demand, Kind, Reader};
-use crate::jobs::pollute::{Observer, OnBadRow, Outcome, Outlets};
-use crate::report::Recorder;
-use crate::runtime::Counts;
+use crate::io::format::Chunk;
+use crate::io::format::message::RawMessage;
 
-/// Hands out decoded chunks, numbered in their order.
-struct Feed<'a, R> {
-    /// The next ticket; none once the stream has ended.
-    stream: Mutex<(Stream<'a, R>, Option<u64>)>,
-    machine: &'a Machine,
-    observer: &'a dyn Observer,
-    on_bad_row: OnBadRow,
-    threads: usize,
-    tap: Tap,
+/// `T` is the form in which the sink keeps a row that waits.
+pub struct Pollute<'a, T> {
+    pub machine: &'a Machine,
+    pub on_bad_row: OnBadRow,
+    /// The key of the message that a waiting row came in.
+    pub message_key: fn(&Packed<T>) -> Option<&[u8]>,
 }
 
-/// A thread's chunk and what is made of it.
-#[derive(Default)]
-struct Load<C> {
-    chunk: C,
-    batch: Batch,
+/// Its fields, in their order, belong to the format of saved state.
+#[derive(Serialize, Deserialize)]
+pub struct PolluteState<T> {
+    pub rules: State,
+    pub router: Router<Packed<T>>,
+}
+
+pub struct PolluteWork<T> {
+    pub batch: Batch,
+    pub departures: Vec<Departure<Packed<T>>>,
+    /// What stands after the last row of the input.
+    pub trailer: Vec<u8>,
     /// Stays blank: it serves a plan without state.
     no_state: State,
 }
 
-pub fn stopped(chunk: &impl Chunk, stop: Stop) -> Fault {
-    Fault::new(format!("{}: {}", chunk.place(stop.row), stop.problem)).help(stop.help)
+impl<T> Default for PolluteState<T> {
+    fn default() -> Self {
+        Self { rules: State::default(), router: Router::default() }
+    }
 }
 
-impl<'a, R: Reader> Feed<'a, R> {
-    fn new(stream: Stream<'a, R>, machine: &'a Machine, observer: &'a dyn Observer) -> Self {
-        let (job, tap) = (stream.job, stream.tap.clone());
-        // A replay has one clock, and one thread keeps up with it.
-        let threads = if machine.plan.paced { 1 } else { stream.useful_threads() };
-        Self { stream: Mutex::new((stream, Some(0))), machine, observer, on_bad_row: job.on_bad_row, threads, tap }
+impl<T> Default for PolluteWork<T> {
+    fn default() -> Self {
+        Self { batch: Batch::default(), departures: Vec::new(), trailer: Vec::new(), no_state: State::default() }
+    }
+}
+
+impl<'a, T> Pollute<'a, T> {
+    /// For rows that are no messages.
+    pub fn new(machine: &'a Machine, on_bad_row: OnBadRow) -> Self {
+        Self { machine, on_bad_row, message_key: |_| None }
+    }
+}
+
+impl<T> Operator for Pollute<'_, T> {
+    type State = PolluteState<T>;
+    type Work = PolluteWork<T>;
+
+    fn plan(&self) -> &Plan {
+        &self.machine.plan
     }
 
-    /// A chunk's ticket, and its fault if it has one. That is reported in its turn, so that the first fault wins.
-    fn next(&self, load: &mut Load<R::Chunk>) -> Option<(u64, Result<(), Fault>)> {
-        let (plan, Load { chunk, batch, no_state }) = (&self.machine.plan, load);
-        let mut guard = lock(&self.stream);
-        let (stream, next_ticket) = &mut *guard;
-        let ticket = next_ticket.take()?;
-        let read = stream.read(chunk);
-        self.tap.take_notices().iter().for_each(|notice| self.observer.notice(notice));
-        let first_position = match read.transpose()? {
-            Ok(first_position) => first_position,
-            Err(fault) => return Some((ticket, Err(fault))),
-        };
-        *next_ticket = Some(ticket + 1);
-        self.observer.progress(!plan.probes.is_empty(), stream.rows, stream.share_read());
-        drop(guard);
-
-        batch.begin(plan, first_position, chunk.rows());
+    fn decode(&self, chunk: &mut dyn Chunk, first: Word, work: &mut Self::Work) -> Result<(), RowError> {
+        let (plan, PolluteWork { batch, no_state, .. }) = (self.plan(), work);
+        batch.begin(plan, first, chunk.rows());
         chunk.decode(plan, batch);
         batch.settle(plan);
-        let outcome = match batch.bad.first() {
-            Some(&bad) if self.on_bad_row == OnBadRow::Stop => Err(bad_row::fault(chunk, plan, bad)),
+        let stops = self.on_bad_row == OnBadRow::Stop && RawMessage::tombstone_in(chunk).is_none();
+        match batch.bad.first() {
+            Some(&bad) if stops => Err(RowError::Bad(bad)),
             _ if plan.has_state() => Ok(()),
-            _ => self.machine.run(batch, no_state).map_err(|stop| stopped(chunk, stop)),
-        };
-        Some((ticket, outcome))
+            _ => Ok(self.machine.run(batch, no_state)?),
+        }
     }
 
-    fn on_all_threads<T: Send>(
-        &self,
-        work: impl Fn() -> Result<T, Halt> + Sync,
-        cancel: impl Fn() + Sync,
-    ) -> Result<Vec<T>, Fault> {
-        on_threads(self.threads, work, || {
-            cancel();
-            self.tap.close();
-        })
+    fn process(&self, state: &mut Self::State, chunk: &dyn Chunk, work: &mut Self::Work) -> Result<u64, RowError> {
+        let (PolluteState { rules, router }, PolluteWork { batch, departures, .. }) = (state, work);
+        let rows_before = router.rows_out;
+        if self.plan().has_state() {
+            self.machine.run(batch, rules)?;
+        }
+        // A tombstone is the end of its key, so what waits of that leaves first. If the tombstone waited instead, a new
+        // row of the key would overtake it, and be deleted.
+        let tombstone = RawMessage::tombstone_in(chunk).filter(|tombstone| !tombstone.is_left_out);
+        if let Some(key) = tombstone.and_then(RawMessage::key) {
+            router.finish_label(key, self.message_key, departures);
+        }
+        router.route(self.plan(), batch, self.on_bad_row == OnBadRow::Pass || tombstone.is_some(), departures)?;
+        Ok(router.rows_out - rows_before)
     }
-}
 
-/// Runs the plan of a first pass.
-pub fn survey<R: Reader>(
-    mut stream: Stream<'_, R>,
-    machine: &Machine,
-    tallies: &mut Tallies,
-    observer: &dyn Observer,
-) -> Result<(), Fault> {
-    stream.reader.prepare(&machine.plan, Demand::UsedColumns, stream.job.threads);
-    let (feed, tallies) = (Feed::new(stream, machine, observer), Turns::new((tallies, State::default())));
-    let work = || {
-        let mut load = Load::<R::Chunk>::default();
-        while let Some((ticket, outcome)) = feed.next(&mut load) {
-            let mut turn = tallies.wait(ticket)?;
-            outcome?;
-            let (gathered, state) = &mut *turn;
-            if machine.plan.has_state() {
-                machine.run(&mut load.batch, state).map_err(|stop| stopped(&load.chunk, stop))?;
-            }
-            gathered.add(&machine.plan, &load.batch)?;
-            tallies.pass(turn);
-        }
-        Ok(())
-    };
-    feed.on_all_threads(work, || tallies.cancel()).map(drop)
-}
+    fn finish(&self, PolluteState { router, .. }: &mut Self::State, work: &mut Self::Work) -> Result<u64, Fault> {
+        let rows_before = router.rows_out;
+        work.batch.begin(self.plan(), 1, 0);
+        work.trailer = router.finish(self.plan(), &mut work.departures);
+        Ok(router.rows_out - rows_before)
+    }
 
-struct Order {
-    state: State,
-    router: Router<Parcel>,
-    bad_rows: u64,
-    undone: Counts,
-}
-
-pub fn pollute<R: Reader>(
-    mut stream: Stream<'_, R>,
-    machine: &Machine,
-    zone: &Zone,
-    outlets: Outlets,
-    to: Kind,
-    observer: &dyn Observer,
-    recorder: Option<&mut Recorder<'_>>,
-) -> Result<Outcome, Fault> {
-    let (plan, passes_bad_rows) = (&machine.plan, stream.job.on_bad_row == OnBadRow::Pass);
-    let has_same_rows = plan.keeps_rows() && stream.job.on_bad_row != OnBadRow::Skip;
-    let is_alike = has_same_rows && to == stream.kind && outlets.clean.is_none();
-    stream.reader.prepare(plan, if is_alike { Demand::SameRows } else { Demand::Everything }, stream.job.threads);
-    let writers = Writers::new(&stream, plan, &outlets, to)?;
-    let outputs = Turns::new(Outputs::new(&writers, plan, zone, outlets)?);
-    let router = Router::new(plan, passes_bad_rows);
-    let order = Turns::new(Order { state: State::default(), router, bad_rows: 0, undone: Counts::default() });
-    let pacer = Mutex::new(stream.job.pace.map(|pace| Pacer::new(pace, stream.tap.clone())));
-    let (feed, recorder) = (Feed::new(stream, machine, observer), recorder.map(Mutex::new));
-
-    let work = || {
-        let (mut load, mut departures, mut renderer) = (Load::default(), Vec::new(), Renderer::new(plan, &writers));
-        renderer.pacer = lock(&pacer).take();
-        while let Some((ticket, outcome)) = feed.next(&mut load) {
-            let Load { chunk, batch, .. } = &mut load;
-            let mut turn = order.wait(ticket)?;
-            let Order { state, router, bad_rows, undone } = &mut *turn;
-            renderer.next_row = router.rows_out + 1;
-            *bad_rows += batch.bad.len() as u64;
-            let outcome = outcome.and_then(|()| {
-                let ran = if plan.has_state() { machine.run(batch, state) } else { Ok(()) };
-                let routed = ran.and_then(|()| {
-                    router.route(plan, batch, &mut departures, |tuple| renderer.pack(chunk, batch, tuple))
-                });
-                routed.map_err(|stop| stopped(chunk, stop))
-            });
-            undone.absorb(batch.take_undone());
-            order.pass(turn);
-
-            let mut write = |portions: &mut _| Ok(outputs.wait(ticket)?.write(portions)?);
-            let outcome = outcome.map_err(Halt::from).and_then(|()| {
-                renderer.clean_copy(chunk, batch, passes_bad_rows);
-                renderer.render(chunk, batch, departures.drain(..), &mut write)
-            });
-            let turn = outputs.wait(ticket)?;
-            outcome?;
-            if let Some(recorder) = &recorder {
-                lock(recorder).add(chunk, batch, writers.adapt.as_deref().map(|adapt| adapt as _));
-            }
-            outputs.pass(turn);
-        }
-        *lock(&pacer) = renderer.pacer;
-        Ok(renderer.counts)
-    };
-    let cancel = || {
-        outputs.cancel();
-        order.cancel();
-    };
-    let mut counts = feed.on_all_threads(work, cancel)?;
-
-    let (Order { state, mut router, bad_rows, undone }, mut outputs) = (order.into_inner(), outputs.into_inner());
-    let (mut renderer, mut departures) = (Renderer::new(plan, &writers), Vec::<Departure<Parcel>>::new());
-    (renderer.next_row, renderer.pacer) = (router.rows_out + 1, lock(&pacer).take());
-    let trailer = router.finish(&mut departures);
-    renderer.finish(departures, &mut outputs, trailer)?;
-    outputs.finish(&renderer.trailer)?;
-    counts.push(renderer.counts);
-    Ok(Outcome {
-        rows_in: lock(&feed.stream).0.rows,
-        rows_out: router.rows_out,
-        bad_rows,
-        records: (0..plan.rules.len()).map(|rule| counts.iter().map(|counts| counts[rule]).sum()).collect(),
-        undone,
-        delayed: router.delayed,
-        moved: router.moved,
-        time_stalled: state.time_stalled,
-    })
+    fn oldest_waiting(&self, state: &Self::State) -> Option<Word> {
+        state.router.waiting().map(|packed| packed.account.position).min()
+    }
 }

@@ -15,7 +15,7 @@ pub struct Heap {
     free_texts: Vec<usize>,
     queues: Vec<VecDeque<Word>>,
     windows: Vec<Window>,
-    /// With the keys that it has met. It matters only while an hour comes twice, and is not saved.
+    /// With the keys that it has met. It matters only near an hour that comes twice, and is saved at the end of a state.
     #[serde(skip)]
     pub folds: (Folds, Keys),
 }

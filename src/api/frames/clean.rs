@@ -1,9 +1,9 @@
 //! `pol clean` on record batches in memory.
 
 use super::{Table, TableJob, Tables};
-use crate::io::format::Outlet;
-use crate::io::format::arrow::{Cancel, Collector};
+use crate::io::format::{Cancel, Collector, Outlet};
 use crate::jobs::clean::{self, Outlets};
+use crate::pipeline::Source;
 use crate::{Error, Scenario};
 
 impl TableJob {
@@ -12,7 +12,8 @@ impl TableJob {
         let (choice, found) = (self.options.preparation.clone(), Collector::new(cancel));
         let tables = self.collect(cancel, |job, rows, observer| {
             let outlets = Outlets { rows, found: Some(Outlet::batches(&found)), scores: None };
-            let summary = clean::clean(&scenario.0, job, choice.as_deref(), outlets, observer)?;
+            let choices = clean::Choices { preparation: choice.as_deref(), across_keys: false };
+            let summary = clean::run(Source::open(&scenario.0, job)?, choices, outlets, observer)?;
             Ok((summary.json(), summary.warnings))
         })?;
         Ok((tables, found.take()))

@@ -1,4 +1,4 @@
-//! TODO
+//! Record batches in memory come in, and go out polluted, cleaned or profiled, the same way as an Arrow file.
 
 mod clean;
 mod profile;

@@ -6,9 +6,9 @@ use super::Table;
 use super::tables::Warnings;
 use crate::error::Fault;
 use crate::io::connector::Origin;
-use crate::io::format::arrow::{Batches, Cancel};
-use crate::jobs::pollute::Job;
+use crate::io::format::{Batches, Cancel};
 use crate::jobs::profile::{self, Listener, Profile, Window};
+use crate::pipeline::Job;
 use crate::report::Board;
 use crate::{Error, Scenario};
 
@@ -53,7 +53,7 @@ impl ProfileJob {
         let job = Job::on(vec![Origin::Batches(input)]);
         let mut gathered = Gathered { windows: Vec::new(), board: wants_page.then(Board::default) };
         let observer = Warnings::default();
-        let profile = profile::run(&scenario.0, &job, &options, &mut gathered, &observer)?;
+        let profile = profile::of_job(&scenario.0, &job, &options, &mut gathered, &observer)?;
         let page = gathered.board.map(|mut board| {
             board.end(&profile);
             board.saved_page()

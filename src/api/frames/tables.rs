@@ -7,9 +7,10 @@ use arrow_schema::SchemaRef;
 
 use crate::compiler::scenario::Findings;
 use crate::io::connector::Origin;
-use crate::io::format::Outlet;
-use crate::io::format::arrow::{Batches, Cancel, Collector};
-use crate::jobs::pollute::{self, Failure, Job, Observer, OnBadRow, Outlets};
+use crate::io::format::{Batches, Cancel, Collector, Outlet};
+use crate::jobs::pollute;
+use crate::pipeline::sink::Outlets;
+use crate::pipeline::{Failure, Job, Observer, OnBadRow, Source};
 use crate::{Error, Options, Scenario};
 
 pub type Table = (SchemaRef, Vec<RecordBatch>);
@@ -45,7 +46,7 @@ impl TableJob {
     /// The thread needs a stack of [`STACK`](crate::compiler::scenario::STACK) bytes.
     pub fn run(self, scenario: &Scenario, cancel: &Cancel) -> Result<Tables, Error> {
         self.collect(cancel, |job, outlets, observer| {
-            let summary = pollute::run(&scenario.0, job, outlets, observer)?;
+            let summary = pollute::run(Source::open(&scenario.0, job)?, outlets, observer)?;
             Ok((summary.json(), summary.warnings))
         })
     }
@@ -67,7 +68,6 @@ impl TableJob {
             mask: Some(Outlet::batches(&mask)),
             episodes: None,
             clean: None,
-            report: None,
             lineage: None,
         };
         let observer = Warnings::default();

@@ -8,23 +8,24 @@ mod part;
 
 use std::sync::Arc;
 
-pub use crate::io::format::arrow::{Cell, Field};
+pub use crate::io::format::arrow::Field;
 pub use bundle::Bundle;
 pub use part::{Cargo, Part};
 
-use super::driver::{Finished, Left, leaving};
-use super::{Error, Options, on_deep_stack};
-use crate::compiler::check::Environment;
-use crate::compiler::plan::{self, Division, Figures, Form, Input, Need, Plan};
+use super::emit::Left;
+use super::stream::{Polluter, Stream};
+use super::{Error, Options};
+use crate::compiler::plan::{Division, Form, Input, Need, Plan};
 use crate::compiler::planner;
 use crate::compiler::program::Program;
-use crate::data::table::Type;
+use crate::compiler::scenario::on_deep_stack;
+use crate::data::table::{Type, Value};
 use crate::data::text::quote;
-use crate::engine::pollute::{CleanCells, Ledger, Tuple};
-use crate::engine::{Batch, Executor, Identity, Machine, Stop};
+use crate::engine::{BadRow, Batch, Executor, Identity, Machine};
 use crate::error::Fault;
 use crate::io::format::Chunk;
 use crate::io::format::arrow::Singles;
+use crate::pipeline::{Compiled, Request, RowError, compile};
 
 /// What the input is divided into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +45,7 @@ pub struct Worker {
     pub used: Vec<usize>,
     pub key_fields: Vec<usize>,
     pub warnings: Vec<String>,
-    machine: Machine,
+    polluter: Polluter<Cargo>,
     /// A plan that only reads the key.
     key_plan: Plan,
     singles: Singles,
@@ -58,22 +59,15 @@ impl Worker {
         on_deep_stack(|| {
             let (scenario, singles) = (scenario.parse(), Singles::new(fields));
             let columns = singles.columns(&scenario.declarations);
-            let (columns, overrides) = (Some(&*columns), &*options.overrides);
-            let (program, findings) = scenario.check(Environment {
-                columns,
-                overrides,
-                rereadable: false,
-                json: false,
-                lines: false,
-                prepares: false,
-            })?;
+            let mut request = Request { executor: Executor::Interp, ..options.request(&scenario, &columns, false) };
+            request.options.is_unordered = true;
+            let Compiled { program, findings, options, machine } =
+                compile(request, &(), &|_, _| unreachable!("it has no input"))?;
             let division = Division::of(&program, &planner::needs(&program));
             let parts = if divides { parts(&program, &division)? } else { Parts::Whole };
 
-            let seed = options.seed.unwrap_or(scenario.declarations.seed);
-            let plan_options = plan::Options { seed, is_unordered: true, ..Default::default() };
-            let plan = planner::rules(&program, &plan_options, &Figures::new());
-            let identity = Identity::new(&scenario.modules, &program, &plan_options, &plan)
+            let plan = &machine.plan;
+            let identity = Identity::new(&scenario.modules, &program, &options, plan)
                 .with("the argument `divide`", if divides { "" } else { "False" }.to_owned());
             let key_fields = if parts == Parts::Keys { program.key.clone() } else { Vec::new() };
             let inputs = key_fields.iter().map(|&column| Input { column, form: Form::ValueOrNull }).collect();
@@ -81,12 +75,12 @@ impl Worker {
                 parts,
                 is_ordered: division != Division::ByTuple,
                 holds: plan.sorts || plan.needs.has(Need::Holding),
-                used: used(&plan),
+                used: used(plan),
                 key_fields,
                 warnings: findings.each_rendered(),
                 key_plan: Plan { columns: plan.columns.clone(), inputs, ..Plan::default() },
-                singles: singles.changed_by(&plan),
-                machine: Machine::new(plan, Executor::Interp),
+                singles: singles.changed_by(plan),
+                polluter: Polluter::new(machine),
                 identity: Arc::new(identity),
                 batch: Batch::default(),
             })
@@ -95,7 +89,8 @@ impl Worker {
 
     /// Makes machine code of the rules, which is of no use to a task that only needs [`Worker::key`].
     pub fn compile(&mut self) {
-        self.machine = on_deep_stack(|| Machine::new(std::mem::take(&mut self.machine.plan), Executor::Jit));
+        let machine = &mut self.polluter.machine;
+        *machine = on_deep_stack(|| Machine::new(std::mem::take(&mut machine.plan), Executor::Jit));
     }
 
     /// The fields that become text in the output, and with `false` those that become floats.
@@ -105,7 +100,7 @@ impl Worker {
 
     /// The name of a row's part: the values of its key, with `/` between them. Equal keys give equal names however they
     /// are spelled. Unequal ones that share a name merely share a part, which keeps their histories apart.
-    pub fn key(&mut self, cells: Vec<(usize, Cell)>) -> Result<String, Error> {
+    pub fn key(&mut self, cells: Vec<(usize, Value)>) -> Result<String, Error> {
         let (plan, batch, mut name) = (&self.key_plan, &mut self.batch, Vec::new());
         batch.begin(plan, 1, 1);
         self.singles.read(cells)?.decode(plan, batch);
@@ -122,12 +117,12 @@ impl Worker {
 
     /// A part that has seen no row.
     pub fn start(&self) -> Part {
-        Part::new(&self.machine.plan, &self.identity)
+        Part { identity: self.identity.clone(), stream: Stream::default() }
     }
 
     /// A part as it was [saved](Part::save), by this release or an earlier one.
     pub fn resume(&self, bytes: &[u8]) -> Result<Part, Error> {
-        Part::resume(&self.machine.plan, &self.identity, bytes).map_err(|reason| {
+        Part::resume(&self.identity, bytes).map_err(|reason| {
             let help = "restore the job that saved it, or start without that checkpoint or savepoint";
             Fault::new(format!("the saved state cannot be used: {reason}")).help(help).into()
         })
@@ -138,40 +133,29 @@ impl Worker {
     pub fn push<E: From<Error>>(
         &mut self,
         part: &mut Part,
-        cells: Vec<(usize, Cell)>,
+        cells: Vec<(usize, Value)>,
         mut wrap: impl FnMut() -> Result<Vec<u8>, E>,
     ) -> Result<Left<Cargo>, E> {
-        let (plan, batch, singles) = (&self.machine.plan, &mut self.batch, &self.singles);
-        let mut row = singles.read(cells).map_err(Error::from)?;
-        part.rows_in += 1;
-        batch.begin(plan, part.rows_in, 1);
-        row.decode(plan, batch);
-        batch.settle(plan);
-        let position = part.rows_in;
-        let placed = |fault: Fault| E::from(placed(fault, plan, &row, position).into());
-        let stopped = |stop: Stop| placed(Fault::new(stop.problem).help(stop.help));
-        if let Some(column) = batch.bad.first().and_then(|bad| bad.column) {
-            return Err(placed(bad_cell(plan, &row, column)));
-        }
-        self.machine.run(batch, &mut part.state).map_err(stopped)?;
-
-        let (mut ledger, mut failure) = (Ledger::new(plan, None), None);
-        let mut finish = |tuple: &Tuple, waits: bool| {
-            ledger.settle(&row, batch, tuple);
-            let changes = singles.changes(&row, &ledger.account).map_err(|fault| failure = Some(placed(fault)));
-            let parcel = waits.then(&mut wrap).transpose().map_err(|cause| failure = Some(cause));
-            let cargo = Cargo { parcel: parcel.unwrap_or_default(), changes: changes.unwrap_or_default() };
-            Finished { account: std::mem::take(&mut ledger.account), cargo }
-        };
-        let mut departures = Vec::new();
-        part.router.route(plan, batch, &mut departures, |tuple| finish(tuple, true)).map_err(stopped)?;
-        let leaving = leaving(departures, batch, |tuple| finish(tuple, plan.sorts));
-        failure.map_or_else(|| Ok(part.let_go(plan, leaving)), Err)
+        let mut chunk: Box<dyn Chunk> = Box::new(self.singles.read(cells).map_err(Error::from)?);
+        let (position, mut misfit, mut unwrapped) = (part.stream.rows_in + 1, None, None);
+        let pushed = self.polluter.push(&mut part.stream, &mut chunk, &mut |chunk, _, account, waits| {
+            let changes = self.singles.changes(chunk.expect(), account).map_err(|fault| misfit = Some(fault));
+            let parcel = waits.then(&mut wrap).transpose().map_err(|cause| unwrapped = Some(cause));
+            Cargo { parcel: parcel.unwrap_or_default(), changes: changes.unwrap_or_default() }
+        });
+        let plan = &self.polluter.machine.plan;
+        let left = pushed.map_err(|error| match error {
+            RowError::Bad(BadRow { column: Some(column), .. }) => bad_cell(plan, &*chunk, column),
+            RowError::Stop(stop) => Fault::new(stop.problem).help(stop.help),
+            other => other.into_fault(&*chunk, plan),
+        });
+        let left = misfit.map_or(left, Err).map_err(|fault| Error::from(placed(fault, plan, &*chunk, position)))?;
+        unwrapped.map_or(Ok(left), Err)
     }
 
     /// Ends a part's input, and gives all that still waits. Its history and episodes stay, in case more comes after all.
-    pub fn finish(&self, part: &mut Part) -> Left<Cargo> {
-        part.finish(&self.machine.plan)
+    pub fn finish(&mut self, part: &mut Part) -> Left<Cargo> {
+        self.polluter.finish(&mut part.stream)
     }
 }
 
@@ -192,13 +176,13 @@ fn used(plan: &Plan) -> Vec<usize> {
     used
 }
 
-fn text_of(row: &impl CleanCells, column: usize) -> String {
+fn text_of(row: &dyn Chunk, column: usize) -> String {
     let mut text = Vec::new();
     row.cell(0, column, &mut text);
     String::from_utf8_lossy(&text).into_owned()
 }
 
-fn bad_cell(plan: &Plan, row: &impl Chunk, index: usize) -> Fault {
+fn bad_cell(plan: &Plan, row: &dyn Chunk, index: usize) -> Fault {
     let (column, text) = (&plan.columns[index], text_of(row, index));
     let fault = if row.is_null(0, index, column, text.as_bytes()) {
         Fault::new(format!("the id {} is null", quote(&column.name)))
@@ -209,7 +193,7 @@ fn bad_cell(plan: &Plan, row: &impl Chunk, index: usize) -> Fault {
 }
 
 /// A row on a cluster has no number, so it is named by what identifies it.
-fn placed(fault: Fault, plan: &Plan, row: &impl CleanCells, position: i64) -> Fault {
+fn placed(fault: Fault, plan: &Plan, row: &dyn Chunk, position: i64) -> Fault {
     let cell = |&column: &usize| format!("{} {}", plan.columns[column].name, quote(&text_of(row, column)));
     let place = match plan.id {
         Some(id) => format!("the row with {}", plan.key.iter().chain([&id]).map(cell).collect::<Vec<_>>().join(", ")),

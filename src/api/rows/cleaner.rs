@@ -3,7 +3,7 @@
 use super::cell::Cell;
 use super::layout::{Layout, Polluted, misfit};
 use crate::api::cleaning::{Cleaning, Settled};
-use crate::api::on_deep_stack;
+use crate::compiler::scenario::on_deep_stack;
 use crate::data::table::Type;
 use crate::{Error, Options, Scenario, Value};
 

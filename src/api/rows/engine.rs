@@ -2,9 +2,11 @@
 
 use super::cell::Cell;
 use super::layout::{Layout, Polluted, misfit};
-use crate::api::driver::{Driver, Left};
-use crate::api::on_deep_stack;
+use crate::api::driver::Driver;
+use crate::api::emit::Left;
 use crate::compiler::plan::Form;
+use crate::compiler::scenario::on_deep_stack;
+use crate::pipeline::Compiled;
 use crate::{Error, Options, Scenario, Value};
 
 /// `T` is the caller's own form of a row. It travels with its tuple, so columns that no rule uses are never read.
@@ -24,7 +26,7 @@ impl<T: Clone> RowEngine<T> {
     /// The columns are those of the first row, and then any others that the schema names.
     pub fn new(scenario: &Scenario, first: Vec<(String, Cell)>, options: &Options) -> Result<Self, Error> {
         let (layout, columns) = Layout::new(first, &scenario.0.declarations);
-        let (machine, findings) = on_deep_stack(|| scenario.machine(&columns, None, options))?;
+        let Compiled { machine, findings, .. } = on_deep_stack(|| scenario.compiled(&columns, None, options))?;
 
         let plan = &machine.plan;
         let read = plan.inputs.iter().map(|input| input.column).chain(plan.key.iter().copied()).chain(plan.id);
@@ -41,7 +43,7 @@ impl<T: Clone> RowEngine<T> {
 
     /// Whether ids are cells, and not places in the input.
     pub fn has_declared_id(&self) -> bool {
-        self.driver.machine.plan.id.is_some()
+        self.driver.has_declared_id()
     }
 
     /// The columns whose cells [`RowEngine::push`] takes.
@@ -51,18 +53,18 @@ impl<T: Clone> RowEngine<T> {
 
     /// A row that does not fit is not taken, and the engine can go on.
     pub fn push(&mut self, clean: T, cells: Vec<Cell>) -> Result<Left<Polluted<T>>, Error> {
-        let columns = &self.driver.machine.plan.columns;
+        let columns = &self.driver.columns;
         let mut values = vec![Value::Null; columns.len()];
         for (&Used { column, must_fit }, cell) in self.used.iter().zip(cells) {
             values[column] = match cell.value(&columns[column]) {
                 Some(value) => value,
-                None if must_fit => return Err(misfit(self.driver.rows_in + 1, &cell, &columns[column]).into()),
+                None if must_fit => return Err(misfit(self.driver.stream.rows_in + 1, &cell, &columns[column]).into()),
                 // No rule needs its value, and the log shows its text.
                 None => Value::Text(cell.text()),
             };
             self.layout.note(column, cell);
         }
-        Ok(self.driver.push(&[values], |_, account, columns| self.layout.edited(clean.clone(), account, columns))?)
+        Ok(self.driver.push(vec![values], |_, account, columns| self.layout.edited(clean.clone(), account, columns))?)
     }
 
     /// Ends the stream, and gives all that still waits.

@@ -1,4 +1,4 @@
-//! TODO
+//! Rows without a schema come in one by one, such as Python's dicts, and go out polluted or cleaned.
 
 mod cell;
 mod cleaner;

@@ -5,6 +5,12 @@ use crate::compiler::syntax::ast::Item;
 use crate::compiler::syntax::{TokenKind, tokens};
 
 impl Modules {
+    /// The words of a `prepare` block.
+    pub fn wording_of_block(&self, name: &str) -> String {
+        let blocks = self.prepare_blocks().filter(|(block, _)| block.name.value == name);
+        blocks.map(|(_, span)| words(self.sources.text(span), false)).collect()
+    }
+
     /// A line for each declaration, in sorted order, and then one for each statement. Saved state is compared with
     /// these, so they may never change. The seed and the params are left out, since only their final values count,
     /// and so are tests, preparations, experiments and the built-in libraries.

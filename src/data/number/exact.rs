@@ -3,10 +3,12 @@
 use std::cmp::Ordering;
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::decimal::nearest_float;
 
 /// `digits` × 10^`exponent`, without zeros at the end of `digits`. Arithmetic gives nothing if it needs more digits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Exact {
     digits: i128,
     exponent: i32,

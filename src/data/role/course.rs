@@ -1,5 +1,7 @@
 //! How a column moves from value to value, which gives away counters, calendars and flags under any name.
 
+use serde::{Deserialize, Serialize};
+
 use super::{Role, is_whole};
 
 /// So many even steps are no accident, and so many uneven rises.
@@ -17,7 +19,7 @@ const LONG_RUN: u64 = 20;
 
 const YEARS: std::ops::Range<f64> = 1900.0..2100.0;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Course {
     last: Option<f64>,
     last_rise: f64,

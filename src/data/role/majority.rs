@@ -1,5 +1,7 @@
 //! Whether a column mostly holds one value, of late or as a habit.
 
+use serde::{Deserialize, Serialize};
+
 /// The recent rows are counted in blocks as long as the default window.
 const BLOCK: u64 = 1008;
 
@@ -9,7 +11,7 @@ const TELLING: u64 = 250;
 /// A value that the column has come back to so often is its resting state. A sensor that was stuck once has none.
 const HABIT: u64 = 3;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Majority {
     rows: u64,
     ever: Frequent,
@@ -18,14 +20,14 @@ pub struct Majority {
 }
 
 /// Metwally's Space-Saving, in which a value that makes up more than a quarter keeps its seat.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Frequent {
     seats: [Seat; 4],
     values: u64,
     last: usize,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Seat {
     value: f64,
     /// With those of the values that had the seat before.

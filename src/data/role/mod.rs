@@ -10,6 +10,8 @@ mod resolution;
 #[cfg(test)]
 mod tests;
 
+use serde::{Deserialize, Serialize};
+
 pub use resolution::{RecentValues, resolution};
 
 use self::course::Course;
@@ -17,7 +19,7 @@ use self::majority::Majority;
 use self::name::Hint;
 use super::table::{Column, Type};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Role {
     /// A number or a category that was observed.
     Measurement,
@@ -61,7 +63,7 @@ impl Role {
 }
 
 /// The evidence on the role of one key's column, in constant room.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Survey {
     /// That of a column which holds no numbers.
     by_type: Option<Role>,

@@ -1,8 +1,10 @@
 //! What a column's name suggests.
 
+use serde::{Deserialize, Serialize};
+
 use super::is_whole;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Hint {
     None,
     Id,

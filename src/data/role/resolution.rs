@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use serde::{Deserialize, Serialize};
+
 /// The steps that instruments and people round to, the coarsest first, each with whether it is a decimal place.
 static STEPS: LazyLock<Vec<(f64, bool)>> = LazyLock::new(|| {
     let decade = |power: i32| {
@@ -52,7 +54,7 @@ fn has_levels(values: &[f64]) -> bool {
 }
 
 /// What tells the resolution of a stream: its last values, of which a run of equal ones counts once.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct RecentValues(Vec<f64>);
 
 impl RecentValues {

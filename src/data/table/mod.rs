@@ -20,6 +20,7 @@ mod style;
 mod tests;
 mod time_resolution;
 mod two_part_time;
+mod value;
 mod word;
 
 pub use bools::is_evident as is_evident_bool;
@@ -35,3 +36,5 @@ pub use stamps::{Stamps, Trend, zone_advice};
 pub use stray::{Stray, labels_totals};
 pub use two_part_time::{goes_with_date, is_named_like_time, joined_time};
 pub use word::{NULL, Type, Word, bits, float};
+
+pub use value::Value;

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// An int, a bool (0 or 1), microseconds, a float's bits or a text's handle.
 pub type Word = i64;
 
@@ -16,7 +18,7 @@ pub const fn bits(value: f64) -> Word {
     value.to_bits() as Word
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Type {
     Int,
     Float,

@@ -1,6 +1,7 @@
 //! The hour that comes twice when the clocks go back. Only the rows before a local stamp tell which pass it is in.
 
-use hashbrown::HashMap;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::zone::Fold;
 use super::{DAY, Zone};
@@ -13,7 +14,7 @@ pub struct LocalTime {
 }
 
 /// Takes a stream's event times in order. It follows the keys only within a day or two of a fold.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Folds {
     /// The day of the last time, and the fold near it.
     day: Option<(i64, Option<Fold>)>,
@@ -21,7 +22,7 @@ pub struct Folds {
 }
 
 /// A key's rows near a fold. Their times are negated if the newest comes first, so they always rise.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct History {
     fold: Fold,
     previous: i64,

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
+use serde::{Deserialize, Serialize};
 
 use super::{DAY, SECOND};
 
@@ -17,7 +18,7 @@ pub struct Zone {
 }
 
 /// At the instant `at`, the clocks go back by `length`.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Fold {
     pub at: i64,
     pub length: i64,

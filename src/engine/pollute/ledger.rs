@@ -11,9 +11,12 @@ use crate::runtime::{Event, Texts};
 /// The input, as far as the ledger needs it.
 pub trait CleanCells {
     /// Whether a null differs from a text that is written like one, as it does everywhere but in delimited text.
-    const HAS_NULL: bool;
+    fn has_null(&self) -> bool;
+
     /// Whether cells are text, so that a changed one takes the style of the one that it replaces.
-    const HAS_SPELLINGS: bool = true;
+    fn has_spellings(&self) -> bool {
+        true
+    }
 
     /// Appends a cell's text, unquoted; nothing if the row is malformed.
     fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>);
@@ -25,7 +28,7 @@ pub trait CleanCells {
 
     /// Whether a changed cell takes the style of this one. Typed inputs have such cells too: stamps held in strings.
     fn is_spelled(&self, _row: usize, _column: usize) -> bool {
-        Self::HAS_SPELLINGS
+        self.has_spellings()
     }
 }
 
@@ -48,7 +51,7 @@ impl<'a> Ledger<'a> {
 
     /// Makes `account` that of this tuple.
     #[inline]
-    pub fn settle<C: CleanCells>(&mut self, input: &C, batch: &Batch, tuple: &Tuple) {
+    pub fn settle(&mut self, input: &dyn CleanCells, batch: &Batch, tuple: &Tuple) {
         let (row, account) = (tuple.row as usize, &mut self.account);
         account.text.clear();
         account.entries.clear();
@@ -78,7 +81,7 @@ impl<'a> Ledger<'a> {
     }
 
     #[inline(never)]
-    fn other<C: CleanCells>(&mut self, input: &C, batch: &Batch, event: &Event, effect: Effect) {
+    fn other(&mut self, input: &dyn CleanCells, batch: &Batch, event: &Event, effect: Effect) {
         let (account, row) = (&mut self.account, event.row as usize);
         let mut entry = Entry { action: event.action, before: Piece::default(), after: Piece::default() };
         match effect {
@@ -110,7 +113,7 @@ impl<'a> Ledger<'a> {
 
     /// The place of a cell in the account, and its clean value.
     #[inline]
-    fn touch<C: CleanCells>(&mut self, input: &C, batch: &Batch, row: usize, column: usize) -> (usize, Word) {
+    fn touch(&mut self, input: &dyn CleanCells, batch: &Batch, row: usize, column: usize) -> (usize, Word) {
         let clean = self.plan.value_input[column].map_or(NULL, |values| batch.inputs[values][row]);
         let (account, place) = (&mut self.account, self.places[column] as usize);
         if account.cells.get(place).is_some_and(|cell| cell.column == column) {
@@ -130,10 +133,11 @@ impl<'a> Ledger<'a> {
     }
 
     #[inline]
-    fn edit<C: CleanCells>(&mut self, input: &C, batch: &Batch, event: &Event, index: usize) {
+    fn edit(&mut self, input: &dyn CleanCells, batch: &Batch, event: &Event, index: usize) {
         let (place, clean) = self.touch(input, batch, event.row as usize, index);
         let (column, was) = (&self.plan.columns[index], self.account.cells[place]);
-        let event = &if C::HAS_SPELLINGS { *event } else { narrowed(column, event, &batch.texts) };
+        let has_spellings = input.has_spellings();
+        let event = &if has_spellings { *event } else { narrowed(column, event, &batch.texts) };
         let (mut value, spelling) = (event.value, event.extra);
         // A copy brings all its digits, and a computed value has only those of its word.
         let same = |other: Word, cell: Piece| match spelling {
@@ -154,10 +158,9 @@ impl<'a> Ledger<'a> {
             } else {
                 Shape::Value
             };
-            let is_spelled =
-                C::HAS_SPELLINGS || (!column.ty.is_number() && input.is_spelled(event.row as usize, index));
+            let is_spelled = has_spellings || (!column.ty.is_number() && input.is_spelled(event.row as usize, index));
             text = self.spell(column, &batch.texts, event, if is_spelled { was.clean_text } else { Piece::default() });
-            if !C::HAS_SPELLINGS && is_spelled && column.ty == Type::Time && column.narrow.is_none() {
+            if !has_spellings && is_spelled && column.ty == Type::Time && column.narrow.is_none() {
                 // The stamp may show less than the instant, and the value must agree with the log.
                 value = column.read_time(self.account.get(text)).filter(|_| shape == Shape::Value).unwrap_or(value);
             }
@@ -166,7 +169,8 @@ impl<'a> Ledger<'a> {
         // A new value may still be written as the old one was, say a time that moves by less than its format shows.
         let account = &mut self.account;
         let reads_as = |other_text: Piece, other_is_null: bool| {
-            account.get(text) == account.get(other_text) && !(C::HAS_NULL && other_is_null != (is_null && !is_verbatim))
+            account.get(text) == account.get(other_text)
+                && !(input.has_null() && other_is_null != (is_null && !is_verbatim))
         };
         let unchanged = reads_as(was.text, column.ty.is_null(was.value) && was.shape != Shape::Verbatim);
         let is_clean =
@@ -206,11 +210,11 @@ impl<'a> Ledger<'a> {
     }
 
     #[cold]
-    fn respell_null<C: CleanCells>(&mut self, input: &C, batch: &Batch, event: &Event, column: usize) {
+    fn respell_null(&mut self, input: &dyn CleanCells, batch: &Batch, event: &Event, column: usize) {
         let (place, _) = self.touch(input, batch, event.row as usize, column);
         let (was, account) = (self.account.cells[place], &mut self.account);
         // That is how JSON's own null reads.
-        if C::HAS_NULL && account.get(was.text) == b"null" {
+        if input.has_null() && account.get(was.text) == b"null" {
             return;
         }
         let text = account.add(|text| text.extend_from_slice(self.plan.columns[column].null_text()));
@@ -218,7 +222,7 @@ impl<'a> Ledger<'a> {
         account.entries.push(Entry { action: event.action, before: was.text, after: text });
     }
 
-    fn remove_key<C: CleanCells>(&mut self, input: &C, batch: &Batch, event: &Event, column: usize, edit: Edit) {
+    fn remove_key(&mut self, input: &dyn CleanCells, batch: &Batch, event: &Event, column: usize, edit: Edit) {
         let (place, _) = self.touch(input, batch, event.row as usize, column);
         let shape = self.account.cells[place].shape;
         if shape == Shape::Absent || (shape == Shape::Clean && !input.has_cell(event.row as usize, column)) {
@@ -253,7 +257,7 @@ fn same(column: &Column, texts: &Texts, a: Word, b: Word) -> bool {
 }
 
 /// Joins the parts with slashes. If there are several, a backslash goes before each slash or backslash within one.
-fn write_key<C: CleanCells>(input: &C, row: usize, key: &[usize], out: &mut Vec<u8>) {
+fn write_key(input: &dyn CleanCells, row: usize, key: &[usize], out: &mut Vec<u8>) {
     let is_special = |byte: &u8| b"/\\".contains(byte);
     for (index, &column) in key.iter().enumerate() {
         out.extend((index > 0).then_some(b'/'));

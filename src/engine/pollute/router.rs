@@ -5,53 +5,11 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::waiting::{Outage, Waiter, Waiting};
+use super::{Tuple, Whereabouts};
 use crate::compiler::plan::{Effect, MOST_COPIES, Plan};
 use crate::data::table::{NULL, Word};
 use crate::engine::{Batch, Stop};
 use crate::runtime::Event;
-
-/// A row in one lane, and its stretches of the batch's events.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Tuple {
-    pub row: u32,
-    pub lane: u32,
-    /// From before the split.
-    pub shared: Range<u32>,
-    pub own: Range<u32>,
-}
-
-impl Tuple {
-    /// A row that has not been split.
-    pub fn whole(row: u32, events: Range<u32>) -> Self {
-        Self { row, lane: 0, shared: events, own: 0..0 }
-    }
-
-    /// Each of some rows that have not been split, whose events are these.
-    #[inline]
-    pub fn of_rows(batch: &Batch, rows: Range<u32>, mut events: Range<u32>) -> impl Iterator<Item = Tuple> {
-        rows.map(move |row| {
-            let first = events.start;
-            while events.start < events.end && batch.events[events.start as usize].row == row {
-                events.start += 1;
-            }
-            Tuple::whole(row, first..events.start)
-        })
-    }
-
-    #[inline]
-    pub fn events<'a>(&self, batch: &'a Batch) -> impl Iterator<Item = &'a Event> + use<'a> {
-        let [shared, own] =
-            [&self.shared, &self.own].map(|events| &batch.events[events.start as usize..events.end as usize]);
-        shared.iter().chain(own)
-    }
-}
-
-/// `P` is whatever the caller packs a tuple into, so that it can outlive its batch.
-#[derive(Serialize, Deserialize)]
-pub enum Whereabouts<P> {
-    InBatch(Tuple),
-    Packed(Box<P>),
-}
 
 pub enum Departure<P> {
     /// Rows that leave as they came, once each, with these events.
@@ -73,11 +31,9 @@ pub enum Departure<P> {
     NotBefore(Word),
 }
 
+/// Its fields, in their order, belong to the format of saved state.
+#[derive(Serialize, Deserialize)]
 pub struct Router<P> {
-    passes_bad_rows: bool,
-    /// Whether the plan does more than change cells.
-    moves_tuples: bool,
-    paced: bool,
     waiting: Waiting<P>,
     /// A filler leaves with the row after it, so that none comes between rows that should have ended the output.
     filler: Vec<u8>,
@@ -85,55 +41,25 @@ pub struct Router<P> {
     latest_to_leave: u64,
     pub rows_out: u64,
     /// How many tuples were delayed, and how many of them were overtaken.
+    #[serde(skip)]
     pub delayed: u64,
+    #[serde(skip)]
     pub moved: u64,
 }
 
-/// What a router carries from one batch to the next.
-#[derive(Deserialize)]
-pub struct Backlog<P> {
-    waiting: Waiting<P>,
-    filler: Vec<u8>,
-    arrivals: u64,
-    latest_to_leave: u64,
-    rows_out: u64,
-}
-
-/// It is saved as its [`Backlog`].
-impl<P: Serialize> Serialize for Router<P> {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        (&self.waiting, &self.filler, self.arrivals, self.latest_to_leave, self.rows_out).serialize(serializer)
-    }
-}
-
-impl<P> Default for Backlog<P> {
+impl<P> Default for Router<P> {
     fn default() -> Self {
-        Self { waiting: Waiting::default(), filler: Vec::new(), arrivals: 0, latest_to_leave: 0, rows_out: 0 }
+        let (waiting, filler) = Default::default();
+        Self { waiting, filler, arrivals: 0, latest_to_leave: 0, rows_out: 0, delayed: 0, moved: 0 }
     }
+}
+
+/// Sorted rows are paced as they leave the sort.
+fn is_paced(plan: &Plan) -> bool {
+    plan.paced && !plan.sorts
 }
 
 impl<P> Router<P> {
-    pub fn new(plan: &Plan, passes_bad_rows: bool) -> Self {
-        Self {
-            passes_bad_rows,
-            moves_tuples: plan.has(Effect::moves) || plan.paced,
-            paced: plan.paced && !plan.sorts,
-            waiting: Waiting::default(),
-            filler: Vec::new(),
-            arrivals: 0,
-            latest_to_leave: 0,
-            rows_out: 0,
-            delayed: 0,
-            moved: 0,
-        }
-    }
-
-    /// Goes on where a router of the same plan was saved.
-    pub fn resume(self, backlog: Backlog<P>) -> Self {
-        let Backlog { waiting, filler, arrivals, latest_to_leave, rows_out } = backlog;
-        Self { waiting, filler, arrivals, latest_to_leave, rows_out, ..self }
-    }
-
     /// Between batches: the tuples that have not left yet.
     pub fn waiting(&self) -> impl Iterator<Item = &P> {
         self.waiting.packed()
@@ -144,9 +70,10 @@ impl<P> Router<P> {
         &mut self,
         plan: &Plan,
         batch: &Batch,
+        passes_bad_rows: bool,
         out: &mut Vec<Departure<P>>,
-        pack: impl FnMut(&Tuple) -> P,
     ) -> Result<(), Stop> {
+        let moves_tuples = plan.has(Effect::moves) || plan.paced;
         let (mut bad, mut fillers) = (batch.bad.iter().peekable(), batch.fillers.iter().peekable());
         let (mut row, mut event, rows) = (0, 0, batch.rows() as u32);
         loop {
@@ -156,7 +83,7 @@ impl<P> Router<P> {
                 break;
             }
             if bad.next_if(|bad| bad.row == row).is_some() {
-                if self.passes_bad_rows {
+                if passes_bad_rows {
                     self.leave_filler(out);
                     self.pass(1);
                     out.push(Departure::Bad(row));
@@ -166,7 +93,7 @@ impl<P> Router<P> {
             }
             let end =
                 rows.min(bad.peek().map_or(rows, |bad| bad.row)).min(fillers.peek().map_or(rows, |filler| filler.0));
-            if self.moves_tuples {
+            if moves_tuples {
                 for row in row..end {
                     let count = batch.events[event as usize..].iter().take_while(|event| event.row == row).count();
                     self.route_row(plan, batch, row, event..event + count as u32, out)?;
@@ -179,14 +106,18 @@ impl<P> Router<P> {
             }
             row = end;
         }
-        self.waiting.outlive_batch(pack);
         Ok(())
     }
 
+    /// Must follow [`Router::route`]: packs the tuples that wait and still point into the batch.
+    pub fn pack_waiting(&mut self, pack: impl FnMut(&Tuple) -> P) {
+        self.waiting.outlive_batch(pack);
+    }
+
     /// At the end of the input: appends all that still waits, and gives what stands after the last row.
-    pub fn finish(&mut self, out: &mut Vec<Departure<P>>) -> Vec<u8> {
+    pub fn finish(&mut self, plan: &Plan, out: &mut Vec<Departure<P>>) -> Vec<u8> {
         self.waiting.end_all_outages().into_iter().for_each(|waiter| self.leave(waiter, out));
-        self.leave_overdue(Word::MAX, out);
+        self.leave_overdue(plan, Word::MAX, out);
         std::mem::take(&mut self.filler)
     }
 
@@ -217,8 +148,8 @@ impl<P> Router<P> {
             flushed = self.waiting.end_outages(slot, lasts);
         }
         let time = batch.times[row as usize];
-        self.leave_overdue(time, out);
-        out.extend((self.paced && time != NULL).then_some(Departure::NotBefore(time)));
+        self.leave_overdue(plan, time, out);
+        out.extend((is_paced(plan) && time != NULL).then_some(Departure::NotBefore(time)));
         flushed.into_iter().for_each(|waiter| self.leave(waiter, out));
         self.leave_filler(out);
 
@@ -280,9 +211,9 @@ impl<P> Router<P> {
     }
 
     #[inline]
-    fn leave_overdue(&mut self, now: Word, out: &mut Vec<Departure<P>>) {
+    fn leave_overdue(&mut self, plan: &Plan, now: Word, out: &mut Vec<Departure<P>>) {
         while let Some(waiter) = self.waiting.overdue(now) {
-            out.extend(waiter.due.filter(|_| self.paced).map(Departure::NotBefore));
+            out.extend(waiter.due.filter(|_| is_paced(plan)).map(Departure::NotBefore));
             self.leave(waiter, out);
         }
     }

@@ -1,32 +1,51 @@
 //! `dedupe`: drops a row that repeats one of its key's last rows.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use hashbrown::HashSet;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::line::{Line, Ticket, Watch};
+use super::keyed::{KeyedStep, Place, Queue};
 use super::{Deed, Row, Setting};
 use crate::data::table::{Type, bits, float};
 
-/// Remembers the rows that it kept, so a run of repeats never pushes their original out.
 pub struct Dedupe<'a> {
     step: usize,
     columns: &'a [usize],
     setting: Setting<'a>,
-    seen: HashSet<Arc<[u8]>>,
+    content: RefCell<Vec<u8>>,
+}
+
+/// The rows that a key has kept, so a run of repeats never pushes their original out.
+#[derive(Default)]
+pub struct Seen {
+    all: HashSet<Arc<[u8]>>,
     oldest_first: VecDeque<Arc<[u8]>>,
-    content: Vec<u8>,
+}
+
+impl Serialize for Seen {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.oldest_first.iter().map(AsRef::as_ref))
+    }
+}
+
+impl<'de> Deserialize<'de> for Seen {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let oldest_first: VecDeque<_> = Vec::<Vec<u8>>::deserialize(deserializer)?.into_iter().map(Arc::from).collect();
+        Ok(Self { all: oldest_first.iter().cloned().collect(), oldest_first })
+    }
 }
 
 impl<'a> Dedupe<'a> {
     pub fn new(step: usize, columns: &'a [usize], setting: Setting<'a>) -> Self {
-        Self { step, columns, setting, seen: HashSet::new(), oldest_first: VecDeque::new(), content: Vec::new() }
+        Self { step, columns, setting, content: RefCell::default() }
     }
 
     /// Equal values give equal bytes, however they are spelled. Texts go by their spelling.
-    fn describe(&mut self, row: &Row) {
-        self.content.clear();
+    fn describe(&self, row: &Row, content: &mut Vec<u8>) {
+        content.clear();
         for &index in self.columns {
             let (column, cell) = (&self.setting.columns[index], row.cell(index));
             let (spelling, is_null) = (row.spelling(cell), column.ty.is_null(cell.word));
@@ -35,39 +54,45 @@ impl<'a> Dedupe<'a> {
                 Type::Float => bits(float(cell.word) + 0.0),
                 _ => cell.word,
             };
-            self.content.extend(word.to_le_bytes());
+            content.extend(word.to_le_bytes());
             let identity = column.identity(cell.word, spelling);
             let is_text = column.ty == Type::Text && !(is_null && column.is_null(spelling));
             let rest = if is_text { spelling } else { identity.as_deref().unwrap_or_default() };
-            self.content.extend((rest.len() as u32).to_le_bytes());
-            self.content.extend_from_slice(rest);
+            content.extend((rest.len() as u32).to_le_bytes());
+            content.extend_from_slice(rest);
         }
         // Equal stamps in the two passes of a repeated hour are different times.
         if self.columns.len() == self.setting.columns.len() {
-            self.content.extend(row.time.to_le_bytes());
+            content.extend(row.time.to_le_bytes());
         }
         // A JSON object may have keys that are no columns.
         if self.columns.len() == self.setting.columns.len()
             && let Some(&rest) = row.cells.get(self.columns.len())
         {
-            self.content.extend_from_slice(row.spelling(rest));
+            content.extend_from_slice(row.spelling(rest));
         }
     }
 }
 
-impl Watch for Dedupe<'_> {
-    fn take(&mut self, ticket: Ticket, line: &mut Line) {
-        let row = &mut line[ticket];
-        self.describe(row);
-        if self.seen.contains(self.content.as_slice()) {
+impl KeyedStep for Dedupe<'_> {
+    type State = Seen;
+
+    fn start(&self) -> Seen {
+        Seen::default()
+    }
+
+    fn process(&self, seen: &mut Seen, place: Place, queue: &mut Queue) {
+        let (row, content) = (&mut queue[place], &mut *self.content.borrow_mut());
+        self.describe(row, content);
+        if seen.all.contains(content.as_slice()) {
             row.note(self.step, Deed::Flagged(None));
             return row.discard(self.step);
         }
-        if self.oldest_first.len() == self.setting.window.size {
-            self.oldest_first.pop_front().iter().for_each(|oldest| _ = self.seen.remove(oldest));
+        if seen.oldest_first.len() == self.setting.window.size {
+            seen.oldest_first.pop_front().iter().for_each(|oldest| _ = seen.all.remove(oldest));
         }
-        let content = Arc::<[u8]>::from(self.content.as_slice());
-        self.seen.insert(content.clone());
-        self.oldest_first.push_back(content);
+        let content = Arc::<[u8]>::from(content.as_slice());
+        seen.all.insert(content.clone());
+        seen.oldest_first.push_back(content);
     }
 }

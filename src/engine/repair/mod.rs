@@ -1,28 +1,40 @@
-//! Repairs a stream by the steps of a `prepare` block. Like the engine, it has no files, clock or threads.
+//! Rows come in, and go through the steps of a `prepare` block. Every row comes out again, also a dropped one, with
+//! notes of what was done to it.
 //!
-//! A [`Loader`] makes [`Row`]s of a chunk. A [`Routine`] is a preparation, ready to run; its [`Cleaner`] hands the rows
-//! from one step to the next. Every row comes out again, also a dropped one, with notes of what was done to it.
+//! A [`Routine`] is a preparation that is ready to run. All that its steps remember is in a [`RoutineState`], which is
+//! plain data that can be saved. The fields of its types, in their order, belong to the format of saved state.
+
+/// The content of one variant of a step's memory, which is made at its first use.
+macro_rules! variant {
+    ($memory:expr, $variant:path) => {
+        variant!($memory, $variant, Default::default())
+    };
+    ($memory:expr, $variant:path, $first:expr) => {{
+        if !matches!($memory, $variant(_)) {
+            *$memory = $variant($first);
+        }
+        let $variant(content) = $memory else { unreachable!("it has just been set") };
+        content
+    }};
+}
 
 mod dedupe;
 mod detect;
-mod fold;
-mod line;
+mod keyed;
 mod mend;
 mod pick;
 mod reorder;
 mod require;
 mod routine;
 mod row;
-mod standalone;
 #[cfg(test)]
 mod tests;
+mod unfold;
 
-pub use fold::Unfold;
-pub use pick::Purpose;
 pub use require::expect_judged;
-pub use routine::{Cleaner, Routine};
-pub use row::{Cell, ColumnSet, Deed, Fate, Note, Row};
-pub use standalone::Standalone;
+pub use routine::{Routine, RoutineState};
+pub use row::{Cell, ColumnSet, Deed, Fate, Note, Purpose, Row};
+pub use unfold::Unfold;
 
 use crate::compiler::program::recipe::Window;
 use crate::data::table::Column;
@@ -36,14 +48,11 @@ struct Setting<'a> {
     notes_scores: bool,
 }
 
-/// A step at work. What it gives must not depend on how the rows are cut into calls.
-trait Stage: Send {
-    /// Takes some rows, and adds to `done` those that need not wait any more.
-    fn take(&mut self, rows: Vec<Row>, done: &mut Vec<Row>);
-
-    /// Gives up all that wait, as the input has ended.
-    fn finish(&mut self, _done: &mut Vec<Row>) {}
-
-    /// May follow `finish`. What it then does to a row must not depend on any row after it.
-    fn stop_looking_ahead(&mut self) {}
+/// What a step is given. What it does must not depend on how the rows are cut into calls.
+enum Input {
+    Rows(Vec<Row>),
+    /// All that wait are to leave. More rows may follow.
+    End,
+    /// May follow the end. What the step then does to a row must not depend on any row after it.
+    StopLookingAhead,
 }

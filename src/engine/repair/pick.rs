@@ -1,81 +1,75 @@
 //! Picks the columns for a step without `on`, by noting on each row the roles that they have in its key.
 
-use super::line::{Keyed, Line, Ticket, Watch};
-use super::{ColumnSet, Deed, Setting, Stage};
+use serde::{Deserialize, Serialize};
+
+use super::keyed::{KeyedStep, Place, Queue};
+use super::{ColumnSet, Deed, Setting};
 use crate::compiler::program::recipe::Window;
 use crate::data::role::{Role, Survey};
 
-/// What a step without `on` is to do with its columns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
-    Detect,
-    Fill,
+pub struct Pick<'a> {
+    pub step: usize,
+    pub columns: &'a [usize],
+    pub setting: Setting<'a>,
+    /// If the step waits anyway, the rows after a row can be evidence too.
+    pub waits_for_window: bool,
 }
 
-impl Purpose {
-    pub fn takes(self, role: Role) -> bool {
-        match self {
-            Self::Detect => role.has_outliers(),
-            Self::Fill => role.can_be_filled(),
-        }
-    }
-}
-
-struct Picker<'a> {
-    step: usize,
-    columns: &'a [usize],
-    setting: Setting<'a>,
+#[derive(Serialize, Deserialize)]
+pub struct Picking {
     surveys: Vec<Survey>,
     /// The columns of each role.
     roles: Vec<(Role, ColumnSet)>,
-    /// Whether the step waits for its window anyway, so that the rows after a row can be evidence too.
     waits: bool,
     rows: usize,
-    waiting: Vec<Ticket>,
+    waiting: Vec<Place>,
 }
 
-pub fn stage<'a>(step: usize, columns: &'a [usize], waits: bool, setting: Setting<'a>) -> Box<dyn Stage + 'a> {
-    let surveys: Vec<_> = columns.iter().map(|&column| Survey::new(&setting.columns[column])).collect();
-    Box::new(Keyed::new(if waits { setting.window.size } else { 0 }, move || {
-        let (roles, waiting) = Default::default();
-        Picker { step, columns, setting, surveys: surveys.clone(), roles, waits, rows: 0, waiting }
-    }))
-}
+impl KeyedStep for Pick<'_> {
+    type State = Picking;
 
-impl Watch for Picker<'_> {
-    fn take(&mut self, ticket: Ticket, line: &mut Line) {
-        for (survey, &column) in self.surveys.iter_mut().zip(self.columns) {
+    fn start(&self) -> Picking {
+        let surveys = self.columns.iter().map(|&column| Survey::new(&self.setting.columns[column])).collect();
+        Picking { surveys, roles: Vec::new(), waits: self.waits_for_window, rows: 0, waiting: Vec::new() }
+    }
+
+    fn room(&self) -> usize {
+        if self.waits_for_window { self.setting.window.size } else { 0 }
+    }
+
+    fn process(&self, state: &mut Picking, place: Place, queue: &mut Queue) {
+        for (survey, &column) in state.surveys.iter_mut().zip(self.columns) {
             let ty = self.setting.columns[column].ty;
             if ty.is_number() {
-                survey.add(line[ticket].number(column, ty));
+                survey.add(queue[place].number(column, ty));
             }
         }
-        line.hold(ticket);
-        self.waiting.push(ticket);
-        self.rows += 1;
+        queue.hold(place);
+        state.waiting.push(place);
+        state.rows += 1;
         let Window { size, slide } = self.setting.window;
-        let ends_window = self.rows.checked_sub(size).is_some_and(|later| later.is_multiple_of(slide));
+        let ends_window = state.rows.checked_sub(size).is_some_and(|later| later.is_multiple_of(slide));
         // A role may change within a long window.
-        if !self.waits || ends_window || self.rows.is_multiple_of(Window::DEFAULT.size) {
-            self.settle(line);
+        if !state.waits || ends_window || state.rows.is_multiple_of(Window::DEFAULT.size) {
+            self.flush(state, queue);
         }
     }
 
-    fn settle(&mut self, line: &mut Line) {
-        self.roles.clear();
-        for (survey, &column) in self.surveys.iter().zip(self.columns) {
+    fn flush(&self, Picking { surveys, roles, waiting, .. }: &mut Picking, queue: &mut Queue) {
+        roles.clear();
+        for (survey, &column) in surveys.iter().zip(self.columns) {
             let role = survey.role();
-            if !self.roles.iter_mut().any(|(own, columns)| *own == role && columns.try_add(column)) {
-                self.roles.push((role, ColumnSet::of(column)));
+            if !roles.iter_mut().any(|(own, columns)| *own == role && columns.try_add(column)) {
+                roles.push((role, ColumnSet::of(column)));
             }
         }
-        for ticket in self.waiting.drain(..) {
-            self.roles.iter().for_each(|&(role, columns)| line[ticket].note(self.step, Deed::Sorted { role, columns }));
-            line.release(ticket);
+        for place in waiting.drain(..) {
+            roles.iter().for_each(|&(role, columns)| queue[place].note(self.step, Deed::Sorted { role, columns }));
+            queue.release(place);
         }
     }
 
-    fn stop_looking_ahead(&mut self) {
-        self.waits = false;
+    fn stop_looking_ahead(&self, state: &mut Picking) {
+        state.waits = false;
     }
 }

@@ -2,11 +2,12 @@
 
 mod lists;
 
-use hashbrown::HashMap;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use self::lists::{Id, List, Lists};
-use super::line::PATIENCE;
-use super::{Deed, Row, Stage};
+use super::keyed::IDLE_ROWS;
+use super::{Deed, Input, Row};
 use crate::data::table::{NULL, Word};
 
 /// Bounds the memory where the event time stands still.
@@ -14,6 +15,7 @@ const MOST_HELD: usize = 1_000_000;
 /// After so many late rows in a row, a key's time has begun anew. Else one stamp far ahead would stop all sorting.
 const MOST_LATE: usize = 1_000;
 
+#[derive(Serialize, Deserialize)]
 pub struct Reorder {
     step: usize,
     lateness: Word,
@@ -28,13 +30,14 @@ pub struct Reorder {
     taken: usize,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Held {
     row: Row,
     /// How many rows the step had taken with this one.
     turn: usize,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Progress {
     latest: Word,
     /// The turns at which the key's time began, and at which it was last heard of.
@@ -56,6 +59,23 @@ impl Reorder {
     pub fn new(step: usize, lateness: Word) -> Self {
         let (held, free_ids, queue_entries, key_entries, keys) = Default::default();
         Self { step, lateness, held, free_ids, queue: List::EMPTY, queue_entries, key_entries, keys, taken: 0 }
+    }
+
+    pub fn run(&mut self, input: Input, done: &mut Vec<Row>) {
+        match input {
+            Input::Rows(rows) => {
+                for row in rows {
+                    self.admit(row);
+                    done.extend(std::iter::from_fn(|| self.release(false)));
+                }
+            }
+            Input::End => done.extend(std::iter::from_fn(|| self.release(true))),
+            Input::StopLookingAhead => {}
+        }
+    }
+
+    pub fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.held.iter().flatten().map(|held| &held.row)
     }
 
     fn len(&self) -> usize {
@@ -133,12 +153,12 @@ impl Reorder {
 
     /// Takes the first row, if it is due or the input has ended.
     fn release(&mut self, has_ended: bool) -> Option<Row> {
-        let (count, patience) = (self.len(), PATIENCE.max(2 * self.keys.len()));
+        let (count, idle_rows) = (self.len(), IDLE_ROWS.max(2 * self.keys.len()));
         let id = (count > 0).then(|| self.queue_entries.at(self.queue, 0))?;
         let Held { row, turn } = self.held[id as usize].as_ref().expect("the queue names rows that are held");
         if let Some(progress) = self.keys.get_mut(&row.key).filter(|_| is_timed(row)) {
             if *turn >= progress.began {
-                let is_quiet = self.taken - progress.heard > patience;
+                let is_quiet = self.taken - progress.heard > idle_rows;
                 if progress.latest - row.time < self.lateness && !is_quiet && count <= MOST_HELD && !has_ended {
                     return None;
                 }
@@ -149,18 +169,5 @@ impl Reorder {
         self.queue_entries.remove_first(&mut self.queue);
         self.free_ids.push(id);
         self.held[id as usize].take().map(|held| held.row)
-    }
-}
-
-impl Stage for Reorder {
-    fn take(&mut self, rows: Vec<Row>, done: &mut Vec<Row>) {
-        for row in rows {
-            self.admit(row);
-            done.extend(std::iter::from_fn(|| self.release(false)));
-        }
-    }
-
-    fn finish(&mut self, done: &mut Vec<Row>) {
-        done.extend(std::iter::from_fn(|| self.release(true)));
     }
 }

@@ -1,92 +1,122 @@
 //! A preparation that is ready to run, once on a stream or afresh on many windows.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use super::dedupe::Dedupe;
-use super::line::Keyed;
+use serde::{Deserialize, Serialize};
+
+use super::dedupe::{Dedupe, Seen};
+use super::keyed::{ByKey, Queue};
 use super::mend::{self, Aim};
+use super::pick::{Pick, Picking};
 use super::reorder::Reorder;
-use super::require::Require;
-use super::{Row, Setting, Stage, Unfold, detect, pick};
+use super::{Input, Row, Setting, Unfold, detect, require};
 use crate::compiler::diagnostic::Span;
 use crate::compiler::plan::Form;
 use crate::compiler::planner;
 use crate::compiler::program::Program;
 use crate::compiler::program::recipe::{Detector, Preparation, Repair, StepKind, Window};
-use crate::data::table::Word;
-use crate::engine::{Executor, Machine};
+use crate::data::table::{Column, Word};
+use crate::data::time::Folds;
+use crate::engine::{Executor, Machine, State};
 
 #[derive(Default)]
-pub struct Routine<'a> {
+pub struct Routine {
     /// A step has one pass to pick its columns if it names none, one to detect, and one to mend.
-    pub passes: Vec<Pass<'a>>,
+    pub passes: Vec<Pass>,
     unfold: Option<Unfold>,
 }
 
-pub struct Pass<'a> {
+pub struct Pass {
     step: usize,
-    work: Work<'a>,
-    setting: Setting<'a>,
+    work: Work,
+    /// Those that it works on.
+    columns: Vec<usize>,
+    all_columns: Arc<[Column]>,
+    window: Window,
+    seed: u64,
+    notes_scores: bool,
     /// That of a `require`.
     machine: Option<Machine>,
 }
 
 #[derive(PartialEq)]
-enum Work<'a> {
-    Dedupe(&'a [usize]),
+enum Work {
+    Dedupe,
     Reorder(Word),
     Require(Span),
-    /// With whether the step waits for its window.
-    Pick(&'a [usize], bool),
-    Detect(Detector, &'a [usize]),
-    Mend(Aim, &'a Repair, &'a [usize]),
+    Pick { waits_for_window: bool },
+    Detect(Detector),
+    Mend(Aim, Repair),
 }
 
-/// Takes the rows of one stream in order.
-pub struct Cleaner<'a> {
-    stages: Vec<Box<dyn Stage + 'a>>,
+/// All that a routine remembers of one stream.
+#[derive(Default, Serialize, Deserialize)]
+pub struct RoutineState {
+    folds: Folds,
+    passes: Vec<PassState>,
 }
 
-impl<'a> Routine<'a> {
+#[derive(Default, Serialize, Deserialize)]
+struct PassState {
+    queue: Queue,
+    memory: Memory,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+enum Memory {
+    #[default]
+    Nothing,
+    Dedupe(ByKey<Seen>),
+    Reorder(Box<Reorder>),
+    Require(Box<State>),
+    Pick(ByKey<Picking>),
+    Detect(detect::Memory),
+    Mend(mend::Memory),
+}
+
+impl Routine {
     /// `window` serves a preparation that has none of its own.
-    pub fn new(
-        program: &'a Program,
-        preparation: &'a Preparation,
-        window: Window,
-        seed: u64,
-        executor: Executor,
-    ) -> Self {
-        let window = preparation.window.unwrap_or(window);
-        let setting = Setting { columns: &program.columns, window, seed, notes_scores: false };
+    pub fn new(program: &Program, preparation: &Preparation, window: Window, seed: u64, executor: Executor) -> Self {
+        let (window, all_columns) = (preparation.window.unwrap_or(window), Arc::<[_]>::from(&*program.columns));
         let (mut passes, mut is_newest_first) = (Vec::new(), program.is_newest_first);
         for (step, written) in preparation.steps.iter().enumerate() {
-            let mut add = |work, machine| passes.push(Pass { step, work, setting, machine });
+            let mut add = |work, columns: &[usize], machine| {
+                let (columns, all_columns) = (columns.to_vec(), all_columns.clone());
+                passes.push(Pass { step, work, columns, all_columns, window, seed, notes_scores: false, machine });
+            };
             is_newest_first &= !matches!(written.kind, StepKind::Reorder { .. });
             // The last value in time then stands in the next row.
-            let in_time = |repair: &'a Repair| match repair {
-                Repair::Locf if is_newest_first => &Repair::Backfill,
-                Repair::Backfill if is_newest_first => &Repair::Locf,
-                other => other,
+            let in_time = |repair: &Repair| match repair {
+                Repair::Locf if is_newest_first => Repair::Backfill,
+                Repair::Backfill if is_newest_first => Repair::Locf,
+                other => other.clone(),
             };
             match &written.kind {
-                StepKind::Dedupe { columns } => add(Work::Dedupe(columns), None),
-                StepKind::Reorder { lateness } => add(Work::Reorder(*lateness), None),
+                StepKind::Dedupe { columns } => add(Work::Dedupe, columns, None),
+                StepKind::Reorder { lateness } => add(Work::Reorder(*lateness), &[], None),
                 StepKind::Require(condition) => {
-                    let machine = Machine::new(planner::requirement(program, condition), executor);
-                    add(Work::Require(condition.span), Some(machine));
+                    let plan = planner::requirement(program, condition);
+                    let read = plan.inputs.iter().filter(|input| input.form != Form::Unused);
+                    let columns: Vec<_> = read.map(|input| input.column).collect();
+                    add(Work::Require(condition.span), &columns, Some(Machine::new(plan, executor)));
                 }
                 StepKind::Detect { detector, columns, repair } => {
                     if written.picks_columns {
-                        add(Work::Pick(columns, detect::waits_for_window(*detector, window)), None);
+                        add(
+                            Work::Pick { waits_for_window: detect::waits_for_window(*detector, window) },
+                            columns,
+                            None,
+                        );
                     }
-                    add(Work::Detect(*detector, columns), None);
-                    repair.iter().for_each(|repair| add(Work::Mend(Aim::Flagged, in_time(repair), columns), None));
+                    add(Work::Detect(*detector), columns, None);
+                    repair.iter().for_each(|repair| add(Work::Mend(Aim::Flagged, in_time(repair)), columns, None));
                 }
                 StepKind::Fill { repair, columns } => {
                     if written.picks_columns {
-                        add(Work::Pick(columns, window == Window::ALL), None);
+                        add(Work::Pick { waits_for_window: window == Window::ALL }, columns, None);
                     }
-                    add(Work::Mend(Aim::Null, in_time(repair), columns), None);
+                    add(Work::Mend(Aim::Null, in_time(repair)), columns, None);
                 }
             }
         }
@@ -95,94 +125,114 @@ impl<'a> Routine<'a> {
 
     /// Whether the detectors note the score of each row that they judge.
     pub fn with_scores(mut self, are_wanted: bool) -> Self {
-        self.passes.iter_mut().for_each(|pass| pass.setting.notes_scores = are_wanted);
+        self.passes.iter_mut().for_each(|pass| pass.notes_scores = are_wanted);
         self
     }
 
     /// The columns that its rows must have been loaded with.
     pub fn columns(&self) -> BTreeSet<usize> {
-        let mut used = BTreeSet::new();
-        for pass in &self.passes {
-            if let Work::Dedupe(columns) | Work::Detect(_, columns) | Work::Mend(_, _, columns) = pass.work {
-                used.extend(columns);
-            }
-            let inputs = pass.machine.iter().flat_map(|machine| &machine.plan.inputs);
-            used.extend(inputs.filter(|input| input.form != Form::Unused).map(|input| input.column));
-        }
-        used
+        self.passes.iter().flat_map(|pass| &pass.columns).copied().collect()
     }
 
-    pub fn start(&self) -> Cleaner<'_> {
-        let unfold = self.unfold.clone().map(|unfold| Box::new(unfold) as Box<dyn Stage>);
-        Cleaner { stages: unfold.into_iter().chain(self.passes.iter().map(Pass::stage)).collect() }
+    /// Takes a stream's next rows, and gives those that have been through every step.
+    pub fn process(&self, state: &mut RoutineState, rows: Vec<Row>) -> Vec<Row> {
+        self.run(state, rows, false)
+    }
+
+    /// Gives all that still wait. What the steps have learnt stays, in case more rows come.
+    pub fn finish(&self, state: &mut RoutineState) -> Vec<Row> {
+        self.run(state, Vec::new(), true)
+    }
+
+    /// Runs it afresh on some rows, as if they were the whole input.
+    pub fn apply(&self, rows: Vec<Row>) -> Vec<Row> {
+        self.run(&mut RoutineState::default(), rows, true)
+    }
+
+    fn run(&self, state: &mut RoutineState, mut rows: Vec<Row>, are_last: bool) -> Vec<Row> {
+        self.unfold.iter().for_each(|unfold| unfold.resolve(&mut state.folds, &mut rows));
+        state.passes.resize_with(self.passes.len(), PassState::default);
+        for (pass, state) in self.passes.iter().zip(&mut state.passes) {
+            rows = pass.run(&pass.work, state, [Input::Rows(rows)].into_iter().chain(are_last.then_some(Input::End)));
+        }
+        rows
     }
 }
 
-impl Pass<'_> {
+impl RoutineState {
+    /// The rows that are with the steps.
+    pub fn waiting(&self) -> impl Iterator<Item = &Row> {
+        self.passes.iter().flat_map(|PassState { queue, memory }| {
+            let reorder = if let Memory::Reorder(reorder) = memory { Some(reorder.rows()) } else { None };
+            queue.rows().chain(reorder.into_iter().flatten())
+        })
+    }
+}
+
+impl Pass {
     /// Runs it afresh on some rows, as if they were the whole input.
     pub fn apply(&self, rows: Vec<Row>) -> Vec<Row> {
-        Cleaner { stages: vec![self.stage()] }.finish(rows)
+        self.run(&self.work, &mut PassState::default(), [Input::Rows(rows), Input::End])
     }
 
     /// Runs it on the training rows as if they were the whole input, and then on each later row by those before it.
     pub fn apply_without_lookahead(&self, mut rows: Vec<Row>, training_rows: usize) -> Vec<Row> {
-        if let Work::Mend(aim, Repair::Backfill | Repair::Interpolate, columns) = self.work {
+        let state = &mut PassState::default();
+        if let Work::Mend(aim, Repair::Backfill | Repair::Interpolate) = self.work {
             // The next donor of a test row is yet to come, so the last one is the nearest.
             let mut prepared = self.apply(rows[..training_rows].to_vec());
-            let carry = Pass { work: Work::Mend(aim, &Repair::Locf, columns), machine: None, ..*self };
-            prepared.extend(carry.apply(rows).drain(training_rows..));
+            let mut carried = self.run(&Work::Mend(aim, Repair::Locf), state, [Input::Rows(rows), Input::End]);
+            prepared.extend(carried.drain(training_rows..));
             return prepared;
         }
-        let (mut stage, mut prepared) = (self.stage(), Vec::with_capacity(rows.len()));
         let test = rows.split_off(training_rows);
-        stage.take(rows, &mut prepared);
-        stage.finish(&mut prepared);
-        stage.stop_looking_ahead();
-        stage.take(test, &mut prepared);
-        stage.finish(&mut prepared);
-        prepared
+        let inputs = [Input::Rows(rows), Input::End, Input::StopLookingAhead, Input::Rows(test), Input::End];
+        self.run(&self.work, state, inputs)
     }
 
-    fn stage(&self) -> Box<dyn Stage + '_> {
-        let &Self { step, setting, .. } = self;
-        match self.work {
-            Work::Dedupe(columns) => Box::new(Keyed::new(0, move || Dedupe::new(step, columns, setting))),
-            Work::Reorder(lateness) => Box::new(Reorder::new(step, lateness)),
-            Work::Require(_) => Box::new(Require::new(step, self.machine.as_ref().expect("it was made with one"))),
-            Work::Pick(columns, waits) => pick::stage(step, columns, waits, setting),
-            Work::Detect(detector, columns) => detect::stage(step, detector, columns, setting),
-            Work::Mend(aim, repair, columns) => mend::stage(step, aim, repair, columns, setting),
+    fn run(&self, work: &Work, state: &mut PassState, inputs: impl IntoIterator<Item = Input>) -> Vec<Row> {
+        let mut done = Vec::new();
+        inputs.into_iter().for_each(|input| self.handle(work, state, input, &mut done));
+        done
+    }
+
+    fn handle(&self, work: &Work, PassState { queue, memory }: &mut PassState, input: Input, done: &mut Vec<Row>) {
+        let &Self { step, ref columns, window, seed, notes_scores, .. } = self;
+        let setting = Setting { columns: &self.all_columns, window, seed, notes_scores };
+        if let Input::Rows(rows) = &input {
+            done.reserve(rows.len());
+        }
+        match *work {
+            Work::Dedupe => {
+                queue.run(&Dedupe::new(step, columns, setting), variant!(memory, Memory::Dedupe), input, done)
+            }
+            Work::Reorder(lateness) => {
+                variant!(memory, Memory::Reorder, Box::new(Reorder::new(step, lateness))).run(input, done);
+            }
+            Work::Require(_) => {
+                let machine = self.machine.as_ref().expect("it was made with one");
+                require::run(step, machine, variant!(memory, Memory::Require), input, done);
+            }
+            Work::Pick { waits_for_window } => {
+                let pick = Pick { step, columns, setting, waits_for_window };
+                queue.run(&pick, variant!(memory, Memory::Pick), input, done);
+            }
+            Work::Detect(detector) => {
+                let step = detect::Step { step, detector, columns, setting };
+                step.run(queue, variant!(memory, Memory::Detect), input, done);
+            }
+            Work::Mend(aim, ref repair) => {
+                let step = mend::Step { step, aim, repair, columns, setting };
+                step.run(queue, variant!(memory, Memory::Mend), input, done);
+            }
         }
     }
 }
 
 /// Equal passes of one program give the same for the same rows, so preparations that start alike can share that work.
-impl PartialEq for Pass<'_> {
+impl PartialEq for Pass {
     fn eq(&self, other: &Self) -> bool {
-        (self.step, &self.work, self.setting.window, self.setting.seed)
-            == (other.step, &other.work, other.setting.window, other.setting.seed)
-    }
-}
-
-impl Cleaner<'_> {
-    /// Takes the next rows, and gives those that have been through every step.
-    pub fn take(&mut self, rows: Vec<Row>) -> Vec<Row> {
-        self.run(rows, false)
-    }
-
-    /// Takes the last rows, and gives all that are left.
-    pub fn finish(mut self, rows: Vec<Row>) -> Vec<Row> {
-        self.run(rows, true)
-    }
-
-    fn run(&mut self, rows: Vec<Row>, are_last: bool) -> Vec<Row> {
-        self.stages.iter_mut().fold(rows, |rows, stage| {
-            let mut done = Vec::with_capacity(rows.len());
-            stage.take(rows, &mut done);
-            if are_last {
-                stage.finish(&mut done);
-            }
-            done
-        })
+        (self.step, &self.work, &self.columns, self.window, self.seed)
+            == (other.step, &other.work, &other.columns, other.window, other.seed)
     }
 }

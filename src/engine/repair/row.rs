@@ -1,10 +1,11 @@
 //! A row on its way through the steps. It points into no batch, so it can wait for as long as a step needs.
 
-use super::Purpose;
+use serde::{Deserialize, Serialize};
+
 use crate::data::role::Role;
 use crate::data::table::{NULL, Type, Word, float};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Row {
     /// Its place in the input, from 1.
     pub position: Word,
@@ -20,16 +21,18 @@ pub struct Row {
 }
 
 /// The steps hand on a row that is not kept, and do not look at it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Fate {
     Kept,
     Dropped,
-    /// It has no cells.
+    /// It has no cells, like the next.
     Malformed,
+    /// A message that deletes its key. It is no bad row, and always written.
+    Tombstone,
 }
 
 /// A value, and where its row has its spelling.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Cell {
     /// Of a text, only whether it is null. A cell that does not fit its column is null too.
     pub word: Word,
@@ -37,14 +40,14 @@ pub struct Cell {
     pub end: u32,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Note {
     /// An index into the preparation's steps.
     pub step: usize,
     pub deed: Deed,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub enum Deed {
     /// A step without `on` found these columns to have this role.
     Sorted {
@@ -71,8 +74,24 @@ pub enum Deed {
     Unjudged,
 }
 
+/// What a step without `on` is to do with its columns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Detect,
+    Fill,
+}
+
+impl Purpose {
+    pub fn takes(self, role: Role) -> bool {
+        match self {
+            Self::Detect => role.has_outliers(),
+            Self::Fill => role.can_be_filled(),
+        }
+    }
+}
+
 /// Some of 64 columns that lie side by side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct ColumnSet {
     block: u32,
     bits: u64,
@@ -101,7 +120,7 @@ impl ColumnSet {
 }
 
 /// A value apart from its row.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Value {
     pub word: Word,
     pub spelling: Vec<u8>,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::line::PATIENCE;
+use super::keyed::IDLE_ROWS;
 use super::*;
 use crate::compiler::check::Environment;
 use crate::compiler::program::Program;
@@ -37,7 +37,7 @@ fn program(steps: &[&str]) -> Program {
     Parsed::new(Path::new("test.pol"), &source).check(environment).map_err(|findings| findings.render(false)).unwrap().0
 }
 
-fn routine(program: &Program) -> Routine<'_> {
+fn routine(program: &Program) -> Routine {
     Routine::new(program, &program.preparations[0], Window::DEFAULT, 1, Executor::Jit)
 }
 
@@ -61,7 +61,7 @@ fn dirty_stream(rng: &mut SplitMix) -> Vec<Row> {
 }
 
 /// Calls `check` with random steps, as a routine, and a stream for them.
-fn for_random_steps(pool: &[&str], check: impl Fn(&[&str], &Routine<'_>, Vec<Row>)) {
+fn for_random_steps(pool: &[&str], check: impl Fn(&[&str], &Routine, Vec<Row>)) {
     for seed in 0..60 {
         let mut rng = SplitMix::new(seed);
         let steps: Vec<_> = (0..=rng.below(4)).map(|_| pool[rng.below(pool.len())]).collect();
@@ -76,7 +76,7 @@ fn described<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<String> {
 #[test]
 fn every_row_comes_out_once_and_every_change_has_a_note() {
     for_random_steps(STEPS, |steps, routine, rows| {
-        let mut done = routine.start().finish(rows.clone());
+        let mut done = routine.apply(rows.clone());
         done.sort_by_key(|row| row.position);
         assert!(done.iter().map(|row| row.position).eq(1..=200), "{steps:?}");
         for (before, after) in rows.iter().zip(&done) {
@@ -96,13 +96,28 @@ fn every_row_comes_out_once_and_every_change_has_a_note() {
 #[test]
 fn the_result_does_not_depend_on_how_rows_arrive() {
     for_random_steps(STEPS, |steps, routine, rows| {
-        let at_once = described(&routine.start().finish(rows.clone()));
+        let at_once = described(&routine.apply(rows.clone()));
         for size in [1, 7] {
-            let mut cleaner = routine.start();
-            let mut done: Vec<_> = rows.chunks(size).flat_map(|some| cleaner.take(some.to_vec())).collect();
-            done.extend(cleaner.finish(Vec::new()));
+            let state = &mut RoutineState::default();
+            let mut done: Vec<_> = rows.chunks(size).flat_map(|some| routine.process(state, some.to_vec())).collect();
+            done.extend(routine.finish(state));
             assert_eq!(described(&done), at_once, "{steps:?}");
         }
+    });
+}
+
+#[test]
+fn a_state_that_is_saved_and_restored_gives_the_same_rows() {
+    for_random_steps(STEPS, |steps, routine, rows| {
+        let (mut saved, mut done) = (postcard::to_stdvec(&RoutineState::default()).unwrap(), Vec::new());
+        for some in rows.chunks(13) {
+            let mut state = postcard::from_bytes(&saved).unwrap();
+            done.extend(routine.process(&mut state, some.to_vec()));
+            assert_eq!(done.len() + state.waiting().count(), some[some.len() - 1].position as usize, "{steps:?}");
+            saved = postcard::to_stdvec(&state).unwrap();
+        }
+        done.extend(routine.finish(&mut postcard::from_bytes(&saved).unwrap()));
+        assert_eq!(described(&done), described(&routine.apply(rows)), "{steps:?}");
     });
 }
 
@@ -111,8 +126,8 @@ fn a_key_is_repaired_as_if_it_were_alone() {
     // Whether a row has moved depends on the rows of other keys too.
     let pool: Vec<_> = STEPS.iter().copied().filter(|step| !step.starts_with("reorder")).collect();
     for_random_steps(&pool, |steps, routine, rows| {
-        let together = routine.start().finish(rows.clone());
-        let alone = routine.start().finish(rows.into_iter().filter(|row| row.key == 1).collect());
+        let together = routine.apply(rows.clone());
+        let alone = routine.apply(rows.into_iter().filter(|row| row.key == 1).collect());
         assert_eq!(described(together.iter().filter(|row| row.key == 1)), described(&alone), "{steps:?}");
     });
 }
@@ -122,7 +137,7 @@ fn rows_within_the_lateness_leave_in_the_order_of_time() {
     for_random_steps(&["reorder(lateness: 5min)"], |_, routine, rows| {
         let is_in_order = |rows: &[Row], key| rows.iter().filter(|row| row.key == key).map(|row| row.time).is_sorted();
         assert!(!(0..3).all(|key| is_in_order(&rows, key)));
-        let done = routine.start().finish(rows);
+        let done = routine.apply(rows);
         assert!((0..3).all(|key| is_in_order(&done, key)));
     });
 }
@@ -132,11 +147,11 @@ fn a_key_that_falls_silent_holds_back_a_bounded_number_of_rows() {
     for step in STEPS {
         let program = program(&[step]);
         let routine = routine(&program);
-        let mut cleaner = routine.start();
+        let state = &mut RoutineState::default();
         let silent =
             [[1.0, 1.0], [f64::NAN; 2]].into_iter().zip(1..).map(|(values, at)| row(at, 0, at * MINUTE, values));
-        let busy = (3..PATIENCE as Word + 200).map(|at| row(at, 1, at * MINUTE, [(at % 7) as f64, at as f64]));
-        let done = cleaner.take(silent.chain(busy).collect());
-        assert!(done.len() > PATIENCE, "{step} gave only {} rows", done.len());
+        let busy = (3..IDLE_ROWS as Word + 200).map(|at| row(at, 1, at * MINUTE, [(at % 7) as f64, at as f64]));
+        let done = routine.process(state, silent.chain(busy).collect());
+        assert!(done.len() > IDLE_ROWS, "{step} gave only {} rows", done.len());
     }
 }

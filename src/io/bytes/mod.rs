@@ -1,4 +1,4 @@
-//! TODO
+//! Files and pipes come in, and their bytes go out, decoded and with pauses and interrupts accounted for.
 
 mod follow;
 mod panics;

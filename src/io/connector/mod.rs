@@ -1,7 +1,8 @@
-//! TODO
+//! Paths and addresses come in. Opened inputs go out, and outputs that a crash or a later run cannot spoil.
 
 mod address;
 mod folder;
+#[cfg(feature = "kafka")]
 pub mod kafka;
 mod origin;
 mod resumed;
@@ -9,6 +10,6 @@ mod staged;
 
 pub use address::Address;
 pub use folder::Folder;
-pub use origin::{Input, Origin};
+pub use origin::Origin;
 pub use resumed::{Files, Layout};
 pub use staged::{Staged, is_descriptor, is_same_file, resolved};

@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 use crate::error::Fault;
 use crate::io::bytes::{Breach, Follower, Patient, Pipe, Tap};
-use crate::io::format::Kind;
-use crate::io::format::arrow::Batches;
+use crate::io::format::{Batches, Input, Kind};
 
 #[derive(Clone, Debug)]
 pub enum Origin {
@@ -21,23 +20,6 @@ pub enum Origin {
         bytes: Arc<[u8]>,
     },
     Batches(Batches),
-}
-
-/// An opened origin.
-pub struct Input {
-    pub name: String,
-    /// By its name, or else by its content.
-    pub kind: Kind,
-    /// Decompressed. A pipe that has been silent for a second fails one read with `TimedOut`.
-    pub bytes: Box<dyn Read + Send>,
-    /// The same bytes, if they can be read in any order.
-    pub file: Option<File>,
-    /// In place of any bytes.
-    pub batches: Option<Batches>,
-    /// Whether no further input follows.
-    pub is_last: bool,
-    /// Whether it is a followed file again, which need not repeat its header.
-    pub resumes: bool,
 }
 
 impl Origin {

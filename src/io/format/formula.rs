@@ -2,7 +2,7 @@
 //!
 //! Such a text gets an apostrophe in front. So does one that already looks guarded, which makes the guard reversible.
 
-use super::csv::{write_cell, write_line};
+use super::{write_cell, write_line};
 
 /// Whether a spreadsheet may evaluate the text, once any apostrophes at its start are gone.
 #[inline]

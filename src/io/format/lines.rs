@@ -1,6 +1,6 @@
 //! What the formats that are lines of text have in common on the way out.
 
-use super::{Outlet, Portion, Sink};
+use super::{ByteSink, Outlet, Portion};
 use crate::data::encoding::Encoding;
 use crate::data::table::Word;
 use crate::data::text::quote;
@@ -83,7 +83,7 @@ impl LineSink {
     }
 }
 
-impl Sink for LineSink {
+impl ByteSink for LineSink {
     fn write(&mut self, portion: &mut Portion) -> Result<(), Fault> {
         self.put(&portion.bytes)
     }

@@ -7,11 +7,9 @@ use std::time::Duration;
 
 use flate2::write::GzEncoder;
 
-use super::Kind;
-use super::arrow::Collector;
+use super::{Collector, Kind, MessageSink};
 use crate::error::Fault;
 use crate::io::bytes::waits;
-use crate::io::connector::kafka::Outbox;
 
 type Destination = Box<dyn Write + Send>;
 
@@ -23,7 +21,7 @@ pub struct Outlet {
     /// Whether another output is cut short if the reader of this one goes away.
     is_side: bool,
     /// A topic takes messages in place of bytes.
-    outbox: Option<Arc<Outbox>>,
+    outbox: Option<Arc<dyn MessageSink>>,
     /// Takes record batches in place of bytes.
     pub collector: Option<Collector>,
 }
@@ -80,9 +78,8 @@ impl Outlet {
         (Self::of(name.to_owned(), stream), captured)
     }
 
-    pub fn topic(outbox: Arc<Outbox>) -> Self {
+    pub fn topic(name: String, outbox: Arc<dyn MessageSink>) -> Self {
         let stream = Stream::Plain(Box::new(io::sink()));
-        let name = outbox.address().to_string();
         Self { outbox: Some(outbox), ..Self::of(name, stream) }
     }
 
@@ -90,7 +87,7 @@ impl Outlet {
         Self { collector: Some(collector.clone()), ..Self::memory("the result").0 }
     }
 
-    pub fn outbox(&self) -> Option<&Arc<Outbox>> {
+    pub fn outbox(&self) -> Option<&Arc<dyn MessageSink>> {
         self.outbox.as_ref()
     }
 

@@ -25,7 +25,7 @@ impl Stamper {
         let (at, field) = match (self, out[start..].trim_ascii_start()) {
             (Stamper::Cell(delimiter), _) => {
                 let mut field = Vec::new();
-                super::csv::write_cell(time.as_bytes(), false, delimiter, &mut field);
+                super::write_cell(time.as_bytes(), false, delimiter, &mut field);
                 field.push(delimiter);
                 (start, field)
             }

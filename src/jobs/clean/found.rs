@@ -5,9 +5,9 @@ use arrow_schema::{DataType, Field};
 use crate::data::table::Column;
 use crate::engine::repair::{Deed, Row};
 use crate::error::Fault;
-use crate::io::format::arrow::{RecordSink, Target, Value};
+use crate::io::format::arrow::{RecordSink, Value};
 use crate::io::format::formula::write_guarded_line;
-use crate::io::format::{Kind, LineSink, Outlet, Portion, Sink};
+use crate::io::format::{ByteSink, Kind, LineSink, Outlet, Portion, Target};
 
 const HEADER: [&str; 2] = ["row", "column"];
 
@@ -16,7 +16,7 @@ pub struct Found<'a> {
     /// Whether it is a table in memory. A file is CSV.
     is_table: bool,
     portion: Portion,
-    pub sink: Box<dyn Sink>,
+    pub sink: Box<dyn ByteSink>,
 }
 
 /// The cells of a row that some step flagged, each once. `None` is the row as a whole, and comes first.
@@ -31,7 +31,7 @@ pub fn flagged(row: &Row) -> Vec<Option<usize>> {
 impl<'a> Found<'a> {
     pub fn new(columns: &'a [Column], outlet: Outlet) -> Result<Self, Fault> {
         let is_table = outlet.collector.is_some();
-        let sink: Box<dyn Sink> = if is_table {
+        let sink: Box<dyn ByteSink> = if is_table {
             let fields = HEADER.into_iter().zip([DataType::Int64, DataType::Utf8]);
             let fields = fields.map(|(name, ty)| Field::new(name, ty, false)).collect();
             Box::new(RecordSink::new(outlet, fields, Target { kind: Kind::Arrow, threads: 1 })?)

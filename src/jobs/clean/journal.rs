@@ -3,9 +3,9 @@
 use crate::compiler::plan::{Action, Edit, Effect, Plan};
 use crate::compiler::program::recipe::{Preparation, Repair, Step, StepKind};
 use crate::compiler::program::{Constant, Rule};
-use crate::data::table::{Column, NULL, Type, Word};
+use crate::data::table::{Column, NULL, Type};
 use crate::engine::Batch;
-use crate::engine::pollute::{Account, Entry, Piece, Tuple};
+use crate::engine::pollute::Tuple;
 use crate::engine::repair::{Deed, Fate, Note, Row};
 use crate::pipeline::sink::SKIPPED;
 use crate::runtime::Event;
@@ -77,7 +77,7 @@ impl Journal {
 
     /// Whether the row is one of the output.
     pub fn keeps(&self, row: &Row) -> bool {
-        row.is_kept() || (row.fate == Fate::Malformed && self.skip.is_none())
+        matches!(row.fate, Fate::Kept | Fate::Tombstone) || (row.fate == Fate::Malformed && self.skip.is_none())
     }
 
     /// Adds the events of a row to the batch that it came in.
@@ -104,13 +104,6 @@ impl Journal {
         }
         batch.events.extend(self.skip.filter(|_| row.fate == Fate::Malformed).map(|skip| event(skip, [0, 0])));
         Tuple::whole(at, first..batch.events.len() as u32)
-    }
-
-    /// The account of a message that is skipped, as it is no row.
-    pub fn skipped(&self, position: Word) -> Account {
-        let nothing = Piece::default();
-        let entries = self.skip.iter().map(|&skip| Entry { action: skip as u32, before: nothing, after: nothing });
-        Account { position, id: self.plan.id.map(|_| nothing), entries: entries.collect(), ..Account::default() }
     }
 
     fn edit(&self, step: usize, wanted: usize) -> usize {

@@ -1,60 +1,86 @@
-//! `pol clean`: takes an input through a preparation, and out through the writers of a run.
+//! `pol clean`: a source and a preparation come in. The repaired stream, its log and a summary go out.
 //!
 //! The steps work on rows of their own, which may wait for long. The chunk that a row came in waits with it, and when
 //! the row leaves, its notes become events on that chunk. From there on it is like a tuple that rules have polluted.
 
 mod found;
 mod journal;
+mod operator;
+mod pending;
 mod picks;
-mod pipeline;
 mod scores;
-mod scribe;
+mod series;
 mod setup;
-mod shelf;
+mod sink;
 mod summary;
-pub mod topic;
+mod writer;
 
 pub use found::flagged;
 pub use journal::Journal;
-pub use scribe::Scribe;
+pub use operator::{Clean, CleanState, CleanWork};
 pub use setup::Setup;
-pub use shelf::Load;
 pub use summary::{Summary, Tally};
 
-use super::pollute::{Failure, Job, Observer};
-use crate::compiler::scenario::Parsed;
-use crate::io::format::{Outlet, Reader};
-use crate::pipeline::{Stream, WithReader, with_reader};
+use self::sink::CleanSink;
+use self::writer::RowWriter;
+use crate::compiler::plan::Options;
+use crate::compiler::program::recipe::Preparation;
+use crate::engine::Identity;
+use crate::io::format::Outlet;
+use crate::pipeline::sink::Writers;
+use crate::pipeline::{self, Failure, Observer, Source};
 
 pub struct Outlets {
     /// The output, the log and the mask.
-    pub rows: super::pollute::Outlets,
+    pub rows: pipeline::sink::Outlets,
     pub found: Option<Outlet>,
     pub scores: Option<Outlet>,
 }
 
-/// `choice` names the preparation, which need not be done if there is only one.
-pub fn clean(
-    scenario: &Parsed,
-    job: &Job,
-    choice: Option<&str>,
+#[derive(Clone, Copy, Default)]
+pub struct Choices<'a> {
+    /// It need not be named if there is only one.
+    pub preparation: Option<&'a str>,
+    /// Whether messages with different keys are one series.
+    pub across_keys: bool,
+}
+
+impl<'a> Choices<'a> {
+    pub fn of(preparation: &'a Preparation) -> Self {
+        Self { preparation: Some(&preparation.name), across_keys: false }
+    }
+}
+
+pub fn run(
+    mut source: Source<'_>,
+    choices: Choices<'_>,
     outlets: Outlets,
     observer: &dyn Observer,
 ) -> Result<Summary, Failure> {
-    with_reader(scenario, job, Clean { choice, outlets, observer })
-}
-
-struct Clean<'a> {
-    choice: Option<&'a str>,
-    outlets: Outlets,
-    observer: &'a dyn Observer,
-}
-
-impl WithReader for Clean<'_> {
-    type Output = Summary;
-
-    fn with<R: Reader>(self, stream: Stream<'_, R>) -> Result<Summary, Failure> {
-        let setup = Setup::new(stream.scenario, stream.job, self.choice, stream.reader.columns(), self.observer)?;
-        Ok(pipeline::clean(stream, &setup, self.outlets, self.observer)?)
-    }
+    let Source { scenario, job, .. } = source;
+    let (setup, findings) = Setup::new(scenario, job, choices.preparation, source.reader.columns())?;
+    observer.warnings(&findings);
+    let operator = Clean {
+        keeps_keys_apart: !choices.across_keys,
+        is_live: source.size.is_none(),
+        ..Clean::new(&setup, outlets.scores.is_some())
+    };
+    let plan = &operator.journal.plan;
+    let writers = Writers::new(&mut source, plan, &outlets.rows, plan.keeps_rows())?;
+    let sink = CleanSink::new(&operator, RowWriter::new(&operator.journal, &writers, outlets)?, observer);
+    let identity = || {
+        let (block, options) = (&setup.preparation.block, Options { seed: setup.seed, ..Options::default() });
+        Identity::new(
+            &scenario.modules.for_cleaning(Some(block)),
+            &setup.program,
+            &options,
+            &operator.loader.machine.plan,
+        )
+        .with("the command", "clean".to_owned())
+        .with("the preparation", setup.preparation.name.clone())
+        .with("the block", scenario.modules.wording_of_block(block))
+        .with_switch("--across-keys", choices.across_keys)
+    };
+    let tally = source.run(&operator, (sink, writers.format), identity, observer)?;
+    Ok(Summary::new(&setup, &operator.journal, tally))
 }

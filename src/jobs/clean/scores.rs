@@ -5,12 +5,12 @@ use crate::data::number::write_shortest;
 use crate::engine::repair::{Deed, Note, Row};
 use crate::error::Fault;
 use crate::io::format::formula::write_guarded_line;
-use crate::io::format::{LineSink, Outlet, Portion, Sink};
+use crate::io::format::{ByteSink, LineSink, Outlet, Portion};
 
 pub struct Scores<'a> {
     steps: &'a [Rule],
     portion: Portion,
-    pub sink: Box<dyn Sink>,
+    pub sink: Box<dyn ByteSink>,
 }
 
 impl<'a> Scores<'a> {

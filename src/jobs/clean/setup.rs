@@ -2,18 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::Journal;
 use crate::compiler::check::Environment;
-use crate::compiler::program::recipe::{Preparation, Repair, StepKind, Window};
+use crate::compiler::program::recipe::{Preparation, Repair, StepKind};
 use crate::compiler::program::{ExprKind, Program};
 use crate::compiler::scenario::{Findings, Parsed};
 use crate::data::table::{Column, Type};
 use crate::data::text::{listing, nearest, quote};
 use crate::engine::Executor;
-use crate::engine::repair::Routine;
 use crate::error::Fault;
-use crate::jobs::pollute::{Failure, Job, Observer, OnBadRow};
-use crate::pipeline::Loader;
+use crate::pipeline::{Failure, Job, OnBadRow};
 
 pub struct Setup {
     pub program: Program,
@@ -21,26 +18,13 @@ pub struct Setup {
     pub seed: u64,
     pub executor: Executor,
     /// As the reader has them.
-    columns: Vec<Column>,
-    skips_bad_rows: bool,
+    pub columns: Vec<Column>,
+    pub on_bad_row: OnBadRow,
 }
 
 impl Setup {
+    /// With the compiler's warnings.
     pub fn new(
-        scenario: &Parsed,
-        job: &Job,
-        choice: Option<&str>,
-        columns: &[Column],
-        observer: &dyn Observer,
-    ) -> Result<Self, Failure> {
-        let (setup, findings) = Self::with_warnings(scenario, job, choice, columns)?;
-        if !findings.diagnostics.is_empty() {
-            observer.warnings(&findings);
-        }
-        Ok(setup)
-    }
-
-    pub fn with_warnings(
         scenario: &Parsed,
         job: &Job,
         choice: Option<&str>,
@@ -74,20 +58,9 @@ impl Setup {
             seed: job.seed.unwrap_or(scenario.declarations.seed),
             executor: job.executor,
             columns: columns.to_vec(),
-            skips_bad_rows: job.on_bad_row == OnBadRow::Skip,
+            on_bad_row: job.on_bad_row,
         };
         Ok((setup, findings))
-    }
-
-    pub fn routine(&self) -> Routine<'_> {
-        Routine::new(&self.program, &self.preparation, Window::DEFAULT, self.seed, self.executor)
-    }
-
-    /// The ways into the routine and out of it.
-    pub fn ends(&self, routine: &Routine<'_>) -> (Loader, Journal) {
-        let loader = Loader::new(&self.program, routine.columns(), self.executor);
-        let journal = Journal::new(&self.preparation, &loader.machine.plan, &self.columns, self.skips_bad_rows);
-        (loader, journal)
     }
 }
 

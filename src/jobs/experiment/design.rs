@@ -7,7 +7,7 @@ use crate::compiler::program::Program;
 use crate::compiler::program::recipe::{Experiment, Model, Preparation, Window};
 use crate::data::text::{listing, nearest, quote};
 use crate::error::Fault;
-use crate::jobs::pollute::Failure;
+use crate::pipeline::Failure;
 
 /// What the command line changes about the experiments as they are written.
 #[derive(Clone, Debug, Default)]

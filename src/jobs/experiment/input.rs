@@ -11,10 +11,10 @@ use crate::engine::repair::Row;
 use crate::error::Fault;
 use crate::io::bytes::Tap;
 use crate::io::connector::Origin;
-use crate::io::format::{Chunk, Demand, Kind, Outlet, Reader};
-use crate::jobs::pollute::{self, Failure, Job, OnBadRow, Outlets};
-use crate::pipeline::sink::Lineage;
-use crate::pipeline::{Loader, Stream, WithReader, with_reader};
+use crate::io::format::{Chunk, Demand, Kind, Outlet};
+use crate::jobs::pollute;
+use crate::pipeline::sink::{Lineage, Outlets};
+use crate::pipeline::{Failure, Job, Loader, OnBadRow, Source};
 
 pub struct Input<'a> {
     pub scenario: &'a Parsed,
@@ -48,7 +48,12 @@ impl<'a> Input<'a> {
         job.inputs.iter().try_for_each(Origin::find)?;
         let inputs = job.inputs.iter().map(Origin::in_memory).collect::<Result<_, _>>()?;
         let job = Job { inputs, on_bad_row: OnBadRow::Pass, to: None, ..job.clone() };
-        with_reader(scenario, &job, Load(scenario))
+        let mut source = Source::open(scenario, &job)?;
+        let (kind, columns) = (source.kind, source.reader.columns().to_vec());
+        let (program, findings) = scenario.check(environment(&columns, kind, &job.overrides))?;
+        let (rows, misfits) = load_rows(&mut source, &program, |source, chunk| Ok(source.read(chunk)?.is_some()))?;
+        drop(source);
+        Ok(Input { scenario, job, program, findings, rows, misfits, kind, columns })
     }
 
     /// What could not be read.
@@ -76,13 +81,19 @@ impl<'a> Input<'a> {
         let job = Job { overrides, seed: Some(seed), threads: 1, ..self.job.clone() };
         let [(data, bytes), (lineage, sources)] = ["the polluted copy", "its lineage"].map(Outlet::memory);
         let (name, lineage) = (data.name.clone(), Some(lineage));
-        let outlets = Outlets { data, log: None, mask: None, episodes: None, clean: None, report: None, lineage };
-        let is_changed =
-            pollute::run(self.scenario, &job, outlets, &())?.outcome.records.iter().any(|&count| count > 0);
+        let outlets = Outlets { lineage, ..Outlets::of(data) };
+        let is_changed = pollute::run(Source::open(self.scenario, &job)?, outlets, &())?
+            .outcome
+            .records
+            .iter()
+            .any(|&count| count > 0);
 
         let (copy, lineage) = (Origin::Memory { name, bytes: bytes.take().into() }, Lineage::read_all(&sources.take()));
-        let rows =
-            if lineage.is_empty() { Vec::new() } else { with_reader(self.scenario, &job, Reload { program, copy })? };
+        let rows = if lineage.is_empty() {
+            Vec::new()
+        } else {
+            load_copy(Source::open(self.scenario, &job)?, program, &copy)?
+        };
         if rows.len() != lineage.len() {
             let message = format!("the rules wrote {} rows, which read back as {}", lineage.len(), rows.len());
             let help = "an error such as `cut_line` has left a line that is no row; go without it";
@@ -104,55 +115,32 @@ fn environment<'a>(columns: &'a [Column], kind: Kind, overrides: &'a [Override])
 }
 
 /// All the rows that `read` has left to give, and the count of their misfits.
-fn load_rows<R: Reader>(
-    stream: &mut Stream<'_, R>,
+fn load_rows(
+    source: &mut Source<'_>,
     program: &Program,
-    read: impl Fn(&mut Stream<'_, R>, &mut R::Chunk) -> Result<bool, Fault>,
+    read: impl Fn(&mut Source<'_>, &mut dyn Chunk) -> Result<bool, Fault>,
 ) -> Result<(Vec<Row>, usize), Fault> {
-    let mut loader = Loader::new(program, (0..program.columns.len()).collect(), stream.job.executor);
-    stream.reader.prepare(&loader.machine.plan, Demand::Everything, 1);
-    let (mut chunk, mut batch, mut rows, mut misfits) = (R::Chunk::default(), Batch::default(), Vec::new(), 0);
-    while read(stream, &mut chunk)? {
+    let mut loader = Loader::new(program, (0..program.columns.len()).collect(), source.job.executor);
+    source.reader.prepare(&loader.machine.plan, Demand::Everything, 1);
+    let (mut chunk, mut batch, mut rows, mut misfits) = (source.new_chunk(), Batch::default(), Vec::new(), 0);
+    while read(source, &mut *chunk)? {
         if chunk.rows() > 0 {
-            rows.append(&mut loader.load(&mut chunk, &mut batch, rows.len() as Word + 1)?);
+            rows.append(&mut loader.load(&mut *chunk, &mut batch, rows.len() as Word + 1)?);
             misfits += loader.misfits.len();
         }
     }
     Ok((rows, misfits))
 }
 
-struct Load<'a>(&'a Parsed);
-
-impl<'a> WithReader for Load<'a> {
-    type Output = Input<'a>;
-
-    fn with<R: Reader>(self, mut stream: Stream<'_, R>) -> Result<Input<'a>, Failure> {
-        let (scenario, job, kind, columns) =
-            (self.0, stream.job.clone(), stream.kind, stream.reader.columns().to_vec());
-        let (program, findings) = scenario.check(environment(&columns, kind, &job.overrides))?;
-        let (rows, misfits) = load_rows(&mut stream, &program, |stream, chunk| Ok(stream.read(chunk)?.is_some()))?;
-        Ok(Input { scenario, job, program, findings, rows, misfits, kind, columns })
-    }
-}
-
 /// Reads a copy as if it followed the clean input, so that its dirt cannot sway what is detected of layout and types.
-struct Reload<'a> {
-    program: &'a Program,
-    copy: Origin,
-}
-
-impl WithReader for Reload<'_> {
-    type Output = Vec<Row>;
-
-    fn with<R: Reader>(self, mut stream: Stream<'_, R>) -> Result<Vec<Row>, Failure> {
-        let read = |stream: &mut Stream<'_, R>, chunk: &mut R::Chunk| stream.reader.read(chunk, stream.job.chunk_bytes);
-        let mut clean = R::Chunk::default();
-        while read(&mut stream, &mut clean)? {}
-        let copy = crate::io::connector::Input { kind: stream.kind, ..self.copy.open(&Tap::default())? };
-        let declarations = pinned(&stream.scenario.declarations, stream.reader.layout());
-        stream.reader.append(copy, &declarations)?;
-        Ok(load_rows(&mut stream, self.program, read)?.0)
-    }
+fn load_copy(mut clean: Source<'_>, program: &Program, copy: &Origin) -> Result<Vec<Row>, Fault> {
+    let read = |source: &mut Source<'_>, chunk: &mut dyn Chunk| source.reader.read(chunk, source.job.chunk_bytes);
+    let mut skipped = clean.new_chunk();
+    while read(&mut clean, &mut *skipped)? {}
+    let copy = crate::io::format::Input { kind: clean.kind, ..copy.open(&Tap::default())? };
+    let declarations = pinned(&clean.scenario.declarations, clean.reader.layout());
+    clean.reader.append(copy, &declarations)?;
+    Ok(load_rows(&mut clean, program, read)?.0)
 }
 
 fn pinned(declared: &Declarations, detected: InputSettings) -> Declarations {

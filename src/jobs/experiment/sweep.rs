@@ -9,7 +9,7 @@ use crate::compiler::program::recipe::Preparation;
 use crate::data::text::quote;
 use crate::error::Fault;
 use crate::jobs::knowledge::Situation;
-use crate::jobs::pollute::Failure;
+use crate::pipeline::Failure;
 use crate::pipeline::sink::Lineage;
 
 /// So many trials run at once, each with its own polluted copy. More do only if their windows leave threads idle.

@@ -7,7 +7,7 @@ use super::{Choices, Design, Grade, Input, Results, Score, cuts, run};
 use crate::compiler::program::recipe::Window;
 use crate::compiler::scenario::Parsed;
 use crate::io::connector::Origin;
-use crate::jobs::pollute::Job;
+use crate::pipeline::Job;
 use crate::runtime::random::SplitMix;
 
 /// The first six rows are for training. The nearest of them predicts 10, 20, 50 and 60 for the rest.

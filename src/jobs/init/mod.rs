@@ -17,14 +17,12 @@ mod times;
 pub use self::nulls::Sentinel;
 
 use self::survey::Survey;
-use super::pollute::{Failure, Job, Observer};
 use crate::compiler::scenario::Parsed;
-use crate::io::format::Reader;
-use crate::pipeline::{Stream, WithReader, with_reader};
+use crate::pipeline::{Failure, Job, Observer, Source};
 
 /// Reads the job's inputs once, as `given` declares them, and gives the text of a scenario.
 pub fn scenario(given: &Parsed, job: &Job, observer: &dyn Observer) -> Result<String, Failure> {
-    Ok(page::write(&with_reader(given, job, Init(observer))?))
+    Ok(page::write(&Survey::of(Source::open(given, job)?, observer)?))
 }
 
 /// The declarations of a first scenario.
@@ -37,15 +35,5 @@ pub struct Guess {
 }
 
 pub fn guess(given: &Parsed, job: &Job, observer: &dyn Observer) -> Result<Guess, Failure> {
-    Ok(page::guess(&with_reader(given, job, Init(observer))?))
-}
-
-struct Init<'a>(&'a dyn Observer);
-
-impl WithReader for Init<'_> {
-    type Output = Survey;
-
-    fn with<R: Reader>(self, stream: Stream<'_, R>) -> Result<Survey, Failure> {
-        Survey::of(stream, self.0)
-    }
+    Ok(page::guess(&Survey::of(Source::open(given, job)?, observer)?))
 }

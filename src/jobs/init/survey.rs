@@ -4,15 +4,13 @@ use std::cell::LazyCell;
 
 use super::column_stats::ColumnStats;
 use crate::compiler::check::Environment;
-use crate::compiler::plan::Options;
+use crate::compiler::plan::{Figures, Options};
+use crate::compiler::planner;
 use crate::data::table::InputSettings;
 use crate::engine::Batch;
-use crate::engine::pollute::CleanCells;
 use crate::io::connector::Origin;
-use crate::io::format::{Chunk, Kind, Reader};
-use crate::jobs::pollute::{Failure, Observer};
-use crate::pipeline::Stream;
-use crate::pipeline::first_pass::plan_with_figures;
+use crate::io::format::Kind;
+use crate::pipeline::{Failure, Observer, Source};
 
 /// How many cells, from the top, leave a fingerprint for finding the key.
 const FINGERPRINTS: usize = 4 << 20;
@@ -30,23 +28,22 @@ pub struct Survey {
 }
 
 impl Survey {
-    pub fn of<R: Reader>(mut stream: Stream<'_, R>, observer: &dyn Observer) -> Result<Self, Failure> {
-        let columns = stream.reader.columns().to_vec();
-        let (program, findings) =
-            stream.scenario.check(Environment { columns: Some(&columns), ..Environment::default() })?;
-        let plan = plan_with_figures(&program, &Options::default(), &findings.sources, |_, _| Ok(()))?;
-        let (kind, remembered_rows) = (stream.kind, FINGERPRINTS / columns.len().max(1));
+    pub fn of(mut source: Source<'_>, observer: &dyn Observer) -> Result<Self, Failure> {
+        let columns = source.reader.columns().to_vec();
+        let (program, _) = source.scenario.check(Environment { columns: Some(&columns), ..Environment::default() })?;
+        let plan = planner::rules(&program, &Options::default(), &Figures::new());
+        let (kind, remembered_rows) = (source.kind, FINGERPRINTS / columns.len().max(1));
         let mut survey = Self {
-            inputs: stream.job.inputs.iter().map(Origin::name).collect(),
+            inputs: source.job.inputs.iter().map(Origin::name).collect(),
             kind,
-            settings: settings(&stream),
+            settings: settings(&source),
             rows: 0,
             bad_rows: 0,
             first_bad_row: None,
             column_stats: columns.into_iter().map(|column| ColumnStats::new(column, kind, remembered_rows)).collect(),
         };
-        let (mut chunk, mut batch, mut cell) = (R::Chunk::default(), Batch::default(), Vec::new());
-        while let Some(first_position) = stream.read(&mut chunk)? {
+        let (mut chunk, mut batch, mut cell) = (source.new_chunk(), Batch::default(), Vec::new());
+        while let Some(first_position) = source.read(&mut *chunk)? {
             batch.begin(&plan, first_position, chunk.rows());
             chunk.decode(&plan, &mut batch);
             batch.settle(&plan);
@@ -64,16 +61,16 @@ impl Survey {
                     stats.add(&cell, chunk.is_null(row, index, &stats.column, &cell), &|| place.clone());
                 }
             }
-            observer.progress(false, survey.rows, stream.share_read());
+            observer.progress(false, survey.rows, source.share_read());
         }
         Ok(survey)
     }
 }
 
-fn settings<R: Reader>(stream: &Stream<'_, R>) -> InputSettings {
-    let (given, mut found) = (stream.scenario.declarations.settings.clone(), stream.reader.layout());
+fn settings(source: &Source<'_>) -> InputSettings {
+    let (given, mut found) = (source.scenario.declarations.settings.clone(), source.reader.layout());
     // Each further input may have a title or an encoding of its own.
-    if stream.job.inputs.len() > 1 {
+    if source.job.inputs.len() > 1 {
         found = InputSettings { delimiter: found.delimiter, ..InputSettings::default() };
     }
     InputSettings {

@@ -45,7 +45,7 @@ pub struct Summary {
 }
 
 impl Summary {
-    pub fn new(program: Program, seed: u64, executor: Executor, machine: &Machine, outcome: Outcome) -> Self {
+    pub fn new(program: &Program, seed: u64, executor: Executor, machine: &Machine, outcome: Outcome) -> Self {
         let plan = &machine.plan;
         let mut warnings = Vec::new();
         warnings.extend(
@@ -71,7 +71,7 @@ impl Summary {
             executor: if machine.fallback.is_some() { Executor::Interp } else { executor },
             params: program.params.iter().map(|(name, value)| (name.clone(), param(value, &program.zone))).collect(),
             rules,
-            rules_within: program.rules_within,
+            rules_within: program.rules_within.clone(),
             warnings,
             outcome,
         }

@@ -1,6 +1,6 @@
 //! A cell as one word that means the same in every batch. Words of numbers and times sort as their values do.
 
-use hashbrown::HashMap;
+use foldhash::HashMap;
 use serde_json::Value;
 
 use super::sketch;

@@ -3,7 +3,8 @@
 //! Values are counted in a table, which costs one look-up each. Only when the table is full is it emptied into the
 //! sketches. Most columns never fill it, and then every figure is exact.
 
-use hashbrown::HashMap;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::cell::{self, INVALID, Labels};
@@ -17,6 +18,7 @@ use crate::runtime::{Moments, Texts};
 const PERCENTS: [u64; 7] = [1, 5, 25, 50, 75, 95, 99];
 const TOP: usize = 10;
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Tally {
     name: String,
     ty: Type,
@@ -33,7 +35,7 @@ pub struct Tally {
     earlier: Sketches,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Sketches {
     count: u64,
     extremes: Option<[Word; 2]>,
@@ -80,10 +82,10 @@ impl Tally {
             ty: column.ty,
             nulls: 0,
             invalid: 0,
-            recent: HashMap::new(),
-            rounded: HashMap::new(),
+            recent: HashMap::default(),
+            rounded: HashMap::default(),
             room: ((1 << 19) / columns).clamp(100, 7000),
-            labels: Labels::new(),
+            labels: Labels::default(),
             texts: None,
             earlier: Sketches::default(),
         }

@@ -1,6 +1,6 @@
 //! What a profile reports, in the layout of its JSON. A figure that has no meaning is `None`, and never NaN.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -19,12 +19,12 @@ pub struct Profile {
 }
 
 impl Profile {
-    pub(super) fn empty(inputs: Vec<String>) -> Self {
+    pub fn empty(inputs: Vec<String>) -> Self {
         Self { version: 1, inputs, rows: 0, bad_rows: 0, broken: Vec::new(), columns: Vec::new(), quality: None }
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Broken {
     pub place: String,
     pub cause: String,
@@ -54,7 +54,7 @@ pub struct Top {
     pub count: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Quality {
     pub completeness: Option<f64>,
     pub accuracy: Option<f64>,
@@ -73,7 +73,7 @@ impl Quality {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Window {
     pub index: u64,
     pub first_row: u64,
@@ -97,7 +97,7 @@ pub struct Window {
     pub keys: Vec<KeyFigures>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WindowColumn {
     pub name: String,
     pub completeness: Option<f64>,
@@ -105,7 +105,7 @@ pub struct WindowColumn {
     pub mean: Option<f64>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RuleChecks {
     pub rule: String,
     pub checks: u64,
@@ -113,14 +113,14 @@ pub struct RuleChecks {
 }
 
 /// Both sides map columns to values.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Dependency {
     #[serde(rename = "if")]
     pub given: Map<String, Value>,
     pub then: Map<String, Value>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mined {
     #[serde(flatten)]
     pub dependency: Dependency,
@@ -128,7 +128,7 @@ pub struct Mined {
     pub confidence: f64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Violated {
     #[serde(flatten)]
     pub dependency: Dependency,
@@ -136,7 +136,7 @@ pub struct Violated {
     pub violations: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct KeyFigures {
     pub key: String,
     pub volume: u64,

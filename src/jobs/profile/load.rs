@@ -7,8 +7,7 @@ use super::sketch::{hash, mix};
 use crate::data::number::LARGEST_EXACT;
 use crate::data::table::{Column, NULL, Type, Word, float};
 use crate::engine::Batch;
-use crate::io::format::Chunk;
-use crate::pipeline::partitions::Delivery;
+use crate::io::format::{Chunk, Envelope};
 
 /// How many bad rows are shown.
 pub const MOST_BROKEN: usize = 10;
@@ -32,25 +31,26 @@ pub struct Load {
     /// A hash of each row, if there are windows.
     pub fingerprints: Vec<u64>,
     pub broken: Vec<Broken>,
-    /// Blank unless the rows are messages.
-    pub delivery: Delivery,
+    /// Of rows that are messages: their partition, and the broker's stamp of each.
+    pub partition: i32,
+    stamps: Vec<Word>,
 }
 
 impl Load {
-    pub fn decode(&mut self, setup: &Setup, chunk: &mut impl Chunk, first_position: Word) {
-        let (plan, Self { batch, cells, identities, fingerprints, broken, delivery }) = (&setup.machine.plan, self);
-        broken.clear();
-        if let Some((place, cause)) = delivery.unfit.take() {
-            batch.begin(plan, first_position, 1);
-            batch.bad.push(crate::engine::BadRow { row: 0, column: None });
-            broken.push(Broken { place, cause: cause.to_owned() });
-        } else {
-            batch.begin(plan, first_position, chunk.rows());
-            chunk.decode(plan, batch);
-            let malformed = batch.bad.iter().filter(|bad| bad.column.is_none()).take(MOST_BROKEN);
-            broken.extend(
-                malformed.map(|&bad| Broken { place: chunk.place(bad.row as usize), cause: chunk.malformation(bad) }),
-            );
+    pub fn decode(&mut self, setup: &Setup, chunk: &mut dyn Chunk, first_position: Word) {
+        let (plan, Self { batch, cells, identities, fingerprints, broken, partition, stamps }) =
+            (&setup.machine.plan, self);
+        batch.begin(plan, first_position, chunk.rows());
+        chunk.decode(plan, batch);
+        let malformed = batch.bad.iter().filter(|bad| bad.column.is_none()).take(MOST_BROKEN);
+        *broken = malformed
+            .map(|&bad| Broken { place: chunk.place(bad.row as usize), cause: chunk.malformation(bad) })
+            .collect();
+        stamps.clear();
+        if let Some(envelopes) = chunk.envelopes() {
+            let millis = |row| envelopes.get(row).and_then(Envelope::timestamp_in);
+            stamps.extend((0..chunk.rows()).map(|row| millis(row).map_or(NULL, |millis| millis.saturating_mul(1000))));
+            *partition = envelopes.partition;
         }
         let misfits: Vec<_> = batch.bad.extract_if(.., |bad| bad.column.is_some()).collect();
         batch.settle(plan);
@@ -88,7 +88,7 @@ impl Load {
     /// When a row arrived, if that is known.
     pub fn arrival(&self, setup: &Setup, row: usize) -> Option<Word> {
         let arrival = setup.arrival.map(|column| self.cells[column][row]);
-        let arrival = arrival.or_else(|| self.delivery.stamps.get(row).copied());
+        let arrival = arrival.or_else(|| self.stamps.get(row).copied());
         arrival.map(|time| if cell::is_value(time) { time } else { NULL })
     }
 }
@@ -98,7 +98,7 @@ impl Load {
 fn identify(
     (index, column): (usize, &Column),
     is_key: bool,
-    chunk: &impl Chunk,
+    chunk: &dyn Chunk,
     batch: &mut Batch,
     identities: &mut Vec<Option<Identity>>,
 ) {

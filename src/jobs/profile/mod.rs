@@ -1,12 +1,14 @@
-//! Measures a stream in one pass: figures for each column, and its quality window by window.
+//! `pol profile`: a source comes in. Figures for each column go out, and its quality window by window.
 
 mod cell;
 mod column;
 mod figures;
+mod history;
 mod load;
+mod operator;
 mod options;
-mod pipeline;
 mod setup;
+mod sink;
 mod sketch;
 mod table;
 #[cfg(test)]
@@ -14,33 +16,25 @@ mod tests;
 mod window;
 
 pub use figures::{Dependency, Mined, Profile, Quality, Window};
+pub use history::{History, Listener};
 pub use options::{Extent, Options};
+pub use setup::with_rules;
 
+use std::sync::Mutex;
+
+use self::history::Windows;
+use self::operator::Measure;
 use self::setup::Setup;
-use super::pollute::{Failure, Job, Observer};
-use crate::compiler::check::Environment;
+use self::sink::ProfileSink;
+use crate::compiler::plan;
 use crate::compiler::scenario::Parsed;
-use crate::error::Fault;
-use crate::io::connector::kafka::{MessageReader, Settings};
-use crate::io::connector::{Address, Origin};
-use crate::io::format::Reader;
-use crate::pipeline::partitions::{self, Messages, WithMessages};
-use crate::pipeline::{Stream, WithReader, with_reader};
+use crate::engine::Identity;
+use crate::io::connector::Origin;
+use crate::io::format::{Demand, Kind};
+use crate::pipeline::{Failure, Job, Observer, Source, lock, with_ticks};
 
-/// Is called in the order of the input, from any thread, and while the stream waits.
-pub trait Listener: Send {
-    fn window(&mut self, window: &Window) -> Result<(), Fault>;
-
-    /// How often it wants the figures so far. They come by the clock, so that the last rows before a pause show too.
-    fn snapshot_interval(&self) -> Option<std::time::Duration> {
-        None
-    }
-
-    fn snapshot(&mut self, _profile: Profile) {}
-}
-
-/// Of the scenario, only the declarations count.
-pub fn run(
+/// Profiles files, pipes or a table. Of the scenario, only the declarations count.
+pub fn of_job(
     scenario: &Parsed,
     job: &Job,
     options: &Options,
@@ -48,78 +42,32 @@ pub fn run(
     observer: &dyn Observer,
 ) -> Result<Profile, Failure> {
     options.cut()?;
-    let (scenario, address) = (setup::borrow(scenario, options), topic_of(job, options)?);
-    let Some(address) = address else {
-        let profile = Profile::empty(job.inputs.iter().map(Origin::name).collect());
-        return with_reader(&scenario, job, Work { profile, options, listener, observer });
+    run(Source::open(&with_rules(scenario, options), job)?, options, None, listener, observer)
+}
+
+/// The source's scenario is one [`with_rules`]. With saved state, the closed windows are kept in a `history`.
+pub fn run(
+    mut source: Source<'_>,
+    options: &Options,
+    history: Option<History>,
+    listener: &mut dyn Listener,
+    observer: &dyn Observer,
+) -> Result<Profile, Failure> {
+    let Source { scenario, job, .. } = source;
+    let (setup, program) = Setup::new(scenario, job, options, source.reader.columns(), observer)?;
+    source.reader.prepare(&setup.machine.plan, Demand::UsedColumns, job.threads);
+    let interval = listener.snapshot_interval();
+    let windows = Mutex::new(Windows { listener, history });
+    let operator = Measure::new(&setup, &windows);
+    let sink = ProfileSink::new(&setup, job.inputs.iter().map(Origin::name).collect(), &windows);
+    let identity = || {
+        Identity::new(&scenario.modules, &program, &plan::Options::default(), &setup.machine.plan)
+            .with("the command", "profile".to_owned())
+            .with("the cut into windows", setup.cut.map(|cut| cut.to_string()).unwrap_or_default())
+            .with("--rule", options.rules.join("; "))
+            .with("--arrival", setup.arrival.map(|column| setup.columns()[column].name.clone()).unwrap_or_default())
     };
-    if scenario.is_malformed() {
-        // That is not worth waiting on a broker for.
-        scenario.check(Environment::default())?;
-    }
-    let settings = Settings::new(&options.kafka, observer.alarm())?;
-    let source =
-        partitions::Source { address: &address, settings: &settings, until_end: options.until_end, folder: None };
-    let empty = Profile::empty(vec![address.to_string()]);
-    let work = Work { profile: empty.clone(), options, listener, observer };
-    Ok(partitions::watch(&scenario, job, &source, work)?.unwrap_or(empty))
-}
-
-fn topic_of(job: &Job, options: &Options) -> Result<Option<Address>, Fault> {
-    let address = |input: &Origin| if let Origin::Path(path) = input { Address::of(path) } else { Ok(None) };
-    let address = job.inputs.iter().find_map(|input| address(input).transpose()).transpose()?;
-    let clash = match address {
-        None if options.until_end => "--until-end needs a topic as the input",
-        None if !options.kafka.is_empty() => "--kafka needs a topic as the input",
-        Some(_) if job.inputs.len() > 1 => "a topic must be the only input",
-        Some(_) if job.from.is_some_and(|kind| !kind.is_lines()) => {
-            "messages are read as CSV or JSON, so --from takes csv or jsonl"
-        }
-        _ => return Ok(address),
-    };
-    Err(Fault::new(clash).in_usage())
-}
-
-struct Work<'a> {
-    profile: Profile,
-    options: &'a Options,
-    listener: &'a mut dyn Listener,
-    observer: &'a dyn Observer,
-}
-
-impl WithReader for Work<'_> {
-    type Output = Profile;
-
-    fn with<R: Reader>(self, mut stream: Stream<'_, R>) -> Result<Profile, Failure> {
-        let (Self { profile, options, listener, observer }, tap) = (self, stream.tap.clone());
-        let setup = Setup::new(stream.scenario, stream.job, options, stream.reader.columns(), observer)?;
-        stream.reader.prepare(&setup.machine.plan, crate::io::format::Demand::UsedColumns, stream.job.threads);
-        let threads = stream.useful_threads();
-        let read = |chunk: &mut R::Chunk, _: &mut _| {
-            let first_position = stream.read(chunk);
-            tap.take_notices().iter().for_each(|notice| observer.notice(notice));
-            observer.progress(false, stream.rows, stream.share_read());
-            first_position
-        };
-        Ok(pipeline::run(&setup, profile, threads, listener, read, || tap.close())?)
-    }
-}
-
-impl WithMessages for Work<'_> {
-    type Output = Profile;
-
-    fn with<R: MessageReader>(
-        self,
-        scenario: &Parsed,
-        job: &Job,
-        mut messages: Messages<R>,
-    ) -> Result<Profile, Failure> {
-        let Self { profile, options, listener, observer } = self;
-        let setup = Setup::new(scenario, job, options, messages.reader.columns(), observer)?;
-        let read = |chunk: &mut R::Chunk, delivery: &mut _| {
-            observer.progress(false, messages.rows, None);
-            messages.read(chunk, delivery)
-        };
-        Ok(pipeline::run(&setup, profile, 1, listener, read, || {})?)
-    }
+    let (so_far, mut shown) = (sink.clone(), 0);
+    let show = || so_far.snapshot(&mut shown).into_iter().for_each(|profile| lock(&windows).listener.snapshot(profile));
+    Ok(with_ticks(interval, show, || source.run(&operator, (sink, Kind::Jsonl), identity, observer))?)
 }

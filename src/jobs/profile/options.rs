@@ -1,9 +1,11 @@
 //! What a profile is asked for, beside its input.
 
+use std::fmt;
 use std::str::FromStr;
 
 use crate::compiler::diagnostic::FileId;
 use crate::compiler::syntax::ast::{ExprKind, Literal};
+use crate::data::source_text::duration_source;
 use crate::data::time::{EARLIEST, LATEST, MINUTE};
 use crate::error::Fault;
 
@@ -19,8 +21,6 @@ pub struct Options {
     pub late: Option<Extent>,
     /// The column that says when each tuple arrived.
     pub arrival: Option<String>,
-    pub kafka: Vec<String>,
-    pub until_end: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,6 +59,14 @@ pub struct Cut {
     pub size: i64,
     pub slide: i64,
     pub late: i64,
+}
+
+impl fmt::Display for Cut {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [size, slide] =
+            [self.size, self.slide].map(|n| if self.by_time { duration_source(n) } else { n.to_string() });
+        write!(f, "--window {size} --slide {slide} --late {}", duration_source(self.late))
+    }
 }
 
 impl Options {

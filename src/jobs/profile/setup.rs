@@ -4,6 +4,7 @@ use super::Options;
 use super::options::Cut;
 use crate::compiler::check::{Declarations, Environment, column_of_flag};
 use crate::compiler::planner;
+use crate::compiler::program::Program;
 use crate::compiler::scenario::Parsed;
 use crate::compiler::syntax::column_source;
 use crate::data::table::{Column, Type};
@@ -11,7 +12,7 @@ use crate::data::text::quote;
 use crate::data::time::Zone;
 use crate::engine::Machine;
 use crate::error::Fault;
-use crate::jobs::pollute::{Failure, Job, Observer};
+use crate::pipeline::{Failure, Job, Observer};
 
 pub struct Setup {
     /// Its inputs start with the values of all columns, in their order. A rule's verdicts are the events of its action.
@@ -25,7 +26,7 @@ pub struct Setup {
 }
 
 /// The declarations of a scenario, with the user's rules in place of its statements.
-pub fn borrow(scenario: &Parsed, options: &Options) -> Parsed {
+pub fn with_rules(scenario: &Parsed, options: &Options) -> Parsed {
     let modules = scenario.modules.with_conditions("--rule", &options.rules);
     Parsed { declarations: Declarations::of(modules.main()), modules }
 }
@@ -37,14 +38,12 @@ impl Setup {
         options: &Options,
         columns: &[Column],
         observer: &dyn Observer,
-    ) -> Result<Self, Failure> {
+    ) -> Result<(Self, Program), Failure> {
         // A few words among numbers are the very dirt that is to be counted, and no reason to read all of them as text.
         let columns: Vec<_> = columns.iter().map(Column::despite_strays).collect();
         let environment = Environment { columns: Some(&columns), overrides: &job.overrides, ..Environment::default() };
         let (mut program, findings) = scenario.check(environment)?;
-        if !findings.diagnostics.is_empty() {
-            observer.warnings(&findings);
-        }
+        observer.warnings(&findings);
         for column in &mut program.columns {
             if let Some(doubt) = column.doubt.take() {
                 let ways = doubt.declarations.join("  or  ");
@@ -69,7 +68,8 @@ impl Setup {
         }
         let machine = Machine::new(plan, job.executor);
         let is_newest_first = program.is_newest_first;
-        Ok(Self { machine, zone: program.zone, has_time, is_newest_first, cut, rules: options.rules.clone(), arrival })
+        let (zone, rules) = (program.zone.clone(), options.rules.clone());
+        Ok((Self { machine, zone, has_time, is_newest_first, cut, rules, arrival }, program))
     }
 
     pub fn columns(&self) -> &[Column] {

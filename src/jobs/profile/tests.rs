@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::sketch::mix;
 use super::*;
+use crate::error::Fault;
 
 #[derive(Default)]
 struct Heard {
@@ -66,7 +67,7 @@ fn hear(options: &Options, threads: usize, chunk_bytes: usize, asks: bool) -> (P
     let (job, mut heard) = (Job { threads, chunk_bytes, ..Job::on(vec![dirty()]) }, Heard { asks, ..Heard::default() });
     let input = Arc::clone(&heard.input);
     let observer: &dyn Observer = if asks { &*input } else { &() };
-    (run(&scenario, &job, options, &mut heard, observer).unwrap(), heard)
+    (of_job(&scenario, &job, options, &mut heard, observer).unwrap(), heard)
 }
 
 #[test]

@@ -13,7 +13,7 @@ pub use discover::{is_scenario, scenarios_in};
 
 use self::prepared::Prepared;
 use self::snapshot::Snapshot;
-use super::pollute::{self, Failure, Job};
+use super::pollute;
 use crate::compiler::check::{self, Countable, Countables, Counts, Environment, Expectation, Override, codes};
 use crate::compiler::diagnostic::{Diagnostic, Sources};
 use crate::compiler::planner;
@@ -23,6 +23,7 @@ use crate::data::text::listing;
 use crate::io::bytes::Tap;
 use crate::io::connector::Origin;
 use crate::io::format::Kind;
+use crate::pipeline::{Failure, Job};
 
 #[derive(Default)]
 pub struct Outcome {

@@ -7,10 +7,11 @@ use serde::Deserialize;
 use crate::compiler::program::recipe::{Preparation, StepKind};
 use crate::compiler::scenario::Parsed;
 use crate::io::connector::Origin;
-use crate::io::format::{Kind, Outlet, Reader};
+use crate::io::format::Outlet;
 use crate::jobs::clean;
-use crate::jobs::pollute::{self, Failure, Job, OnBadRow, Product};
-use crate::pipeline::{Stream, WithReader, with_reader};
+use crate::jobs::pollute::Product;
+use crate::pipeline::sink::Outlets;
+use crate::pipeline::{Failure, Job, OnBadRow, Source};
 
 pub struct Prepared<'a> {
     scenario: &'a Parsed,
@@ -45,7 +46,9 @@ struct StepSummary {
 
 impl<'a> Prepared<'a> {
     pub fn new(scenario: &'a Parsed, job: &Job, polluted: &Product) -> Result<Self, Failure> {
-        let (preparations, output_kind) = with_reader(scenario, job, Preparations)?;
+        let source = Source::open(scenario, job)?;
+        let output_kind = job.to.unwrap_or(source.kind);
+        let preparations = scenario.check(source.environment(output_kind))?.0.preparations;
         let mut job = job.clone();
         if polluted.summary.outcome.records.iter().any(|&count| count > 0) {
             let bytes = polluted.data.as_slice().into();
@@ -68,9 +71,10 @@ impl<'a> Prepared<'a> {
 
     fn clean(&self, preparation: &Preparation) -> Result<Cleaned, Failure> {
         let [data, log, found] = ["the output", "the log", "the findings"].map(Outlet::memory);
-        let rows = pollute::Outlets { log: Some(log.0), ..pollute::Outlets::of(data.0) };
+        let rows = Outlets { log: Some(log.0), ..Outlets::of(data.0) };
         let outlets = clean::Outlets { rows, found: Some(found.0), scores: None };
-        let summary = clean::clean(self.scenario, &self.job, Some(&preparation.name), outlets, &())?;
+        let summary =
+            clean::run(Source::open(self.scenario, &self.job)?, clean::Choices::of(preparation), outlets, &())?;
         let summary: Summary = serde_json::from_str(&summary.json()).expect("the summary's layout is fixed");
         let counts = preparation.steps.iter().zip(summary.steps).map(|(step, done)| match step.kind {
             // It logs nothing, so a count of its records could never be anything but 0.
@@ -78,17 +82,5 @@ impl<'a> Prepared<'a> {
             _ => done.changed + done.dropped + done.moved,
         });
         Ok(Cleaned { data: data.1.take(), log: log.1.take(), found: found.1.take(), counts: counts.collect() })
-    }
-}
-
-/// Gives them as the test's params and data make them, and the format of the rules' output.
-struct Preparations;
-
-impl WithReader for Preparations {
-    type Output = (Vec<Preparation>, Kind);
-
-    fn with<R: Reader>(self, stream: Stream<'_, R>) -> Result<Self::Output, Failure> {
-        let kind = stream.job.to.unwrap_or(stream.kind);
-        Ok((pollute::checked(&stream, kind)?.0.preparations, kind))
     }
 }

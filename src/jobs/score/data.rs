@@ -5,9 +5,7 @@ use std::path::Path;
 
 use crate::compiler::scenario::Parsed;
 use crate::io::connector::Origin;
-use crate::io::format::Reader;
-use crate::jobs::pollute::{Failure, Job};
-use crate::pipeline::{Stream, WithReader, with_reader};
+use crate::pipeline::{Failure, Job, Source};
 
 pub struct Data {
     pub name: String,
@@ -17,19 +15,9 @@ pub struct Data {
 
 impl Data {
     pub fn read(origin: &Origin) -> Result<Self, Failure> {
-        with_reader(&Parsed::new(Path::new(""), ""), &Job::on(vec![origin.clone()]), Measure)
-    }
-}
-
-struct Measure;
-
-impl WithReader for Measure {
-    type Output = Data;
-
-    fn with<R: Reader>(self, mut stream: Stream<'_, R>) -> Result<Data, Failure> {
-        let columns = stream.reader.columns().iter().map(|column| column.name.trim().to_owned()).collect();
-        let mut chunk = R::Chunk::default();
-        while stream.read(&mut chunk)?.is_some() {}
-        Ok(Data { name: stream.job.inputs[0].name(), rows: stream.rows, columns })
+        let (scenario, job) = (Parsed::new(Path::new(""), ""), Job::on(vec![origin.clone()]));
+        let mut source = Source::open(&scenario, &job)?;
+        let columns = source.reader.columns().iter().map(|column| column.name.trim().to_owned()).collect();
+        Ok(Data { name: origin.name(), rows: source.count_rows()?, columns })
     }
 }

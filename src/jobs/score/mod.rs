@@ -13,9 +13,9 @@ mod truth;
 use self::data::Data;
 use self::found::Found;
 use self::truth::Truth;
-use super::pollute::Failure;
 use crate::data::number::share;
 use crate::io::connector::Origin;
+use crate::pipeline::Failure;
 
 /// A row of the output, from 1, and a column's name.
 type Cell = (u64, String);

@@ -5,7 +5,7 @@ use std::io::Read;
 use crate::data::text::quote;
 use crate::error::Fault;
 use crate::io::bytes::Patient;
-use crate::io::connector::Input;
+use crate::io::format::Input;
 
 /// What is wrong with a record, as a clause that follows its place.
 pub type Problem = String;

@@ -11,10 +11,11 @@ use super::records::{self, Problem, row_number};
 use crate::compiler::scenario::Parsed;
 use crate::error::Fault;
 use crate::io::bytes::{Patient, Tap};
-use crate::io::connector::{Input, Origin};
-use crate::io::format::Kind;
+use crate::io::connector::Origin;
 use crate::io::format::formula::unguard;
-use crate::jobs::pollute::{self, Failure, Job};
+use crate::io::format::{Input, Kind};
+use crate::jobs::pollute;
+use crate::pipeline::{Failure, Job};
 
 const FIELDS: [&str; 6] = ["row", "rule", "error", "column", "before", "after"];
 

@@ -33,7 +33,7 @@ impl Effect {
         let routine = Routine::new(program, &program.preparations[0], Window::DEFAULT, sample.seed, Executor::Jit);
         let mut effect = Self::default();
         let is_touched = |row: &Row| row.notes.iter().any(|it| matches!(it.deed, Deed::Changed { .. } | Deed::Dropped));
-        for after in routine.start().finish(sample.rows.clone()).into_iter().filter(is_touched) {
+        for after in routine.apply(sample.rows.clone()).into_iter().filter(is_touched) {
             let at = after.position as usize - 1;
             for feature in dirt {
                 let (column, ty) = (feature.column, program.columns[feature.column].ty);

@@ -25,11 +25,11 @@ use self::subject::Subject;
 use self::verify::{Measured, Verified};
 use super::experiment::Progress;
 use super::knowledge::{self, Candidate, Gain, Question, Record, Situation};
-use super::pollute::{Failure, Job, Observer};
 use super::profile::{self, Extent, Listener, Profile};
 use crate::compiler::program::recipe::{Goal, Model};
 use crate::compiler::scenario::Parsed;
 use crate::error::Fault;
+use crate::pipeline::{Failure, Job, Observer};
 
 /// So many candidates are shown, and tried.
 const LEADING: usize = 5;
@@ -98,7 +98,7 @@ pub fn run<'a>(
     // The user's own scenario has the places for its faults, but not the sentinels.
     let has_sentinels = reading.sentinels.iter().any(|sentinel| reading.takes_for_null(sentinel));
     let profiled = request.scenario.filter(|_| !has_sentinels).unwrap_or(&declared);
-    let profile = profile::run(profiled, job, &options, &mut NoListener, observer)?;
+    let profile = profile::of_job(profiled, job, &options, &mut NoListener, observer)?;
     let sample = Sample::take(&declared, job, profile.rows)?;
     let subject = Subject::find(&sample, request)?;
     let situation = Situation::of(&sample.program.columns, &sample.rows, &subject.task.features);

@@ -6,7 +6,7 @@ use crate::compiler::check::Declarations;
 use crate::compiler::scenario::Parsed;
 use crate::compiler::syntax::ast::Item;
 use crate::jobs::init::{self, Sentinel};
-use crate::jobs::pollute::{Failure, Job, Observer};
+use crate::pipeline::{Failure, Job, Observer};
 
 pub struct Reading {
     pub declarations: String,

@@ -8,9 +8,8 @@ use crate::data::table::{Column, Word};
 use crate::engine::Batch;
 use crate::engine::repair::Row;
 use crate::error::Fault;
-use crate::io::format::{Demand, Reader};
-use crate::jobs::pollute::{Failure, Job};
-use crate::pipeline::{Loader, Stream, WithReader, with_reader};
+use crate::io::format::Demand;
+use crate::pipeline::{Failure, Job, Loader, Source};
 
 pub const STRETCH: usize = Window::DEFAULT.size;
 const MOST_STRETCHES: usize = 100;
@@ -44,7 +43,7 @@ impl Sample {
 
     /// `total` is the number of rows in the input.
     pub fn take(scenario: &Parsed, job: &Job, total: u64) -> Result<Self, Failure> {
-        let sample = with_reader(scenario, job, Take { total: total as usize })?;
+        let sample = spread_over(total as usize, Source::open(scenario, job)?)?;
         if sample.rows.is_empty() {
             return Err(Fault::new(format!("{} has no rows to judge by", job.inputs[0].name())).into());
         }
@@ -56,26 +55,18 @@ pub fn environment(columns: &[Column]) -> Environment<'_> {
     Environment { columns: Some(columns), prepares: true, ..Environment::default() }
 }
 
-struct Take {
-    total: usize,
-}
-
-impl WithReader for Take {
-    type Output = Sample;
-
-    fn with<R: Reader>(self, mut stream: Stream<'_, R>) -> Result<Sample, Failure> {
-        let columns = stream.reader.columns().to_vec();
-        let (program, _) = stream.scenario.check(environment(&columns))?;
-        let stretches = (MOST_CELLS / (STRETCH * columns.len().max(1))).clamp(1, MOST_STRETCHES);
-        let period = self.total.div_ceil(stretches).max(STRETCH);
-        let mut loader = Loader::new(&program, (0..columns.len()).collect(), stream.job.executor);
-        stream.reader.prepare(&loader.machine.plan, Demand::Everything, 1);
-        let (mut chunk, mut batch, mut rows) = (R::Chunk::default(), Batch::default(), Vec::new());
-        while let Some(first_position) = stream.read(&mut chunk)? {
-            let is_taken = |row: &Row| row.is_kept() && (row.position as usize - 1) % period < STRETCH;
-            rows.extend(loader.load(&mut chunk, &mut batch, first_position)?.into_iter().filter(is_taken));
-        }
-        rows.iter_mut().zip(1..).for_each(|(row, position): (_, Word)| row.position = position);
-        Ok(Sample { columns, program, rows, is_whole: period == STRETCH, seed: stream.scenario.declarations.seed })
+fn spread_over(total: usize, mut source: Source<'_>) -> Result<Sample, Failure> {
+    let columns = source.reader.columns().to_vec();
+    let (program, _) = source.scenario.check(environment(&columns))?;
+    let stretches = (MOST_CELLS / (STRETCH * columns.len().max(1))).clamp(1, MOST_STRETCHES);
+    let period = total.div_ceil(stretches).max(STRETCH);
+    let mut loader = Loader::new(&program, (0..columns.len()).collect(), source.job.executor);
+    source.reader.prepare(&loader.machine.plan, Demand::Everything, 1);
+    let (mut chunk, mut batch, mut rows) = (source.new_chunk(), Batch::default(), Vec::new());
+    while let Some(first_position) = source.read(&mut *chunk)? {
+        let is_taken = |row: &Row| row.is_kept() && (row.position as usize - 1) % period < STRETCH;
+        rows.extend(loader.load(&mut *chunk, &mut batch, first_position)?.into_iter().filter(is_taken));
     }
+    rows.iter_mut().zip(1..).for_each(|(row, position): (_, Word)| row.position = position);
+    Ok(Sample { columns, program, rows, is_whole: period == STRETCH, seed: source.scenario.declarations.seed })
 }

@@ -10,7 +10,7 @@ use crate::engine::repair::Row;
 use crate::error::Fault;
 use crate::jobs::experiment::{self, Progress, Score, Setup, Target};
 use crate::jobs::knowledge::Gain;
-use crate::jobs::pollute::{Failure, Job};
+use crate::pipeline::{Failure, Job};
 use crate::runtime::Moments;
 
 const RUNS: usize = 5;

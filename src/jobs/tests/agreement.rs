@@ -9,7 +9,7 @@ use super::generate::{Case, Format};
 use super::{attempt, column, job_on, replay};
 use crate::compiler::builtins;
 use crate::engine::Executor;
-use crate::jobs::pollute::{Failure, Job, OnBadRow};
+use crate::pipeline::{Failure, Job, OnBadRow};
 
 const USUAL_CASES: u64 = 300;
 

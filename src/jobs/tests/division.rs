@@ -9,7 +9,7 @@ use crate::compiler::plan::Division;
 use crate::compiler::planner;
 use crate::compiler::scenario::Parsed;
 use crate::engine::Executor;
-use crate::jobs::pollute::{Job, OnBadRow};
+use crate::pipeline::{Job, OnBadRow};
 
 /// The log's records without their `row`, sorted, if the rows are dealt to two workers.
 fn records(scenario: &str, input: &[Vec<String>], goes_left: impl Fn(&[String]) -> bool) -> Option<Vec<Vec<String>>> {

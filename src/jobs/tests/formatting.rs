@@ -7,7 +7,7 @@ use super::{attempt, job_on};
 use crate::compiler::diagnostic::FileId;
 use crate::compiler::syntax::{TokenKind, format, parse, tokens};
 use crate::engine::Executor;
-use crate::jobs::pollute::{Job, OnBadRow};
+use crate::pipeline::{Job, OnBadRow};
 use crate::runtime::random::SplitMix;
 
 const CASES: u64 = 60;

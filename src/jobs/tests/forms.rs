@@ -18,7 +18,8 @@ use crate::compiler::scenario::Parsed;
 use crate::data::encoding::Encoding;
 use crate::engine::Executor;
 use crate::io::connector::Origin;
-use crate::jobs::pollute::{Job, Product, in_memory};
+use crate::jobs::pollute::{Product, in_memory};
+use crate::pipeline::Job;
 
 const NAMES: [&str; 5] = ["t", "place", "count", "temp", "ok"];
 const SCHEMA: &str = "schema { t: time, place: text, count: int, temp: float(2), ok: bool }; key place";

@@ -17,7 +17,9 @@ use crate::compiler::scenario::Parsed;
 use crate::engine::Executor;
 use crate::io::connector::Origin;
 use crate::io::format::Outlet;
-use crate::jobs::pollute::{self, Failure, Job, Outlets};
+use crate::jobs::pollute;
+use crate::pipeline::sink::Outlets;
+use crate::pipeline::{Failure, Job, Source};
 
 /// All that a run wrote.
 #[derive(Debug, PartialEq, Eq)]
@@ -41,10 +43,9 @@ fn attempt(scenario: &str, job: &Job) -> Result<Written, Failure> {
         mask: Some(mask.0),
         episodes: Some(episodes.0),
         clean: None,
-        report: None,
         lineage: None,
     };
-    let summary = pollute::run(&Parsed::new(Path::new("test.pol"), scenario), job, outlets, &())?;
+    let summary = pollute::run(Source::open(&Parsed::new(Path::new("test.pol"), scenario), job)?, outlets, &())?;
     assert_eq!(summary.executor, job.executor, "{:?}", summary.warnings);
     let [data, log, mask, episodes] =
         [data.1, log.1, mask.1, episodes.1].map(|captured| String::from_utf8(captured.take()).unwrap());

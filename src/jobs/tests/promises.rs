@@ -1,7 +1,7 @@
 //! The four promises about randomness. `agreement` and `frozen` carry most of the first.
 
 use super::{attempt, column, job_on, pollute, rows, table};
-use crate::jobs::pollute::Job;
+use crate::pipeline::Job;
 
 fn readings() -> String {
     table("n,t,k,x,y", 600, |n| format!("{n},2024-01-01T{:02}:{:02}:00,s{},{n}.5,{}", n / 60, n % 60, n % 3, n % 17))

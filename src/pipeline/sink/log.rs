@@ -7,10 +7,9 @@ use arrow_schema::{DataType, Field};
 use crate::compiler::plan::Plan;
 use crate::engine::pollute::{Account, Entry, Piece};
 use crate::error::Fault;
-use crate::io::format::arrow::{RecordSink, Target, Value};
-use crate::io::format::csv::write_line;
+use crate::io::format::arrow::{RecordSink, Value};
 use crate::io::format::formula::write_guarded_cell;
-use crate::io::format::{self, Kind, LineSink, Outlet, Sink};
+use crate::io::format::{self, ByteSink, Kind, LineSink, Outlet, Target, write_line};
 
 pub const HEADER: [&str; 8] = ["id", "row", "stream", "rule", "error", "column", "before", "after"];
 /// The `rule` of a skipped row's record. No step can have this name, and as it is no user's text it needs no guard.
@@ -67,7 +66,7 @@ impl Log {
         Self { kind, has_key, id_type, threads, middles, text, may_need_quotes, longest_middle }
     }
 
-    pub fn sink(&self, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
+    pub fn sink(&self, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
         if let Some(outbox) = outlet.outbox() {
             return Ok(Box::new(crate::io::format::message::RecordSink(outbox.clone())));
         }

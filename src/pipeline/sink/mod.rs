@@ -1,15 +1,13 @@
-//! TODO
+//! Tuples come in as they leave an operator. The bytes of the output, the log, the mask and the episodes go out.
 
 mod episodes;
 mod lineage;
 mod log;
 mod outputs;
-mod pace;
 mod render;
 mod shortcut;
 
 pub use lineage::Lineage;
 pub use log::SKIPPED;
-pub use outputs::{Outputs, Writers};
-pub use pace::{Pace, Pacer};
+pub use outputs::{Outlets, Outputs, Writers};
 pub use render::{Parcel, Renderer};

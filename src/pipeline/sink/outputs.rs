@@ -7,21 +7,45 @@ use crate::data::table::Word;
 use crate::data::text::quote;
 use crate::data::time::Zone;
 use crate::error::Fault;
-use crate::io::format::arrow::Target;
-use crate::io::format::convert::{ToCsv, ToJsonl};
 use crate::io::format::formula::write_guarded_line;
 use crate::io::format::message::Packer;
-use crate::io::format::{Chunk, Ids, Kind, LineSink, Outlet, Portion, Reader, SENT, Sink, Stamper, Writer};
-use crate::jobs::pollute::Outlets;
-use crate::pipeline::Stream;
+use crate::io::format::{
+    self, ByteSink, Demand, Ids, Kind, LineSink, NewChunk, Outlet, Portion, SENT, Stamper, Target, Writer,
+};
 use crate::pipeline::spill::Sorter;
+use crate::pipeline::{Job, Source};
+
+pub struct Outlets {
+    pub data: Outlet,
+    pub log: Option<Outlet>,
+    pub mask: Option<Outlet>,
+    pub episodes: Option<Outlet>,
+    pub clean: Option<Outlet>,
+    /// Takes a [`Lineage`] for each row of the output.
+    pub lineage: Option<Outlet>,
+}
+
+impl Outlets {
+    /// With none of the optional ones.
+    pub fn of(data: Outlet) -> Self {
+        Self { data, log: None, mask: None, episodes: None, clean: None, lineage: None }
+    }
+
+    /// That of the output, for an input in the format `from`.
+    pub fn format(&self, job: &Job, from: Kind) -> Kind {
+        let alike = if self.data.outbox().is_some() && !from.is_lines() { Kind::Jsonl } else { from };
+        job.to.or(self.data.kind()).unwrap_or(alike)
+    }
+}
 
 type Adapt = dyn Fn(&mut Vec<u8>, usize) + Send + Sync;
 
 /// What every thread's renderer starts from.
-pub struct Writers<C> {
-    pub data: Box<dyn Writer<C>>,
-    pub clean: Option<Box<dyn Writer<C>>>,
+pub struct Writers {
+    pub format: Kind,
+    pub new_chunk: NewChunk,
+    pub data: Box<dyn Writer>,
+    pub clean: Option<Box<dyn Writer>>,
     pub log: Option<Log>,
     pub adapt: Option<Box<Adapt>>,
     pub has_mask: bool,
@@ -29,34 +53,28 @@ pub struct Writers<C> {
     pub stamper: Option<Stamper>,
 }
 
-impl<C: Chunk> Writers<C> {
-    pub fn new<R: Reader<Chunk = C>>(
-        stream: &Stream<'_, R>,
-        plan: &Plan,
-        outlets: &Outlets,
-        to: Kind,
-    ) -> Result<Self, Fault> {
-        let threads = stream.job.threads;
+impl Writers {
+    /// Also tells the reader what will be asked of it. Unless the output `has_same_rows` as the input, that is all.
+    pub fn new(source: &mut Source<'_>, plan: &Plan, outlets: &Outlets, has_same_rows: bool) -> Result<Self, Fault> {
+        let to = outlets.format(source.job, source.kind);
+        let is_alike = has_same_rows && to == source.kind && outlets.clean.is_none();
+        source.reader.prepare(plan, if is_alike { Demand::SameRows } else { Demand::Everything }, source.job.threads);
+        let threads = source.job.threads;
         let writer = |kind: Kind, ids: Ids| {
             if let Some(taken) = plan.columns.iter().find(|column| ids.names().contains(&column.name.as_str())) {
                 let message =
                     format!("the input already has a column {}, which --ids and --clean would add", quote(&taken.name));
                 return Err(Fault::new(message).help("rename that column, or go without them"));
             }
-            match kind {
-                _ if kind == stream.kind => stream.reader.writer(plan, ids),
-                Kind::Csv => Ok(Box::new(ToCsv::new(plan, ids)) as _),
-                Kind::Jsonl => Ok(Box::new(ToJsonl::new(plan, ids)) as _),
-                Kind::Parquet | Kind::Arrow => Ok(stream.reader.columnar_writer(plan, ids, Target { kind, threads })),
-            }
+            format::writer(&*source.reader, plan, ids, Target { kind, threads })
         };
-        let mut data = writer(to, if stream.job.ids { Ids::IdAndStream } else { Ids::None })?;
-        if stream.job.to.is_some() || outlets.data.outbox().is_some() || Kind::names_json_lines(&outlets.data.name) {
+        let mut data = writer(to, if source.job.ids { Ids::IdAndStream } else { Ids::None })?;
+        if source.job.to.is_some() || outlets.data.outbox().is_some() || Kind::names_json_lines(&outlets.data.name) {
             data.use_lines();
         }
-        let mut stamper = stream.job.stamp.then(|| stamper(&mut *data, plan, to)).transpose()?;
+        let mut stamper = source.job.stamp.then(|| stamper(&mut *data, plan, to)).transpose()?;
         if let Some(outbox) = outlets.data.outbox() {
-            data = Box::new(Packer::new((data, to), outbox, plan, stream.job.key.as_deref(), stamper.take())?);
+            data = Box::new(Packer::new((data, to), outbox, plan, source.job.key.as_deref(), stamper.take())?);
         }
         let log_kind = |log: &Outlet| log.outbox().map(|_| Kind::Jsonl).or(log.kind()).unwrap_or(Kind::Csv);
         let mut clean = outlets.clean.as_ref().map(|clean| writer(clean.kind().unwrap_or(to), Ids::Id)).transpose()?;
@@ -68,11 +86,21 @@ impl<C: Chunk> Writers<C> {
         let adapt = (!encoding.is_utf8())
             .then(|| Box::new(move |text: &mut Vec<u8>, from| encoding.replace_missing(text, from)) as _);
         let (has_mask, has_lineage) = (outlets.mask.is_some(), outlets.lineage.is_some());
-        Ok(Self { data, clean, log, adapt, has_mask, has_lineage, stamper })
+        Ok(Self {
+            format: to,
+            new_chunk: source.reader.new_chunk(),
+            data,
+            clean,
+            log,
+            adapt,
+            has_mask,
+            has_lineage,
+            stamper,
+        })
     }
 }
 
-fn stamper<C>(writer: &mut dyn Writer<C>, plan: &Plan, to: Kind) -> Result<Stamper, Fault> {
+fn stamper(writer: &mut dyn Writer, plan: &Plan, to: Kind) -> Result<Stamper, Fault> {
     if plan.columns.iter().any(|column| column.name == SENT) {
         let fault = Fault::new(format!("the input already has a column {}, which --stamp would add", quote(SENT)));
         return Err(fault.help("rename that column, or go without it"));
@@ -81,7 +109,7 @@ fn stamper<C>(writer: &mut dyn Writer<C>, plan: &Plan, to: Kind) -> Result<Stamp
     writer.stamper().ok_or_else(|| fault().help("write CSV or JSON Lines").in_usage())
 }
 
-fn mask_sink(plan: &Plan, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
+fn mask_sink(plan: &Plan, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
     let names = plan.columns.iter().map(|column| column.name.as_str()).chain(["_any"]);
     if let Some(collector) = &outlet.collector {
         return Ok(collector.mask_sink(names, plan.edited()));
@@ -107,10 +135,10 @@ pub struct Portions {
 }
 
 pub struct Outputs {
-    data: Box<dyn Sink>,
-    log: Option<Box<dyn Sink>>,
-    mask: Option<Box<dyn Sink>>,
-    clean: Option<Box<dyn Sink>>,
+    data: Box<dyn ByteSink>,
+    log: Option<Box<dyn ByteSink>>,
+    mask: Option<Box<dyn ByteSink>>,
+    clean: Option<Box<dyn ByteSink>>,
     lineage: Option<Outlet>,
     episodes: Option<Episodes>,
     sorter: Sorter,
@@ -118,7 +146,7 @@ pub struct Outputs {
 }
 
 impl Outputs {
-    pub fn new<C>(writers: &Writers<C>, plan: &Plan, zone: &Zone, outlets: Outlets) -> Result<Self, Fault> {
+    pub fn new(writers: &Writers, plan: &Plan, zone: &Zone, outlets: Outlets) -> Result<Self, Fault> {
         Ok(Self {
             data: writers.data.sink(outlets.data)?,
             log: writers.log.as_ref().zip(outlets.log).map(|(log, outlet)| log.sink(outlet)).transpose()?,

@@ -8,39 +8,21 @@ use super::episodes::Sighting;
 use super::log::Log;
 use super::outputs::Portions;
 use super::shortcut::{Destination, Shortcut};
-use super::{Lineage, Outputs, Pacer, Writers};
+use super::{Lineage, Outputs, Writers};
 use crate::compiler::plan::Plan;
 use crate::data::table::Word;
-use crate::engine::pollute::{Account, Departure, Ledger, Tuple, Whereabouts, filler};
+use crate::engine::pollute::{Account, Adapt, Departure, Ledger, Packed, Tuple, Whereabouts, filler};
 use crate::engine::{Batch, stretches_between};
 use crate::error::Fault;
+use crate::io::format::message::RawMessage;
 use crate::io::format::{Chunk, Writer, end_line};
-use crate::pipeline::Halt;
+use crate::pipeline::{Halt, Pacer};
 
 /// Copies and a long flush can make any amount of output from one chunk, so it is written out at this size.
 const MOST_BYTES: usize = 2 << 20;
 
-/// A tuple that has outlived its batch.
-#[derive(Serialize, Deserialize)]
-pub struct Parcel {
-    account: Account,
-    /// What the writer packed; nothing if it is dropped.
-    row: Vec<u8>,
-}
-
-impl Parcel {
-    pub fn of_records(account: Account) -> Self {
-        Self { account, row: Vec::new() }
-    }
-
-    pub fn position(&self) -> Word {
-        self.account.position
-    }
-
-    pub fn row(&self) -> &[u8] {
-        &self.row
-    }
-}
+/// A tuple that waits, with what its writer packed; that is nothing if it is dropped.
+pub type Parcel = Packed<Vec<u8>>;
 
 /// What waits to be sorted.
 #[derive(Serialize, Deserialize)]
@@ -52,11 +34,11 @@ struct Sorted {
 
 type Flush<'a> = &'a mut dyn FnMut(&mut Portions) -> Result<(), Halt>;
 
-pub struct Renderer<'a, C> {
+pub struct Renderer<'a> {
     plan: &'a Plan,
-    writers: &'a Writers<C>,
-    data: Box<dyn Writer<C>>,
-    clean: Option<Box<dyn Writer<C>>>,
+    writers: &'a Writers,
+    data: Box<dyn Writer>,
+    clean: Option<Box<dyn Writer>>,
     line_end: &'static [u8],
     ledger: Ledger<'a>,
     shortcut: Option<Shortcut<'a>>,
@@ -67,11 +49,10 @@ pub struct Renderer<'a, C> {
     pub next_row: u64,
     /// The count of records for each rule.
     pub counts: Vec<u64>,
-    pub trailer: Vec<u8>,
 }
 
-impl<'a, C: Chunk> Renderer<'a, C> {
-    pub fn new(plan: &'a Plan, writers: &'a Writers<C>) -> Self {
+impl<'a> Renderer<'a> {
+    pub fn new(plan: &'a Plan, writers: &'a Writers) -> Self {
         Self {
             plan,
             writers,
@@ -91,11 +72,19 @@ impl<'a, C: Chunk> Renderer<'a, C> {
             pacer: None,
             next_row: 1,
             counts: vec![0; plan.rules.len()],
-            trailer: Vec::new(),
         }
     }
 
-    pub fn pack(&mut self, chunk: &C, batch: &Batch, tuple: &Tuple) -> Parcel {
+    /// Another of the same outputs, without the pacer.
+    pub fn fork(&self) -> Self {
+        Self::new(self.plan, self.writers)
+    }
+
+    pub fn adapt(&self) -> Option<Adapt<'a>> {
+        self.writers.adapt.as_deref().map(|adapt| adapt as _)
+    }
+
+    pub fn pack(&mut self, chunk: &dyn Chunk, batch: &Batch, tuple: &Tuple) -> Parcel {
         self.ledger.settle(chunk, batch, tuple);
         let mut row = Vec::new();
         self.data.pack(chunk, tuple.row as usize, &mut self.ledger.account, &mut row);
@@ -103,14 +92,14 @@ impl<'a, C: Chunk> Renderer<'a, C> {
     }
 
     /// For a tuple that is dropped, which the writer must not see: it may be unfit for the output.
-    pub fn pack_records(&mut self, chunk: &C, batch: &Batch, tuple: &Tuple) -> Parcel {
+    pub fn pack_records(&mut self, chunk: &dyn Chunk, batch: &Batch, tuple: &Tuple) -> Parcel {
         self.ledger.settle(chunk, batch, tuple);
-        Parcel::of_records(self.ledger.account.clone())
+        Parcel { account: self.ledger.account.clone(), row: Vec::new() }
     }
 
     /// Renders the chunk for `--clean`.
-    pub fn clean_copy(&mut self, chunk: &C, batch: &Batch, with_bad_rows: bool) {
-        let Some(clean) = &mut self.clean else { return };
+    pub fn clean_copy(&mut self, chunk: &dyn Chunk, batch: &Batch, with_bad_rows: bool) {
+        let Some(clean) = self.clean.as_mut().filter(|_| chunk.downcast::<RawMessage>().is_none()) else { return };
         let left_out = batch.bad.iter().filter(|_| !with_bad_rows).map(|bad| bad.row as usize);
         for row in stretches_between(left_out, batch.rows()).into_iter().flatten() {
             self.ledger.settle(chunk, batch, &Tuple::whole(row as u32, 0..0));
@@ -120,7 +109,7 @@ impl<'a, C: Chunk> Renderer<'a, C> {
 
     pub fn render(
         &mut self,
-        chunk: &C,
+        chunk: &dyn Chunk,
         batch: &Batch,
         departures: impl Iterator<Item = Departure<Parcel>>,
         flush: Flush<'_>,
@@ -161,42 +150,34 @@ impl<'a, C: Chunk> Renderer<'a, C> {
     /// For a thread that has the outputs to itself.
     pub fn render_to(
         &mut self,
-        chunk: &C,
+        chunk: &dyn Chunk,
         batch: &Batch,
         departures: impl Iterator<Item = Departure<Parcel>>,
         outputs: &mut Outputs,
     ) -> Result<(), Fault> {
-        self.render(chunk, batch, departures, &mut |portions| Ok(outputs.write(portions)?)).map_err(as_fault)
+        self.render(chunk, batch, departures, &mut |portions| Ok(outputs.write(portions)?)).map_err(Halt::into_fault)
     }
 
-    /// Renders what is left at the end of the input, and then all that waits to be sorted.
-    pub fn finish(
-        &mut self,
-        departures: Vec<Departure<Parcel>>,
-        outputs: &mut Outputs,
-        trailer: Vec<u8>,
-    ) -> Result<(), Fault> {
-        let (chunk, batch) = (C::default(), Batch::default());
-        self.render_to(&chunk, &batch, departures.into_iter(), outputs)?;
+    /// Renders all that waits to be sorted, and completes the outputs. `trailer` stood after the last row.
+    pub fn finish(&mut self, mut outputs: Outputs, trailer: Vec<u8>) -> Result<(), Fault> {
+        let (chunk, batch) = (&*(self.writers.new_chunk)(), Batch::default());
         let (sorter, fillers) = outputs.take_unsorted();
-        if self.data.keeps_fillers() {
-            self.trailer = [fillers, trailer].concat();
-        }
         (self.sorts, self.next_row) = (false, 1);
         let flush: Flush<'_> = &mut |portions| Ok(outputs.write(portions)?);
         sorter.drain(|time, bytes| {
             if time != Word::MAX {
-                self.wait_for(time, (&chunk, &batch), flush).map_err(as_fault)?;
+                self.wait_for(time, (chunk, &batch), flush).map_err(Halt::into_fault)?;
             }
             let sorted =
                 postcard::from_bytes(bytes).map_err(|_| Fault::new("the temporary file of the sort is damaged"))?;
-            self.parcel(&chunk, sorted, flush).map_err(as_fault)
+            self.parcel(chunk, sorted, flush).map_err(Halt::into_fault)
         })?;
-        self.flush(&chunk, flush).map_err(as_fault)
+        self.flush(chunk, flush).map_err(Halt::into_fault)?;
+        outputs.finish(&if self.data.keeps_fillers() { [fillers, trailer].concat() } else { Vec::new() })
     }
 
     /// Sends what is rendered, if the next row is not due yet.
-    fn wait_for(&mut self, time: Word, (chunk, batch): (&C, &Batch), flush: Flush<'_>) -> Result<(), Halt> {
+    fn wait_for(&mut self, time: Word, (chunk, batch): (&dyn Chunk, &Batch), flush: Flush<'_>) -> Result<(), Halt> {
         if self.pacer.as_mut().and_then(|pacer| pacer.time_until(time)).is_some() {
             self.leave_shortcut(chunk, batch);
             self.flush(chunk, flush)?;
@@ -205,13 +186,13 @@ impl<'a, C: Chunk> Renderer<'a, C> {
         Ok(())
     }
 
-    fn flush(&mut self, chunk: &C, flush: Flush<'_>) -> Result<(), Halt> {
+    fn flush(&mut self, chunk: &dyn Chunk, flush: Flush<'_>) -> Result<(), Halt> {
         self.data.seal(chunk, &mut self.portions.data)?;
         self.clean.iter_mut().try_for_each(|clean| clean.seal(chunk, &mut self.portions.clean))?;
         flush(&mut self.portions)
     }
 
-    fn rows(&mut self, chunk: &C, batch: &Batch, mut rows: Range<u32>, mut events: Range<u32>) {
+    fn rows(&mut self, chunk: &dyn Chunk, batch: &Batch, mut rows: Range<u32>, mut events: Range<u32>) {
         while !rows.is_empty() {
             if let Some(shortcut) = &mut self.shortcut {
                 let first = rows.start;
@@ -229,7 +210,7 @@ impl<'a, C: Chunk> Renderer<'a, C> {
 
     /// Whether a tuple that leaves once could go the short way.
     #[inline]
-    fn takes_shortcut(&mut self, chunk: &C, tuple: &Tuple) -> bool {
+    fn takes_shortcut(&mut self, chunk: &dyn Chunk, tuple: &Tuple) -> bool {
         let taken = self.shortcut.as_mut().is_some_and(|shortcut| shortcut.take_tuple(chunk, tuple, self.next_row));
         self.next_row += u64::from(taken);
         taken
@@ -237,7 +218,7 @@ impl<'a, C: Chunk> Renderer<'a, C> {
 
     /// Brings the output and the log up to date, before anything goes the long way.
     #[inline]
-    fn leave_shortcut(&mut self, chunk: &C, batch: &Batch) {
+    fn leave_shortcut(&mut self, chunk: &dyn Chunk, batch: &Batch) {
         if let Some(shortcut) = &mut self.shortcut {
             let log = self.writers.log.as_ref().map(|log| (log, &mut self.portions.log.bytes));
             shortcut.flush(
@@ -260,7 +241,7 @@ impl<'a, C: Chunk> Renderer<'a, C> {
     }
 
     #[inline]
-    fn tuple(&mut self, chunk: &C, batch: &Batch, tuple: &Tuple, copy: Option<u32>, is_row: bool) {
+    fn tuple(&mut self, chunk: &dyn Chunk, batch: &Batch, tuple: &Tuple, copy: Option<u32>, is_row: bool) {
         if self.sorts {
             let parcel = self.pack(chunk, batch, tuple);
             return self.set_aside(&Sorted { parcel, copy, rows: is_row.into() });
@@ -275,7 +256,7 @@ impl<'a, C: Chunk> Renderer<'a, C> {
         self.ground_truth(copy, is_row);
     }
 
-    fn parcel(&mut self, chunk: &C, sorted: Sorted, flush: Flush<'_>) -> Result<(), Halt> {
+    fn parcel(&mut self, chunk: &dyn Chunk, sorted: Sorted, flush: Flush<'_>) -> Result<(), Halt> {
         if self.sorts {
             self.set_aside(&sorted);
             return Ok(());
@@ -325,13 +306,6 @@ impl<'a, C: Chunk> Renderer<'a, C> {
         if !account.episodes.is_empty() {
             self.portions.sightings.extend(Sighting::all_of(account, row));
         }
-    }
-}
-
-fn as_fault(halt: Halt) -> Fault {
-    match halt {
-        Halt::Fault(fault) => fault,
-        Halt::Cancelled => unreachable!("no other thread is left"),
     }
 }
 

@@ -22,7 +22,7 @@ impl Keys {
     }
 
     /// The index of a row's key, if it is among them.
-    pub fn find(&mut self, plan: &Plan, cells: &impl CleanCells, batch: &Batch, row: usize) -> Option<usize> {
+    pub fn find(&mut self, plan: &Plan, cells: &dyn CleanCells, batch: &Batch, row: usize) -> Option<usize> {
         if plan.key.is_empty() {
             return None;
         }

@@ -22,6 +22,7 @@ use crate::data::table::{NULL, Word};
 use crate::data::time::Zone;
 use crate::engine::Batch;
 use crate::engine::pollute::{Account, Adapt, CleanCells, Ledger, Tuple};
+use crate::jobs::pollute::Inspector;
 
 pub struct Recorder<'a> {
     plan: &'a Plan,
@@ -38,6 +39,37 @@ pub struct Recorder<'a> {
     timeline: Timeline,
     /// Rows that have no place on the axis.
     timeless: u64,
+}
+
+impl Inspector for Recorder<'_> {
+    fn add(&mut self, cells: &dyn CleanCells, batch: &Batch, adapt: Option<Adapt<'_>>) {
+        let (mut ledger, mut samples) = (Ledger::new(self.plan, adapt), Vec::new());
+        let rows = Tuple::of_rows(batch, 0..batch.rows() as u32, 0..batch.events.len() as u32);
+        for whole in rows.filter(|whole| batch.bad.binary_search_by_key(&whole.row, |bad| bad.row).is_err()) {
+            let row = whole.row as usize;
+            let x = match self.axis {
+                Axis::Row => Some(batch.positions[row]),
+                Axis::Time => (batch.times[row] != NULL).then(|| self.zone.wall(batch.times[row])),
+            };
+            let key = self.keys.find(self.plan, cells, batch, row);
+            samples.clear();
+            samples.extend(self.tracks.iter_mut().map(|track| track.clean(batch, row)));
+            self.timeline.add_row(x);
+            if whole.shared.is_empty() {
+                samples.iter_mut().for_each(Sample::keep);
+            } else {
+                for tuple in in_each_lane(self.plan, batch, whole) {
+                    ledger.settle(cells, batch, &tuple);
+                    self.count(&ledger.account, copies(self.plan, batch, &tuple), x);
+                    self.plot(&ledger.account, batch, row, &mut samples);
+                }
+            }
+            match x {
+                Some(x) => self.tracks.iter_mut().zip(&samples).for_each(|(track, sample)| track.add(key, x, sample)),
+                None => self.timeless += 1,
+            }
+        }
+    }
 }
 
 impl<'a> Recorder<'a> {
@@ -67,36 +99,6 @@ impl<'a> Recorder<'a> {
             changed: vec![0; plan.columns.len()],
             timeline: Timeline::new(axis, plan.rules.len()),
             timeless: 0,
-        }
-    }
-
-    /// Takes in a batch on which the rules have run.
-    pub fn add(&mut self, cells: &impl CleanCells, batch: &Batch, adapt: Option<Adapt<'_>>) {
-        let (mut ledger, mut samples) = (Ledger::new(self.plan, adapt), Vec::new());
-        let rows = Tuple::of_rows(batch, 0..batch.rows() as u32, 0..batch.events.len() as u32);
-        for whole in rows.filter(|whole| batch.bad.binary_search_by_key(&whole.row, |bad| bad.row).is_err()) {
-            let row = whole.row as usize;
-            let x = match self.axis {
-                Axis::Row => Some(batch.positions[row]),
-                Axis::Time => (batch.times[row] != NULL).then(|| self.zone.wall(batch.times[row])),
-            };
-            let key = self.keys.find(self.plan, cells, batch, row);
-            samples.clear();
-            samples.extend(self.tracks.iter_mut().map(|track| track.clean(batch, row)));
-            self.timeline.add_row(x);
-            if whole.shared.is_empty() {
-                samples.iter_mut().for_each(Sample::keep);
-            } else {
-                for tuple in in_each_lane(self.plan, batch, whole) {
-                    ledger.settle(cells, batch, &tuple);
-                    self.count(&ledger.account, copies(self.plan, batch, &tuple), x);
-                    self.plot(&ledger.account, batch, row, &mut samples);
-                }
-            }
-            match x {
-                Some(x) => self.tracks.iter_mut().zip(&samples).for_each(|(track, sample)| track.add(key, x, sample)),
-                None => self.timeless += 1,
-            }
         }
     }
 

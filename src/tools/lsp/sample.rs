@@ -13,9 +13,7 @@ use crate::compiler::syntax::{TokenKind, tokens};
 use crate::data::table::Column;
 use crate::error::Fault;
 use crate::io::connector::Origin;
-use crate::io::format::Reader;
-use crate::jobs::pollute::{Failure, Job};
-use crate::pipeline::{Stream, WithReader, with_reader};
+use crate::pipeline::{Failure, Job, Source};
 
 const DIRECTIVE: &str = "pol-input:";
 
@@ -70,15 +68,8 @@ impl Mention {
 }
 
 fn columns(scenario: &Parsed, origin: &Origin) -> Result<Vec<Column>, Fault> {
-    struct Columns;
-    impl WithReader for Columns {
-        type Output = Vec<Column>;
-
-        fn with<R: Reader>(self, stream: Stream<'_, R>) -> Result<Vec<Column>, Failure> {
-            Ok(stream.reader.columns().to_vec())
-        }
-    }
-    with_reader(scenario, &Job::on(vec![origin.clone()]), Columns).map_err(|failure| match failure {
+    let job = Job::on(vec![origin.clone()]);
+    Source::open(scenario, &job).map(|source| source.reader.columns().to_vec()).map_err(|failure| match failure {
         Failure::Fault(fault) => fault,
         Failure::Scenario(_) => Fault::new(format!("cannot read {} as the scenario stands", origin.name())),
     })

@@ -8,7 +8,8 @@ use super::Page;
 use crate::compiler::scenario::Parsed;
 use crate::engine::Executor;
 use crate::io::connector::Origin;
-use crate::jobs::pollute::{self, Failure, Job, Product};
+use crate::jobs::pollute::{self, Product};
+use crate::pipeline::{Failure, Job};
 
 const SAMPLE: &str = include_str!("../../compiler/builtins/sample.csv");
 const SCHEMA: &str = "schema { time: time, sensor: text, temp: float(1), count: int, place: text, ok: bool }";

@@ -11,8 +11,8 @@ use crate::compiler::check::{Environment, Override};
 use crate::compiler::scenario::Parsed;
 use crate::engine::Executor;
 use crate::io::connector::Origin;
-use crate::jobs::pollute::{self, Job};
-use crate::jobs::scenario_tests;
+use crate::jobs::{pollute, scenario_tests};
+use crate::pipeline::Job;
 
 #[test]
 fn the_generated_pages_are_current() {

@@ -7,7 +7,8 @@ use crate::compiler::program::recipe::{Detector, Model, Repair, StepKind, Window
 use crate::data::table::{NULL, bits};
 use crate::engine::{Executor, Machine};
 use crate::io::connector::Origin;
-use crate::jobs::pollute::{self, Job};
+use crate::jobs::pollute;
+use crate::pipeline::Job;
 
 fn step(source: &str) -> StepKind {
     program(&format!("prepare p {{ {source} }}")).preparations.remove(0).steps.remove(0).kind

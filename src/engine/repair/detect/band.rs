@@ -1,12 +1,14 @@
 //! Where a column's ordinary values lie. The detectors of cells differ only in how they find it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::data::role::RecentValues;
 
 /// Values are scaled by this before they are subtracted, so that even their differences can be added.
 pub const HEADROOM: f64 = 0.125;
 
 /// Its figures are those of the values times `scale`. That is a power of two, and so changes no rounding.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Band {
     pub low: f64,
     pub high: f64,

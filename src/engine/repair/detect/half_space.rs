@@ -4,6 +4,8 @@
 //! ever walked through. Only those are made, when a period ends. A node's cut follows from the seed and its path, which
 //! makes it the same in every period and for every key.
 
+use serde::{Deserialize, Serialize};
+
 use super::band::quantile;
 use super::cuts::{fraction, part};
 use super::scaler::Scaler;
@@ -19,7 +21,7 @@ const CROWD: f64 = 0.1;
 /// A scaled range, and its width on either side.
 const SURROUNDINGS: std::ops::RangeInclusive<f64> = -1.0..=2.0;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Shape {
     pub trees: usize,
     pub height: usize,
@@ -29,6 +31,7 @@ pub struct Shape {
     pub draw: Word,
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct HalfSpaceTrees {
     shape: Shape,
     scalers: Vec<Scaler>,
@@ -46,7 +49,7 @@ pub struct HalfSpaceTrees {
 }
 
 /// The right child follows the left one. A leaf is its own left child, and no value reaches its cut.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Node {
     cut: f64,
     column: u32,

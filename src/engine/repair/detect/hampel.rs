@@ -2,13 +2,15 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+
 use super::band::{Band, HEADROOM};
 use crate::data::role::RecentValues;
 
 /// It makes the median distance of normal values their standard deviation.
 const CONSISTENCY: f64 = 1.4826;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Surroundings {
     arrived: VecDeque<f64>,
     /// The same, without the nulls.

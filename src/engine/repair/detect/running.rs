@@ -1,8 +1,10 @@
 //! A mean and a deviation by Welford's method, for numbers of any size.
 
+use serde::{Deserialize, Serialize};
+
 use super::band::Band;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Running {
     count: f64,
     /// A power of two that brings the largest value near 1, so that squares neither overflow nor vanish.

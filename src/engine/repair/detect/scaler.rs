@@ -1,17 +1,19 @@
 //! Scales a column by its least and greatest value so far, unless one huge value has made that range useless.
 
+use serde::{Deserialize, Serialize};
+
 use super::running::Running;
 
 /// A range that is so many times as wide as the values of a period need is given up for theirs.
 const TOO_WIDE: f64 = 200.0;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Scaler {
     ever: Extent,
     period: Extent,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Extent {
     seen: Running,
     /// Halved, so that their difference is finite.

@@ -1,5 +1,7 @@
 //! A running mean and deviation that one huge value does not spoil for good.
 
+use serde::{Deserialize, Serialize};
+
 use super::band::Band;
 use super::running::Running;
 use crate::data::role::{RecentValues, resolution};
@@ -10,7 +12,7 @@ const WILD: f64 = 50.0;
 /// The first values have none before them to be wild among, so they are judged by each other.
 const FIRST_VALUES: usize = 32;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Tempered {
     tame: Running,
     band: Option<Band>,

@@ -4,8 +4,8 @@ use super::nearest::{self, Neighbour};
 use super::*;
 use crate::data::table::{Column, NULL, Type, bits};
 use crate::data::time::Zone;
-use crate::engine::repair::line::PATIENCE;
-use crate::engine::repair::{Cell, Fate};
+use crate::engine::repair::keyed::IDLE_ROWS;
+use crate::engine::repair::{Cell, Deed, Fate};
 use crate::runtime::random::SplitMix;
 
 const NONE: f64 = f64::NAN;
@@ -29,10 +29,12 @@ fn judge_keys(detector: Detector, window: Window, seed: u64, table: &[(u32, [f64
         let cells = values.map(|value| Cell::bare(bits(value))).to_vec();
         Row { position, key, time: NULL, fate: Fate::Kept, notes: Vec::new(), cells, text: Vec::new() }
     });
-    let mut stage = stage(0, detector, &[0, 1], Setting { columns: &columns, window, seed, notes_scores: true });
-    let mut done = Vec::new();
-    stage.take(rows.collect(), &mut done);
-    stage.finish(&mut done);
+    let setting = Setting { columns: &columns, window, seed, notes_scores: true };
+    let step = Step { step: 0, detector, columns: &[0, 1], setting };
+    let (mut queue, mut memory, mut done) = Default::default();
+    for input in [Input::Rows(rows.collect()), Input::End] {
+        step.run(&mut queue, &mut memory, input, &mut done);
+    }
     assert!(done.iter().map(|row| row.position as usize).eq(1..=table.len()));
     let verdict = |row: &Row| {
         let mut verdict = Verdict::default();
@@ -162,11 +164,11 @@ fn a_key_that_falls_silent_is_judged_once_and_goes_on() {
     let mut own = cloud(30);
     (own[10][0], own[25][0]) = (50.0, 50.0);
     let mut table: Vec<_> = own.iter().map(|&row| (0, row)).collect();
-    table.splice(12..12, vec![(1, [0.0; 2]); PATIENCE]);
+    table.splice(12..12, vec![(1, [0.0; 2]); IDLE_ROWS]);
     for detector in [IQR, HAMPEL] {
         let verdicts = judge_keys(detector, Window { size: 20, slide: 20 }, 1, &table);
         assert_eq!(verdicts[..12], judge(detector, Window::ALL, &own[..12]));
-        assert_eq!(verdicts[PATIENCE + 25], judge(detector, Window { size: 20, slide: 20 }, &own)[25]);
+        assert_eq!(verdicts[IDLE_ROWS + 25], judge(detector, Window { size: 20, slide: 20 }, &own)[25]);
     }
 }
 

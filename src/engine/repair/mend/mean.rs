@@ -2,85 +2,81 @@
 
 use std::collections::VecDeque;
 
-use super::{Role, Site, Term};
-use crate::compiler::program::recipe::Window;
+use serde::{Deserialize, Serialize};
+
+use super::target::{Method, Role, Target, Term};
 use crate::data::number::Exact;
-use crate::engine::repair::line::{Line, Ticket, Watch};
+use crate::engine::repair::keyed::{Place, Queue};
 use crate::engine::repair::row::Value;
 
-pub struct Mean<'a> {
-    site: Site<'a>,
-    window: Window,
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Mean {
     /// The key's last rows; NaN for those that are no donors.
     recent: VecDeque<f64>,
     /// The long numbers among them, each with the count of the key's rows before it.
     long: VecDeque<(usize, Exact)>,
     rows: usize,
-    until_full: usize,
-    waiting: Vec<Ticket>,
+    /// The count of rows at which the next window is full, once the first has been.
+    next_full: Option<usize>,
+    waiting: Vec<Place>,
     /// Without look-ahead, the mean of the window before this slide serves.
     earlier_mean: Option<Option<Value>>,
 }
 
-impl<'a> Mean<'a> {
-    pub fn new(site: Site<'a>, window: Window) -> Self {
-        let (recent, long, waiting) = Default::default();
-        Self { site, window, recent, long, rows: 0, until_full: window.size, waiting, earlier_mean: None }
-    }
-
-    fn mean(&self) -> Option<Value> {
+impl Mean {
+    fn mean(&self, target: &Target<'_>) -> Option<Value> {
         let donors = || self.recent.iter().filter(|value| !value.is_nan());
         let count = donors().count() as f64;
         let mean = donors().sum::<f64>() / count;
         let mean = if mean.is_finite() || count == 0.0 { mean } else { donors().map(|value| value / count).sum() };
         let cancels = || donors().any(|value| value.abs() > 100.0 * mean.abs());
         if self.long.is_empty() && !cancels() {
-            return self.site.rounded(mean);
+            return target.rounded(mean);
         }
         let mut long = self.long.iter().peekable();
         let term = |(row, &value): (usize, &f64)| {
             (Term { value, long: long.next_if(|(own, _)| *own == row).map(|(_, exact)| *exact) }, 1)
         };
         let rows = (self.rows - self.recent.len()..).zip(&self.recent);
-        self.site.mean_of(rows.filter(|(_, value)| !value.is_nan()).map(term), mean)
+        target.mean_of(rows.filter(|(_, value)| !value.is_nan()).map(term), mean)
     }
 }
 
-impl Watch for Mean<'_> {
-    fn take(&mut self, ticket: Ticket, line: &mut Line) {
-        let role = self.site.role(&line[ticket]);
-        if self.recent.len() == self.window.size {
+impl Method for Mean {
+    fn process(&mut self, target: &Target<'_>, place: Place, queue: &mut Queue) {
+        let role = target.role(&queue[place]);
+        if self.recent.len() == target.window.size {
             self.long.pop_front_if(|(row, _)| *row == self.rows - self.recent.len());
             self.recent.pop_front();
         }
-        let term = (role == Role::Donor).then(|| self.site.term(&line[ticket]));
+        let term = (role == Role::Donor).then(|| target.term(&queue[place]));
         self.recent.push_back(term.map_or(f64::NAN, |term| term.value));
         self.long.extend(term.and_then(|term| term.long).map(|exact| (self.rows, exact)));
         self.rows += 1;
         if role == Role::Gap {
-            line.hold(ticket);
-            self.waiting.push(ticket);
+            queue.hold(place);
+            self.waiting.push(place);
         }
-        self.until_full -= 1;
-        if self.until_full == 0 {
-            self.until_full = self.window.slide;
-            self.settle(line);
-            self.earlier_mean = self.earlier_mean.as_ref().map(|_| self.mean());
+        if self.rows == self.next_full.unwrap_or(target.window.size) {
+            self.next_full = Some(self.rows.saturating_add(target.window.slide));
+            self.flush(target, queue);
+            self.earlier_mean = self.earlier_mean.as_ref().map(|_| self.mean(target));
         }
     }
 
-    fn settle(&mut self, line: &mut Line) {
+    fn flush(&mut self, target: &Target<'_>, queue: &mut Queue) {
         if self.waiting.is_empty() {
             return;
         }
-        let mean = self.earlier_mean.clone().unwrap_or_else(|| self.mean());
-        for ticket in self.waiting.drain(..) {
-            self.site.put(&mut line[ticket], mean.as_ref());
-            line.release(ticket);
+        let mean = self.earlier_mean.clone().unwrap_or_else(|| self.mean(target));
+        for place in self.waiting.drain(..) {
+            target.put(&mut queue[place], mean.as_ref());
+            queue.release(place);
         }
     }
 
-    fn stop_looking_ahead(&mut self) {
-        (self.earlier_mean, self.until_full) = (Some(self.mean()), self.window.slide);
+    fn stop_looking_ahead(&mut self, target: &Target<'_>) {
+        self.earlier_mean = Some(self.mean(target));
+        self.next_full = Some(self.rows.saturating_add(target.window.slide));
     }
 }

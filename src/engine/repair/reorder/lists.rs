@@ -6,6 +6,7 @@ use std::hash::BuildHasher;
 use std::ops::RangeInclusive;
 
 use foldhash::quality::FixedState;
+use serde::{Deserialize, Serialize};
 
 use crate::data::table::Word;
 
@@ -14,7 +15,7 @@ pub type Id = u32;
 
 const NONE: Id = Id::MAX;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct List(Id);
 
 impl List {
@@ -22,13 +23,13 @@ impl List {
 }
 
 /// Holds the entries of any number of lists.
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Lists {
     nodes: Vec<Node>,
     inserted: u64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Node {
     parent: Id,
     /// Those before it, and those after it.
@@ -39,7 +40,7 @@ struct Node {
     all: Span,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Span {
     count: u32,
     least: Word,

@@ -207,6 +207,11 @@ impl Inbox {
         self.reading(self.consumer.incremental_assign(&self.list(offsets)?))
     }
 
+    /// Stops reading a partition. What was fetched ahead is dropped.
+    pub fn unassign_one(&self, partition: i32) -> Result<(), Fault> {
+        self.reading(self.consumer.incremental_unassign(&self.list([(partition, 0)])?))
+    }
+
     pub fn unassign(&self) -> Result<(), Fault> {
         self.reading(self.consumer.assignment().and_then(|all| self.consumer.incremental_unassign(&all)))
     }

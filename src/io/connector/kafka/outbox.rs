@@ -15,7 +15,7 @@ use super::settings::Role;
 use super::{Settings, admin};
 use crate::error::Fault;
 use crate::io::connector::Address;
-use crate::io::format::message::Envelope;
+use crate::io::format::{Envelope, MessageSink};
 
 /// Leaves the choice to the client, which goes by the key.
 const ANY_PARTITION: i32 = -1;
@@ -125,8 +125,14 @@ impl Outbox {
         self.number.load(Relaxed)
     }
 
-    /// Queues a message, and waits while the queue is full. No value makes a tombstone.
-    pub fn send(&self, envelope: &Envelope<'_>, value: Option<&[u8]>) -> Result<(), Fault> {
+    fn wait(&self) -> Result<(), Fault> {
+        std::thread::sleep(Duration::from_millis(1));
+        self.check()
+    }
+}
+
+impl MessageSink for Outbox {
+    fn send(&self, envelope: &Envelope<'_>, value: Option<&[u8]>) -> Result<(), Fault> {
         self.compress_if_needed(envelope, value)?;
         let (digits, old_digits) = (&mut itoa::Buffer::new(), &mut itoa::Buffer::new());
         let renewed = self.renewed(envelope.timestamp);
@@ -163,23 +169,16 @@ impl Outbox {
         }
     }
 
-    /// Fails if a message could not be delivered.
-    pub fn check(&self) -> Result<(), Fault> {
+    fn check(&self) -> Result<(), Fault> {
         self.producer().poll(Duration::ZERO);
         self.producer().context().check()
     }
 
-    /// Waits until all that was sent is acknowledged.
-    pub fn settle(&self) -> Result<(), Fault> {
+    fn settle(&self) -> Result<(), Fault> {
         // The library's own wait goes in steps of 100 ms.
         while self.producer().flush(Duration::ZERO).is_err() {
             self.wait()?;
         }
-        self.check()
-    }
-
-    fn wait(&self) -> Result<(), Fault> {
-        std::thread::sleep(Duration::from_millis(1));
         self.check()
     }
 }

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use rdkafka::Message;
 
-use super::{Arrival, Inbox, split_ending};
+use super::{Arrival, Inbox};
 use crate::error::Fault;
 use crate::io::bytes::is_interrupted;
-use crate::io::format::{SAMPLE_BYTES, SAMPLE_ROWS};
+use crate::io::format::{SAMPLE_BYTES, SAMPLE_ROWS, split_ending};
 
 /// How long a young topic is given to fill its sample.
 const GRACE: Duration = Duration::from_secs(1);

@@ -6,9 +6,9 @@ use arrow_array::{RecordBatch, RecordBatchOptions};
 use arrow_schema::{DataType, Field, Schema, SchemaRef, TimeUnit};
 
 use super::columns::{Clock, plain_type};
-use super::output::{Style, build_fault};
+use super::guard::build_fault;
 use super::values::{Builder, id_fields, put_ids};
-use super::{Target, Value};
+use super::{Style, Value};
 use crate::compiler::plan::Plan;
 use crate::compiler::syntax::column_source;
 use crate::data::table::{Column, Type};
@@ -16,7 +16,7 @@ use crate::data::text::quote;
 use crate::engine::pollute::{Account, Shape};
 use crate::error::Fault;
 use crate::io::format::convert::each_cell;
-use crate::io::format::{Chunk, Ids, Outlet, Portion, Sink, Writer};
+use crate::io::format::{ByteSink, Chunk, Ids, Outlet, Portion, Target, Writer};
 
 #[derive(Clone)]
 pub struct Converter {
@@ -80,12 +80,12 @@ fn misfit(place: &str, text: &[u8], column: &Column, kind: impl std::fmt::Displa
         .help(format!("declare `schema {{ {name}: text }}`, or list it under `nulls`"))
 }
 
-impl<C: Chunk> Writer<C> for Converter {
-    fn fork(&self) -> Box<dyn Writer<C>> {
+impl Writer for Converter {
+    fn fork(&self) -> Box<dyn Writer> {
         Box::new(self.clone())
     }
 
-    fn sink(&self, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
+    fn sink(&self, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
         plain_sink(outlet, &self.schema, self.target)
     }
 
@@ -97,7 +97,7 @@ impl<C: Chunk> Writer<C> for Converter {
         false
     }
 
-    fn row(&mut self, chunk: &C, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+    fn row(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
         put_ids(self.ids, &self.lanes, account, out);
         let outcome = each_cell((chunk, row), account, &self.columns, &mut self.text, |cell| {
             let data_type = self.schema.field(self.ids.names().len() + cell.index).data_type();
@@ -111,7 +111,7 @@ impl<C: Chunk> Writer<C> for Converter {
         self.fault = self.fault.take().or(outcome.err());
     }
 
-    fn seal(&mut self, _: &C, portion: &mut Portion) -> Result<(), Fault> {
+    fn seal(&mut self, _: &dyn Chunk, portion: &mut Portion) -> Result<(), Fault> {
         self.fault.take().map_or_else(|| gather(&self.schema, portion), Err)
     }
 }
@@ -133,12 +133,12 @@ fn gather(schema: &SchemaRef, portion: &mut Portion) -> Result<(), Fault> {
     Ok(())
 }
 
-fn plain_sink(outlet: Outlet, schema: &SchemaRef, target: Target) -> Result<Box<dyn Sink>, Fault> {
+fn plain_sink(outlet: Outlet, schema: &SchemaRef, target: Target) -> Result<Box<dyn ByteSink>, Fault> {
     target.sink(outlet, schema, &Vec::from_iter(0..schema.fields().len()), &Style::default())
 }
 
 /// Takes portions of bytes, with a [`Value`] for each field of each record.
-pub struct RecordSink(SchemaRef, Box<dyn Sink>);
+pub struct RecordSink(SchemaRef, Box<dyn ByteSink>);
 
 impl RecordSink {
     pub fn new(outlet: Outlet, fields: Vec<Field>, target: Target) -> Result<Self, Fault> {
@@ -147,7 +147,7 @@ impl RecordSink {
     }
 }
 
-impl Sink for RecordSink {
+impl ByteSink for RecordSink {
     fn write(&mut self, portion: &mut Portion) -> Result<(), Fault> {
         gather(&self.0, portion)?;
         self.1.write(portion)

@@ -14,8 +14,7 @@ use arrow_row::{RowConverter, Rows, SortField};
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
 use arrow_select::take::take;
 
-use super::guard::temporary_fault;
-use super::output::build_fault;
+use super::guard::{build_fault, temporary_fault};
 use super::values::cast;
 use crate::error::Fault;
 

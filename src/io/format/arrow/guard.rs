@@ -43,3 +43,17 @@ pub fn seekable(name: &str, file: Option<File>, bytes: Box<dyn Read + Send>) -> 
         Err(cause) => Err(Fault::io("read", name, &cause)),
     }
 }
+
+/// An error of the system stays one, so that a closed pipe still ends a run quietly.
+pub fn write_fault(name: &str, error: &(dyn std::error::Error + 'static)) -> Fault {
+    let mut causes = std::iter::successors(Some(error), |error| error.source());
+    match causes.find_map(|cause| cause.downcast_ref()) {
+        Some(cause) => Fault::io("write", name, cause),
+        None => Fault::new(format!("cannot write {name}: {}", plain(&error))),
+    }
+}
+
+pub fn build_fault(cause: impl std::fmt::Display) -> Fault {
+    Fault::new(format!("the rows do not fit the output's types: {}", plain(&cause)))
+        .help("write CSV or JSON Lines, which hold any value")
+}

@@ -10,13 +10,11 @@ use arrow_ipc::writer::{FileWriter, StreamWriter};
 use arrow_schema::{ArrowError, DataType, SchemaRef};
 
 use super::dictionaries::Spool;
-use super::guard::{decoding, seekable};
-use super::output::{Style, write_fault};
-use super::{Arrays, Source};
+use super::guard::{decoding, seekable, write_fault};
+use super::{Arrays, Source, Style};
 use crate::error::Fault;
 use crate::io::bytes::{Breach, Patient};
-use crate::io::connector::Input;
-use crate::io::format::{Kind, Outlet, Portion, Sink};
+use crate::io::format::{ByteSink, Input, Kind, Outlet, Portion};
 
 const FILE_MARK: &[u8] = b"ARROW1";
 
@@ -106,7 +104,7 @@ struct IpcSink {
 }
 
 /// The name decides between file and stream, and otherwise the input does.
-pub fn sink(outlet: Outlet, schema: &SchemaRef, style: &Style) -> Result<Box<dyn Sink>, Fault> {
+pub fn sink(outlet: Outlet, schema: &SchemaRef, style: &Style) -> Result<Box<dyn ByteSink>, Fault> {
     let name = outlet.name.clone();
     let names_a_stream = name.to_lowercase().trim_end_matches(".gz").trim_end_matches(".zst").ends_with(".arrows");
     let has_footer = if outlet.kind() == Some(Kind::Arrow) { !names_a_stream } else { style.has_footer };
@@ -143,7 +141,7 @@ impl Encoder {
     }
 }
 
-impl Sink for IpcSink {
+impl ByteSink for IpcSink {
     fn write(&mut self, portion: &mut Portion) -> Result<(), Fault> {
         let Some(batch) = portion.batch.take() else { return Ok(()) };
         self.encoder.write(&compacted(batch)).map_err(|cause| write_fault(&self.name, &cause))

@@ -7,10 +7,9 @@ use arrow_array::RecordBatchReader;
 use arrow_ipc::reader::{FileReader, StreamReader};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReader;
 
-use super::Target;
-use super::output::Style;
+use super::Style;
 use crate::error::Fault;
-use crate::io::format::{Kind, Outlet, Portion};
+use crate::io::format::{Kind, Outlet, Portion, Target};
 
 type Cause = Box<dyn std::error::Error>;
 

@@ -22,18 +22,21 @@ mod single;
 mod table;
 mod values;
 
+use std::sync::Arc;
+
+use ::parquet::basic::Compression;
 use arrow_array::ArrayRef;
 use arrow_schema::SchemaRef;
 
 pub use columns::described;
 pub use convert::{Converter, RecordSink};
 pub use join::Part;
-pub use memory::{Batches, Cancel, Collector};
-pub use output::Target;
-pub use single::{Cell, Field, Singles};
+pub use single::{Field, Singles};
 pub use table::Table;
 pub use values::Value;
 
+use self::rebatch::Rebatcher;
+use super::ByteSink;
 use crate::error::Fault;
 
 /// Gives record batches, one after another.
@@ -68,5 +71,26 @@ pub struct Arrays {
 impl Arrays {
     fn slice(&self, start: usize, rows: usize) -> Self {
         Self { fields: self.fields.iter().map(|array| Some(array.as_ref()?.slice(start, rows))).collect(), rows }
+    }
+}
+
+/// What an output takes over from the input.
+#[derive(Clone, Default)]
+pub struct Style {
+    pub compression: Option<Compression>,
+    /// Whether it is Arrow's file format, and not its stream format.
+    pub has_footer: bool,
+    /// A Parquet input, whose types a Parquet output keeps.
+    pub stored: Option<Arc<self::parquet::Stored>>,
+    /// Whether the fields that batches lack are copied from that.
+    pub copies: bool,
+    /// Whether the batches are cut as the input's were, and not as its bytes happened to arrive.
+    pub has_batches: bool,
+}
+
+impl Style {
+    /// Makes a file's bytes the same on every run.
+    fn rebatched(&self, sink: Box<dyn ByteSink>) -> Box<dyn ByteSink> {
+        if self.has_batches { sink } else { Box::new(Rebatcher::new(sink)) }
     }
 }

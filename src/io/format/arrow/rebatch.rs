@@ -5,15 +5,15 @@ use arrow_array::RecordBatch;
 use arrow_array::cast::AsArray;
 use arrow_select::concat::concat_batches;
 
-use super::output::build_fault;
+use super::guard::build_fault;
 use crate::error::Fault;
-use crate::io::format::{Portion, Sink};
+use crate::io::format::{ByteSink, Portion};
 
 const BATCH_ROWS: usize = 16 << 10;
 const BATCH_BYTES: usize = 4 << 20;
 
 pub struct Rebatcher {
-    sink: Box<dyn Sink>,
+    sink: Box<dyn ByteSink>,
     parts: Vec<RecordBatch>,
     rows: usize,
     bytes: usize,
@@ -27,7 +27,7 @@ fn size(batch: &RecordBatch, rows: usize) -> usize {
 }
 
 impl Rebatcher {
-    pub fn new(sink: Box<dyn Sink>) -> Self {
+    pub fn new(sink: Box<dyn ByteSink>) -> Self {
         Self { sink, parts: Vec::new(), rows: 0, bytes: 0 }
     }
 
@@ -45,7 +45,7 @@ impl Rebatcher {
     }
 }
 
-impl Sink for Rebatcher {
+impl ByteSink for Rebatcher {
     fn write(&mut self, portion: &mut Portion) -> Result<(), Fault> {
         let Some(mut batch) = portion.batch.take() else { return Ok(()) };
         while self.is_full_with(&batch, batch.num_rows()) {

@@ -118,8 +118,13 @@ fn is_null(cells: &Cells, row: usize, column: &Column, text: &[u8]) -> bool {
 }
 
 impl CleanCells for Rows {
-    const HAS_NULL: bool = true;
-    const HAS_SPELLINGS: bool = false;
+    fn has_null(&self) -> bool {
+        true
+    }
+
+    fn has_spellings(&self) -> bool {
+        false
+    }
 
     #[inline]
     fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>) {

@@ -7,15 +7,14 @@ use arrow_array::{
     TimestampMicrosecondArray, TimestampMillisecondArray,
 };
 use arrow_schema::{DataType, TimeUnit};
-use serde::{Deserialize, Serialize};
 
 use super::columns::{self, Leaf};
 use super::patch::Patch;
 use super::rows::Rows;
-use super::{Arrays, Value};
+use super::{Arrays, Value as Stored};
 use crate::compiler::check::Declarations;
 use crate::compiler::plan::Plan;
-use crate::data::table::{Column, Doubt, float};
+use crate::data::table::{Column, Doubt, Value, float};
 use crate::data::text::quote;
 use crate::engine::pollute::{Account, CleanCells};
 use crate::error::Fault;
@@ -27,17 +26,6 @@ pub struct Field {
     pub type_name: String,
     /// None if rules cannot use it.
     pub data_type: Option<DataType>,
-}
-
-/// Held tuples are saved with these, so the variants and their order are part of the format of saved state.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Cell {
-    Null,
-    /// Also a time, in the ticks of its field.
-    Int(i64),
-    Float(f64),
-    Bool(bool),
-    Text(String),
 }
 
 pub struct Singles {
@@ -78,18 +66,18 @@ impl Singles {
         self.patches.iter().filter(|patch| patch.changes_type).map(|patch| (patch.index, &patch.data_type))
     }
 
-    /// A chunk of one row, of which only these cells are known.
-    pub fn read(&self, cells: Vec<(usize, Cell)>) -> Result<Rows, Fault> {
+    /// A chunk of one row, of which only these cells are known. A time is an int, in the ticks of its field.
+    pub fn read(&self, cells: Vec<(usize, Value)>) -> Result<Rows, Fault> {
         let mut fields = vec![None; self.fields.len()];
         for (index, cell) in cells {
-            let misfit = || self.misfit("the value", &cell.to_string(), index);
+            let misfit = || self.misfit("the value", &shown(&cell), index);
             fields[index] = Some(array_of(&cell, &self.leaves[index].data_type).ok_or_else(misfit)?);
         }
         Ok(Rows::new(Arrays { fields, rows: 1 }, &self.leaves, &self.name, 0))
     }
 
     /// The cells that differ from the clean ones, in value or in type.
-    pub fn changes(&self, clean: &Rows, account: &Account) -> Result<Vec<(usize, Cell)>, Fault> {
+    pub fn changes(&self, clean: &Rows, account: &Account) -> Result<Vec<(usize, Value)>, Fault> {
         let mut changes = Vec::new();
         for patch in &self.patches {
             let Some(cell) = account.cells.iter().find(|cell| cell.column == patch.index) else {
@@ -112,59 +100,57 @@ impl Singles {
     }
 }
 
-impl std::fmt::Display for Cell {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Cell::Null => Ok(()),
-            Cell::Int(n) => n.fmt(f),
-            Cell::Float(x) => x.fmt(f),
-            Cell::Bool(truth) => truth.fmt(f),
-            Cell::Text(text) => text.fmt(f),
-        }
+fn shown(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::Int(n) | Value::Time(n) => n.to_string(),
+        Value::Float(x) => x.to_string(),
+        Value::Bool(truth) => truth.to_string(),
+        Value::Text(text) => text.clone(),
     }
 }
 
-fn array_of(cell: &Cell, data_type: &DataType) -> Option<ArrayRef> {
+fn array_of(cell: &Value, data_type: &DataType) -> Option<ArrayRef> {
     use DataType::*;
     Some(match (cell, data_type) {
-        (Cell::Null, _) => Arc::new(NullArray::new(1)),
-        (&Cell::Int(n), Int8 | Int16 | Int32 | Int64) => Arc::new(Int64Array::from(vec![n])),
+        (Value::Null, _) => Arc::new(NullArray::new(1)),
+        (&Value::Int(n), Int8 | Int16 | Int32 | Int64) => Arc::new(Int64Array::from(vec![n])),
         // A Python operator just upstream may hand on a whole number where Flink would have made a float.
-        (&Cell::Int(n), Float32 | Float64) => return array_of(&Cell::Float(n as f64), data_type),
-        (&Cell::Float(x), Float32) => Arc::new(Float32Array::from(vec![x as f32])),
-        (&Cell::Float(x), Float64) => Arc::new(Float64Array::from(vec![x])),
-        (&Cell::Bool(truth), Boolean) => Arc::new(BooleanArray::from(vec![truth])),
-        (Cell::Text(text), Utf8) => Arc::new(StringViewArray::from_iter_values([text])),
-        (&Cell::Int(days), Date32) => Arc::new(Date32Array::from(vec![i32::try_from(days).ok()?])),
-        (&Cell::Int(ticks), Timestamp(TimeUnit::Millisecond, zone)) => {
+        (&Value::Int(n), Float32 | Float64) => return array_of(&Value::Float(n as f64), data_type),
+        (&Value::Float(x), Float32) => Arc::new(Float32Array::from(vec![x as f32])),
+        (&Value::Float(x), Float64) => Arc::new(Float64Array::from(vec![x])),
+        (&Value::Bool(truth), Boolean) => Arc::new(BooleanArray::from(vec![truth])),
+        (Value::Text(text), Utf8) => Arc::new(StringViewArray::from_iter_values([text])),
+        (&Value::Int(days), Date32) => Arc::new(Date32Array::from(vec![i32::try_from(days).ok()?])),
+        (&Value::Int(ticks), Timestamp(TimeUnit::Millisecond, zone)) => {
             Arc::new(TimestampMillisecondArray::from(vec![ticks]).with_timezone_opt(zone.clone()))
         }
-        (&Cell::Int(ticks), Timestamp(TimeUnit::Microsecond, zone)) => {
+        (&Value::Int(ticks), Timestamp(TimeUnit::Microsecond, zone)) => {
             Arc::new(TimestampMicrosecondArray::from(vec![ticks]).with_timezone_opt(zone.clone()))
         }
         _ => return None,
     })
 }
 
-fn cell_of(value: Value<'_>, data_type: &DataType) -> Cell {
+fn cell_of(value: Stored<'_>, data_type: &DataType) -> Value {
     match value {
-        Value::Null => Cell::Null,
-        Value::Bytes(text) => Cell::Text(String::from_utf8_lossy(text).into_owned()),
-        Value::Word(word) if data_type.is_floating() => Cell::Float(float(word)),
-        Value::Word(word) if *data_type == DataType::Boolean => Cell::Bool(word != 0),
-        Value::Word(word) => Cell::Int(word),
+        Stored::Null => Value::Null,
+        Stored::Bytes(text) => Value::Text(String::from_utf8_lossy(text).into_owned()),
+        Stored::Word(word) if data_type.is_floating() => Value::Float(float(word)),
+        Stored::Word(word) if *data_type == DataType::Boolean => Value::Bool(word != 0),
+        Stored::Word(word) => Value::Int(word),
     }
 }
 
 /// An untouched cell in the field's new type, which is text or, for an integer, a float.
-fn converted(clean: &Rows, patch: &Patch) -> Cell {
+fn converted(clean: &Rows, patch: &Patch) -> Value {
     if clean.cells(patch.index).is_none_or(|cells| cells.is_null(0)) {
-        return Cell::Null;
+        return Value::Null;
     }
     let mut text = Vec::new();
     clean.cell(0, patch.index, &mut text);
     match crate::data::number::parse(&text) {
-        Some(x) if patch.data_type.is_floating() => Cell::Float(x),
-        _ => cell_of(Value::Bytes(&text), &patch.data_type),
+        Some(x) if patch.data_type.is_floating() => Value::Float(x),
+        _ => cell_of(Stored::Bytes(&text), &patch.data_type),
     }
 }

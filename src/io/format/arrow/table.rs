@@ -6,18 +6,16 @@ use std::sync::Arc;
 use arrow_schema::{Schema, SchemaRef};
 
 use super::columns::{self, Leaf};
-use super::output::Style;
 use super::patch::Patcher;
 use super::rows::Rows;
-use super::{Arrays, Source, Target, ipc, parquet};
+use super::{Arrays, Source, Style, ipc, parquet};
 use crate::compiler::check::Declarations;
 use crate::compiler::plan::Plan;
 use crate::data::table::Column;
 use crate::data::text::quote;
 use crate::engine::pollute::CleanCells;
 use crate::error::Fault;
-use crate::io::connector::Input;
-use crate::io::format::{self, Ids, Kind, SAMPLE_ROWS, Writer};
+use crate::io::format::{self, Ids, Input, Kind, NewChunk, SAMPLE_ROWS, Target, Writer};
 
 /// About what a row takes in the few columns that rules use. The others never enter the processor's cache.
 const ROW_BYTES: usize = 24;
@@ -44,13 +42,19 @@ pub struct Table {
 
 fn open(input: Input, first: Option<&Schema>) -> Result<(Box<dyn Source>, Style), Fault> {
     match &input.batches {
-        Some(batches) => Ok((batches.source(), Style::default())),
+        Some(batches) => Ok((super::memory::source(batches), Style::default())),
         None if input.kind == Kind::Parquet => parquet::open(input, first),
         None => ipc::open(input),
     }
 }
 
 impl Table {
+    pub fn open(input: Input, declarations: &Declarations) -> Result<Self, Fault> {
+        let (name, is_only_input) = (input.name.clone(), input.is_last);
+        let (source, style) = open(input, None)?;
+        Ok(Self { style, is_only_input, ..Self::new(&name, source, declarations)? })
+    }
+
     pub fn new(name: &str, source: Box<dyn Source>, declarations: &Declarations) -> Result<Self, Fault> {
         let schema = source.schema();
         let mut table = Self {
@@ -131,12 +135,8 @@ impl Table {
 }
 
 impl format::Reader for Table {
-    type Chunk = Rows;
-
-    fn open(input: Input, declarations: &Declarations) -> Result<Self, Fault> {
-        let (name, is_only_input) = (input.name.clone(), input.is_last);
-        let (source, style) = open(input, None)?;
-        Ok(Self { style, is_only_input, ..Self::new(&name, source, declarations)? })
+    fn new_chunk(&self) -> NewChunk {
+        || Box::<Rows>::default()
     }
 
     fn columns(&self) -> &[Column] {
@@ -171,7 +171,15 @@ impl format::Reader for Table {
         }
     }
 
-    fn read(&mut self, rows: &mut Rows, target: usize) -> Result<bool, Fault> {
+    fn writer(&self, plan: &Plan, ids: Ids, target: Target) -> Option<Result<Box<dyn Writer>, Fault>> {
+        let copies = self.style.stored.is_some() && self.wanted.is_some();
+        let style = Style { copies, has_batches: true, ..self.style.clone() };
+        let patcher = || Patcher::new(&self.schema, &self.leaves, plan, ids, target, style);
+        (!target.kind.is_lines()).then(|| Ok(Box::new(patcher()) as _))
+    }
+
+    fn read(&mut self, chunk: &mut dyn format::Chunk, target: usize) -> Result<bool, Fault> {
+        let rows: &mut Rows = chunk.expect_mut();
         let next = if self.pending.is_empty() { self.next_batch()? } else { self.pending.pop_front() };
         let Some(arrays) = next else { return Ok(false) };
         let count = arrays.rows.min((target / ROW_BYTES).max(1));
@@ -181,16 +189,5 @@ impl format::Reader for Table {
         }
         self.rows_read += count as u64;
         Ok(true)
-    }
-
-    fn writer(&self, plan: &Plan, ids: Ids) -> Result<Box<dyn Writer<Rows>>, Fault> {
-        let kind = if self.style.stored.is_some() { Kind::Parquet } else { Kind::Arrow };
-        Ok(self.columnar_writer(plan, ids, Target { kind, threads: self.threads }))
-    }
-
-    fn columnar_writer(&self, plan: &Plan, ids: Ids, target: Target) -> Box<dyn Writer<Rows>> {
-        let copies = self.style.stored.is_some() && self.wanted.is_some();
-        let style = Style { copies, has_batches: true, ..self.style.clone() };
-        Box::new(Patcher::new(&self.schema, &self.leaves, plan, ids, target, style))
     }
 }

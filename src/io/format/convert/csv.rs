@@ -8,8 +8,8 @@ use crate::data::encoding::Encoding;
 use crate::data::table::Column;
 use crate::engine::pollute::{Account, Shape};
 use crate::error::Fault;
-use crate::io::format::csv::{DelimitedSink, Dialect, cut, write_cell, write_line};
-use crate::io::format::{Chunk, Ids, Outlet, Portion, SENT, Sink, Stamper, Writer};
+use crate::io::format::csv::{DelimitedSink, Dialect, cut};
+use crate::io::format::{ByteSink, Chunk, Ids, Outlet, Portion, SENT, Stamper, Writer, write_cell, write_line};
 
 #[derive(Clone)]
 pub struct ToCsv {
@@ -28,12 +28,12 @@ impl ToCsv {
     }
 }
 
-impl<C: Chunk> Writer<C> for ToCsv {
-    fn fork(&self) -> Box<dyn Writer<C>> {
+impl Writer for ToCsv {
+    fn fork(&self) -> Box<dyn Writer> {
         Box::new(self.clone())
     }
 
-    fn sink(&self, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
+    fn sink(&self, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
         let (names, mut header) = (self.columns.iter().map(|column| column.name.as_str()), Vec::new());
         let added = [&[SENT][..self.is_stamped.into()], self.ids.names()].concat();
         if !added.is_empty() || !self.columns.is_empty() {
@@ -52,7 +52,7 @@ impl<C: Chunk> Writer<C> for ToCsv {
         b"\n"
     }
 
-    fn row(&mut self, chunk: &C, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+    fn row(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
         let digits = &mut itoa::Buffer::new();
         for cell in &[account.id_text(digits), self.lanes[account.lane as usize].as_bytes()][..self.ids.names().len()] {
             write_cell(cell, false, b',', out);
@@ -76,7 +76,7 @@ impl<C: Chunk> Writer<C> for ToCsv {
         false
     }
 
-    fn seal(&mut self, _: &C, _: &mut Portion) -> Result<(), Fault> {
+    fn seal(&mut self, _: &dyn Chunk, _: &mut Portion) -> Result<(), Fault> {
         self.fault.take().map_or(Ok(()), Err)
     }
 }

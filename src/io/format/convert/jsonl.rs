@@ -9,7 +9,7 @@ use crate::data::table::{Column, LONG_MINUS, Type};
 use crate::engine::pollute::{Account, Shape};
 use crate::error::Fault;
 use crate::io::format::json::{Sort, cut, is_number, write_string, write_value};
-use crate::io::format::{Chunk, Ids, LineSink, Outlet, Portion, Sink, Stamper, Writer};
+use crate::io::format::{ByteSink, Chunk, Ids, LineSink, Outlet, Portion, Stamper, Writer};
 
 #[derive(Clone)]
 pub struct ToJsonl {
@@ -98,12 +98,12 @@ fn write_number(text: &[u8], decimal_mark: u8, out: &mut Vec<u8>) {
     out.extend((!fraction.is_empty()).then_some(&b'.').into_iter().chain(fraction).chain(exponent));
 }
 
-impl<C: Chunk> Writer<C> for ToJsonl {
-    fn fork(&self) -> Box<dyn Writer<C>> {
+impl Writer for ToJsonl {
+    fn fork(&self) -> Box<dyn Writer> {
         Box::new(self.clone())
     }
 
-    fn sink(&self, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
+    fn sink(&self, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
         Ok(Box::new(LineSink::plain(outlet, b"")?))
     }
 
@@ -115,7 +115,7 @@ impl<C: Chunk> Writer<C> for ToJsonl {
         b"\n"
     }
 
-    fn row(&mut self, chunk: &C, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+    fn row(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
         let start = out.len();
         out.push(b'{');
         let outcome = each_cell((chunk, row), account, &self.columns, &mut self.scratch, |cell| {
@@ -150,7 +150,7 @@ impl<C: Chunk> Writer<C> for ToJsonl {
         false
     }
 
-    fn seal(&mut self, _: &C, _: &mut Portion) -> Result<(), Fault> {
+    fn seal(&mut self, _: &dyn Chunk, _: &mut Portion) -> Result<(), Fault> {
         self.fault.take().map_or(Ok(()), Err)
     }
 }

@@ -12,12 +12,6 @@ use crate::data::text::quote;
 use crate::engine::pollute::{Account, Shape};
 use crate::error::Fault;
 
-/// For a row that has no cells to convert, because of `cause`.
-pub fn malformed(place: &str, cause: &str) -> Fault {
-    Fault::new(format!("{place}: this row is bad, and cannot be passed on in another format: {cause}"))
-        .help("mend the line, use --on-bad-row skip, or write the format that is read")
-}
-
 /// A cell as it leaves.
 pub(super) struct Cell<'a> {
     pub index: usize,
@@ -29,8 +23,8 @@ pub(super) struct Cell<'a> {
 
 /// Visits a row's cells from left to right, unless the row has more to it than they can carry.
 #[inline]
-pub(super) fn each_cell<C: Chunk>(
-    (chunk, row): (&C, usize),
+pub(super) fn each_cell(
+    (chunk, row): (&dyn Chunk, usize),
     account: &Account,
     columns: &[Column],
     scratch: &mut Vec<u8>,

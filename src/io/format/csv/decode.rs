@@ -9,9 +9,8 @@ use crate::data::table::{Column, NULL, Type, Word};
 use crate::engine::pollute::CleanCells;
 use crate::engine::{BadRow, Batch, stretches_between};
 use crate::error::Fault;
-use crate::io::format;
-use crate::io::format::message::Envelopes;
 use crate::io::format::numbers::read_numbers;
+use crate::io::format::{self, Envelopes};
 use crate::runtime::Texts;
 
 /// A chunk of a named input.
@@ -107,7 +106,9 @@ fn text(cell: &[u8], quoted: bool, texts: &mut Texts) -> Option<Word> {
 }
 
 impl CleanCells for Rows {
-    const HAS_NULL: bool = false;
+    fn has_null(&self) -> bool {
+        false
+    }
 
     #[inline]
     fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>) {
@@ -202,11 +203,11 @@ impl format::Chunk for Rows {
     fn check_cells(&self, row: usize) -> Result<(), Fault> {
         let malformed = self.chunk.malformed();
         let Ok(index) = malformed.binary_search_by_key(&(row as u32), |(row, _)| *row) else { return Ok(()) };
-        Err(format::convert::malformed(&self.place(row), &malformed[index].1.to_string()))
+        Err(format::malformed(&self.place(row), &malformed[index].1.to_string()))
     }
 
-    fn envelope(&self, row: usize) -> Option<&[u8]> {
-        self.envelopes.get(row)
+    fn envelopes(&self) -> Option<&Envelopes> {
+        Some(&self.envelopes).filter(|envelopes| envelopes.count() > 0)
     }
 
     fn malformation(&self, bad: BadRow) -> String {

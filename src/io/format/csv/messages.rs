@@ -1,17 +1,15 @@
 //! CSV lines that come as messages. They have no header, so the schema names their columns.
 
+use super::Table;
 use super::decode::Rows;
 use super::scan::Scan;
-use super::{Table, write_cell};
 use crate::compiler::check::Declarations;
 use crate::data::table::Header;
 use crate::error::Fault;
-use crate::io::connector::kafka::{MessageReader, sample_file};
-use crate::io::format::message::Envelopes;
-use crate::io::format::{Kind, Reader};
+use crate::io::format::{Envelopes, Kind, MessageReader, sample_file, write_cell};
 
-impl MessageReader for Table {
-    fn from_sample(name: &str, sample: &[&[u8]], declarations: &Declarations) -> Result<Self, Fault> {
+impl Table {
+    pub fn from_sample(name: &str, sample: &[&[u8]], declarations: &Declarations) -> Result<Self, Fault> {
         // An open quote would take in the messages after it.
         let closed = sample.iter().filter(|message| memchr::memchr_iter(b'"', message).count().is_multiple_of(2));
         let text: Vec<u8> = closed.flat_map(|message| message.iter().chain(b"\n")).copied().collect();
@@ -38,7 +36,9 @@ impl MessageReader for Table {
         settled.settings.delimiter = settled.settings.delimiter.or((schema.len() > 1).then_some(delimiter));
         Self::open(input, &settled)
     }
+}
 
+impl MessageReader for Table {
     fn frame(&self, message: &[u8], text: &mut Vec<u8>, _: &mut Vec<u8>) -> Result<(), &'static str> {
         if memchr::memchr3(b'"', b'\r', b'\n', message).is_some() {
             let mut scan = Scan::default();
@@ -54,7 +54,8 @@ impl MessageReader for Table {
         Ok(())
     }
 
-    fn load(&self, Rows { chunk, envelopes: own, .. }: &mut Rows, text: &[u8], envelopes: &mut Envelopes) {
+    fn load(&self, rows: &mut dyn crate::io::format::Chunk, text: &[u8], envelopes: &mut Envelopes) {
+        let Rows { chunk, envelopes: own, .. }: &mut Rows = rows.expect_mut();
         chunk.reset(1);
         chunk.spare(text.len()).copy_from_slice(text);
         chunk.advance(text.len(), self.reader.shape.delimiter);

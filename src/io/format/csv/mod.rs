@@ -26,7 +26,7 @@ pub use chunk::Chunk;
 pub use field::{Content, content, unescape};
 pub use reader::Reader;
 pub use table::Table;
-pub use write::{DelimitedSink, cut, write_cell, write_line};
+pub use write::{DelimitedSink, cut};
 
 use crate::data::encoding::Encoding;
 

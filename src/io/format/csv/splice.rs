@@ -5,13 +5,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::decode::Rows;
-use super::{DelimitedSink, Dialect, Head, Quoting, content, cut, write_cell};
+use super::{DelimitedSink, Dialect, Head, Quoting, content, cut};
 use crate::compiler::plan::Plan;
 use crate::data::encoding::Encoding;
 use crate::data::table::Column;
 use crate::engine::pollute::{Account, Shape, Touched};
 use crate::error::Fault;
-use crate::io::format::{self, Ids, Outlet, SENT, Sink, Stamper, Writer};
+use crate::io::format::{self, ByteSink, Ids, Outlet, SENT, Stamper, Writer, write_cell};
 
 #[derive(Clone)]
 pub struct Splicer {
@@ -84,12 +84,12 @@ impl Splicer {
     }
 }
 
-impl Writer<Rows> for Splicer {
-    fn fork(&self) -> Box<dyn Writer<Rows>> {
+impl Writer for Splicer {
+    fn fork(&self) -> Box<dyn Writer> {
         Box::new(self.clone())
     }
 
-    fn sink(&self, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
+    fn sink(&self, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
         Ok(Box::new(DelimitedSink::new(outlet, &self.preamble(), &self.dialect)?))
     }
 
@@ -125,7 +125,8 @@ impl Writer<Rows> for Splicer {
             .then_some(null)
     }
 
-    fn row(&mut self, Rows { chunk, .. }: &Rows, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+    fn row(&mut self, rows: &dyn format::Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+        let Rows { chunk, .. } = rows.expect();
         if self.ids != Ids::None {
             self.write_ids(account, out);
         }

@@ -10,8 +10,7 @@ use crate::compiler::plan::Plan;
 use crate::data::table::{self, Column, Header, InputSettings};
 use crate::data::text::quote;
 use crate::error::Fault;
-use crate::io::connector::Input;
-use crate::io::format::{self, Ids, Writer};
+use crate::io::format::{self, Ids, Input, Kind, MessageReader, NewChunk, Target, Writer};
 
 pub struct Table {
     /// Of the first input, whose style the output takes.
@@ -31,10 +30,8 @@ fn open(input: Input, declarations: &Declarations, delimiter: Option<u8>) -> Res
     Reader::open(input.bytes, &input.name, &settings, &schema_names)
 }
 
-impl format::Reader for Table {
-    type Chunk = Rows;
-
-    fn open(input: Input, declarations: &Declarations) -> Result<Self, Fault> {
+impl Table {
+    pub fn open(input: Input, declarations: &Declarations) -> Result<Self, Fault> {
         let (name, is_last) = (input.name.clone(), input.is_last);
         let (reader, mut head) = open(input, declarations, None)?;
         let cells = std::mem::take(&mut head.sample);
@@ -50,6 +47,16 @@ impl format::Reader for Table {
             stray.place = row.map(|row| format!("{name}:{}", head.sample_lines[row]));
         }
         Ok(Self { head, columns, name: name.as_str().into(), first_name: name, reader, is_last })
+    }
+}
+
+impl format::Reader for Table {
+    fn new_chunk(&self) -> NewChunk {
+        || Box::<Rows>::default()
+    }
+
+    fn of_messages(&self) -> Option<&dyn MessageReader> {
+        Some(self)
     }
 
     fn columns(&self) -> &[Column] {
@@ -107,12 +114,13 @@ impl format::Reader for Table {
         Ok(())
     }
 
-    fn read(&mut self, rows: &mut Rows, target: usize) -> Result<bool, Fault> {
-        (rows.name, rows.is_of_last_input) = (self.name.clone(), self.is_last);
-        self.reader.read(&mut rows.chunk, target)
+    fn writer(&self, plan: &Plan, ids: Ids, target: Target) -> Option<Result<Box<dyn Writer>, Fault>> {
+        (target.kind == Kind::Csv).then(|| Ok(Box::new(Splicer::new(&self.head, plan, ids)) as _))
     }
 
-    fn writer(&self, plan: &Plan, ids: Ids) -> Result<Box<dyn Writer<Rows>>, Fault> {
-        Ok(Box::new(Splicer::new(&self.head, plan, ids)))
+    fn read(&mut self, chunk: &mut dyn format::Chunk, target: usize) -> Result<bool, Fault> {
+        let rows: &mut Rows = chunk.expect_mut();
+        (rows.name, rows.is_of_last_input) = (self.name.clone(), self.is_last);
+        self.reader.read(&mut rows.chunk, target)
     }
 }

@@ -12,7 +12,7 @@ use crate::engine::pollute::CleanCells;
 use crate::engine::{BadRow, Batch};
 use crate::error::Fault;
 use crate::io::format::numbers::read_numbers;
-use crate::io::format::{self, Chunk};
+use crate::io::format::{self, Chunk, Envelopes};
 use crate::runtime::Texts;
 
 impl Rows {
@@ -69,7 +69,9 @@ fn is_null(column: &Column, token: &[u8], cell: &[u8]) -> bool {
 }
 
 impl CleanCells for Rows {
-    const HAS_NULL: bool = true;
+    fn has_null(&self) -> bool {
+        true
+    }
 
     fn has_cell(&self, row: usize, column: usize) -> bool {
         self.has_key(row, column)
@@ -144,8 +146,8 @@ impl Chunk for Rows {
         self.envelopes.place(row).unwrap_or_else(|| format!("{}:{}", self.name, self.lines.line(row)))
     }
 
-    fn envelope(&self, row: usize) -> Option<&[u8]> {
-        self.envelopes.get(row)
+    fn envelopes(&self) -> Option<&Envelopes> {
+        Some(&self.envelopes).filter(|envelopes| envelopes.count() > 0)
     }
 
     fn malformation(&self, bad: BadRow) -> String {
@@ -158,7 +160,7 @@ impl Chunk for Rows {
 
     fn check_cells(&self, row: usize) -> Result<(), Fault> {
         if let Some(cause) = self.cause(row) {
-            return Err(format::convert::malformed(&self.place(row), cause));
+            return Err(format::malformed(&self.place(row), cause));
         }
         let Some(path) = self.stray(row) else { return Ok(()) };
         let (place, key, column) = (self.place(row), quote(&path), column_source(&path));

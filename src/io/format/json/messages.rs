@@ -4,9 +4,7 @@ use super::rows::Rows;
 use super::{Table, syntax};
 use crate::compiler::check::Declarations;
 use crate::error::Fault;
-use crate::io::connector::kafka::{MessageReader, sample_file};
-use crate::io::format::message::Envelopes;
-use crate::io::format::{Kind, Reader};
+use crate::io::format::{Envelopes, Kind, MessageReader, sample_file};
 
 fn is_break(byte: &u8) -> bool {
     matches!(byte, b'\r' | b'\n')
@@ -23,8 +21,8 @@ fn is_object(message: &[u8]) -> bool {
     syntax::line(&line, 0..message.len(), |start| syntax::value(&line, start, 0)).is_ok()
 }
 
-impl MessageReader for Table {
-    fn from_sample(name: &str, sample: &[&[u8]], declarations: &Declarations) -> Result<Self, Fault> {
+impl Table {
+    pub fn from_sample(name: &str, sample: &[&[u8]], declarations: &Declarations) -> Result<Self, Fault> {
         // One broken message at the start must not pass for the start of a document.
         let objects = sample.iter().filter(|message| is_object(message));
         let text: Vec<u8> = objects.flat_map(|message| on_one_line(message).chain([b'\n'])).collect();
@@ -35,7 +33,9 @@ impl MessageReader for Table {
         let (input, declarations) = sample_file(name, Kind::Jsonl, text, declarations)?;
         Self::open(input, &declarations)
     }
+}
 
+impl MessageReader for Table {
     fn frame(&self, message: &[u8], text: &mut Vec<u8>, blanks: &mut Vec<u8>) -> Result<(), &'static str> {
         if memchr::memchr2(b'\r', b'\n', message).is_none() {
             text.extend_from_slice(message);
@@ -46,7 +46,8 @@ impl MessageReader for Table {
         Ok(())
     }
 
-    fn load(&self, rows: &mut Rows, text: &[u8], envelopes: &mut Envelopes) {
+    fn load(&self, rows: &mut dyn crate::io::format::Chunk, text: &[u8], envelopes: &mut Envelopes) {
+        let rows: &mut Rows = rows.expect_mut();
         rows.belong_to(&envelopes.name, &self.keys);
         rows.lines.load(text);
         std::mem::swap(&mut rows.envelopes, envelopes);

@@ -9,7 +9,7 @@ use super::lines::Lines;
 use super::parse::{Malformed, Parser};
 use super::syntax::Flaw;
 use super::templates::{Span, Templates};
-use crate::io::format::message::Envelopes;
+use crate::io::format::Envelopes;
 
 #[derive(Default)]
 pub struct Rows {

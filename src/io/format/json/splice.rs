@@ -14,7 +14,7 @@ use crate::data::encoding::Encoding;
 use crate::data::table::Column;
 use crate::engine::pollute::{Account, Shape};
 use crate::error::Fault;
-use crate::io::format::{self, Ids, LineSink, Outlet, Portion, Sink, Stamper, Writer, cut_point};
+use crate::io::format::{self, ByteSink, Chunk, Ids, LineSink, Outlet, Portion, Stamper, Writer, cut_point};
 
 #[derive(Clone)]
 pub struct Splicer {
@@ -89,12 +89,12 @@ fn cut_item(account: &mut Account, out: &mut Vec<u8>, start: usize) {
     array::encode_item(&item, out);
 }
 
-impl Writer<Rows> for Splicer {
-    fn fork(&self) -> Box<dyn Writer<Rows>> {
+impl Writer for Splicer {
+    fn fork(&self) -> Box<dyn Writer> {
         Box::new(self.clone())
     }
 
-    fn sink(&self, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
+    fn sink(&self, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
         let Style { encoding, has_mark, line_end } = self.style;
         let mark = if has_mark { MARK } else { b"" };
         Ok(match &self.frame {
@@ -131,7 +131,8 @@ impl Writer<Rows> for Splicer {
         column.number_marks().all(|mark| b"-e.".contains(&mark)).then_some(b"null")
     }
 
-    fn row(&mut self, rows: &Rows, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+    fn row(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+        let rows: &Rows = chunk.expect();
         let (bytes, line, start) = (rows.lines.padded(), rows.lines.row(row), out.len());
         let (edits, cells) = (Edits { rows, row, account, sorts: &self.sorts }, &account.cells);
         let mut copied = line.start;
@@ -171,7 +172,7 @@ impl Writer<Rows> for Splicer {
         out.extend_from_slice(&bytes[line.end..rows.lines.row_end(row)]);
     }
 
-    fn seal(&mut self, _: &Rows, _: &mut Portion) -> Result<(), Fault> {
+    fn seal(&mut self, _: &dyn Chunk, _: &mut Portion) -> Result<(), Fault> {
         self.fault.take().map_or(Ok(()), Err)
     }
 }

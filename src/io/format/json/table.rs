@@ -14,8 +14,7 @@ use crate::data::table::Column;
 use crate::data::text::quote;
 use crate::error::Fault;
 use crate::io::bytes::Source;
-use crate::io::connector::Input;
-use crate::io::format::{Ids, Reader, Writer};
+use crate::io::format::{self, Ids, Input, Kind, MessageReader, NewChunk, Reader, Target, Writer};
 
 /// Bounds a chunk's table of cells where short rows share many columns.
 const MOST_CELLS: usize = 1 << 20;
@@ -37,15 +36,31 @@ fn open(input: Input, declarations: &Declarations) -> Result<(Cutter, Sample), F
     Ok((cutter, sample))
 }
 
-impl Reader for Table {
-    type Chunk = Rows;
+impl Table {
+    fn splicer(&self, plan: &Plan, ids: Ids) -> Result<Box<dyn Writer>, Fault> {
+        if let Some(taken) = ids.names().iter().find(|name| self.keys.child(ROOT, name.as_bytes()).is_some()) {
+            let message = format!("the input already has a key {}, which --ids and --clean would add", quote(taken));
+            return Err(Fault::new(message).help("rename that key, or go without them"));
+        }
+        Ok(Box::new(Splicer::new(self.style, self.frame.clone(), &self.keys, plan, ids)))
+    }
 
-    fn open(input: Input, declarations: &Declarations) -> Result<Self, Fault> {
+    pub fn open(input: Input, declarations: &Declarations) -> Result<Self, Fault> {
         let (cutter, sample) = open(input, declarations)?;
         let mut keys = sample.keys()?;
         let columns = sample.columns(&mut keys, declarations);
         let Sample { style, frame, name, .. } = sample;
         Ok(Self { style, frame, keys: keys.into(), columns, name: name.as_str().into(), first_name: name, cutter })
+    }
+}
+
+impl Reader for Table {
+    fn new_chunk(&self) -> NewChunk {
+        || Box::<Rows>::default()
+    }
+
+    fn of_messages(&self) -> Option<&dyn MessageReader> {
+        Some(self)
     }
 
     fn columns(&self) -> &[Column] {
@@ -72,7 +87,12 @@ impl Reader for Table {
             .help("several inputs are one stream, so they need the same layout; run them one by one"))
     }
 
-    fn read(&mut self, rows: &mut Rows, target: usize) -> Result<bool, Fault> {
+    fn writer(&self, plan: &Plan, ids: Ids, target: Target) -> Option<Result<Box<dyn Writer>, Fault>> {
+        (target.kind == Kind::Jsonl).then(|| self.splicer(plan, ids))
+    }
+
+    fn read(&mut self, chunk: &mut dyn format::Chunk, target: usize) -> Result<bool, Fault> {
+        let rows: &mut Rows = chunk.expect_mut();
         rows.belong_to(&self.name, &self.keys);
         let most_rows = (MOST_CELLS / self.columns.len().max(1)).max(1);
         let has_more = self.cutter.fill(&mut rows.lines, target, most_rows, true)?;
@@ -81,13 +101,5 @@ impl Reader for Table {
             source.leave_out(*line);
         }
         Ok(has_more)
-    }
-
-    fn writer(&self, plan: &Plan, ids: Ids) -> Result<Box<dyn Writer<Rows>>, Fault> {
-        if let Some(taken) = ids.names().iter().find(|name| self.keys.child(ROOT, name.as_bytes()).is_some()) {
-            let message = format!("the input already has a key {}, which --ids and --clean would add", quote(taken));
-            return Err(Fault::new(message).help("rename that key, or go without them"));
-        }
-        Ok(Box::new(Splicer::new(self.style, self.frame.clone(), &self.keys, plan, ids)))
     }
 }

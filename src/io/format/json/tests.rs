@@ -11,7 +11,8 @@ use crate::compiler::scenario::Parsed;
 use crate::engine::Executor;
 use crate::io::connector::Origin;
 use crate::io::format::Kind;
-use crate::jobs::pollute::{Job, OnBadRow, in_memory};
+use crate::jobs::pollute::in_memory;
+use crate::pipeline::{Job, OnBadRow};
 
 fn run(scenario: &str, input: &str, chunk_bytes: usize, to: Kind, on_bad_row: OnBadRow) -> String {
     let job = Job::on(vec![Origin::Memory { name: "in.jsonl".to_owned(), bytes: input.as_bytes().into() }]);

@@ -1,9 +1,9 @@
-//! TODO
+//! Rows as the messages of a topic: chunks go in, and a `MessageSink` gets each row with its envelope.
 
-mod envelope;
+mod raw;
+mod saved;
 mod writer;
 
-pub use envelope::{Envelope, Envelopes};
-pub use writer::Packer;
-
-pub use writer::RecordSink;
+pub use raw::RawMessage;
+pub use saved::SavedChunk;
+pub use writer::{Packer, RecordSink};

@@ -5,27 +5,30 @@
 
 use std::sync::Arc;
 
-use super::Envelope;
+use super::RawMessage;
 use crate::compiler::check::column_of_flag;
 use crate::compiler::plan::Plan;
 use crate::data::table::Column;
 use crate::engine::pollute::Account;
 use crate::error::Fault;
-use crate::io::connector::kafka::{Outbox, split_ending};
-use crate::io::format::{Chunk, Kind, Outlet, Portion, Sink, Stamper, Writer};
+use crate::io::format::{ByteSink, Chunk, Envelope, Kind, MessageSink, Outlet, Portion, Stamper, Writer, split_ending};
 
-pub struct Packer<C> {
-    lines: Box<dyn Writer<C>>,
+/// In a length: the value is no row, and is sent as it is.
+const VERBATIM: u32 = 1 << 31;
+const TOMBSTONE: u32 = u32::MAX;
+
+pub struct Packer {
+    lines: Box<dyn Writer>,
     sink: RowSink,
     key: Option<(usize, Column)>,
     cell: Vec<u8>,
 }
 
-impl<C: Chunk> Packer<C> {
+impl Packer {
     /// `lines` writes the format `kind`, and `key` names the column whose clean cell keys a row from a file.
     pub fn new(
-        (lines, kind): (Box<dyn Writer<C>>, Kind),
-        outbox: &Arc<Outbox>,
+        (lines, kind): (Box<dyn Writer>, Kind),
+        outbox: &Arc<dyn MessageSink>,
         plan: &Plan,
         key: Option<&str>,
         stamper: Option<Stamper>,
@@ -36,12 +39,12 @@ impl<C: Chunk> Packer<C> {
     }
 }
 
-impl<C: Chunk> Writer<C> for Packer<C> {
-    fn fork(&self) -> Box<dyn Writer<C>> {
+impl Writer for Packer {
+    fn fork(&self) -> Box<dyn Writer> {
         Box::new(Self { lines: self.lines.fork(), sink: self.sink.clone(), key: self.key.clone(), cell: Vec::new() })
     }
 
-    fn sink(&self, _: Outlet) -> Result<Box<dyn Sink>, Fault> {
+    fn sink(&self, _: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
         Ok(Box::new(self.sink.clone()))
     }
 
@@ -49,8 +52,8 @@ impl<C: Chunk> Writer<C> for Packer<C> {
         b""
     }
 
-    fn row(&mut self, chunk: &C, row: usize, account: &mut Account, out: &mut Vec<u8>) {
-        match (chunk.envelope(row), &self.key) {
+    fn row(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+        match (chunk.envelopes().and_then(|envelopes| envelopes.get(row)), &self.key) {
             (Some(envelope), _) => out.extend_from_slice(envelope),
             (None, None) => Envelope::default().write(out),
             (None, Some((index, column))) => {
@@ -59,6 +62,10 @@ impl<C: Chunk> Writer<C> for Packer<C> {
                 let key = Some(&self.cell[..]).filter(|cell| !chunk.is_null(row, *index, column, cell));
                 Envelope { key, ..Envelope::default() }.write(out);
             }
+        }
+        if let Some(RawMessage { value, .. }) = chunk.downcast() {
+            let length = value.as_ref().map_or(TOMBSTONE, |value| VERBATIM | value.len() as u32);
+            return out.extend(length.to_le_bytes().iter().chain(value.iter().flatten()));
         }
         out.extend([0; 4]);
         let start = out.len();
@@ -72,32 +79,34 @@ impl<C: Chunk> Writer<C> for Packer<C> {
         false
     }
 
-    fn seal(&mut self, chunk: &C, portion: &mut Portion) -> Result<(), Fault> {
+    fn seal(&mut self, chunk: &dyn Chunk, portion: &mut Portion) -> Result<(), Fault> {
         self.lines.seal(chunk, portion)
     }
 }
 
 #[derive(Clone)]
 struct RowSink {
-    outbox: Arc<Outbox>,
+    outbox: Arc<dyn MessageSink>,
     kind: Kind,
     stamper: Option<Stamper>,
     value: Vec<u8>,
 }
 
-fn unpack(bytes: &[u8]) -> Option<(Envelope<'_>, &[u8], &[u8])> {
+/// The first envelope, its length as written, and the bytes after that.
+fn unpack(bytes: &[u8]) -> Option<(Envelope<'_>, u32, &[u8])> {
     let (envelope, rest) = postcard::take_from_bytes(bytes).ok()?;
     let (length, rest) = rest.split_first_chunk()?;
-    let (line, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
-    Some((envelope, line, rest))
+    Some((envelope, u32::from_le_bytes(*length), rest))
 }
 
-impl Sink for RowSink {
+impl ByteSink for RowSink {
     fn write(&mut self, portion: &mut Portion) -> Result<(), Fault> {
         let mut bytes = &portion.bytes[..];
         while !bytes.is_empty() {
-            let (envelope, mut value, rest) = unpack(bytes).expect("the packer wrote these bytes");
-            if !envelope.blanks.is_empty() || !envelope.ending.is_empty() || self.stamper.is_some() {
+            let (envelope, length, rest) = unpack(bytes).expect("the packer wrote these bytes");
+            let (mut value, rest) = rest.split_at(if length == TOMBSTONE { 0 } else { (length & !VERBATIM) as usize });
+            let is_reframed = !envelope.blanks.is_empty() || !envelope.ending.is_empty() || self.stamper.is_some();
+            if is_reframed && length & VERBATIM == 0 {
                 value.clone_into(&mut self.value);
                 let tabs = self.value.iter_mut().filter(|byte| **byte == b'\t' && self.kind == Kind::Jsonl);
                 tabs.zip(envelope.blanks).for_each(|(tab, &blank)| *tab = blank);
@@ -105,7 +114,7 @@ impl Sink for RowSink {
                 self.value.extend_from_slice(envelope.ending);
                 value = &self.value;
             }
-            self.outbox.send(&envelope, Some(value))?;
+            self.outbox.send(&envelope, (length != TOMBSTONE).then_some(value))?;
             bytes = rest;
         }
         self.outbox.check()
@@ -121,9 +130,9 @@ impl Sink for RowSink {
 }
 
 /// Makes a message of each line of a log in JSON Lines.
-pub struct RecordSink(pub Arc<Outbox>);
+pub struct RecordSink(pub Arc<dyn MessageSink>);
 
-impl Sink for RecordSink {
+impl ByteSink for RecordSink {
     fn write(&mut self, portion: &mut Portion) -> Result<(), Fault> {
         let mut start = 0;
         for end in memchr::memchr_iter(b'\n', &portion.bytes) {

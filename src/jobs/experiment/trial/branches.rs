@@ -8,7 +8,7 @@ use crate::engine::repair::{Routine, Row};
 type Visit<'a> = &'a mut dyn FnMut(usize, &[Row]);
 
 struct Branches<'a> {
-    routines: &'a [Routine<'a>],
+    routines: &'a [Routine],
     training_rows: Option<usize>,
     /// Where each row stood at first, by its position.
     places: HashMap<Word, usize>,
@@ -16,7 +16,7 @@ struct Branches<'a> {
 
 /// Visits each routine's index with the rows as it leaves them, but in the order in which they came. With a count of
 /// training rows, those are prepared by themselves, and each later row from the rows before it.
-pub fn each_result(routines: &[Routine<'_>], rows: Vec<Row>, training_rows: Option<usize>, visit: Visit<'_>) {
+pub fn each_result(routines: &[Routine], rows: Vec<Row>, training_rows: Option<usize>, visit: Visit<'_>) {
     let places = rows.iter().map(|row| row.position).zip(0..).collect();
     Branches { routines, training_rows, places }.follow((0..routines.len()).collect(), 0, rows, visit);
 }

@@ -7,9 +7,10 @@ mod grade;
 mod learner;
 mod stream;
 
+pub use stream::Stream;
+
 use self::grade::grade;
 use self::learner::{Assessment, Learner};
-use self::stream::Stream;
 use super::blind::without_target;
 use super::parallel::in_parallel;
 use super::windows::Cut;
@@ -94,7 +95,7 @@ impl Trial<'_> {
         [Counts::default()].into_iter().chain(self.setup.preparations.iter().map(counts)).collect()
     }
 
-    fn window(&self, routines: &[Routine<'_>], cut: &Cut, stream: &Stream<'_>) -> Result<Vec<Counts>, Fault> {
+    fn window(&self, routines: &[Routine], cut: &Cut, stream: &Stream<'_>) -> Result<Vec<Counts>, Fault> {
         let Setup { program, preparations, .. } = self.setup;
         let training_tuples = if self.task.is_some() { cut.training_rows() } else { cut.rows.len() };
         let sample = stream.sample(cut, training_tuples);

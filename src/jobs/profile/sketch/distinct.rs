@@ -1,12 +1,14 @@
 //! The count of distinct words: HyperLogLog, with Ertl's estimator, which needs no table of corrections.
 
+use serde::{Deserialize, Serialize};
+
 use super::mix;
 use crate::data::table::Word;
 
 /// The standard error is 1.04 / sqrt(2^BITS), or 0.6%.
 const BITS: u32 = 15;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Distinct(Box<[u8]>);
 
 impl Default for Distinct {

@@ -2,12 +2,14 @@
 
 use std::cmp::Reverse;
 
+use serde::{Deserialize, Serialize};
+
 use crate::data::table::Word;
 
 /// A word that makes up more than one part in this many is never lost.
 const ROOM: usize = 256;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Frequent {
     /// In the order of the words.
     entries: Vec<Entry>,
@@ -15,7 +17,7 @@ pub struct Frequent {
     error: u64,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 struct Entry {
     word: Word,
     /// How often it came since it was last given up.

@@ -1,5 +1,7 @@
 //! Quantiles, after Karnin, Lang and Liberty. The coin is a fixed sequence, so that the figures can be repeated.
 
+use serde::{Deserialize, Serialize};
+
 use super::mix;
 use crate::data::table::Word;
 
@@ -8,7 +10,7 @@ const TOP: usize = 1024;
 /// Low levels are given more than they need, as sorting a few words at a time is slow.
 const LEAST: usize = 128;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Kll {
     /// A word at level n stands for 2^n values.
     levels: Vec<Vec<Word>>,

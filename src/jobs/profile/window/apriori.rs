@@ -5,7 +5,8 @@
 
 use std::cmp::Reverse;
 
-use hashbrown::HashMap;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::bits::Bits;
 use crate::data::table::Word;
@@ -17,7 +18,7 @@ const MOST_ITEMS: usize = 64;
 /// A column and a value.
 pub type Item = (usize, Word);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Rule {
     pub given: (Item, Option<Item>),
     pub then: Item,
@@ -46,7 +47,7 @@ pub fn is_confident(holds: u64, applies: u64) -> bool {
 
 pub fn mine(columns: &[&[Word]], rows: u64) -> Vec<Found> {
     let items = frequent_items(columns, rows);
-    let mut pairs = HashMap::new();
+    let mut pairs = HashMap::default();
     for (a, (first, first_rows, _)) in items.iter().enumerate() {
         for (b, (_, second_rows, _)) in items.iter().enumerate().skip(a + 1).filter(|(_, other)| other.0.0 != first.0) {
             let both = first_rows.and(second_rows);

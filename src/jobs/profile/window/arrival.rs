@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use hashbrown::HashMap;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::axis::Axis;
 use super::buffer::Row;
@@ -16,11 +17,10 @@ const FEWEST_STEPS: usize = 3;
 /// So many of a key's last gaps can still be filled by late tuples.
 const OPEN_GAPS: usize = 64;
 
+#[derive(Serialize, Deserialize)]
 pub struct Arrivals {
-    cut: Cut,
     /// The greatest event time so far.
     clock: Word,
-    axis: Axis,
     /// The greatest tick so far. A wall clock may go back, and this does not.
     tick: Word,
     /// By partition and key.
@@ -30,6 +30,7 @@ pub struct Arrivals {
     sweep_at: usize,
 }
 
+#[derive(Serialize, Deserialize)]
 struct History {
     previous: Word,
     greatest: Word,
@@ -39,6 +40,7 @@ struct History {
     gaps: VecDeque<Gap>,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Gap {
     /// The times on either side.
     ends: (Word, Word),
@@ -62,37 +64,39 @@ impl History {
     }
 }
 
-impl Arrivals {
-    pub fn new(cut: Cut, axis: Axis) -> Self {
-        Self { cut, clock: NULL, axis, tick: NULL, histories: HashMap::new(), seen: HashMap::new(), sweep_at: 0 }
+impl Default for Arrivals {
+    fn default() -> Self {
+        Self { clock: NULL, tick: NULL, histories: HashMap::default(), seen: HashMap::default(), sweep_at: 0 }
     }
+}
 
-    pub fn is_far_behind(&self, time: Word) -> bool {
-        let far = if self.cut.by_time { self.cut.size } else { self.cut.late };
+impl Arrivals {
+    pub fn is_far_behind(&self, cut: Cut, time: Word) -> bool {
+        let far = if cut.by_time { cut.size } else { cut.late };
         time != NULL && time + far < self.clock
     }
 
-    pub fn restart(&mut self) {
+    pub fn restart(&mut self, cut: Cut) {
         (self.clock, self.tick) = (NULL, NULL);
         self.histories.values_mut().for_each(|history| (history.greatest, history.gaps) = (NULL, VecDeque::new()));
-        if self.cut.by_time {
+        if cut.by_time {
             self.seen.clear();
         }
     }
 
     /// Fills in the rest of a row, and gives its tick.
-    pub fn mark(&mut self, row: &mut Row, position: Word) -> Word {
+    pub fn mark(&mut self, cut: Cut, axis: &Axis, row: &mut Row, position: Word) -> Word {
         if row.time > self.clock {
-            (self.clock, self.tick) = (row.time, self.tick.max(self.axis.tick(row.time)));
+            (self.clock, self.tick) = (row.time, self.tick.max(axis.tick(row.time)));
         }
-        row.tick = if self.cut.by_time { self.tick } else { position };
+        row.tick = if cut.by_time { self.tick } else { position };
         if !row.is_bad {
-            row.is_repeat = self.is_repeat(row.fingerprint, row.tick);
+            row.is_repeat = self.is_repeat(cut, row.fingerprint, row.tick);
         }
         if row.time != NULL {
             let time = row.time;
-            let (arrival, sent) = row.arrival.map_or((self.clock, time), |arrival| (arrival, self.axis.rising(time)));
-            row.is_timely = (arrival != NULL).then(|| arrival - sent <= self.cut.late);
+            let (arrival, sent) = row.arrival.map_or((self.clock, time), |arrival| (arrival, axis.rising(time)));
+            row.is_timely = (arrival != NULL).then(|| arrival - sent <= cut.late);
             let first =
                 || History { previous: time, greatest: time, steps: [0; STEPS], taken: 0, gaps: VecDeque::new() };
             let history = self.histories.entry((row.partition, row.key)).or_insert_with(first);
@@ -120,8 +124,8 @@ impl Arrivals {
     }
 
     /// Looks back by the length of a window, so that a border does not hide a repeat.
-    fn is_repeat(&mut self, fingerprint: u64, tick: Word) -> bool {
-        let oldest = tick.saturating_sub(self.cut.size);
+    fn is_repeat(&mut self, cut: Cut, fingerprint: u64, tick: Word) -> bool {
+        let oldest = tick.saturating_sub(cut.size);
         if self.seen.len() >= self.sweep_at {
             self.seen.retain(|_, seen| *seen >= oldest);
             self.sweep_at = 2 * self.seen.len() + 1024;

@@ -1,6 +1,7 @@
 //! The rows of the open windows, column by column.
 
-use hashbrown::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::data::table::{NULL, Type, Word};
@@ -10,7 +11,7 @@ use crate::jobs::profile::load::Load;
 use crate::jobs::profile::setup::Setup;
 use crate::jobs::profile::sketch::mix;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Buffer {
     /// How many rows came before these.
     pub forgotten: u64,
@@ -24,7 +25,7 @@ pub struct Buffer {
     numbers: HashMap<u64, u32>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Row {
     pub is_bad: bool,
     pub key: u32,
@@ -43,13 +44,10 @@ pub struct Row {
 }
 
 impl Buffer {
-    pub fn new(setup: &Setup) -> Self {
-        let (cells, verdicts) = (vec![Vec::new(); setup.columns().len()], vec![Vec::new(); setup.rules.len()]);
-        Self { cells, verdicts, ..Self::default() }
-    }
-
     pub fn add(&mut self, setup: &Setup, load: &Load) {
         let (batch, first) = (&load.batch, self.rows.len());
+        self.cells.resize_with(setup.columns().len(), Vec::new);
+        self.verdicts.resize_with(setup.rules.len(), Vec::new);
         for (at, (column, cells)) in setup.columns().iter().zip(&load.cells).enumerate() {
             self.cells[at].extend_from_slice(cells);
             if column.ty == Type::Text {
@@ -66,7 +64,7 @@ impl Buffer {
         for row in batch.good_rows().into_iter().flatten() {
             self.rows[first + row] = Row {
                 key: self.key(setup, load, row),
-                partition: load.delivery.partition,
+                partition: load.partition,
                 fingerprint: load.fingerprints[row],
                 time: if setup.has_time { batch.times[row] } else { NULL },
                 arrival: load.arrival(setup, row),

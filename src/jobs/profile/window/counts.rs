@@ -2,10 +2,12 @@
 
 use std::ops::AddAssign;
 
+use serde::{Deserialize, Serialize};
+
 use super::buffer::Row;
 use crate::jobs::profile::Quality;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Checks {
     pub all: u64,
     pub failed: u64,
@@ -33,7 +35,7 @@ impl AddAssign for Checks {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Counts {
     pub volume: u64,
     pub gaps: u64,

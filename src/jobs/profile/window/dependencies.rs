@@ -5,7 +5,8 @@
 
 use std::collections::BTreeMap;
 
-use hashbrown::HashMap;
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::apriori::{self, Found, Item, Rule};
 use super::bits::Bits;
@@ -37,17 +38,34 @@ pub struct Sample<'a> {
     pub fresh_share: f64,
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Dependencies {
     records: BTreeMap<Rule, Record>,
     has_mined: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Record {
+    #[serde(with = "as_json")]
     shown: Dependency,
     rows: u64,
     checks: Checks,
     evidence: f64,
+}
+
+/// Saved state has no names for types, so it cannot hold a JSON value but as text.
+mod as_json {
+    use serde::{Deserialize, Deserializer, Serializer, de, ser};
+
+    use super::Dependency;
+
+    pub fn serialize<S: Serializer>(shown: &Dependency, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&serde_json::to_string(shown).map_err(ser::Error::custom)?)
+    }
+
+    pub fn deserialize<'a, D: Deserializer<'a>>(deserializer: D) -> Result<Dependency, D::Error> {
+        serde_json::from_str(&String::deserialize(deserializer)?).map_err(de::Error::custom)
+    }
 }
 
 impl Sample<'_> {
@@ -73,7 +91,7 @@ impl Sample<'_> {
 impl Dependencies {
     /// A row is checked if it meets the conditions, and has a value where the conclusion names one.
     pub fn check(&mut self, columns: &[&[Word]], rows: u64, groups: &mut Groups) -> Vec<Violated> {
-        let (mut violated, mut known) = (Vec::new(), HashMap::new());
+        let (mut violated, mut known) = (Vec::new(), HashMap::default());
         let mut rows_with = |(column, value): Item| {
             let find = || match value {
                 NULL => Bits::of(columns[column], cell::is_value),

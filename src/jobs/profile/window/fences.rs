@@ -2,6 +2,8 @@
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
+
 use crate::data::role::{RecentValues, Role, Survey};
 use crate::data::table::{Column, Type, Word};
 use crate::jobs::profile::cell;
@@ -12,6 +14,7 @@ const STALE: u64 = 256;
 
 const EVERYTHING: RangeInclusive<f64> = f64::NEG_INFINITY..=f64::INFINITY;
 
+#[derive(Serialize, Deserialize)]
 pub struct Fences {
     ty: Type,
     survey: Survey,

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::buffer::{Buffer, Row};
 use super::counts::{Checks, Counts, Groups};
 use super::dependencies::{Dependencies, Sample};
@@ -17,8 +19,8 @@ use crate::jobs::profile::{Quality, Window};
 const MOST_KEYS: usize = 1000;
 
 /// What is carried from window to window.
-pub struct Judge<'a> {
-    setup: &'a Setup,
+#[derive(Default, Serialize, Deserialize)]
+pub struct Judge {
     windows: u64,
     /// By column, then by key.
     fences: Vec<Vec<Fences>>,
@@ -26,19 +28,15 @@ pub struct Judge<'a> {
     total: Counts,
 }
 
-impl<'a> Judge<'a> {
-    pub fn new(setup: &'a Setup) -> Self {
-        let fences = setup.columns().iter().map(|_| Vec::new()).collect();
-        Self { setup, windows: 0, fences, dependencies: Dependencies::default(), total: Counts::default() }
-    }
-
+impl Judge {
     pub fn quality(&self) -> Quality {
         self.total.quality()
     }
 
     /// The rows from `fresh` on were in no earlier window. The window's bounds are left to the caller.
-    pub fn window(&mut self, buffer: &Buffer, rows: Range<usize>, fresh: usize) -> Window {
-        let (setup, mut groups) = (self.setup, Groups::of(&buffer.rows[rows.clone()]));
+    pub fn window(&mut self, setup: &Setup, buffer: &Buffer, rows: Range<usize>, fresh: usize) -> Window {
+        self.fences.resize_with(setup.columns().len(), Vec::new);
+        let mut groups = Groups::of(&buffer.rows[rows.clone()]);
         let cells: Vec<_> = buffer.cells.iter().map(|cells| &cells[rows.clone()]).collect();
         let columns = setup.columns().iter().zip(&cells).zip(&mut self.fences);
         let (tuples, seen) = (&buffer.rows[rows.clone()], fresh - rows.start);

@@ -14,6 +14,8 @@ mod dependencies;
 mod fences;
 mod judge;
 
+use serde::{Deserialize, Serialize};
+
 use self::arrival::Arrivals;
 use self::axis::Axis;
 use self::buffer::Buffer;
@@ -33,13 +35,17 @@ const RESTART: usize = 1000;
 
 type Emit<'a> = &'a mut dyn FnMut(&Window) -> Result<(), Fault>;
 
-pub struct Windows<'a> {
+pub struct Windower<'a> {
     setup: &'a Setup,
     cut: Cut,
     axis: Axis,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct WindowerState {
     buffer: Buffer,
     arrivals: Arrivals,
-    judge: Judge<'a>,
+    judge: Judge,
     /// The first tick of the oldest open window.
     start: Option<Word>,
     /// Rows of the buffer: the first of that window, the first in no closed window, and the first without a tick.
@@ -50,114 +56,114 @@ pub struct Windows<'a> {
     behind: usize,
 }
 
-impl<'a> Windows<'a> {
-    pub fn new(setup: &'a Setup, cut: Cut) -> Self {
-        let axis = Axis::new(setup, cut);
-        let (buffer, arrivals, judge) = (Buffer::new(setup), Arrivals::new(cut, axis.clone()), Judge::new(setup));
-        Self { setup, cut, axis, buffer, arrivals, judge, start: None, head: 0, fresh: 0, next: 0, behind: 0 }
-    }
-
+impl WindowerState {
     pub fn quality(&self) -> Quality {
         self.judge.quality()
     }
+}
 
-    pub fn add(&mut self, load: &Load, emit: Emit<'_>) -> Result<(), Fault> {
-        if 2 * self.head > self.buffer.rows.len() {
-            let gone = std::mem::take(&mut self.head);
-            self.buffer.forget(self.setup, gone);
-            (self.fresh, self.next, self.behind) =
-                (self.fresh - gone, self.next - gone, self.behind.saturating_sub(gone));
+impl<'a> Windower<'a> {
+    pub fn new(setup: &'a Setup, cut: Cut) -> Self {
+        Self { setup, cut, axis: Axis::new(setup, cut) }
+    }
+
+    pub fn add(&self, open: &mut WindowerState, load: &Load, emit: Emit<'_>) -> Result<(), Fault> {
+        if 2 * open.head > open.buffer.rows.len() {
+            let gone = std::mem::take(&mut open.head);
+            open.buffer.forget(self.setup, gone);
+            (open.fresh, open.next, open.behind) =
+                (open.fresh - gone, open.next - gone, open.behind.saturating_sub(gone));
         }
-        let known = self.buffer.rows.len();
-        self.buffer.add(self.setup, load);
-        self.buffer.rows[known..].iter_mut().for_each(|row| row.time = self.axis.rising(row.time));
-        self.place_rows(false, emit)
+        let known = open.buffer.rows.len();
+        open.buffer.add(self.setup, load);
+        open.buffer.rows[known..].iter_mut().for_each(|row| row.time = self.axis.rising(row.time));
+        self.place_rows(open, false, emit)
     }
 
-    pub fn finish(&mut self, emit: Emit<'_>) -> Result<(), Fault> {
-        self.place_rows(true, emit)?;
-        self.close_last(emit)
+    pub fn finish(&self, open: &mut WindowerState, emit: Emit<'_>) -> Result<(), Fault> {
+        self.place_rows(open, true, emit)?;
+        self.close_last(open, emit)
     }
 
-    fn place_rows(&mut self, is_end: bool, emit: Emit<'_>) -> Result<(), Fault> {
-        while self.next < self.buffer.rows.len() {
-            let (rows, arrivals) = (&self.buffer.rows, &self.arrivals);
-            if arrivals.is_far_behind(rows[self.next].time) {
-                let is_no_proof = |time: Word| time == NULL || arrivals.is_far_behind(time);
-                self.behind = self.behind.max(self.next);
-                let ahead = &rows[self.behind..rows.len().min(self.next + RESTART)];
-                self.behind += ahead.iter().take_while(|row| is_no_proof(row.time)).count();
-                if self.behind == self.next + RESTART {
-                    self.restart(emit)?;
-                } else if self.behind == rows.len() && !is_end {
+    fn place_rows(&self, open: &mut WindowerState, is_end: bool, emit: Emit<'_>) -> Result<(), Fault> {
+        while open.next < open.buffer.rows.len() {
+            let (rows, arrivals) = (&open.buffer.rows, &open.arrivals);
+            if arrivals.is_far_behind(self.cut, rows[open.next].time) {
+                let is_no_proof = |time: Word| time == NULL || arrivals.is_far_behind(self.cut, time);
+                open.behind = open.behind.max(open.next);
+                let ahead = &rows[open.behind..rows.len().min(open.next + RESTART)];
+                open.behind += ahead.iter().take_while(|row| is_no_proof(row.time)).count();
+                if open.behind == open.next + RESTART {
+                    self.restart(open, emit)?;
+                } else if open.behind == rows.len() && !is_end {
                     break;
                 }
             }
-            self.place_row(emit)?;
+            self.place_row(open, emit)?;
         }
         Ok(())
     }
 
-    fn restart(&mut self, emit: Emit<'_>) -> Result<(), Fault> {
+    fn restart(&self, open: &mut WindowerState, emit: Emit<'_>) -> Result<(), Fault> {
         if self.cut.by_time {
-            self.close_last(emit)?;
-            (self.start, self.head) = (None, self.next);
+            self.close_last(open, emit)?;
+            (open.start, open.head) = (None, open.next);
         }
-        self.behind = self.next;
-        self.arrivals.restart();
+        open.behind = open.next;
+        open.arrivals.restart(self.cut);
         Ok(())
     }
 
-    fn place_row(&mut self, emit: Emit<'_>) -> Result<(), Fault> {
-        let position = (self.buffer.forgotten + self.next as u64) as Word;
-        let tick = self.arrivals.mark(&mut self.buffer.rows[self.next], position);
-        if self.start.is_none() && tick != NULL {
-            self.start = Some(self.axis.start_before(tick));
+    fn place_row(&self, open: &mut WindowerState, emit: Emit<'_>) -> Result<(), Fault> {
+        let position = (open.buffer.forgotten + open.next as u64) as Word;
+        let tick = open.arrivals.mark(self.cut, &self.axis, &mut open.buffer.rows[open.next], position);
+        if open.start.is_none() && tick != NULL {
+            open.start = Some(self.axis.start_before(tick));
         }
-        self.close_before(tick, emit)?;
-        let filled = self.arrivals.gap_filled_by(&self.buffer.rows[self.next]);
-        if let Some(after_gap) = filled.and_then(|position| (position as u64).checked_sub(self.buffer.forgotten)) {
-            let missing = &mut self.buffer.rows[after_gap as usize].missing;
+        self.close_before(open, tick, emit)?;
+        let filled = open.arrivals.gap_filled_by(&open.buffer.rows[open.next]);
+        if let Some(after_gap) = filled.and_then(|position| (position as u64).checked_sub(open.buffer.forgotten)) {
+            let missing = &mut open.buffer.rows[after_gap as usize].missing;
             *missing = missing.saturating_sub(1);
         }
-        self.next += 1;
+        open.next += 1;
         // A window of rows need not wait for the row after it.
-        if self.cut.by_time { Ok(()) } else { self.close_before(tick + 1, emit) }
+        if self.cut.by_time { Ok(()) } else { self.close_before(open, tick + 1, emit) }
     }
 
     /// Closes the windows that end at or before a tick. Those without rows are passed over.
-    fn close_before(&mut self, tick: Word, emit: Emit<'_>) -> Result<(), Fault> {
+    fn close_before(&self, open: &mut WindowerState, tick: Word, emit: Emit<'_>) -> Result<(), Fault> {
         let Cut { size, slide, .. } = self.cut;
-        while let Some(start) = self.start.filter(|start| start + size <= tick) {
-            if self.head == self.next {
-                self.start = Some(start + ((tick - start - size) / slide + 1) * slide);
+        while let Some(start) = open.start.filter(|start| start + size <= tick) {
+            if open.head == open.next {
+                open.start = Some(start + ((tick - start - size) / slide + 1) * slide);
             } else {
-                self.close(false, emit)?;
-                self.start = Some(start + slide);
-                self.head += self.buffer.rows[self.head..self.next].partition_point(|row| row.tick < start + slide);
+                self.close(open, false, emit)?;
+                open.start = Some(start + slide);
+                open.head += open.buffer.rows[open.head..open.next].partition_point(|row| row.tick < start + slide);
             }
         }
         Ok(())
     }
 
-    fn close_last(&mut self, emit: Emit<'_>) -> Result<(), Fault> {
-        if self.fresh < self.next { self.close(true, emit) } else { Ok(()) }
+    fn close_last(&self, open: &mut WindowerState, emit: Emit<'_>) -> Result<(), Fault> {
+        if open.fresh < open.next { self.close(open, true, emit) } else { Ok(()) }
     }
 
-    fn close(&mut self, partial: bool, emit: Emit<'_>) -> Result<(), Fault> {
-        let rows = self.head..self.next;
+    fn close(&self, open: &mut WindowerState, partial: bool, emit: Emit<'_>) -> Result<(), Fault> {
+        let rows = open.head..open.next;
         let bounds = if self.cut.by_time {
-            self.start.map(|start| self.axis.bounds(start))
+            open.start.map(|start| self.axis.bounds(start))
         } else {
             let times = || {
-                self.buffer.rows[rows.clone()].iter().map(|row| self.axis.rising(row.time)).filter(|&time| time != NULL)
+                open.buffer.rows[rows.clone()].iter().map(|row| self.axis.rising(row.time)).filter(|&time| time != NULL)
             };
             times().min().zip(times().max())
         };
         let shown = |time: Word| stamp(time.clamp(EARLIEST, LATEST));
         let (start, end) = bounds.map(|(start, end)| (shown(start), shown(end))).unzip();
-        let window = self.judge.window(&self.buffer, rows, self.fresh);
-        self.fresh = self.next;
+        let window = open.judge.window(self.setup, &open.buffer, rows, open.fresh);
+        open.fresh = open.next;
         emit(&Window { start, end, partial, ..window })
     }
 }

@@ -6,7 +6,7 @@ mod order;
 mod values;
 
 use super::{column, job_on, on_both, table};
-use crate::jobs::pollute::Job;
+use crate::pipeline::Job;
 
 /// A scenario, an input and what comes of them.
 type Example = (&'static str, &'static str, &'static str);

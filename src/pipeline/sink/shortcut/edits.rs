@@ -70,7 +70,7 @@ impl Edit {
 }
 
 impl<'a> Edits<'a> {
-    pub fn new<C>(plan: &'a Plan, writer: &dyn Writer<C>) -> Self {
+    pub fn new(plan: &'a Plan, writer: &dyn Writer) -> Self {
         let plain = |action: &Action| {
             let Effect::Edit { column: index, edit: plan::Edit::Value } = action.effect else { return None };
             let column = Some(&plan.columns[index]).filter(|column| column.ty.is_number() && plan.id.is_none())?;
@@ -98,7 +98,7 @@ impl<'a> Edits<'a> {
     }
 
     #[inline(never)]
-    pub fn prepare(&mut self, chunk: &impl Chunk, batch: &Batch) {
+    pub fn prepare(&mut self, chunk: &dyn Chunk, batch: &Batch) {
         self.all.resize(batch.events.len(), Edit::default());
         let actions = self.actions.as_slice();
         self.scaled.clear();
@@ -138,7 +138,7 @@ impl Plain<'_> {
         &self,
         edit: &mut Edit,
         (event, digits): (&Event, Option<Digits>),
-        chunk: &impl Chunk,
+        chunk: &dyn Chunk,
         batch: &Batch,
         scratch: &mut Vec<u8>,
     ) -> Option<Verdict> {

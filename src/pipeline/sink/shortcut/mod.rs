@@ -53,7 +53,7 @@ fn wide(range: &Range<u32>) -> Range<usize> {
 
 impl<'a> Shortcut<'a> {
     /// Nothing unless `writer` copies the input's bytes through.
-    pub fn new<C>(plan: &'a Plan, writer: &dyn Writer<C>) -> Option<Self> {
+    pub fn new(plan: &'a Plan, writer: &dyn Writer) -> Option<Self> {
         writer.copies_through().then(|| Self {
             edits: Edits::new(plan, writer),
             line_end: writer.line_end(),
@@ -63,14 +63,14 @@ impl<'a> Shortcut<'a> {
         })
     }
 
-    pub fn begin(&mut self, chunk: &impl Chunk, batch: &Batch) {
+    pub fn begin(&mut self, chunk: &dyn Chunk, batch: &Batch) {
         self.edits.prepare(chunk, batch);
     }
 
     /// Takes rows that leave as they came, up to the first that needs a closer look, and moves both ranges past them.
     pub fn take_rows(
         &mut self,
-        (chunk, batch): (&impl Chunk, &Batch),
+        (chunk, batch): (&dyn Chunk, &Batch),
         rows: &mut Range<u32>,
         events: &mut Range<u32>,
         output_row: u64,
@@ -89,7 +89,7 @@ impl<'a> Shortcut<'a> {
 
     /// Takes one tuple, or else does nothing and returns false.
     #[inline]
-    pub fn take_tuple(&mut self, chunk: &impl Chunk, tuple: &Tuple, output_row: u64) -> bool {
+    pub fn take_tuple(&mut self, chunk: &dyn Chunk, tuple: &Tuple, output_row: u64) -> bool {
         let (row, shared, own) = (tuple.row as usize, wide(&tuple.shared), wide(&tuple.own));
         let line = chunk.stretch(row..row + 1);
         let only = if shared.is_empty() { &own } else { &shared };
@@ -142,7 +142,7 @@ impl<'a> Shortcut<'a> {
 
     /// Must come before anything else adds to the output or the log.
     #[inline]
-    pub fn flush(&mut self, (chunk, batch): (&impl Chunk, &Batch), to: Destination<'_>) {
+    pub fn flush(&mut self, (chunk, batch): (&dyn Chunk, &Batch), to: Destination<'_>) {
         if !self.stretches.is_empty() {
             self.splice(chunk.padded(), to.data);
             for Records { events, .. } in &self.records {

@@ -14,7 +14,7 @@ use super::fields::{self, hint, storable};
 use super::footer::Annotation;
 use super::nodes::{self, is_unknown};
 use super::schema::{self, columns_by_field};
-use crate::io::format::arrow::output::Style;
+use crate::io::format::arrow::Style;
 
 pub struct Layout {
     pub descriptor: SchemaDescriptor,

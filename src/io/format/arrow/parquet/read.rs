@@ -16,11 +16,9 @@ use super::leaves::converted;
 use super::stored::Shared;
 use super::{STEP_BYTES, STEP_ROWS, Stored, fields, in_parallel};
 use crate::error::Fault;
-use crate::io::connector::Input;
-use crate::io::format::Kind;
 use crate::io::format::arrow::guard::{decoding, seekable};
-use crate::io::format::arrow::output::Style;
-use crate::io::format::arrow::{Arrays, Source};
+use crate::io::format::arrow::{Arrays, Source, Style};
+use crate::io::format::{Input, Kind};
 
 struct ParquetSource {
     stored: Arc<Stored>,

@@ -18,9 +18,9 @@ use super::leaves::converted;
 use super::schema::columns_by_field;
 use super::{STEP_BYTES, STEP_ROWS, Stored, in_parallel};
 use crate::error::Fault;
-use crate::io::format::arrow::guard::decoding;
-use crate::io::format::arrow::output::{Style, write_fault};
-use crate::io::format::{Kind, Outlet, Portion, Sink};
+use crate::io::format::arrow::Style;
+use crate::io::format::arrow::guard::{decoding, write_fault};
+use crate::io::format::{ByteSink, Kind, Outlet, Portion};
 
 /// A row group stays in memory until it is complete.
 const GROUP_ROWS: usize = 1 << 20;
@@ -54,7 +54,7 @@ pub fn sink(
     present: &[usize],
     style: &Style,
     threads: usize,
-) -> Result<Box<dyn Sink>, Fault> {
+) -> Result<Box<dyn ByteSink>, Fault> {
     let name = outlet.name.clone();
     if let Some(stored) = style.stored.as_ref().filter(|_| style.copies) {
         let mut columns = stored.metadata.metadata().row_groups().iter().flat_map(RowGroupMetaData::columns);
@@ -171,7 +171,7 @@ impl ParquetSink {
     }
 }
 
-impl Sink for ParquetSink {
+impl ByteSink for ParquetSink {
     fn write(&mut self, portion: &mut Portion) -> Result<(), Fault> {
         portion.batch.take().map_or(Ok(()), |batch| self.add(batch)).map_err(|cause| write_fault(&self.name, &cause))
     }

@@ -16,14 +16,14 @@ use arrow_select::take::take;
 pub(super) use self::column::Patch;
 
 use super::columns::Leaf;
-use super::output::{Style, build_fault};
+use super::guard::build_fault;
 use super::rows::Rows;
 use super::values::{Builder, cast, id_fields, put_ids};
-use super::{Target, Value, metadata, reshape};
+use super::{Style, Value, metadata, reshape};
 use crate::compiler::plan::Plan;
 use crate::engine::pollute::Account;
 use crate::error::Fault;
-use crate::io::format::{Chunk, Ids, Outlet, Portion, Sink, Writer};
+use crate::io::format::{ByteSink, Chunk, Ids, Outlet, Portion, Target, Writer};
 
 pub struct Patcher {
     shared: Arc<Shared>,
@@ -180,12 +180,12 @@ impl Shared {
     }
 }
 
-impl Writer<Rows> for Patcher {
-    fn fork(&self) -> Box<dyn Writer<Rows>> {
+impl Writer for Patcher {
+    fn fork(&self) -> Box<dyn Writer> {
         Box::new(Self { shared: self.shared.clone(), fault: None })
     }
 
-    fn sink(&self, outlet: Outlet) -> Result<Box<dyn Sink>, Fault> {
+    fn sink(&self, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
         let Shared { target, output, present, style, .. } = &*self.shared;
         target.sink(outlet, output, present, style)
     }
@@ -194,18 +194,21 @@ impl Writer<Rows> for Patcher {
         b""
     }
 
-    fn row(&mut self, chunk: &Rows, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+    fn row(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+        let chunk: &Rows = chunk.expect();
         self.put(Value::Word(row as i64), (chunk, row), account, out);
     }
 
-    fn pack(&mut self, chunk: &Rows, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+    fn pack(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+        let chunk: &Rows = chunk.expect();
         match self.shared.packed(chunk) {
             Ok(packed) => self.put(Value::Bytes(packed.row(row).data()), (chunk, row), account, out),
             Err(cause) => self.fault = Some(build_fault(cause)),
         }
     }
 
-    fn seal(&mut self, chunk: &Rows, portion: &mut Portion) -> Result<(), Fault> {
+    fn seal(&mut self, chunk: &dyn Chunk, portion: &mut Portion) -> Result<(), Fault> {
+        let chunk: &Rows = chunk.expect();
         self.fault.take().map_or(Ok(()), Err)?;
         if !portion.bytes.is_empty() {
             portion.batch = Some(self.shared.batch(chunk, &portion.bytes).map_err(build_fault)?);

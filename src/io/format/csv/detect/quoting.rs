@@ -2,7 +2,8 @@
 
 use super::grid::Line;
 use crate::io::format::csv::kind::Kind;
-use crate::io::format::csv::{Quoting, content, write_cell};
+use crate::io::format::csv::{Quoting, content};
+use crate::io::format::write_cell;
 
 const SAMPLED_ROWS: usize = 1_000;
 

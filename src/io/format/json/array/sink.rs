@@ -3,7 +3,7 @@
 use super::{Frame, decode, decode_into, split_gap};
 use crate::data::encoding::Encoding;
 use crate::error::Fault;
-use crate::io::format::{LineSink, Outlet, Portion, Sink};
+use crate::io::format::{ByteSink, LineSink, Outlet, Portion};
 
 pub struct ArraySink {
     text: Box<LineSink>,
@@ -44,7 +44,7 @@ impl ArraySink {
     }
 }
 
-impl Sink for ArraySink {
+impl ByteSink for ArraySink {
     fn write(&mut self, portion: &mut Portion) -> Result<(), Fault> {
         self.put(&portion.bytes)
     }

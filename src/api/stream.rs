@@ -1,0 +1,119 @@
+//! Pollutes a stream whose chunks the caller hands over. What a tuple carries on its way is up to the caller.
+
+use serde::{Deserialize, Serialize};
+
+use super::chunk::Values;
+use super::emit::{Leaving, Left, emit};
+use crate::data::table::Word;
+use crate::engine::pollute::{Account, Departure, Ledger, Packed, Tuple, Whereabouts};
+use crate::engine::{Batch, Machine};
+use crate::io::format::Chunk;
+use crate::pipeline::{Halt, OnBadRow, Pollute, PolluteState, PolluteWork, Pusher, RowError, Sink, Turn};
+
+/// All that is carried from chunk to chunk. Flink saves it, so its fields belong to the format of saved state.
+#[derive(Serialize, Deserialize)]
+pub struct Stream<T> {
+    state: PolluteState<T>,
+    /// With `order by time`, all that has left the router.
+    unsorted: Vec<Leaving<T>>,
+    pub rows_in: Word,
+    pub rows_out: u64,
+}
+
+/// A compiled scenario, and the buffers with which it runs any number of streams.
+pub struct Polluter<T> {
+    pub machine: Machine,
+    pusher: Pusher<PolluteWork<T>>,
+}
+
+/// Makes what a tuple carries from its chunk, its row there, what the rules did to it, and whether it has to wait.
+pub type Pack<'a, T> = &'a mut dyn FnMut(&dyn Chunk, usize, &Account, bool) -> T;
+
+struct Collect<'a, T> {
+    ledger: Ledger<'a>,
+    pack: Pack<'a, T>,
+    sorts: bool,
+    leaving: Vec<Leaving<T>>,
+}
+
+impl<T> Default for Stream<T> {
+    fn default() -> Self {
+        Self { state: PolluteState::default(), unsorted: Vec::new(), rows_in: 0, rows_out: 0 }
+    }
+}
+
+impl<T: Clone> Polluter<T> {
+    pub fn new(machine: Machine) -> Self {
+        Self { machine, pusher: Pusher::default() }
+    }
+
+    /// After an error other than a bad row, the stream is of no use.
+    pub fn push(
+        &mut self,
+        stream: &mut Stream<T>,
+        chunk: &mut Box<dyn Chunk>,
+        pack: Pack<'_, T>,
+    ) -> Result<Left<T>, RowError> {
+        let (operator, plan) = (Pollute::new(&self.machine, OnBadRow::Stop), &self.machine.plan);
+        self.pusher.decode(&operator, &mut **chunk, stream.rows_in + 1)?;
+        stream.rows_in += chunk.rows() as Word;
+        let mut sink =
+            Collect { ledger: Ledger::new(plan, None), pack: &mut *pack, sorts: plan.sorts, leaving: Vec::new() };
+        self.pusher.push((&operator, &mut stream.state), chunk, &mut sink)?;
+        if plan.sorts {
+            stream.unsorted.append(&mut sink.leaving);
+        }
+        Ok(emit(plan, sink.leaving, &mut stream.rows_out))
+    }
+
+    /// Ends a stream, and gives all that still waits. Its history and episodes stay, in case more comes after all.
+    pub fn finish(&mut self, stream: &mut Stream<T>) -> Left<T> {
+        let (operator, plan) = (Pollute::new(&self.machine, OnBadRow::Stop), &self.machine.plan);
+        let (pack, leaving) = (
+            &mut |_: &dyn Chunk, _, _: &Account, _| unreachable!("all are packed"),
+            std::mem::take(&mut stream.unsorted),
+        );
+        let mut sink = Collect { ledger: Ledger::new(plan, None), pack, sorts: plan.sorts, leaving };
+        let finished = self.pusher.finish((&operator, &mut stream.state), Box::<Values>::default(), &mut sink);
+        finished.expect("nothing is read or written");
+        sink.leaving.sort_by_key(|(packed, ..)| packed.account.sort_order());
+        emit(plan, sink.leaving, &mut stream.rows_out)
+    }
+}
+
+impl<T> Collect<'_, T> {
+    fn pack(&mut self, chunk: &dyn Chunk, batch: &Batch, tuple: &Tuple, waits: bool) -> Packed<T> {
+        self.ledger.settle(chunk, batch, tuple);
+        let row = (self.pack)(chunk, tuple.row as usize, &self.ledger.account, waits || self.sorts);
+        Packed { account: std::mem::take(&mut self.ledger.account), row }
+    }
+}
+
+impl<T> Sink<Pollute<'_, T>> for Collect<'_, T> {
+    fn inspect(&mut self, state: &mut PolluteState<T>, chunk: &dyn Chunk, work: &PolluteWork<T>) {
+        state.router.pack_waiting(|tuple| self.pack(chunk, &work.batch, tuple, true));
+    }
+
+    fn write(&mut self, _: Turn, chunk: &mut Box<dyn Chunk>, work: &mut PolluteWork<T>) -> Result<(), Halt> {
+        let PolluteWork { batch, departures, .. } = work;
+        for departure in departures.drain(..) {
+            match departure {
+                Departure::Rows { rows, events } => {
+                    for tuple in Tuple::of_rows(batch, rows, events) {
+                        let packed = self.pack(&**chunk, batch, &tuple, false);
+                        self.leaving.push((packed, None, 1));
+                    }
+                }
+                Departure::Tuple { whereabouts, copy, rows } => {
+                    let packed = match whereabouts {
+                        Whereabouts::InBatch(tuple) => self.pack(&**chunk, batch, &tuple, false),
+                        Whereabouts::Packed(packed) => *packed,
+                    };
+                    self.leaving.push((packed, copy, rows));
+                }
+                Departure::Bad(_) | Departure::Filler(_) | Departure::NotBefore(_) => {}
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,117 @@
+//! The arguments that name a scenario and its input.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::compiler::check::Override;
+use crate::compiler::program::recipe::Model;
+use crate::compiler::scenario::Parsed;
+use crate::error::Fault;
+use crate::io::connector::Origin;
+use crate::io::format::Kind;
+use crate::jobs::scenario_tests::{is_scenario, scenarios_in};
+use crate::pipeline::Job;
+
+#[derive(Clone, clap::Args)]
+pub struct Inputs {
+    /// The scenario, then the inputs; with -e, just the inputs. `-` is standard input
+    #[arg(value_name = "SCENARIO [INPUT]", required_unless_present = "rules")]
+    paths: Vec<PathBuf>,
+    /// The scenario's text, in place of a file
+    #[arg(short = 'e', value_name = "RULES", allow_hyphen_values = true)]
+    rules: Option<String>,
+    /// Give a param another value
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+    /// The input's format [default: by extension, else by content]
+    #[arg(long, value_name = "FORMAT")]
+    from: Option<Kind>,
+    /// The output's format [default: by extension, else the input's]
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<Kind>,
+}
+
+pub fn assignment(text: &str) -> Result<(String, String), String> {
+    let (name, value) = text.split_once('=').ok_or("it needs a name, `=` and a value, as in rate=30%")?;
+    Ok((name.trim().trim_start_matches('$').to_owned(), value.to_owned()))
+}
+
+pub fn model() -> impl TypedValueParser<Value = Model> {
+    PossibleValuesParser::new(["forest", "knn"]).map(|name| Model::named(&name).expect("both are models"))
+}
+
+pub fn origin(path: &Path) -> Origin {
+    if path == Path::new("-") { Origin::Stdin } else { Origin::Path(path.to_owned()) }
+}
+
+impl Inputs {
+    pub fn scenario(&self) -> Result<Parsed, Fault> {
+        self.scenario_with("rules", Parsed::new)
+    }
+
+    /// `parse` reads the text of `-e`, which holds `what`.
+    pub fn scenario_with(&self, what: &str, parse: fn(&Path, &str) -> Parsed) -> Result<Parsed, Fault> {
+        let file = self.paths.first().filter(|_| self.rules.is_none());
+        if let Some(path) = file.filter(|path| Kind::of_path(path).is_some()) {
+            let fault = Fault::new(format!("{} is data, and the scenario comes first", path.display())).in_usage();
+            return Err(fault.help(format!("name the scenario and then the input, or give the {what} with -e")));
+        }
+        if let Some(path) = self.inputs().iter().find(|path| is_scenario(path)) {
+            let fault = Fault::new(format!("{} is a scenario, and stands where an input belongs", path.display()));
+            return Err(fault.help("a command takes one scenario, which may `import` the defs of others").in_usage());
+        }
+        match file {
+            Some(path) => Parsed::load(path),
+            None => Ok(parse(Path::new("-e"), self.rules.as_deref().unwrap_or_default())),
+        }
+    }
+
+    /// One source for each scenario, where `.pol` files and folders may follow the first. All get the same inputs.
+    pub fn for_each_scenario(&self) -> Result<Vec<Self>, Fault> {
+        let Some((first, rest)) = self.paths.split_first().filter(|_| self.rules.is_none()) else {
+            return Ok(vec![self.clone()]);
+        };
+        let (more, inputs): (Vec<_>, Vec<_>) =
+            rest.iter().cloned().partition(|path| is_scenario(path) || path.is_dir());
+        let mut scenarios = Vec::new();
+        for path in [first.clone()].into_iter().chain(more) {
+            scenarios.extend(if path.is_dir() { scenarios_in(&[path])? } else { vec![path] });
+        }
+        if scenarios.is_empty() {
+            return Err(Fault::new("no .pol file was found"));
+        }
+        let with_inputs = |scenario| Self { paths: [&[scenario], &inputs[..]].concat(), ..self.clone() };
+        Ok(scenarios.into_iter().map(with_inputs).collect())
+    }
+
+    /// The scenario's file, if it has one, and the inputs.
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.paths
+    }
+
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.paths[usize::from(self.rules.is_none())..]
+    }
+
+    /// Fails where the command would wait for rows from the keyboard, without having been told to.
+    pub fn expect_input(&self, scenario: &Parsed) -> Result<(), Fault> {
+        if self.inputs().is_empty() && std::io::stdin().is_terminal() && !scenario.is_malformed() {
+            return Err(Fault::new("there is no input")
+                .help("name a file, pipe one in, or write `-` to type rows")
+                .in_usage());
+        }
+        Ok(())
+    }
+
+    pub fn job(&self) -> Job {
+        let inputs = if self.inputs().is_empty() {
+            vec![Origin::Stdin]
+        } else {
+            self.inputs().iter().map(|path| origin(path)).collect()
+        };
+        let overrides = self.set.iter().cloned().map(|(name, value)| Override::Typed { name, value }).collect();
+        Job { from: self.from, to: self.to, overrides, ..Job::on(inputs) }
+    }
+}

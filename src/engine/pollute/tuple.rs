@@ -1,0 +1,60 @@
+//! A row in one lane, while it is in its batch and after.
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use super::Account;
+use crate::engine::Batch;
+use crate::runtime::Event;
+
+/// A row in one lane, and its stretches of the batch's events.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Tuple {
+    pub row: u32,
+    pub lane: u32,
+    /// From before the split.
+    pub shared: Range<u32>,
+    pub own: Range<u32>,
+}
+
+impl Tuple {
+    /// A row that has not been split.
+    pub fn whole(row: u32, events: Range<u32>) -> Self {
+        Self { row, lane: 0, shared: events, own: 0..0 }
+    }
+
+    /// Each of some rows that have not been split, whose events are these.
+    #[inline]
+    pub fn of_rows(batch: &Batch, rows: Range<u32>, mut events: Range<u32>) -> impl Iterator<Item = Tuple> {
+        rows.map(move |row| {
+            let first = events.start;
+            while events.start < events.end && batch.events[events.start as usize].row == row {
+                events.start += 1;
+            }
+            Tuple::whole(row, first..events.start)
+        })
+    }
+
+    #[inline]
+    pub fn events<'a>(&self, batch: &'a Batch) -> impl Iterator<Item = &'a Event> + use<'a> {
+        let [shared, own] =
+            [&self.shared, &self.own].map(|events| &batch.events[events.start as usize..events.end as usize]);
+        shared.iter().chain(own)
+    }
+}
+
+/// `P` is whatever the caller packs a tuple into, so that it can outlive its batch.
+#[derive(Serialize, Deserialize)]
+pub enum Whereabouts<P> {
+    InBatch(Tuple),
+    Packed(Box<P>),
+}
+
+/// A tuple that has outlived its batch.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Packed<T> {
+    pub account: Account,
+    /// Whatever the sink needs to write it later.
+    pub row: T,
+}

@@ -1,0 +1,66 @@
+//! Reads a step's numbers from a row, and notes its verdict there.
+
+use super::band::Band;
+use crate::data::role::RecentValues;
+use crate::engine::repair::{Deed, Purpose, Row, Setting};
+
+#[derive(Clone, Copy)]
+pub struct Flagger<'a> {
+    pub step: usize,
+    pub columns: &'a [usize],
+    pub setting: Setting<'a>,
+    pub judges_rows: bool,
+}
+
+impl Flagger<'_> {
+    /// An infinity counts as the largest number.
+    fn number(&self, row: &Row, column: usize) -> f64 {
+        let own = &self.setting.columns[column];
+        let infinity = || row.infinity(column).filter(|_| !own.is_null(row.spelling(row.cell(column))));
+        let number = row.number(column, own.ty);
+        if number.is_nan() { infinity().unwrap_or(number) } else { number }.clamp(f64::MIN, f64::MAX)
+    }
+
+    /// A cell that is spared has no part in the verdict on a whole row.
+    pub fn numbers(&self, row: &Row) -> impl Iterator<Item = f64> {
+        let is_left_out = |column| self.judges_rows && row.is_spared(self.step, Purpose::Detect, column);
+        self.columns.iter().map(move |&column| if is_left_out(column) { f64::NAN } else { self.number(row, column) })
+    }
+
+    /// The resolution is looked for only where it can make a difference.
+    pub fn floored(&self, band: Band, recent: &RecentValues, value: f64, reach: f64) -> Band {
+        if self.setting.notes_scores || band.excludes(value, reach) { band.floored_by(recent) } else { band }
+    }
+
+    pub fn judge_row(&self, row: &mut Row, score: f64, threshold: f64) {
+        if score > threshold {
+            row.note(self.step, Deed::Flagged(None));
+        }
+        self.note_score(row, score);
+    }
+
+    /// `band` is asked for each cell that is not null, with its place among the step's columns and its value.
+    pub fn judge_cells(&self, row: &mut Row, reach: f64, mut band: impl FnMut(usize, f64) -> Option<Band>) {
+        let mut worst = None;
+        for (place, &column) in self.columns.iter().enumerate() {
+            let value = self.number(row, column);
+            let Some(band) = (!value.is_nan()).then(|| band(place, value)).flatten() else { continue };
+            if row.is_spared(self.step, Purpose::Detect, column) {
+                continue;
+            }
+            if band.excludes(value, reach) {
+                row.note(self.step, Deed::Flagged(Some(column)));
+            }
+            if self.setting.notes_scores {
+                worst = Some(band.score(value).max(worst.unwrap_or(0.0)));
+            }
+        }
+        worst.into_iter().for_each(|score| self.note_score(row, score));
+    }
+
+    fn note_score(&self, row: &mut Row, score: f64) {
+        if self.setting.notes_scores {
+            row.note(self.step, Deed::Scored(score));
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! One column, as a repair or a fill sees it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::compiler::program::recipe::Window;
+use crate::data::number::{self, Exact};
+use crate::data::table::{Column, Type, bits};
+use crate::engine::repair::keyed::{Place, Queue};
+use crate::engine::repair::row::Value;
+use crate::engine::repair::{Deed, Purpose, Row};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aim {
+    Flagged,
+    Null,
+}
+
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub step: usize,
+    pub aim: Aim,
+    pub index: usize,
+    pub column: &'a Column,
+    pub window: Window,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// It needs a value.
+    Gap,
+    /// It can give its value.
+    Donor,
+    /// It is null, which a repair leaves to a fill, and a fill leaves in a column that it spares or if only unread.
+    Neither,
+}
+
+/// A donor's number.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Term {
+    pub value: f64,
+    /// All its digits, if a sum of floats would lose some.
+    pub long: Option<Exact>,
+}
+
+impl Target<'_> {
+    pub fn role(&self, row: &Row) -> Role {
+        match (self.aim, self.column.ty.is_null(row.word(self.index))) {
+            (Aim::Null, true) if row.is_spared(self.step, Purpose::Fill, self.index) => Role::Neither,
+            (Aim::Null, true) if self.column.is_unread_value(self.spelling(row)) => Role::Neither,
+            (Aim::Null, true) => Role::Gap,
+            (Aim::Flagged, true) if row.infinity(self.index).is_some() && row.is_flagged(self.step, self.index) => {
+                Role::Gap
+            }
+            (Aim::Flagged, true) => Role::Neither,
+            (Aim::Flagged, false) if row.is_flagged(self.step, self.index) => Role::Gap,
+            _ => Role::Donor,
+        }
+    }
+
+    fn number(&self, row: &Row) -> f64 {
+        row.number(self.index, self.column.ty)
+    }
+
+    fn spelling<'r>(&self, row: &'r Row) -> &'r [u8] {
+        row.spelling(row.cell(self.index))
+    }
+
+    pub fn term(&self, row: &Row) -> Term {
+        Term { value: self.number(row), long: self.column.long_number(row.word(self.index), self.spelling(row)) }
+    }
+
+    /// The weighted mean of some terms, which floats make out to be `estimate`. It is exact for long numbers, and
+    /// wherever its digits come to an end, so that terms which cancel leave no residue.
+    pub fn mean_of(&self, terms: impl Iterator<Item = (Term, i64)>, estimate: f64) -> Option<Value> {
+        let (mut sum, mut total, mut has_long) = (Some(Exact::ZERO), 0, false);
+        for (term, weight) in terms {
+            sum = sum.and_then(|sum| sum.plus(term.long.or_else(|| Exact::of_float(term.value))?.times(weight)?));
+            total += weight;
+            has_long |= term.long.is_some();
+        }
+        let Some(sum) = sum.filter(|_| total > 0) else { return self.rounded(estimate) };
+        if has_long && let Some(mean) = sum.divided(total, self.column.decimals.unwrap_or(0).into()) {
+            return self.column.spell(mean).map(|(word, spelling)| Value { word, spelling });
+        }
+        self.rounded(sum.divided_evenly(total).map_or(estimate, Exact::to_float))
+    }
+
+    /// A number as the column would write it, so that later steps see what the output has.
+    pub fn rounded(&self, x: f64) -> Option<Value> {
+        let word = match (self.column.ty, self.column.decimals) {
+            _ if !x.is_finite() => return None,
+            (Type::Int, _) => number::to_int(x)?,
+            (_, Some(decimals)) => bits(number::round(x, decimals.into())),
+            _ => bits(x),
+        };
+        Some(Value::bare(self.column.held(word)))
+    }
+
+    /// With no value to be had, a flagged cell turns null, for a later fill to find.
+    pub fn put(&self, row: &mut Row, value: Option<&Value>) {
+        let (cell, null) = (row.cell(self.index), Value::bare(self.column.ty.null()));
+        let new = value.unwrap_or(&null);
+        let is_same = match new.spelling.as_slice() {
+            [] => self.column.same(cell.word, new.word),
+            spelling => self.column.same_cells((cell.word, row.spelling(cell)), (new.word, spelling)),
+        };
+        let is_text = self.column.ty == Type::Text && !self.column.ty.is_null(new.word);
+        // `fill set(null)` empties a null that has a marker, such as `-9999`.
+        let sets_null = value.is_some_and(|value| self.column.ty.is_null(value.word));
+        let empties = sets_null && !row.spelling(cell).is_empty();
+        if !is_same || empties || (is_text && row.spelling(cell) != new.spelling) {
+            row.change(self.step, self.index, new);
+        }
+        if value.is_none() {
+            row.note(self.step, Deed::Unmended);
+        }
+    }
+}
+
+/// A way to fill the gaps of one column in one key. It is a [`KeyedStep`](crate::engine::repair::keyed::KeyedStep)
+/// for a single column.
+pub trait Method: Clone + Default {
+    fn process(&mut self, target: &Target<'_>, place: Place, queue: &mut Queue);
+
+    fn flush(&mut self, _target: &Target<'_>, _queue: &mut Queue) {}
+
+    fn stop_looking_ahead(&mut self, _target: &Target<'_>) {}
+}

@@ -1,0 +1,92 @@
+//! Some consecutive rows of an input, as their format holds them.
+
+use std::any::Any;
+use std::ops::Range;
+
+use super::Envelopes;
+use crate::compiler::plan::Plan;
+use crate::data::table::Column;
+use crate::engine::pollute::CleanCells;
+use crate::engine::{BadRow, Batch};
+use crate::error::Fault;
+
+/// Makes an empty chunk of one format.
+pub type NewChunk = fn() -> Box<dyn Chunk>;
+
+pub trait Chunk: CleanCells + Any + Send {
+    fn rows(&self) -> usize;
+
+    /// Fills in the inputs, bad rows and fillers of a batch that has begun. Cells can be asked for only afterwards.
+    fn decode(&mut self, plan: &Plan, batch: &mut Batch);
+
+    /// Gives back the room that it has beyond its rows, as it is kept for long and not refilled.
+    fn shrink(&mut self) {}
+
+    /// Where a row stands, such as `in.csv:12`.
+    fn place(&self, row: usize) -> String;
+
+    /// Those of rows that came as messages.
+    fn envelopes(&self) -> Option<&Envelopes> {
+        None
+    }
+
+    /// Why a row is bad as a whole, as a clause.
+    fn malformation(&self, bad: BadRow) -> String;
+
+    /// Fails if a row holds more than its cells do, so that a conversion would lose something.
+    fn check_cells(&self, _row: usize) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// The whole text of such a row; nothing for one whose cells tell all.
+    fn beyond_cells(&self, _row: usize) -> &[u8] {
+        &[]
+    }
+
+    /// Whether the cell whose text is `cell` is null. Conversions ask this of columns that were never decoded.
+    fn is_null(&self, _row: usize, _index: usize, column: &Column, cell: &[u8]) -> bool {
+        column.is_null(cell)
+    }
+
+    /// Whether a cell's text is JSON as it stands, as that of an array or a struct is.
+    fn is_json(&self, _row: usize, _index: usize) -> bool {
+        false
+    }
+
+    /// For a writer that copies through: the chunk's text, and perhaps more after it.
+    fn padded(&self) -> &[u8] {
+        &[]
+    }
+
+    /// Where in that text some rows with nothing between them are, with their line ends.
+    fn stretch(&self, _rows: Range<usize>) -> Range<usize> {
+        0..0
+    }
+
+    /// Where in it a good row's cell is, if it has no quotes and a number can simply take its place.
+    fn bare_cell(&self, _row: usize, _column: usize) -> Option<Range<usize>> {
+        None
+    }
+}
+
+impl dyn Chunk {
+    pub fn downcast<C: Chunk>(&self) -> Option<&C> {
+        (self as &dyn Any).downcast_ref()
+    }
+
+    /// For the reader that made it, and for that reader's own writer.
+    #[inline]
+    pub fn expect<C: Chunk>(&self) -> &C {
+        self.downcast().expect("a chunk stays with its format")
+    }
+
+    pub fn expect_mut<C: Chunk>(&mut self) -> &mut C {
+        (self as &mut dyn Any).downcast_mut().expect("a chunk stays with its format")
+    }
+}
+
+/// For a row that has no cells to convert, because of `cause`.
+pub fn malformed(place: &str, cause: &str) -> Fault {
+    Fault::new(format!("{place}: this row is bad, and cannot be passed on in another format: {cause}"))
+        .help("mend the line, use --on-bad-row skip, or write the format that is read")
+}

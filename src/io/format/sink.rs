@@ -1,0 +1,23 @@
+//! Where the bytes of one output go, in order.
+
+use crate::error::Fault;
+
+/// Some output, on its way from a writer to its sink.
+#[derive(Default)]
+pub struct Portion {
+    pub bytes: Vec<u8>,
+    /// What a columnar writer has made of the bytes.
+    pub batch: Option<arrow_array::RecordBatch>,
+}
+
+pub trait ByteSink: Send {
+    fn write(&mut self, portion: &mut Portion) -> Result<(), Fault>;
+
+    /// Hands on whatever it holds back, and waits until that has arrived, as the run may be cut off here.
+    fn settle(&mut self) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    /// `trailer` is the filler after the last row.
+    fn finish(self: Box<Self>, trailer: &[u8]) -> Result<(), Fault>;
+}

@@ -1,0 +1,85 @@
+//! Turns rows into the bytes of a format, on any thread.
+
+use super::{ByteSink, Chunk, Kind, Outlet, Portion, Stamper};
+use crate::data::encoding::Encoding;
+use crate::data::table::Column;
+use crate::engine::pollute::Account;
+use crate::error::Fault;
+
+/// A format, and how many threads may encode it.
+#[derive(Clone, Copy)]
+pub struct Target {
+    pub kind: Kind,
+    pub threads: usize,
+}
+
+/// The columns that go before the input's own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ids {
+    None,
+    Id,
+    IdAndStream,
+}
+
+impl Ids {
+    pub fn names(self) -> &'static [&'static str] {
+        &["_id", "_stream"][..self as usize]
+    }
+}
+
+/// Appends rows to a portion's bytes. Each thread has its own.
+pub trait Writer: Send + Sync {
+    fn fork(&self) -> Box<dyn Writer>;
+
+    /// Starts the output.
+    fn sink(&self, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault>;
+
+    /// What ends a line that lacks its end once something follows it; empty if the bytes are not lines.
+    fn line_end(&self) -> &'static [u8];
+
+    /// Changed text is adapted to this encoding before it is logged.
+    fn encoding(&self) -> Encoding {
+        Encoding::default()
+    }
+
+    /// Whether an untouched row is written as the very bytes that the chunk has for it.
+    fn copies_through(&self) -> bool {
+        false
+    }
+
+    /// Whether a cell without quotes can hold no comma, as in CSV and JSON.
+    fn separates_by_commas(&self) -> bool {
+        true
+    }
+
+    /// What is written for a null in a numeric column, if neither that nor any number of the column needs quotes.
+    fn bare_null<'a>(&self, _column: &'a Column) -> Option<&'a [u8]> {
+        None
+    }
+
+    /// Appends a row, which may be a bad one if its account is empty, and carries out the account's cut.
+    fn row(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>);
+
+    /// Like `row`, in a form that may be appended to the portion of any later chunk.
+    fn pack(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+        self.row(chunk, row, account, out);
+    }
+
+    /// Makes room for `--stamp` in the header, and says how lines take it; nothing if the bytes are not lines.
+    fn stamper(&mut self) -> Option<Stamper> {
+        None
+    }
+
+    /// Gives each row a line of its own, even if the input is a JSON array.
+    fn use_lines(&mut self) {}
+
+    /// Whether blank lines and the like belong in this output.
+    fn keeps_fillers(&self) -> bool {
+        true
+    }
+
+    /// Readies a portion for the sink, while `chunk` is still at hand, or says what could not be written.
+    fn seal(&mut self, _chunk: &dyn Chunk, _portion: &mut Portion) -> Result<(), Fault> {
+        Ok(())
+    }
+}

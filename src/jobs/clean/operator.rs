@@ -1,0 +1,126 @@
+//! The operator that takes rows through the steps of a preparation.
+
+use std::mem::take;
+
+use serde::{Deserialize, Serialize};
+
+use super::series::Series;
+use super::{Journal, Setup};
+use crate::compiler::plan::Plan;
+use crate::compiler::program::recipe::Window;
+use crate::data::table::Word;
+use crate::engine::repair::{Fate, Routine, RoutineState, Row};
+use crate::engine::{BadRow, Batch};
+use crate::error::Fault;
+use crate::io::format::message::RawMessage;
+use crate::io::format::{Chunk, Envelope};
+use crate::pipeline::{Loader, OnBadRow, Operator, RowError, number_keys};
+use crate::runtime::Keys;
+
+pub struct Clean {
+    pub loader: Loader,
+    pub routine: Routine,
+    pub journal: Journal,
+    pub stops_at_bad_rows: bool,
+    /// Whether each message key is a series of its own.
+    pub keeps_keys_apart: bool,
+    /// Whether the rows that came before a fault are to be had nowhere else, as those of a pipe are.
+    pub is_live: bool,
+}
+
+/// Its fields, in their order, belong to the format of saved state.
+#[derive(Default, Serialize, Deserialize)]
+pub struct CleanState {
+    keys: Keys,
+    steps: RoutineState,
+    pub series: Series,
+}
+
+#[derive(Default)]
+pub struct CleanWork {
+    pub batch: Batch,
+    /// The cells that did not fit their column, and were read as null.
+    pub misfits: Vec<BadRow>,
+    decoded: Vec<Row>,
+    /// How many of the chunk's rows, from the first, have gone to the steps.
+    pub taken: usize,
+    /// The rows that have been through every step. They may be of earlier chunks.
+    pub done: Vec<Row>,
+}
+
+impl Clean {
+    pub fn new(setup: &Setup, notes_scores: bool) -> Self {
+        let Setup { program, preparation, seed, executor, columns, on_bad_row } = setup;
+        let routine = Routine::new(program, preparation, Window::DEFAULT, *seed, *executor).with_scores(notes_scores);
+        let loader = Loader::new(program, routine.columns(), *executor);
+        let journal = Journal::new(preparation, &loader.machine.plan, columns, *on_bad_row == OnBadRow::Skip);
+        let stops_at_bad_rows = *on_bad_row == OnBadRow::Stop;
+        Self { loader, routine, journal, stops_at_bad_rows, keeps_keys_apart: true, is_live: false }
+    }
+
+    /// Tells the series of a chunk of messages about its rows.
+    fn follow_keys(&self, series: &mut Series, chunk: &dyn Chunk, rows: &mut [Row]) {
+        let Some(envelopes) = chunk.envelopes() else { return };
+        if let Some(tombstone) = RawMessage::tombstone_in(chunk) {
+            rows.iter_mut().for_each(|row| row.fate = Fate::Tombstone);
+            tombstone.key().into_iter().for_each(|key| series.delete(key, rows.first().map(|row| row.position)));
+        } else if chunk.downcast::<RawMessage>().is_none() {
+            for (at, row) in rows.iter_mut().enumerate() {
+                series.admit(row, envelopes.get(at).and_then(Envelope::key_in), self.keeps_keys_apart);
+            }
+        }
+    }
+
+    /// Gives the count of those that are written.
+    fn release(&self, series: &mut Series, done: Vec<Row>, work: &mut CleanWork) -> u64 {
+        let mut done = series.behind_tombstones(done);
+        let written = done.iter().filter(|row| self.journal.keeps(row)).count();
+        if work.done.is_empty() {
+            work.done = done
+        } else {
+            work.done.append(&mut done)
+        }
+        written as u64
+    }
+}
+
+impl Operator for Clean {
+    type State = CleanState;
+    type Work = CleanWork;
+
+    fn plan(&self) -> &Plan {
+        &self.loader.machine.plan
+    }
+
+    fn decode(&self, chunk: &mut dyn Chunk, first: Word, work: &mut CleanWork) -> Result<(), RowError> {
+        (work.decoded, work.misfits) = self.loader.decode(chunk, &mut work.batch, first)?;
+        let stops = self.stops_at_bad_rows && RawMessage::tombstone_in(chunk).is_none();
+        let Some(&bad) = work.batch.bad.first().filter(|_| stops) else { return Ok(()) };
+        work.decoded.truncate(bad.row as usize);
+        Err(RowError::Bad(bad))
+    }
+
+    fn process(&self, state: &mut CleanState, chunk: &dyn Chunk, work: &mut CleanWork) -> Result<u64, RowError> {
+        let mut rows = take(&mut work.decoded);
+        work.taken = rows.len();
+        number_keys(self.plan(), &work.batch, &mut state.keys, &mut rows);
+        self.follow_keys(&mut state.series, chunk, &mut rows);
+        Ok(self.release(&mut state.series, self.routine.process(&mut state.steps, rows), work))
+    }
+
+    fn finish(&self, state: &mut CleanState, work: &mut CleanWork) -> Result<u64, Fault> {
+        work.batch.begin(self.plan(), 1, 0);
+        work.taken = 0;
+        Ok(self.release(&mut state.series, self.routine.finish(&mut state.steps), work))
+    }
+
+    fn salvage(&self, state: &mut CleanState, chunk: &dyn Chunk, work: &mut CleanWork) -> Option<u64> {
+        let before_fault = self.process(state, chunk, work).ok()?;
+        let waiting = if self.is_live { self.routine.finish(&mut state.steps) } else { Vec::new() };
+        Some(before_fault + self.release(&mut state.series, waiting, work))
+    }
+
+    fn oldest_waiting(&self, state: &CleanState) -> Option<Word> {
+        state.steps.waiting().map(|row| row.position).min()
+    }
+}

@@ -1,0 +1,115 @@
+//! Gathers the figures of the columns.
+//!
+//! A chunk passes one lane of columns after another, each in the order of the input. So threads work on different lanes
+//! at the same time, and yet every column sees its values one by one and in order: no figure depends on threads or on
+//! the borders of chunks.
+
+use std::sync::{Arc, Mutex};
+
+use super::column::Tally;
+use super::figures::Profile;
+use super::history::Windows;
+use super::load::Load;
+use super::operator::{Measure, ProfileState, Totals};
+use super::setup::Setup;
+use crate::error::Fault;
+use crate::io::format::{Chunk, Reader};
+use crate::pipeline::{Halt, Ordered, SharedSink, Sink, Turn, lock};
+
+const MOST_LANES: usize = 32;
+
+#[derive(Clone)]
+pub struct ProfileSink<'a, 'b> {
+    shared: Arc<Shared>,
+    windows: &'a Mutex<Windows<'b>>,
+    /// As they were after the chunk in hand.
+    totals: Totals,
+}
+
+struct Shared {
+    inputs: Vec<String>,
+    /// A chunk passes these before the lanes.
+    totals: Ordered<Totals>,
+    /// Each has the tallies of some neighbouring columns.
+    lanes: Vec<Ordered<Vec<Tally>>>,
+}
+
+impl<'a, 'b> ProfileSink<'a, 'b> {
+    pub fn new(setup: &Setup, inputs: Vec<String>, windows: &'a Mutex<Windows<'b>>) -> Self {
+        let columns = setup.columns();
+        let lane = |some: &[_]| Ordered::new(some.iter().map(|column| Tally::new(column, columns.len())).collect());
+        let lanes = columns.chunks(columns.len().div_ceil(MOST_LANES).max(1)).map(lane).collect();
+        let shared = Arc::new(Shared { inputs, totals: Ordered::new(Totals::default()), lanes });
+        Self { shared, windows, totals: Totals::default() }
+    }
+
+    /// The figures so far, unless no chunk has come since `seen` chunks. No later chunk can enter while the earlier
+    /// ones pass the lanes, so all figures are of the same rows.
+    pub fn snapshot(&self, seen: &mut u64) -> Option<Profile> {
+        let Shared { inputs, totals, lanes } = &*self.shared;
+        let entrance = totals.lock();
+        if std::mem::replace(seen, totals.serving()) == *seen {
+            return None;
+        }
+        let Totals { rows, bad_rows, broken, quality } = entrance.clone();
+        let mut profile = Profile { rows, bad_rows, broken, quality, ..Profile::empty(inputs.clone()) };
+        for lane in lanes {
+            profile.columns.extend(lane.wait(*seen).ok()?.iter().map(Tally::figures));
+        }
+        Some(profile)
+    }
+}
+
+impl Sink<Measure<'_, '_>> for ProfileSink<'_, '_> {
+    fn inspect(&mut self, state: &mut ProfileState, _: &dyn Chunk, _: &Load) {
+        self.totals.clone_from(&state.totals);
+    }
+
+    fn write(&mut self, Turn { ticket, .. }: Turn, _: &mut Box<dyn Chunk>, load: &mut Load) -> Result<(), Halt> {
+        let mut totals = self.shared.totals.wait(ticket)?;
+        std::mem::swap(&mut *totals, &mut self.totals);
+        self.shared.totals.pass(totals);
+
+        let good_rows = load.batch.good_rows();
+        let mut columns = load.cells.iter().zip(&load.batch.inputs).zip(&load.identities);
+        for lane in &self.shared.lanes {
+            let mut tallies = lane.wait(ticket)?;
+            for (tally, ((cells, words), identities)) in tallies.iter_mut().zip(&mut columns) {
+                for rows in &good_rows {
+                    let identities = identities.get(rows.clone()).unwrap_or_default();
+                    tally.add(&cells[rows.clone()], &words[rows.clone()], identities, &load.batch.texts);
+                }
+            }
+            lane.pass(tallies);
+        }
+        Ok(())
+    }
+}
+
+impl SharedSink<Measure<'_, '_>> for ProfileSink<'_, '_> {
+    type Totals = Profile;
+    type Saved = Vec<Vec<Tally>>;
+
+    fn fork(&self) -> Self {
+        self.clone()
+    }
+
+    fn cancel(&self) {
+        // The lanes go first, as a snapshot may hold the entrance while it waits for them.
+        self.shared.lanes.iter().for_each(Ordered::cancel);
+        self.shared.totals.cancel();
+    }
+
+    fn save(&self) -> Self::Saved {
+        self.shared.lanes.iter().map(|lane| lane.lock().clone()).collect()
+    }
+
+    fn restore(&mut self, saved: Self::Saved, _: &dyn Reader, _: &str) -> Result<(), Fault> {
+        self.shared.lanes.iter().zip(saved).for_each(|(lane, tallies)| *lane.lock() = tallies);
+        lock(self.windows).replay()
+    }
+
+    fn close(self) -> Result<Profile, Fault> {
+        Ok(self.snapshot(&mut 0).expect("the end of the input has passed the lanes"))
+    }
+}

@@ -1,0 +1,130 @@
+//! Runs an operator on a Kafka topic, with a state for each partition and with checkpoints.
+//!
+//! One thread does the work, as the client's own threads take most of a message's time.
+
+mod backlog;
+mod batch;
+mod checkpoint;
+mod consume;
+mod driver;
+mod merge;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use self::backlog::Backlog;
+use self::batch::MessageBatch;
+use self::checkpoint::Checkpoint;
+use self::driver::Driver;
+use super::Pusher;
+use crate::engine::{self, Identity};
+use crate::error::Fault;
+use crate::io::connector::{Address, Layout};
+use crate::io::format::Kind;
+use crate::pipeline::topic::Start;
+use crate::pipeline::{Observer, Operator, SharedSink, Source, Topic, TopicJob};
+
+/// Saved state has it among its settings, unless the brokers give none or an earlier release wrote the state.
+const TOPIC_ID: &str = "the id of the input topic";
+
+pub fn run<O, K>(
+    Topic { mut job, inbox, sample, start }: Topic,
+    source: &Source<'_>,
+    operator: &O,
+    (mut sink, to): (K, Kind),
+    identity: Identity,
+    observer: &dyn Observer,
+) -> Result<K::Totals, Fault>
+where
+    O: Operator<State: Serialize + DeserializeOwned>,
+    K: SharedSink<O>,
+{
+    let (name, identity) = (job.address.to_string(), with_settings(identity, &job, [source.kind, to]));
+    let (mut checkpoint, saved_sink, saved_id) = match (start, &job.folder) {
+        (Start::Saved(mut saved, bytes), Some(folder)) => {
+            let saved_id = saved.take(TOPIC_ID);
+            let restored = identity.objection(&saved).map_or_else(|| engine::restore(&bytes), Err);
+            let (_, (checkpoint, saved_sink)) = restored.map_err(|reason| folder.refusal(&reason))?;
+            (checkpoint, Some(saved_sink), saved_id)
+        }
+        (Start::Fresh(starts), _) if !inbox.is_member => (Checkpoint::new(sample, starts), None, None),
+        // A group tells its members where to start.
+        _ => (Checkpoint::new(sample, Vec::new()), None, None),
+    };
+    if inbox.is_other_than(saved_id.as_deref()) {
+        inbox.allow_new_topic()?;
+        checkpoint.partitions.values_mut().for_each(|partition| partition.next = None);
+    }
+    let identity = identity.with(TOPIC_ID, inbox.topic_id.clone().or(saved_id).unwrap_or_default());
+    let mut backlog = Backlog::until(checkpoint.find_places(&inbox, &job.address)?);
+
+    let layout = Layout { kind: to, delimiter: source.reader.layout().delimiter.unwrap_or(b',') };
+    if let Some((saved, folder)) = saved_sink.zip(job.folder.as_ref()) {
+        job.files.open_at(&checkpoint.file_lengths, folder, layout)?;
+        sink.restore(saved, &*source.reader, &name)?;
+    } else {
+        // If a group has been here before, the files hold what came before its offsets.
+        let resumes = !job.is_observed && inbox.committed()?.iter().any(Option::is_some);
+        checkpoint.file_rows = job.files.open(resumes, layout)?;
+    }
+    if job.folder.is_some() {
+        job.files.drop_journal()?;
+    }
+    job.has_columnar_output |= !to.is_lines();
+
+    let mut driver = Driver {
+        job,
+        inbox: &inbox,
+        source,
+        observer,
+        operator,
+        sink,
+        identity,
+        checkpoint,
+        batch: MessageBatch::new(source, &name),
+        chunk: source.new_chunk(),
+        pusher: Pusher::default(),
+        messages: 0,
+        has_left_out_tombstones: false,
+        stop: None,
+    };
+    if driver.checkpoint.is_ending {
+        driver.finish_all()?;
+    }
+    driver.consume(&mut backlog)?;
+    end(driver, &backlog)
+}
+
+fn end<O, K>(mut driver: Driver<'_, O, K>, backlog: &Backlog) -> Result<K::Totals, Fault>
+where
+    O: Operator<State: Serialize>,
+    K: SharedSink<O>,
+{
+    // With a folder, an interrupt is only a pause, and what waits is saved.
+    let has_ended = driver.job.folder.is_none() || (driver.job.until_end && backlog.is_read());
+    if has_ended && driver.stop.is_none() && !driver.job.is_observed {
+        driver.checkpoint.is_ending = true;
+        driver.save()?;
+        driver.finish_all()?;
+    }
+    driver.save()?;
+    // An observer gives its result whenever it stops, and the next run goes on from before that.
+    if driver.job.is_observed {
+        driver.finish(0)?;
+    }
+    let offsets = driver.offsets_to_commit();
+    let totals = driver.sink.close()?;
+    driver.job.files.finish(driver.messages > 0)?;
+    driver.inbox.commit(offsets, true)?;
+    driver.stop.map_or(Ok(totals), Err)
+}
+
+/// Brokers and folders may move, so only the last part of each name counts.
+fn with_settings(identity: Identity, job: &TopicJob, [from, to]: [Kind; 2]) -> Identity {
+    let identity =
+        identity.with("the input topic", job.address.topic.clone()).with("the format", format!("{from} to {to}"));
+    job.outputs.iter().fold(identity, |identity, (flag, name)| {
+        let last = name.rsplit(['/', std::path::MAIN_SEPARATOR]).next().unwrap_or_default();
+        identity.with(flag, if Address::is_meant_by(name.as_ref()) { format!("topic {last}") } else { last.to_owned() })
+    })
+}

@@ -1,0 +1,131 @@
+//! A job's inputs as one stream of chunks: files, pipes and tables one after another, or a topic.
+
+use super::{Failure, Job, Topic};
+use crate::compiler::check::Environment;
+use crate::compiler::scenario::Parsed;
+use crate::data::table::Word;
+use crate::error::Fault;
+use crate::io::bytes::{Tap, is_interrupted};
+use crate::io::connector::Origin;
+use crate::io::format::{self, Chunk, Input, Kind, Reader};
+
+pub struct Source<'a> {
+    pub scenario: &'a Parsed,
+    pub job: &'a Job,
+    pub kind: Kind,
+    pub reader: Box<dyn Reader>,
+    /// If there is one, the reader is handed its messages, and the fields below are unused.
+    pub topic: Option<Box<Topic>>,
+    pub tap: Tap,
+    /// Of all inputs, if they can be read more than once.
+    pub size: Option<u64>,
+    /// How many of the inputs have been opened.
+    opened: usize,
+    pub rows: u64,
+}
+
+fn open(job: &Job, index: usize, tap: &Tap) -> Result<Input, Fault> {
+    let input = job.inputs[index].open(tap)?;
+    let is_last = index + 1 == job.inputs.len() && !matches!(job.inputs[index], Origin::Followed(_));
+    Ok(Input { kind: job.from.unwrap_or(input.kind), is_last, ..input })
+}
+
+impl<'a> Source<'a> {
+    /// Reads enough of the first input to know its columns.
+    pub fn open(scenario: &'a Parsed, job: &'a Job) -> Result<Self, Failure> {
+        // A scenario's own faults come first, and are not worth waiting on a pipe for.
+        if job.inputs[0].size().is_none() {
+            scenario.expect_well_formed(&job.overrides)?;
+        }
+        job.inputs.iter().try_for_each(Origin::find).and_then(|()| Self::at_start(scenario, job)).or_else(|fault| {
+            scenario.expect_well_formed(&job.overrides)?;
+            Err(fault.into())
+        })
+    }
+
+    /// For a job that has been opened before.
+    pub fn at_start(scenario: &'a Parsed, job: &'a Job) -> Result<Self, Fault> {
+        let tap = Tap::default();
+        let input = open(job, 0, &tap)?;
+        let (kind, size) = (input.kind, job.inputs.iter().map(Origin::size).sum());
+        let reader = format::open(input, &scenario.declarations)?;
+        Ok(Self { scenario, job, kind, reader, topic: None, tap, size, opened: 1, rows: 0 })
+    }
+
+    #[cfg(feature = "kafka")]
+    pub fn of_topic(scenario: &'a Parsed, job: &'a Job, topic: Topic) -> Result<Self, Fault> {
+        let sample: Vec<_> = topic.sample.iter().map(Vec::as_slice).collect();
+        let objects = sample.iter().filter(|message| Kind::of_content(message) == Kind::Jsonl).count();
+        let kind = job.from.unwrap_or(if 2 * objects >= sample.len() { Kind::Jsonl } else { Kind::Csv });
+        let reader = format::open_messages(&topic.name(), kind, &sample, &scenario.declarations)?;
+        let (topic, tap) = (Some(Box::new(topic)), Tap::default());
+        Ok(Self { scenario, job, kind, reader, topic, tap, size: None, opened: 1, rows: 0 })
+    }
+
+    /// What the rules are checked against, if the output has the format `to`.
+    pub fn environment(&self, to: Kind) -> Environment<'_> {
+        Environment {
+            prepares: false,
+            columns: Some(self.reader.columns()),
+            overrides: &self.job.overrides,
+            rereadable: self.size.is_some(),
+            json: self.kind == Kind::Jsonl && to == Kind::Jsonl,
+            lines: to.is_lines(),
+        }
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.job.seed.unwrap_or(self.scenario.declarations.seed)
+    }
+
+    pub fn new_chunk(&self) -> Box<dyn Chunk> {
+        self.reader.new_chunk()()
+    }
+
+    /// Refills `chunk`, and gives the position of its first row; nothing at the end.
+    pub fn read(&mut self, chunk: &mut dyn Chunk) -> Result<Option<Word>, Fault> {
+        self.tap.check().map_err(|_| Fault::new("interrupted"))?;
+        while !self.reader.read(chunk, self.job.chunk_bytes)? {
+            let resumes = matches!(self.job.inputs[self.opened - 1], Origin::Followed(_));
+            if (self.opened == self.job.inputs.len() && !resumes) || self.was_ended_by_interrupt() {
+                return Ok(None);
+            }
+            self.opened -= usize::from(resumes);
+            let input = Input { resumes, ..open(self.job, self.opened, &self.tap)? };
+            self.opened += 1;
+            if resumes && self.was_ended_by_interrupt() {
+                return Ok(None);
+            }
+            if input.kind != self.kind {
+                let message = format!("{} is {}, and the inputs before it are {}", input.name, input.kind, self.kind);
+                return Err(Fault::new(message).help("several inputs are one stream, so they need the same format"));
+            }
+            self.reader.append(input, &self.scenario.declarations)?;
+        }
+        let first = self.rows + 1;
+        self.rows += chunk.rows() as u64;
+        Ok(Some(first as Word))
+    }
+
+    /// Reads all that is left, and gives the count of all rows.
+    pub fn count_rows(&mut self) -> Result<u64, Fault> {
+        let mut chunk = self.new_chunk();
+        while self.read(&mut *chunk)?.is_some() {}
+        Ok(self.rows)
+    }
+
+    fn was_ended_by_interrupt(&self) -> bool {
+        is_interrupted() && self.tap.check().is_ok()
+    }
+
+    /// Threads with nothing to do would only cost their start.
+    pub fn useful_threads(&self) -> usize {
+        let chunks = self.size.map_or(u64::MAX, |size| 1 + 8 * size / self.job.chunk_bytes as u64);
+        (self.job.threads as u64).min(chunks).max(1) as usize
+    }
+
+    pub fn share_read(&self) -> Option<f64> {
+        let read = Some(self.tap.bytes_read()).filter(|&read| read > 1 << 10)?;
+        Some(read as f64 / self.size? as f64)
+    }
+}
