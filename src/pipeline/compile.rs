@@ -96,12 +96,7 @@ pub struct FigureSink<'a> {
 }
 
 impl Sink<Pollute<'_, ()>> for FigureSink<'_> {
-    fn inspect(&mut self, state: &mut PolluteState<()>, _: &dyn Chunk, _: &PolluteWork<()>) {
-        state.router.pack_waiting(|_| Packed::default());
-    }
-
     fn write(&mut self, turn: Turn, _: &mut Box<dyn Chunk>, work: &mut PolluteWork<()>) -> Result<(), Halt> {
-        work.departures.clear();
         let mut tallies = self.tallies.wait(turn.ticket)?;
         tallies.add(self.plan, &work.batch)?;
         self.tallies.pass(tallies);

@@ -81,6 +81,10 @@ impl<T> Operator for Pollute<'_, T> {
         if self.plan().has_state() {
             self.machine.run(batch, rules)?;
         }
+        // A first pass only gathers values.
+        if !self.plan().probes.is_empty() {
+            return Ok(0);
+        }
         // A tombstone is the end of its key, so what waits of that leaves first. If the tombstone waited instead, a new
         // row of the key would overtake it, and be deleted.
         let tombstone = RawMessage::tombstone_in(chunk).filter(|tombstone| !tombstone.is_left_out);
