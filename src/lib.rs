@@ -1,9 +1,9 @@
 //! A compiler for data-stream pollution: repeatable errors with exact ground truth.
 //!
 #![doc = include_str!("../docs/guides/rust.md")]
-// Only the modules exempted below may use files, the clock or threads; see `clippy.toml`.
 // Checkpoints and messages have no user then.
 #![cfg_attr(not(feature = "kafka"), allow(dead_code, unused))]
+// Only the modules exempted below may use files, the clock or threads; see `clippy.toml`.
 #![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
@@ -18,6 +18,7 @@ mod error;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod io;
 mod jobs;
+#[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 mod pipeline;
 mod report;
 mod runtime;

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use polc::Value;
-use polc::embed::Left;
-use polc::embed::keyed::{self, Bundle, Cargo, Field, Parts};
+use polc::embed::Emitted;
+use polc::embed::keyed::{self, Bundle, Field, Parts, Payload};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyBytes, PyFloat, PyList, PyString, PyType};
@@ -176,7 +176,7 @@ fn read(value: &Bound<'_, PyAny>) -> PyResult<Value> {
     })
 }
 
-fn output(py: Python<'_>, left: Left<Cargo>, rows_before: u64) -> PyResult<Output<'_>> {
+fn output(py: Python<'_>, left: Emitted<Payload>, rows_before: u64) -> PyResult<Output<'_>> {
     let change = |(index, cell)| {
         let value = match cell {
             Value::Null => Ok(py.None().into_bound(py)),
@@ -188,10 +188,11 @@ fn output(py: Python<'_>, left: Left<Cargo>, rows_before: u64) -> PyResult<Outpu
         };
         Ok((index, value?))
     };
-    let rows = left.rows.into_iter().zip(rows_before + 1..).map(|((id, stream, Cargo { parcel, changes }), number)| {
-        let changes = changes.into_iter().map(change).collect::<PyResult<_>>()?;
-        Ok((parcel.map(|parcel| PyBytes::new(py, &parcel)), changes, id, stream, number))
-    });
+    let rows =
+        left.rows.into_iter().zip(rows_before + 1..).map(|((id, stream, Payload { packed, changes }), number)| {
+            let changes = changes.into_iter().map(change).collect::<PyResult<_>>()?;
+            Ok((packed.map(|packed| PyBytes::new(py, &packed)), changes, id, stream, number))
+        });
     let record = |polc::Record { id, row, stream, rule, error, column, before, after, .. }| {
         (id, row, stream, rule, error, column.unwrap_or_default(), before, after)
     };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use polc::embed::{Cell, Left, Polluted};
+use polc::embed::{Cell, Emitted, Polluted};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyInt, PyString};
@@ -43,7 +43,7 @@ impl Dicts {
             .collect()
     }
 
-    pub fn output<'py>(&self, py: Python<'py>, left: Left<Polluted<Given>>) -> PyResult<Output<'py>> {
+    pub fn output<'py>(&self, py: Python<'py>, left: Emitted<Polluted<Given>>) -> PyResult<Output<'py>> {
         let row = |(_, _, Polluted { clean, changes }): (_, _, Polluted<Given>)| {
             let row = clean.bind(py).copy()?;
             for (column, cell) in changes {

@@ -3,7 +3,7 @@
 use super::cleaning::{Cleaning, Settled};
 use super::{Diagnostic, Error, Flag, Output, Record, Row, Value};
 use crate::data::table::Column;
-use crate::engine::pollute::Account;
+use crate::engine::pollute::Diff;
 
 /// Repairs a stream's rows in order. How they are divided among calls makes no difference to the result.
 pub struct Cleaner {
@@ -46,8 +46,8 @@ impl Cleaner {
     }
 }
 
-fn repaired(values: Vec<Value>, (): (), account: &Account, columns: &[Column]) -> Vec<Value> {
-    Value::edited(values, account, columns)
+fn repaired(values: Vec<Value>, (): (), diff: &Diff, columns: &[Column]) -> Vec<Value> {
+    Value::edited(values, diff, columns)
 }
 
 fn cleaned(Settled { left, found, warnings }: Settled<Vec<Value>>) -> Cleaned {

@@ -4,12 +4,12 @@ use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::chunk::Values;
-use super::emit::{Left, emit};
+use super::emit::{Emitted, emit};
 use super::{Flag, Options};
 use crate::compiler::scenario::{Findings, Parsed};
 use crate::data::table::{Column, Value, Word};
 use crate::data::text::quote;
-use crate::engine::pollute::{Account, CleanCells, Ledger, Packed};
+use crate::engine::pollute::{CleanCells, Diff, Differ, Packed};
 use crate::engine::repair::expect_judged;
 use crate::engine::{BadRow, Batch};
 use crate::error::Fault;
@@ -39,19 +39,19 @@ struct Held<T> {
 
 /// What has been through every step.
 pub struct Settled<U> {
-    pub left: Left<U>,
+    pub left: Emitted<U>,
     pub found: Vec<Flag>,
     pub warnings: Vec<String>,
 }
 
 /// Makes a row of the output from one as it came, and from what the steps did to it.
-type Repair<'a, T, U> = &'a dyn Fn(Vec<Value>, T, &Account, &[Column]) -> U;
+type Repair<'a, T, U> = &'a dyn Fn(Vec<Value>, T, &Diff, &[Column]) -> U;
 
 struct Collect<'a, T, U> {
     operator: &'a Clean,
     held: &'a mut Held<T>,
     /// For each row of the chunk.
-    cargo: Vec<T>,
+    payload: Vec<T>,
     repair: Repair<'a, T, U>,
     settled: Settled<U>,
 }
@@ -84,12 +84,12 @@ impl<T> Cleaning<T> {
     pub fn push<U: Clone>(
         &mut self,
         rows: impl Iterator<Item = (Vec<Value>, T)>,
-        repair: impl Fn(Vec<Value>, T, &Account, &[Column]) -> U,
+        repair: impl Fn(Vec<Value>, T, &Diff, &[Column]) -> U,
     ) -> Result<Settled<U>, Fault> {
         let Self { operator, state, pusher, held, columns, rows_in, .. } = self;
-        let (rows, cargo): (_, Vec<_>) = rows.unzip();
-        let (mut chunk, count) = (Values::chunk(rows, columns, *rows_in + 1)?, cargo.len() as Word);
-        let mut sink = Collect::new(operator, held, cargo, &repair);
+        let (rows, payload): (_, Vec<_>) = rows.unzip();
+        let (mut chunk, count) = (Values::chunk(rows, columns, *rows_in + 1)?, payload.len() as Word);
+        let mut sink = Collect::new(operator, held, payload, &repair);
         let decoded = pusher.decode(operator, &mut *chunk, *rows_in + 1);
         let pushed = decoded.and_then(|()| pusher.push((operator, state), &mut chunk, &mut sink));
         pushed.map_err(|error| error.into_fault(&*chunk, operator.plan()))?;
@@ -98,7 +98,7 @@ impl<T> Cleaning<T> {
     }
 
     /// Ends the stream, and gives all that still waits.
-    pub fn finish<U: Clone>(mut self, repair: impl Fn(Vec<Value>, T, &Account, &[Column]) -> U) -> Settled<U> {
+    pub fn finish<U: Clone>(mut self, repair: impl Fn(Vec<Value>, T, &Diff, &[Column]) -> U) -> Settled<U> {
         let mut sink = Collect::new(&self.operator, &mut self.held, Vec::new(), &repair);
         let empty = Box::new(Values { columns: self.columns, ..Values::default() });
         self.pusher.finish((&self.operator, &mut self.state), empty, &mut sink).expect("nothing is read or written");
@@ -107,9 +107,9 @@ impl<T> Cleaning<T> {
 }
 
 impl<'a, T, U> Collect<'a, T, U> {
-    fn new(operator: &'a Clean, held: &'a mut Held<T>, cargo: Vec<T>, repair: Repair<'a, T, U>) -> Self {
-        let settled = Settled { left: Left::default(), found: Vec::new(), warnings: Vec::new() };
-        Self { operator, held, cargo, repair, settled }
+    fn new(operator: &'a Clean, held: &'a mut Held<T>, payload: Vec<T>, repair: Repair<'a, T, U>) -> Self {
+        let settled = Settled { left: Emitted::default(), found: Vec::new(), warnings: Vec::new() };
+        Self { operator, held, payload, repair, settled }
     }
 
     /// For the first cell of its column that does not fit.
@@ -132,25 +132,25 @@ impl<T, U: Clone> Sink<Clean> for Collect<'_, T, U> {
             .warnings
             .extend(unjudged.map(|fault| format!("{}, so some rows are kept unjudged", fault.message)));
         let Held { rows: waiting, batch, .. } = &mut *self.held;
-        waiting.extend((values.first_position..).zip(values.rows.drain(..).zip(self.cargo.drain(..))));
+        waiting.extend((values.first_position..).zip(values.rows.drain(..).zip(self.payload.drain(..))));
 
-        let journal = &self.operator.journal;
-        let (mut ledger, mut leaving) = (Ledger::new(&journal.plan, None), Vec::new());
+        let event_plan = &self.operator.event_plan;
+        let (mut differ, mut leaving) = (Differ::new(&event_plan.plan, None), Vec::new());
         for row in &done {
             let name = |column: usize| values.columns[column].name.clone();
             let flag = |cell: Option<usize>| Flag { row: row.position as u64, column: cell.map(name) };
             self.settled.found.extend(flagged(row).into_iter().map(flag));
             // The emptied chunk serves each row in turn.
-            let (clean, cargo) = waiting.remove(&row.position).expect("a row leaves once");
+            let (clean, payload) = waiting.remove(&row.position).expect("a row leaves once");
             values.rows.push(clean);
-            batch.begin(&journal.plan, row.position, 1);
-            values.decode(&journal.plan, batch);
-            let tuple = journal.enter(row, batch);
-            ledger.settle(values, batch, &tuple);
-            let repaired = (self.repair)(values.rows.remove(0), cargo, &ledger.account, &values.columns);
-            leaving.push((Packed { account: ledger.account.clone(), row: repaired }, None, row.is_kept().into()));
+            batch.begin(&event_plan.plan, row.position, 1);
+            values.decode(&event_plan.plan, batch);
+            let tuple = event_plan.enter(row, batch);
+            differ.settle(values, batch, &tuple);
+            let repaired = (self.repair)(values.rows.remove(0), payload, &differ.diff, &values.columns);
+            leaving.push((Packed { diff: differ.diff.clone(), row: repaired }, None, row.is_kept().into()));
         }
-        self.settled.left = emit(&journal.plan, leaving, &mut (turn.rows.start - 1));
+        self.settled.left = emit(&event_plan.plan, leaving, &mut (turn.rows.start - 1));
         Ok(())
     }
 }

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::chunk::Values;
-use super::emit::Left;
+use super::emit::Emitted;
 use super::stream::{Polluter, Stream};
 use crate::data::table::{Column, Value};
 use crate::engine::Machine;
-use crate::engine::pollute::Account;
+use crate::engine::pollute::Diff;
 use crate::error::Fault;
 use crate::pipeline::RowError;
 
@@ -29,16 +29,16 @@ impl<T: Clone> Driver<T> {
         self.polluter.machine.plan.id.is_some()
     }
 
-    /// `cargo` makes what a tuple carries, from its clean values and what the rules did to it.
+    /// `payload` makes what a tuple carries, from its clean values and what the rules did to it.
     pub fn push(
         &mut self,
         rows: Vec<Vec<Value>>,
-        cargo: impl Fn(&[Value], &Account, &[Column]) -> T,
-    ) -> Result<Left<T>, Fault> {
+        payload: impl Fn(&[Value], &Diff, &[Column]) -> T,
+    ) -> Result<Emitted<T>, Fault> {
         self.failure.clone().map_or(Ok(()), Err)?;
         let mut chunk = Values::chunk(rows, &self.columns, self.stream.rows_in + 1)?;
-        let pushed = self.polluter.push(&mut self.stream, &mut chunk, &mut |chunk, row, account, _| {
-            cargo(&chunk.expect::<Values>().rows[row], account, &self.columns)
+        let pushed = self.polluter.push(&mut self.stream, &mut chunk, &mut |chunk, row, diff, _| {
+            payload(&chunk.expect::<Values>().rows[row], diff, &self.columns)
         });
         pushed.map_err(|error| {
             let is_lasting = !matches!(error, RowError::Bad(_));
@@ -49,7 +49,7 @@ impl<T: Clone> Driver<T> {
     }
 
     /// Ends the stream, and gives all that still waits.
-    pub fn finish(mut self) -> Left<T> {
+    pub fn finish(mut self) -> Emitted<T> {
         self.polluter.finish(&mut self.stream)
     }
 }

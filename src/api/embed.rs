@@ -3,7 +3,7 @@
 //! It is no cargo feature, so that one build of this crate serves both the program and the wheel.
 
 pub use super::cleaning::Settled;
-pub use super::emit::Left;
+pub use super::emit::Emitted;
 pub use super::frames::{Extent, ProfileJob, ProfileOptions, Profiled, Table, TableJob, Tables};
 pub use super::keyed;
 pub use super::rows::{Cell, Polluted, RowCleaner, RowEngine};

@@ -22,10 +22,7 @@ impl Engine {
     /// Pollutes the next rows. Delayed and held ones come from a later call, and with `order by time` all come from
     /// [`Engine::finish`]. If a value does not fit its column, none of the rows is taken.
     pub fn push(&mut self, rows: &[Vec<Value>]) -> Result<Output, Error> {
-        Ok(self
-            .driver
-            .push(rows.to_vec(), |row, account, columns| Value::edited(row.to_vec(), account, columns))?
-            .into())
+        Ok(self.driver.push(rows.to_vec(), |row, diff, columns| Value::edited(row.to_vec(), diff, columns))?.into())
     }
 
     /// Ends the stream, and gives all that still waits.

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::chunk::Values;
-use super::emit::{Leaving, Left, emit};
+use super::emit::{Emitted, Outgoing, emit};
 use crate::data::table::Word;
-use crate::engine::pollute::{Account, Departure, Ledger, Packed, Tuple, Whereabouts};
+use crate::engine::pollute::{Diff, Differ, Emission, Packed, Tuple, TupleRef};
 use crate::engine::{Batch, Machine};
 use crate::io::format::Chunk;
 use crate::pipeline::{Halt, OnBadRow, Pollute, PolluteState, PolluteWork, Pusher, RowError, Sink, Turn};
@@ -15,7 +15,7 @@ use crate::pipeline::{Halt, OnBadRow, Pollute, PolluteState, PolluteWork, Pusher
 pub struct Stream<T> {
     state: PolluteState<T>,
     /// With `order by time`, all that has left the router.
-    unsorted: Vec<Leaving<T>>,
+    unsorted: Vec<Outgoing<T>>,
     pub rows_in: Word,
     pub rows_out: u64,
 }
@@ -27,13 +27,13 @@ pub struct Polluter<T> {
 }
 
 /// Makes what a tuple carries from its chunk, its row there, what the rules did to it, and whether it has to wait.
-pub type Pack<'a, T> = &'a mut dyn FnMut(&dyn Chunk, usize, &Account, bool) -> T;
+pub type Pack<'a, T> = &'a mut dyn FnMut(&dyn Chunk, usize, &Diff, bool) -> T;
 
 struct Collect<'a, T> {
-    ledger: Ledger<'a>,
+    differ: Differ<'a>,
     pack: Pack<'a, T>,
     sorts: bool,
-    leaving: Vec<Leaving<T>>,
+    leaving: Vec<Outgoing<T>>,
 }
 
 impl<T> Default for Stream<T> {
@@ -53,12 +53,12 @@ impl<T: Clone> Polluter<T> {
         stream: &mut Stream<T>,
         chunk: &mut Box<dyn Chunk>,
         pack: Pack<'_, T>,
-    ) -> Result<Left<T>, RowError> {
+    ) -> Result<Emitted<T>, RowError> {
         let (operator, plan) = (Pollute::new(&self.machine, OnBadRow::Stop), &self.machine.plan);
         self.pusher.decode(&operator, &mut **chunk, stream.rows_in + 1)?;
         stream.rows_in += chunk.rows() as Word;
         let mut sink =
-            Collect { ledger: Ledger::new(plan, None), pack: &mut *pack, sorts: plan.sorts, leaving: Vec::new() };
+            Collect { differ: Differ::new(plan, None), pack: &mut *pack, sorts: plan.sorts, leaving: Vec::new() };
         self.pusher.push((&operator, &mut stream.state), chunk, &mut sink)?;
         if plan.sorts {
             stream.unsorted.append(&mut sink.leaving);
@@ -67,25 +67,23 @@ impl<T: Clone> Polluter<T> {
     }
 
     /// Ends a stream, and gives all that still waits. Its history and episodes stay, in case more comes after all.
-    pub fn finish(&mut self, stream: &mut Stream<T>) -> Left<T> {
+    pub fn finish(&mut self, stream: &mut Stream<T>) -> Emitted<T> {
         let (operator, plan) = (Pollute::new(&self.machine, OnBadRow::Stop), &self.machine.plan);
-        let (pack, leaving) = (
-            &mut |_: &dyn Chunk, _, _: &Account, _| unreachable!("all are packed"),
-            std::mem::take(&mut stream.unsorted),
-        );
-        let mut sink = Collect { ledger: Ledger::new(plan, None), pack, sorts: plan.sorts, leaving };
+        let (pack, leaving) =
+            (&mut |_: &dyn Chunk, _, _: &Diff, _| unreachable!("all are packed"), std::mem::take(&mut stream.unsorted));
+        let mut sink = Collect { differ: Differ::new(plan, None), pack, sorts: plan.sorts, leaving };
         let finished = self.pusher.finish((&operator, &mut stream.state), Box::<Values>::default(), &mut sink);
         finished.expect("nothing is read or written");
-        sink.leaving.sort_by_key(|(packed, ..)| packed.account.sort_order());
+        sink.leaving.sort_by_key(|(packed, ..)| packed.diff.sort_order());
         emit(plan, sink.leaving, &mut stream.rows_out)
     }
 }
 
 impl<T> Collect<'_, T> {
     fn pack(&mut self, chunk: &dyn Chunk, batch: &Batch, tuple: &Tuple, waits: bool) -> Packed<T> {
-        self.ledger.settle(chunk, batch, tuple);
-        let row = (self.pack)(chunk, tuple.row as usize, &self.ledger.account, waits || self.sorts);
-        Packed { account: std::mem::take(&mut self.ledger.account), row }
+        self.differ.settle(chunk, batch, tuple);
+        let row = (self.pack)(chunk, tuple.row as usize, &self.differ.diff, waits || self.sorts);
+        Packed { diff: std::mem::take(&mut self.differ.diff), row }
     }
 }
 
@@ -95,23 +93,23 @@ impl<T> Sink<Pollute<'_, T>> for Collect<'_, T> {
     }
 
     fn write(&mut self, _: Turn, chunk: &mut Box<dyn Chunk>, work: &mut PolluteWork<T>) -> Result<(), Halt> {
-        let PolluteWork { batch, departures, .. } = work;
-        for departure in departures.drain(..) {
-            match departure {
-                Departure::Rows { rows, events } => {
+        let PolluteWork { batch, emissions, .. } = work;
+        for emission in emissions.drain(..) {
+            match emission {
+                Emission::Rows { rows, events } => {
                     for tuple in Tuple::of_rows(batch, rows, events) {
                         let packed = self.pack(&**chunk, batch, &tuple, false);
                         self.leaving.push((packed, None, 1));
                     }
                 }
-                Departure::Tuple { whereabouts, copy, rows } => {
-                    let packed = match whereabouts {
-                        Whereabouts::InBatch(tuple) => self.pack(&**chunk, batch, &tuple, false),
-                        Whereabouts::Packed(packed) => *packed,
+                Emission::Tuple { reference, copy, rows } => {
+                    let packed = match reference {
+                        TupleRef::InBatch(tuple) => self.pack(&**chunk, batch, &tuple, false),
+                        TupleRef::Packed(packed) => *packed,
                     };
                     self.leaving.push((packed, copy, rows));
                 }
-                Departure::Bad(_) | Departure::Filler(_) | Departure::NotBefore(_) => {}
+                Emission::Bad(_) | Emission::Filler(_) | Emission::NotBefore(_) => {}
             }
         }
         Ok(())

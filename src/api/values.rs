@@ -3,7 +3,7 @@
 use crate::data::number::write_float;
 use crate::data::table::{self, Column, NULL, Value, Word, bits, float};
 use crate::data::time::{EARLIEST, LATEST};
-use crate::engine::pollute::{Account, Shape, Touched};
+use crate::engine::pollute::{Diff, Shape, Touched};
 
 /// The type of a column. Any cell may be null.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,10 +71,10 @@ impl Value {
         }
     }
 
-    /// A row with the cells that its account has changed.
-    pub(super) fn edited(mut values: Vec<Value>, account: &Account, columns: &[Column]) -> Vec<Value> {
-        for cell in &account.cells {
-            values[cell.column] = Value::changed(cell, account.get(cell.text), &columns[cell.column]);
+    /// A row with the cells that its diff has changed.
+    pub(super) fn edited(mut values: Vec<Value>, diff: &Diff, columns: &[Column]) -> Vec<Value> {
+        for cell in &diff.cells {
+            values[cell.column] = Value::changed(cell, diff.get(cell.text), &columns[cell.column]);
         }
         values
     }

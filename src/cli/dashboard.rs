@@ -11,7 +11,7 @@ use crate::io::connector::{Origin, Staged, is_same_file};
 use crate::io::format::Outlet;
 use crate::jobs::profile::{Listener, Profile, Window};
 use crate::pipeline::Job;
-use crate::report::Board;
+use crate::report::ProfilePage;
 use crate::report::serve::{Resource, serve};
 
 const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(250);
@@ -41,7 +41,7 @@ impl Pages {
         let mut staged = Staged::default();
         let report = self.report.as_deref().map(|path| create(&mut staged, path, sources, job)).transpose()?;
         let server = self.serve.map(Server::start).transpose()?;
-        Ok(Dashboard { printer, board: self.are_wanted().then(Board::default), report, staged, server })
+        Ok(Dashboard { printer, board: self.are_wanted().then(ProfilePage::default), report, staged, server })
     }
 }
 
@@ -63,7 +63,7 @@ fn create(staged: &mut Staged, path: &Path, sources: &[&PathBuf], job: &Job) -> 
 /// Listens to a profile, and hands each window on to the printer.
 pub struct Dashboard<P> {
     printer: P,
-    board: Option<Board>,
+    board: Option<ProfilePage>,
     report: Option<Outlet>,
     staged: Staged,
     server: Option<Server>,
@@ -108,12 +108,12 @@ impl<P: Listener> Listener for Dashboard<P> {
 struct Server {
     address: String,
     /// Locked only to copy or replace the pointer, so the stream never waits for a page to be made or sent.
-    shown: Arc<Mutex<Arc<Board>>>,
+    shown: Arc<Mutex<Arc<ProfilePage>>>,
 }
 
 impl Server {
     fn start(port: u16) -> Result<Self, Fault> {
-        let shown = Arc::<Mutex<Arc<Board>>>::default();
+        let shown = Arc::<Mutex<Arc<ProfilePage>>>::default();
         let source = Arc::clone(&shown);
         let address = serve(port, move |path| {
             let board = Arc::clone(&source.lock().unwrap_or_else(PoisonError::into_inner));
@@ -127,7 +127,7 @@ impl Server {
         Ok(Self { address, shown })
     }
 
-    fn publish(&self, board: &Board) {
+    fn publish(&self, board: &ProfilePage) {
         let board = Arc::new(board.clone());
         *self.shown.lock().unwrap_or_else(PoisonError::into_inner) = board;
     }

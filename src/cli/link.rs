@@ -8,7 +8,7 @@ use super::kafka::{Consuming, input_topic};
 use crate::compiler::scenario::Parsed;
 use crate::error::Fault;
 #[cfg(feature = "kafka")]
-use crate::io::connector::kafka::{Outbox, Settings};
+use crate::io::connector::kafka::{KafkaProducer, Settings};
 use crate::io::connector::{Address, Files, Folder, Staged, is_descriptor};
 use crate::io::format::{Kind, Outlet};
 use crate::pipeline::{Failure, Job, Source};
@@ -25,7 +25,7 @@ pub struct Link<'a> {
     settings: Option<Settings>,
     /// The topics of `-o` and of `--log`.
     #[cfg(feature = "kafka")]
-    producers: [Option<Arc<Outbox>>; 2],
+    producers: [Option<Arc<KafkaProducer>>; 2],
     /// Whether the input is a topic that a group keeps offsets of.
     has_group: bool,
     folder: Option<Folder>,
@@ -112,12 +112,13 @@ impl<'a> Link<'a> {
     fn create_topic(&mut self, flag: &str, address: &Address) -> Result<Outlet, Fault> {
         let is_log = flag == "--log";
         let counter = if is_log { Some("pol.record") } else { self.numbers_rows.then_some("pol.row") };
-        let outbox = Arc::new(Outbox::open(address, self.settings.as_ref().expect("there is a topic"), counter)?);
-        if self.producers.iter().flatten().any(|other| other.topic.identity == outbox.topic.identity) {
+        let producer =
+            Arc::new(KafkaProducer::open(address, self.settings.as_ref().expect("there is a topic"), counter)?);
+        if self.producers.iter().flatten().any(|other| other.topic.identity == producer.topic.identity) {
             return Err(Fault::new(format!("-o and --log would both write {address}")).in_usage());
         }
-        self.producers[usize::from(is_log)] = Some(outbox.clone());
-        Ok(Outlet::topic(address.to_string(), outbox))
+        self.producers[usize::from(is_log)] = Some(producer.clone());
+        Ok(Outlet::topic(address.to_string(), producer))
     }
 
     /// The input, once all outputs are created.

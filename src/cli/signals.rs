@@ -8,7 +8,7 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use super::console;
-use crate::io::bytes::{Tap, interrupt, was_aborted};
+use crate::io::bytes::{InputHandle, interrupt, was_aborted};
 use crate::io::connector::{Origin, Staged};
 use crate::io::format::Outlet;
 
@@ -30,7 +30,7 @@ pub fn catch(inputs: &[Origin]) {
     let (sender, interrupts) = channel();
     let on_interrupt = move || {
         if !is_live {
-            Tap::abort_all();
+            InputHandle::abort_all();
         }
         interrupt();
         let _ = sender.send(Instant::now());
@@ -54,7 +54,7 @@ fn watch(interrupts: &Receiver<Instant>) {
     let mut may_advise = io::stderr().is_terminal();
     while !interrupts.try_iter().any(|next| next > first + ECHO) {
         if first.elapsed() > TIME_TO_STOP {
-            let had_ended = Tap::end_of_last_pipe().is_some_and(|end| end + SAME_EVENT < first);
+            let had_ended = InputHandle::end_of_last_pipe().is_some_and(|end| end + SAME_EVENT < first);
             if was_aborted() || had_ended {
                 return;
             }
@@ -75,7 +75,7 @@ fn watch(interrupts: &Receiver<Instant>) {
 #[allow(unsafe_code)]
 fn keeping_hangups_apart(set_handler: impl FnOnce()) {
     extern "C" fn give_up(_: libc::c_int) {
-        Tap::abort_all();
+        InputHandle::abort_all();
     }
     // SAFETY: ignoring a signal runs no code.
     let is_ignored = unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) } == libc::SIG_IGN;

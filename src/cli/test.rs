@@ -24,20 +24,20 @@ pub struct Arguments {
 }
 
 #[derive(Default)]
-struct Tally {
+struct Counts {
     passed: usize,
     failed: usize,
 }
 
 pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
-    let mut tally = Tally::default();
+    let mut counts = Counts::default();
     for path in scenario_tests::scenarios_in(&arguments.paths)? {
         match Parsed::load(&path) {
-            Ok(scenario) => run_file(&scenario, &path, arguments.update, &mut tally),
-            Err(fault) => tally.fail(&path.display().to_string(), &[fault.into()], 1),
+            Ok(scenario) => run_file(&scenario, &path, arguments.update, &mut counts),
+            Err(fault) => counts.fail(&path.display().to_string(), &[fault.into()], 1),
         }
     }
-    let Tally { passed, failed } = tally;
+    let Counts { passed, failed } = counts;
     if passed + failed == 0 {
         let fault = Fault::new("no test was found");
         console::say(&format!("{}\n", fault.help("add a block such as `test \"gaps\" { … }` to a .pol file")));
@@ -46,24 +46,24 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     Ok(if passed > 0 && failed == 0 { Verdict::Passed } else { Verdict::Failed })
 }
 
-fn run_file(scenario: &Parsed, path: &Path, update: bool, tally: &mut Tally) {
+fn run_file(scenario: &Parsed, path: &Path, update: bool, counts: &mut Counts) {
     if let Some(findings) = scenario_tests::common_faults(scenario) {
-        return tally.fail(&path.display().to_string(), &[findings.into()], scenario.modules.tests().count().max(1));
+        return counts.fail(&path.display().to_string(), &[findings.into()], scenario.modules.tests().count().max(1));
     }
     for test in scenario.modules.tests() {
         let outcome = scenario_tests::run(scenario, path, test, update);
         let note = outcome.note.map(|note| format!(" ({note})")).unwrap_or_default();
         let label = format!("{}: {}{note}", path.display(), quote(&test.title.value));
         if outcome.failures.is_empty() {
-            tally.passed += 1;
+            counts.passed += 1;
             console::say(&format!("ok      {label}\n"));
         } else {
-            tally.fail(&label, &outcome.failures, 1);
+            counts.fail(&label, &outcome.failures, 1);
         }
     }
 }
 
-impl Tally {
+impl Counts {
     fn fail(&mut self, label: &str, failures: &[Failure], tests: usize) {
         self.failed += tests;
         console::say(&format!("FAILED  {label}\n"));

@@ -12,8 +12,8 @@ use super::Identity;
 const MARK: &[u8] = b"pol state\n";
 const FORMAT: u32 = 1;
 
-/// The body holds a [`State`](super::State) and a [`Router`](super::pollute::Router) for each stream, taken between batches,
-/// and whatever the caller needs to find its place again. Equal states give equal bytes.
+/// The body holds an operator's state for each stream, taken between batches, and whatever
+/// the caller needs to find its place again.
 pub fn save(identity: &Identity, body: &impl Serialize) -> Vec<u8> {
     let head = [MARK, &FORMAT.to_le_bytes()].concat();
     let mut bytes = postcard::to_extend(&(identity, body), head).expect("writing to memory cannot fail");

@@ -1,14 +1,13 @@
 //! From a scenario and the columns of its input to code that runs.
 
-use super::first_pass::Tallies;
-use super::{Failure, Halt, Observer, Ordered, Pollute, PolluteState, PolluteWork, SharedSink, Sink, Turn};
+use super::first_pass::Accumulators;
+use super::{Failure, Halt, Observer, Ordered, Pollute, PolluteWork, SharedSink, Sink, Turn};
 use crate::compiler::check::Environment;
 use crate::compiler::plan::{Figures, Options, Plan};
 use crate::compiler::planner;
 use crate::compiler::program::Program;
 use crate::compiler::scenario::{Findings, Parsed};
 use crate::data::text::{listing, nearest, quote};
-use crate::engine::pollute::Packed;
 use crate::engine::{Executor, Machine};
 use crate::error::Fault;
 use crate::io::format::Chunk;
@@ -44,9 +43,9 @@ pub fn compile(request: Request<'_>, observer: &dyn Observer, first_pass: FirstP
         if machine.plan.probes.is_empty() {
             return Ok(Compiled { program, findings, options, machine });
         }
-        let tallies = Ordered::new(Tallies::new(&machine.plan.probes));
-        first_pass(&machine, FigureSink { plan: &machine.plan, tallies: &tallies })?;
-        let diagnostics = tallies.into_inner().finish(&mut figures)?;
+        let accumulators = Ordered::new(Accumulators::new(&machine.plan.probes));
+        first_pass(&machine, FigureSink { plan: &machine.plan, accumulators: &accumulators })?;
+        let diagnostics = accumulators.into_inner().finish(&mut figures)?;
         if !diagnostics.is_empty() {
             return Err(Findings { diagnostics, sources: findings.sources }.into());
         }
@@ -92,14 +91,14 @@ fn check_pace(program: &Program, options: &Options) -> Result<(), Fault> {
 #[derive(Clone, Copy)]
 pub struct FigureSink<'a> {
     plan: &'a Plan,
-    tallies: &'a Ordered<Tallies>,
+    accumulators: &'a Ordered<Accumulators>,
 }
 
 impl Sink<Pollute<'_, ()>> for FigureSink<'_> {
     fn write(&mut self, turn: Turn, _: &mut Box<dyn Chunk>, work: &mut PolluteWork<()>) -> Result<(), Halt> {
-        let mut tallies = self.tallies.wait(turn.ticket)?;
-        tallies.add(self.plan, &work.batch)?;
-        self.tallies.pass(tallies);
+        let mut accumulators = self.accumulators.wait(turn.ticket)?;
+        accumulators.add(self.plan, &work.batch)?;
+        self.accumulators.pass(accumulators);
         Ok(())
     }
 }
@@ -113,7 +112,7 @@ impl SharedSink<Pollute<'_, ()>> for FigureSink<'_> {
     }
 
     fn cancel(&self) {
-        self.tallies.cancel();
+        self.accumulators.cancel();
     }
 
     fn close(self) -> Result<(), Fault> {

@@ -15,9 +15,9 @@ use crate::engine::Batch;
 use crate::error::Fault;
 use crate::runtime::{Event, Keys, Moments, Texts};
 
-pub struct Tallies(Vec<Tally>);
+pub struct Accumulators(Vec<Accumulator>);
 
-struct Tally {
+struct Accumulator {
     probe: Probe,
     count: u64,
     keys: Keys,
@@ -52,13 +52,13 @@ fn ordered(word: Word) -> i64 {
     word ^ ((word >> 63) as u64 >> 1) as i64
 }
 
-impl Tallies {
+impl Accumulators {
     pub fn new(probes: &[Probe]) -> Self {
         let sorters = probes
             .iter()
             .filter(|probe| matches!(probe.summary, Summary::Quantile(_) | Summary::Threshold { .. }))
             .count();
-        let tally = |probe: &Probe| Tally {
+        let accumulator = |probe: &Probe| Accumulator {
             probe: probe.clone(),
             count: 0,
             keys: Keys::default(),
@@ -67,14 +67,14 @@ impl Tallies {
             places: HashMap::new(),
             labels: Vec::new(),
         };
-        Self(probes.iter().map(tally).collect())
+        Self(probes.iter().map(accumulator).collect())
     }
 
     /// Adds what they have found to `figures`, or else gives what is wrong.
     pub fn finish(self, figures: &mut Figures) -> Result<Vec<Diagnostic>, Fault> {
         let mut diagnostics = Vec::new();
-        for tally in self.0 {
-            figures.insert(tally.probe.name.clone(), tally.figure(&mut diagnostics)?);
+        for accumulator in self.0 {
+            figures.insert(accumulator.probe.name.clone(), accumulator.figure(&mut diagnostics)?);
         }
         diagnostics.dedup();
         Ok(diagnostics)
@@ -84,21 +84,21 @@ impl Tallies {
     pub fn add(&mut self, plan: &Plan, batch: &Batch) -> Result<(), Fault> {
         let (mut key, mut scratch) = (Vec::new(), Vec::new());
         for event in &batch.events {
-            let tally = &mut self.0[plan.actions[event.action as usize].subject];
+            let accumulator = &mut self.0[plan.actions[event.action as usize].subject];
             let mut slot = Keys::UNSEEN;
-            if tally.probe.by_key {
+            if accumulator.probe.by_key {
                 key.clear();
                 key.extend(batch.key(plan, event.row as usize));
-                slot = tally.keys.find_or_add(&key, &batch.texts, &mut scratch);
-                tally.running.resize(tally.keys.slots(), Running::default());
+                slot = accumulator.keys.find_or_add(&key, &batch.texts, &mut scratch);
+                accumulator.running.resize(accumulator.keys.slots(), Running::default());
             }
-            tally.add(event, slot as usize, &batch.texts)?;
+            accumulator.add(event, slot as usize, &batch.texts)?;
         }
         Ok(())
     }
 }
 
-impl Tally {
+impl Accumulator {
     fn add(&mut self, &Event { value, extra, .. }: &Event, slot: usize, texts: &Texts) -> Result<(), Fault> {
         let ty = self.probe.ty;
         let (key, number) = if ty == Type::Float { (ordered(value), float(value)) } else { (value, value as f64) };

@@ -8,7 +8,7 @@ use crate::compiler::planner;
 use crate::compiler::program::Program;
 use crate::data::table::{NULL, Type, Word};
 use crate::data::time::Folds;
-use crate::engine::repair::{Cell, Fate, Row, Unfold};
+use crate::engine::repair::{Cell, Row, RowStatus, Unfold};
 use crate::engine::{BadRow, Batch, Executor, Machine, State, Stop};
 use crate::error::Fault;
 use crate::io::format::Chunk;
@@ -95,7 +95,7 @@ impl Loader {
                 text.extend_from_slice(rest);
             }
             let (time, notes) = (batch.times[at], Vec::new());
-            Row { position, key: 0, time, fate: Fate::Kept, notes, cells, text: text.clone() }
+            Row { position, key: 0, time, status: RowStatus::Kept, notes, cells, text: text.clone() }
         };
         Ok(((0..batch.rows()).map(row).collect(), misfits))
     }

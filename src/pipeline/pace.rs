@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use crate::data::table::Word;
 use crate::data::time::SECOND;
 use crate::error::Fault;
-use crate::io::bytes::{Tap, is_interrupted};
+use crate::io::bytes::{InputHandle, is_interrupted};
 
 /// Seconds of event time in a real second.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,12 +28,12 @@ pub struct Pacer {
     pace: Pace,
     /// The first event time, and when it came. Every deadline counts from here, so that waits do not add up their errors.
     origin: Option<(Word, Instant)>,
-    tap: Tap,
+    handle: InputHandle,
 }
 
 impl Pacer {
-    pub fn new(pace: Pace, tap: Tap) -> Self {
-        Self { pace, origin: None, tap }
+    pub fn new(pace: Pace, handle: InputHandle) -> Self {
+        Self { pace, origin: None, handle }
     }
 
     /// How long it still is until that event time; nothing if it has come.
@@ -49,7 +49,7 @@ impl Pacer {
         while let Some(left) = self.time_until(time).filter(|_| !is_interrupted()) {
             std::thread::sleep(left.min(LONGEST_SLEEP));
         }
-        self.tap.check().map_err(|_| Fault::new("interrupted"))
+        self.handle.check().map_err(|_| Fault::new("interrupted"))
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{OnBadRow, Operator, RowError};
 use crate::compiler::plan::Plan;
 use crate::data::table::Word;
-use crate::engine::pollute::{Departure, Packed, Router};
+use crate::engine::pollute::{Emission, Packed, Router};
 use crate::engine::{Batch, Machine, State};
 use crate::error::Fault;
 use crate::io::format::Chunk;
@@ -28,7 +28,7 @@ pub struct PolluteState<T> {
 
 pub struct PolluteWork<T> {
     pub batch: Batch,
-    pub departures: Vec<Departure<Packed<T>>>,
+    pub emissions: Vec<Emission<Packed<T>>>,
     /// What stands after the last row of the input.
     pub trailer: Vec<u8>,
     /// Stays blank: it serves a plan without state.
@@ -43,7 +43,7 @@ impl<T> Default for PolluteState<T> {
 
 impl<T> Default for PolluteWork<T> {
     fn default() -> Self {
-        Self { batch: Batch::default(), departures: Vec::new(), trailer: Vec::new(), no_state: State::default() }
+        Self { batch: Batch::default(), emissions: Vec::new(), trailer: Vec::new(), no_state: State::default() }
     }
 }
 
@@ -76,7 +76,7 @@ impl<T> Operator for Pollute<'_, T> {
     }
 
     fn process(&self, state: &mut Self::State, chunk: &dyn Chunk, work: &mut Self::Work) -> Result<u64, RowError> {
-        let (PolluteState { rules, router }, PolluteWork { batch, departures, .. }) = (state, work);
+        let (PolluteState { rules, router }, PolluteWork { batch, emissions, .. }) = (state, work);
         let rows_before = router.rows_out;
         if self.plan().has_state() {
             self.machine.run(batch, rules)?;
@@ -89,20 +89,20 @@ impl<T> Operator for Pollute<'_, T> {
         // row of the key would overtake it, and be deleted.
         let tombstone = RawMessage::tombstone_in(chunk).filter(|tombstone| !tombstone.is_left_out);
         if let Some(key) = tombstone.and_then(RawMessage::key) {
-            router.finish_label(key, self.message_key, departures);
+            router.finish_label(key, self.message_key, emissions);
         }
-        router.route(self.plan(), batch, self.on_bad_row == OnBadRow::Pass || tombstone.is_some(), departures)?;
+        router.route(self.plan(), batch, self.on_bad_row == OnBadRow::Pass || tombstone.is_some(), emissions)?;
         Ok(router.rows_out - rows_before)
     }
 
     fn finish(&self, PolluteState { router, .. }: &mut Self::State, work: &mut Self::Work) -> Result<u64, Fault> {
         let rows_before = router.rows_out;
         work.batch.begin(self.plan(), 1, 0);
-        work.trailer = router.finish(self.plan(), &mut work.departures);
+        work.trailer = router.finish(self.plan(), &mut work.emissions);
         Ok(router.rows_out - rows_before)
     }
 
     fn oldest_waiting(&self, state: &Self::State) -> Option<Word> {
-        state.router.waiting().map(|packed| packed.account.position).min()
+        state.router.waiting().map(|packed| packed.diff.position).min()
     }
 }

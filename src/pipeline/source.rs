@@ -5,7 +5,7 @@ use crate::compiler::check::Environment;
 use crate::compiler::scenario::Parsed;
 use crate::data::table::Word;
 use crate::error::Fault;
-use crate::io::bytes::{Tap, is_interrupted};
+use crate::io::bytes::{InputHandle, is_interrupted};
 use crate::io::connector::Origin;
 use crate::io::format::{self, Chunk, Input, Kind, Reader};
 
@@ -16,7 +16,7 @@ pub struct Source<'a> {
     pub reader: Box<dyn Reader>,
     /// If there is one, the reader is handed its messages, and the fields below are unused.
     pub topic: Option<Box<Topic>>,
-    pub tap: Tap,
+    pub handle: InputHandle,
     /// Of all inputs, if they can be read more than once.
     pub size: Option<u64>,
     /// How many of the inputs have been opened.
@@ -24,8 +24,8 @@ pub struct Source<'a> {
     pub rows: u64,
 }
 
-fn open(job: &Job, index: usize, tap: &Tap) -> Result<Input, Fault> {
-    let input = job.inputs[index].open(tap)?;
+fn open(job: &Job, index: usize, handle: &InputHandle) -> Result<Input, Fault> {
+    let input = job.inputs[index].open(handle)?;
     let is_last = index + 1 == job.inputs.len() && !matches!(job.inputs[index], Origin::Followed(_));
     Ok(Input { kind: job.from.unwrap_or(input.kind), is_last, ..input })
 }
@@ -45,11 +45,11 @@ impl<'a> Source<'a> {
 
     /// For a job that has been opened before.
     pub fn at_start(scenario: &'a Parsed, job: &'a Job) -> Result<Self, Fault> {
-        let tap = Tap::default();
-        let input = open(job, 0, &tap)?;
+        let handle = InputHandle::default();
+        let input = open(job, 0, &handle)?;
         let (kind, size) = (input.kind, job.inputs.iter().map(Origin::size).sum());
         let reader = format::open(input, &scenario.declarations)?;
-        Ok(Self { scenario, job, kind, reader, topic: None, tap, size, opened: 1, rows: 0 })
+        Ok(Self { scenario, job, kind, reader, topic: None, handle, size, opened: 1, rows: 0 })
     }
 
     #[cfg(feature = "kafka")]
@@ -58,8 +58,8 @@ impl<'a> Source<'a> {
         let objects = sample.iter().filter(|message| Kind::of_content(message) == Kind::Jsonl).count();
         let kind = job.from.unwrap_or(if 2 * objects >= sample.len() { Kind::Jsonl } else { Kind::Csv });
         let reader = format::open_messages(&topic.name(), kind, &sample, &scenario.declarations)?;
-        let (topic, tap) = (Some(Box::new(topic)), Tap::default());
-        Ok(Self { scenario, job, kind, reader, topic, tap, size: None, opened: 1, rows: 0 })
+        let (topic, handle) = (Some(Box::new(topic)), InputHandle::default());
+        Ok(Self { scenario, job, kind, reader, topic, handle, size: None, opened: 1, rows: 0 })
     }
 
     /// What the rules are checked against, if the output has the format `to`.
@@ -84,14 +84,14 @@ impl<'a> Source<'a> {
 
     /// Refills `chunk`, and gives the position of its first row; nothing at the end.
     pub fn read(&mut self, chunk: &mut dyn Chunk) -> Result<Option<Word>, Fault> {
-        self.tap.check().map_err(|_| Fault::new("interrupted"))?;
+        self.handle.check().map_err(|_| Fault::new("interrupted"))?;
         while !self.reader.read(chunk, self.job.chunk_bytes)? {
             let resumes = matches!(self.job.inputs[self.opened - 1], Origin::Followed(_));
             if (self.opened == self.job.inputs.len() && !resumes) || self.was_ended_by_interrupt() {
                 return Ok(None);
             }
             self.opened -= usize::from(resumes);
-            let input = Input { resumes, ..open(self.job, self.opened, &self.tap)? };
+            let input = Input { resumes, ..open(self.job, self.opened, &self.handle)? };
             self.opened += 1;
             if resumes && self.was_ended_by_interrupt() {
                 return Ok(None);
@@ -115,7 +115,7 @@ impl<'a> Source<'a> {
     }
 
     fn was_ended_by_interrupt(&self) -> bool {
-        is_interrupted() && self.tap.check().is_ok()
+        is_interrupted() && self.handle.check().is_ok()
     }
 
     /// Threads with nothing to do would only cost their start.
@@ -125,7 +125,7 @@ impl<'a> Source<'a> {
     }
 
     pub fn share_read(&self) -> Option<f64> {
-        let read = Some(self.tap.bytes_read()).filter(|&read| read > 1 << 10)?;
+        let read = Some(self.handle.bytes_read()).filter(|&read| read > 1 << 10)?;
         Some(read as f64 / self.size? as f64)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::engine::{self, Identity};
 use crate::error::Fault;
-use crate::io::connector::kafka::{Inbox, Outbox, Settings};
+use crate::io::connector::kafka::{KafkaConsumer, KafkaProducer, Settings};
 use crate::io::connector::{Address, Files, Folder};
 
 /// How a topic is to be read, and the outputs that its checkpoints cover.
@@ -17,7 +17,7 @@ pub struct TopicJob {
     /// Whether it is only looked at. Its partitions are then one stream, no group is joined, and nothing is committed.
     pub is_observed: bool,
     /// The topics of the output and of the log, for those that are topics.
-    pub producers: [Option<Arc<Outbox>>; 2],
+    pub producers: [Option<Arc<KafkaProducer>>; 2],
     /// The outputs that a later run adds to.
     pub files: Files,
     /// Each output's flag and name.
@@ -28,7 +28,7 @@ pub struct TopicJob {
 
 pub struct Topic {
     pub(super) job: TopicJob,
-    pub(super) inbox: Inbox,
+    pub(super) consumer: KafkaConsumer,
     pub(super) sample: Vec<Vec<u8>>,
     pub(super) start: Start,
 }
@@ -44,10 +44,10 @@ impl Topic {
     pub fn open(job: TopicJob) -> Result<Option<Self>, Fault> {
         let saved = job.folder.as_ref().map(read_state).transpose()?.flatten();
         let may_share = !job.until_end && job.folder.is_none() && !job.is_observed;
-        let inbox = Inbox::open(&job.address, &job.settings, may_share)?;
-        check_producers(&job, &inbox)?;
-        let (sample, start) = saved.map_or_else(|| take_sample(&inbox, job.until_end), Ok)?;
-        Ok((!sample.is_empty()).then_some(Self { job, inbox, sample, start }))
+        let consumer = KafkaConsumer::open(&job.address, &job.settings, may_share)?;
+        check_producers(&job, &consumer)?;
+        let (sample, start) = saved.map_or_else(|| take_sample(&consumer, job.until_end), Ok)?;
+        Ok((!sample.is_empty()).then_some(Self { job, consumer, sample, start }))
     }
 
     pub fn name(&self) -> String {
@@ -67,11 +67,11 @@ fn read_state(folder: &Folder) -> Result<Option<(Vec<Vec<u8>>, Start)>, Fault> {
     Ok(Some((sample, Start::Saved(identity, bytes))))
 }
 
-fn check_producers(TopicJob { address, producers, .. }: &TopicJob, inbox: &Inbox) -> Result<(), Fault> {
-    if let Some(same) = producers.iter().flatten().find(|outbox| outbox.topic.identity == inbox.topic.identity) {
+fn check_producers(TopicJob { address, producers, .. }: &TopicJob, consumer: &KafkaConsumer) -> Result<(), Fault> {
+    if let Some(same) = producers.iter().flatten().find(|producer| producer.topic.identity == consumer.topic.identity) {
         return Err(Fault::new(format!("{} is the topic that this run reads", same.address())).help("write to another"));
     }
-    let needed = inbox.topic.partitions;
+    let needed = consumer.topic.partitions;
     let Some(data) = producers[0].as_ref().filter(|data| data.topic.partitions < needed) else { return Ok(()) };
     let message =
         format!("{} has too few partitions: {}, and {address} has {needed}", data.address(), data.topic.partitions);
@@ -79,16 +79,16 @@ fn check_producers(TopicJob { address, producers, .. }: &TopicJob, inbox: &Inbox
         .help(format!("each partition goes to the one with its number, so give it {needed} or more")))
 }
 
-fn take_sample(inbox: &Inbox, until_end: bool) -> Result<(Vec<Vec<u8>>, Start), Fault> {
+fn take_sample(consumer: &KafkaConsumer, until_end: bool) -> Result<(Vec<Vec<u8>>, Start), Fault> {
     let extents: Vec<_> =
-        (0..inbox.topic.partitions).map(|partition| inbox.extent(partition)).collect::<Result<_, _>>()?;
-    let start = |((partition, extent), committed)| inbox.start(partition, extent, committed);
-    let starts: Vec<_> = (0..).zip(&extents).zip(inbox.committed()?).map(start).collect::<Result<_, _>>()?;
-    let mut sample = inbox.sample(&extents, &starts, false)?;
+        (0..consumer.topic.partitions).map(|partition| consumer.extent(partition)).collect::<Result<_, _>>()?;
+    let start = |((partition, extent), committed)| consumer.start(partition, extent, committed);
+    let starts: Vec<_> = (0..).zip(&extents).zip(consumer.committed()?).map(start).collect::<Result<_, _>>()?;
+    let mut sample = consumer.sample(&extents, &starts, false)?;
     if sample.is_empty() {
         // The last messages may all be tombstones.
         let earliest: Vec<_> = extents.iter().map(|extent| extent.start).collect();
-        sample = inbox.sample(&extents, &earliest, !until_end)?;
+        sample = consumer.sample(&extents, &earliest, !until_end)?;
     }
     Ok((sample, Start::Fresh(starts)))
 }

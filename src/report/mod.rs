@@ -16,5 +16,5 @@ mod run;
 pub mod serve;
 
 pub use experiment::experiment_page;
-pub use profile::Board;
+pub use profile::ProfilePage;
 pub use run::Recorder;

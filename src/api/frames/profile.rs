@@ -9,7 +9,7 @@ use crate::io::connector::Origin;
 use crate::io::format::{Batches, Cancel};
 use crate::jobs::profile::{self, Listener, Profile, Window};
 use crate::pipeline::Job;
-use crate::report::Board;
+use crate::report::ProfilePage;
 use crate::{Error, Scenario};
 
 pub struct ProfileJob {
@@ -33,7 +33,7 @@ struct Whole {
 
 struct Gathered {
     windows: Vec<Window>,
-    board: Option<Board>,
+    board: Option<ProfilePage>,
 }
 
 impl Listener for Gathered {
@@ -51,7 +51,7 @@ impl ProfileJob {
         options.window = options.window.or(wants_page.then_some(Extent::DEFAULT));
         let input = Batches { schema, batches: batches.into(), is_numbered: false, cancel: cancel.clone() };
         let job = Job::on(vec![Origin::Batches(input)]);
-        let mut gathered = Gathered { windows: Vec::new(), board: wants_page.then(Board::default) };
+        let mut gathered = Gathered { windows: Vec::new(), board: wants_page.then(ProfilePage::default) };
         let observer = Warnings::default();
         let profile = profile::of_job(&scenario.0, &job, &options, &mut gathered, &observer)?;
         let page = gathered.board.map(|mut board| {

@@ -10,9 +10,9 @@ use std::sync::Arc;
 
 pub use crate::io::format::arrow::Field;
 pub use bundle::Bundle;
-pub use part::{Cargo, Part};
+pub use part::{Part, Payload};
 
-use super::emit::Left;
+use super::emit::Emitted;
 use super::stream::{Polluter, Stream};
 use super::{Error, Options};
 use crate::compiler::plan::{Division, Form, Input, Need, Plan};
@@ -45,7 +45,7 @@ pub struct Worker {
     pub used: Vec<usize>,
     pub key_fields: Vec<usize>,
     pub warnings: Vec<String>,
-    polluter: Polluter<Cargo>,
+    polluter: Polluter<Payload>,
     /// A plan that only reads the key.
     key_plan: Plan,
     singles: Singles,
@@ -135,13 +135,13 @@ impl Worker {
         part: &mut Part,
         cells: Vec<(usize, Value)>,
         mut wrap: impl FnMut() -> Result<Vec<u8>, E>,
-    ) -> Result<Left<Cargo>, E> {
+    ) -> Result<Emitted<Payload>, E> {
         let mut chunk: Box<dyn Chunk> = Box::new(self.singles.read(cells).map_err(Error::from)?);
         let (position, mut misfit, mut unwrapped) = (part.stream.rows_in + 1, None, None);
-        let pushed = self.polluter.push(&mut part.stream, &mut chunk, &mut |chunk, _, account, waits| {
-            let changes = self.singles.changes(chunk.expect(), account).map_err(|fault| misfit = Some(fault));
-            let parcel = waits.then(&mut wrap).transpose().map_err(|cause| unwrapped = Some(cause));
-            Cargo { parcel: parcel.unwrap_or_default(), changes: changes.unwrap_or_default() }
+        let pushed = self.polluter.push(&mut part.stream, &mut chunk, &mut |chunk, _, diff, waits| {
+            let changes = self.singles.changes(chunk.expect(), diff).map_err(|fault| misfit = Some(fault));
+            let packed = waits.then(&mut wrap).transpose().map_err(|cause| unwrapped = Some(cause));
+            Payload { packed: packed.unwrap_or_default(), changes: changes.unwrap_or_default() }
         });
         let plan = &self.polluter.machine.plan;
         let left = pushed.map_err(|error| match error {
@@ -154,7 +154,7 @@ impl Worker {
     }
 
     /// Ends a part's input, and gives all that still waits. Its history and episodes stay, in case more comes after all.
-    pub fn finish(&mut self, part: &mut Part) -> Left<Cargo> {
+    pub fn finish(&mut self, part: &mut Part) -> Emitted<Payload> {
         self.polluter.finish(&mut part.stream)
     }
 }

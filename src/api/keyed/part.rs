@@ -13,14 +13,14 @@ use crate::engine::{Identity, restore, save};
 
 pub struct Part {
     pub(super) identity: Arc<Identity>,
-    pub(super) stream: Stream<Cargo>,
+    pub(super) stream: Stream<Payload>,
 }
 
 /// What a tuple carries on its way. Its fields belong to the format of saved state.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Cargo {
+pub struct Payload {
     /// The clean row as it was wrapped; none for the one in hand.
-    pub parcel: Option<Vec<u8>>,
+    pub packed: Option<Vec<u8>>,
     pub changes: Vec<(usize, Value)>,
 }
 

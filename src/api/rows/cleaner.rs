@@ -62,12 +62,11 @@ impl<T: Clone + Send> RowCleaner<T> {
                 (None, _) => Value::Text(cell.text()),
             };
         }
-        Ok(cleaning
-            .push([(values, row)].into_iter(), |_, row, account, columns| layout.edited(row, account, columns))?)
+        Ok(cleaning.push([(values, row)].into_iter(), |_, row, diff, columns| layout.edited(row, diff, columns))?)
     }
 
     /// Ends the stream, and gives all that still waits.
     pub fn finish(self) -> Settled<Polluted<T>> {
-        self.cleaning.finish(|_, row, account, columns| self.layout.edited(row, account, columns))
+        self.cleaning.finish(|_, row, diff, columns| self.layout.edited(row, diff, columns))
     }
 }

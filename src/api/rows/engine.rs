@@ -3,7 +3,7 @@
 use super::cell::Cell;
 use super::layout::{Layout, Polluted, misfit};
 use crate::api::driver::Driver;
-use crate::api::emit::Left;
+use crate::api::emit::Emitted;
 use crate::compiler::plan::Form;
 use crate::compiler::scenario::on_deep_stack;
 use crate::pipeline::Compiled;
@@ -52,7 +52,7 @@ impl<T: Clone> RowEngine<T> {
     }
 
     /// A row that does not fit is not taken, and the engine can go on.
-    pub fn push(&mut self, clean: T, cells: Vec<Cell>) -> Result<Left<Polluted<T>>, Error> {
+    pub fn push(&mut self, clean: T, cells: Vec<Cell>) -> Result<Emitted<Polluted<T>>, Error> {
         let columns = &self.driver.columns;
         let mut values = vec![Value::Null; columns.len()];
         for (&Used { column, must_fit }, cell) in self.used.iter().zip(cells) {
@@ -64,11 +64,11 @@ impl<T: Clone> RowEngine<T> {
             };
             self.layout.note(column, cell);
         }
-        Ok(self.driver.push(vec![values], |_, account, columns| self.layout.edited(clean.clone(), account, columns))?)
+        Ok(self.driver.push(vec![values], |_, diff, columns| self.layout.edited(clean.clone(), diff, columns))?)
     }
 
     /// Ends the stream, and gives all that still waits.
-    pub fn finish(self) -> Left<Polluted<T>> {
+    pub fn finish(self) -> Emitted<Polluted<T>> {
         self.driver.finish()
     }
 }

@@ -5,7 +5,7 @@ use crate::compiler::check::{Declarations, match_schema};
 use crate::compiler::syntax::column_source;
 use crate::data::table::{Column, Doubt, Type};
 use crate::data::text::quote;
-use crate::engine::pollute::Account;
+use crate::engine::pollute::Diff;
 use crate::error::Fault;
 use crate::io::format::arrow::described;
 
@@ -51,9 +51,9 @@ impl Layout {
         }
     }
 
-    pub fn edited<T>(&self, clean: T, account: &Account, columns: &[Column]) -> Polluted<T> {
-        let changes = account.cells.iter().map(|cell| {
-            (cell.column, self.models[cell.column].changed(cell, account.get(cell.text), &columns[cell.column]))
+    pub fn edited<T>(&self, clean: T, diff: &Diff, columns: &[Column]) -> Polluted<T> {
+        let changes = diff.cells.iter().map(|cell| {
+            (cell.column, self.models[cell.column].changed(cell, diff.get(cell.text), &columns[cell.column]))
         });
         Polluted { clean, changes: changes.collect() }
     }

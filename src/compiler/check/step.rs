@@ -80,8 +80,8 @@ impl Checker<'_> {
                 "`prev` gives earlier values",
             ),
         ];
-        if let Some((_, deed, help)) = banned.iter().find(|(banned, ..)| traits.intersects(*banned)) {
-            let fault = Diagnostic::new(&codes::BAD_REQUIREMENT, written.span, format!("`require` cannot {deed}"));
+        if let Some((_, operation, help)) = banned.iter().find(|(banned, ..)| traits.intersects(*banned)) {
+            let fault = Diagnostic::new(&codes::BAD_REQUIREMENT, written.span, format!("`require` cannot {operation}"));
             self.report(fault.help(*help));
         }
         condition

@@ -20,7 +20,7 @@ const LONG_RUN: u64 = 20;
 const YEARS: std::ops::Range<f64> = 1900.0..2100.0;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Course {
+pub struct StepCounts {
     last: Option<f64>,
     last_rise: f64,
     nulls_since: u64,
@@ -36,7 +36,7 @@ pub struct Course {
     bits: u64,
 }
 
-impl Course {
+impl StepCounts {
     #[inline]
     pub fn add(&mut self, value: f64) {
         if value.is_nan() {

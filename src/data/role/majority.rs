@@ -19,18 +19,18 @@ pub struct Majority {
     last_block: Option<bool>,
 }
 
-/// Metwally's Space-Saving, in which a value that makes up more than a quarter keeps its seat.
+/// Metwally's Space-Saving, in which a value that makes up more than a quarter keeps its counter.
 #[derive(Clone, Default, Serialize, Deserialize)]
 struct Frequent {
-    seats: [Seat; 4],
+    counters: [Counter; 4],
     values: u64,
     last: usize,
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Seat {
+struct Counter {
     value: f64,
-    /// With those of the values that had the seat before.
+    /// With those of the values that had the counter before.
     votes: u64,
     count: u64,
     runs: u64,
@@ -51,7 +51,7 @@ impl Majority {
     }
 
     pub fn exists(&self) -> bool {
-        self.is_recent() || self.ever.majority().is_some_and(|seat| seat.runs >= HABIT)
+        self.is_recent() || self.ever.majority().is_some_and(|counter| counter.runs >= HABIT)
     }
 
     fn is_recent(&self) -> bool {
@@ -62,16 +62,16 @@ impl Majority {
 impl Frequent {
     #[inline]
     fn add(&mut self, value: f64) {
-        let claim = |seat: &Seat| if seat.value == value { 0 } else { seat.votes + 1 };
-        let place = (0..self.seats.len()).min_by_key(|&place| claim(&self.seats[place])).unwrap_or_default();
-        let seat = &mut self.seats[place];
-        let stays = u64::from(seat.value == value);
-        let runs = (stays * (seat.runs + u64::from(place != self.last))).max(1);
-        *seat = Seat { value, votes: seat.votes + 1, count: stays * seat.count + 1, runs };
+        let claim = |counter: &Counter| if counter.value == value { 0 } else { counter.votes + 1 };
+        let place = (0..self.counters.len()).min_by_key(|&place| claim(&self.counters[place])).unwrap_or_default();
+        let counter = &mut self.counters[place];
+        let stays = u64::from(counter.value == value);
+        let runs = (stays * (counter.runs + u64::from(place != self.last))).max(1);
+        *counter = Counter { value, votes: counter.votes + 1, count: stays * counter.count + 1, runs };
         (self.values, self.last) = (self.values + 1, place);
     }
 
-    fn majority(&self) -> Option<&Seat> {
-        self.seats.iter().find(|seat| seat.count > 1 && 2 * seat.count > self.values)
+    fn majority(&self) -> Option<&Counter> {
+        self.counters.iter().find(|counter| counter.count > 1 && 2 * counter.count > self.values)
     }
 }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 pub use resolution::{RecentValues, resolution};
 
-use self::course::Course;
+use self::course::StepCounts;
 use self::majority::Majority;
 use self::name::Hint;
 use super::table::{Column, Type};
@@ -35,7 +35,7 @@ pub enum Role {
 impl Role {
     /// `values` are one key's, in order, with NaN for a null. Only a column of numbers needs any.
     pub fn of(column: &Column, values: impl IntoIterator<Item = f64>) -> Self {
-        let mut survey = Survey::new(column);
+        let mut survey = RoleEvidence::new(column);
         values.into_iter().for_each(|value| survey.add(value));
         survey.role()
     }
@@ -64,18 +64,18 @@ impl Role {
 
 /// The evidence on the role of one key's column, in constant room.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Survey {
+pub struct RoleEvidence {
     /// That of a column which holds no numbers.
     by_type: Option<Role>,
     hint: Hint,
     values: u64,
     /// The values that are what the name leads one to expect.
     as_hinted: u64,
-    course: Course,
+    course: StepCounts,
     majority: Majority,
 }
 
-impl Survey {
+impl RoleEvidence {
     pub fn new(column: &Column) -> Self {
         let hint = Hint::of(&column.name);
         let by_type = match column.ty {
@@ -85,7 +85,7 @@ impl Survey {
             _ if hint == Hint::Id => Some(Role::Id),
             _ => Some(Role::Measurement),
         };
-        Self { by_type, hint, values: 0, as_hinted: 0, course: Course::default(), majority: Majority::default() }
+        Self { by_type, hint, values: 0, as_hinted: 0, course: StepCounts::default(), majority: Majority::default() }
     }
 
     /// Takes the next row's value, which is NaN for a null.

@@ -5,13 +5,13 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::waiting::{Outage, Waiter, Waiting};
-use super::{Tuple, Whereabouts};
+use super::{Tuple, TupleRef};
 use crate::compiler::plan::{Effect, MOST_COPIES, Plan};
 use crate::data::table::{NULL, Word};
 use crate::engine::{Batch, Stop};
 use crate::runtime::Event;
 
-pub enum Departure<P> {
+pub enum Emission<P> {
     /// Rows that leave as they came, once each, with these events.
     Rows {
         rows: Range<u32>,
@@ -20,7 +20,7 @@ pub enum Departure<P> {
     /// A tuple, or copies of it by a `duplicate` action, as that many output rows. One that is dropped is no row, but
     /// its record stands here.
     Tuple {
-        whereabouts: Whereabouts<P>,
+        reference: TupleRef<P>,
         copy: Option<u32>,
         rows: u32,
     },
@@ -71,14 +71,14 @@ impl<P> Router<P> {
         plan: &Plan,
         batch: &Batch,
         passes_bad_rows: bool,
-        out: &mut Vec<Departure<P>>,
+        out: &mut Vec<Emission<P>>,
     ) -> Result<(), Stop> {
         let moves_tuples = plan.has(Effect::moves) || plan.paced;
         let (mut bad, mut fillers) = (batch.bad.iter().peekable(), batch.fillers.iter().peekable());
         let (mut row, mut event, rows) = (0, 0, batch.rows() as u32);
         loop {
             self.filler.extend(fillers.next_if(|(before, _)| *before == row).iter().flat_map(|(_, bytes)| bytes));
-            out.extend(std::iter::from_fn(|| super::filler::take_surplus(&mut self.filler)).map(Departure::Filler));
+            out.extend(std::iter::from_fn(|| super::filler::take_surplus(&mut self.filler)).map(Emission::Filler));
             if row == rows {
                 break;
             }
@@ -86,7 +86,7 @@ impl<P> Router<P> {
                 if passes_bad_rows {
                     self.leave_filler(out);
                     self.pass(1);
-                    out.push(Departure::Bad(row));
+                    out.push(Emission::Bad(row));
                 }
                 row += 1;
                 continue;
@@ -115,14 +115,14 @@ impl<P> Router<P> {
     }
 
     /// At the end of the input: appends all that still waits, and gives what stands after the last row.
-    pub fn finish(&mut self, plan: &Plan, out: &mut Vec<Departure<P>>) -> Vec<u8> {
+    pub fn finish(&mut self, plan: &Plan, out: &mut Vec<Emission<P>>) -> Vec<u8> {
         self.waiting.end_all_outages().into_iter().for_each(|waiter| self.leave(waiter, out));
         self.leave_overdue(plan, Word::MAX, out);
         std::mem::take(&mut self.filler)
     }
 
     /// Between batches: appends the waiting tuples that have a label, as if the input ended here for them alone.
-    pub fn finish_label(&mut self, label: &[u8], label_of: fn(&P) -> Option<&[u8]>, out: &mut Vec<Departure<P>>) {
+    pub fn finish_label(&mut self, label: &[u8], label_of: fn(&P) -> Option<&[u8]>, out: &mut Vec<Emission<P>>) {
         self.waiting.take_labelled(label, label_of).into_iter().for_each(|waiter| self.leave(waiter, out));
     }
 
@@ -132,7 +132,7 @@ impl<P> Router<P> {
         batch: &Batch,
         row: u32,
         events: Range<u32>,
-        out: &mut Vec<Departure<P>>,
+        out: &mut Vec<Emission<P>>,
     ) -> Result<(), Stop> {
         let own = &batch.events[events.start as usize..events.end as usize];
         let action = |event: &Event| &plan.actions[event.action as usize];
@@ -149,7 +149,7 @@ impl<P> Router<P> {
         }
         let time = batch.times[row as usize];
         self.leave_overdue(plan, time, out);
-        out.extend((is_paced(plan) && time != NULL).then_some(Departure::NotBefore(time)));
+        out.extend((is_paced(plan) && time != NULL).then_some(Emission::NotBefore(time)));
         flushed.into_iter().for_each(|waiter| self.leave(waiter, out));
         self.leave_filler(out);
 
@@ -172,7 +172,7 @@ impl<P> Router<P> {
         Ok(())
     }
 
-    fn dispatch(&mut self, plan: &Plan, batch: &Batch, tuple: Tuple, out: &mut Vec<Departure<P>>) -> Result<(), Stop> {
+    fn dispatch(&mut self, plan: &Plan, batch: &Batch, tuple: Tuple, out: &mut Vec<Emission<P>>) -> Result<(), Stop> {
         let effect = |event: &Event| plan.actions[event.action as usize].effect;
         let (mut dropped, mut delay, mut copies, mut outages) = (false, 0, 0, Vec::new());
         for event in tuple.events(batch) {
@@ -193,8 +193,8 @@ impl<P> Router<P> {
         let mut send = |router: &mut Self, copy, rows, delay: Word| {
             router.arrivals += 1;
             let due = (delay > 0 && time != NULL).then(|| time.saturating_add(delay).min(Word::MAX - 1));
-            let whereabouts = Whereabouts::InBatch(tuple.clone());
-            let waiter = Waiter { whereabouts, copy, rows, arrival: router.arrivals, due, outages: outages.clone() };
+            let reference = TupleRef::InBatch(tuple.clone());
+            let waiter = Waiter { reference, copy, rows, arrival: router.arrivals, due, outages: outages.clone() };
             if due.is_none() && outages.is_empty() {
                 router.leave(waiter, out)
             } else {
@@ -211,40 +211,40 @@ impl<P> Router<P> {
     }
 
     #[inline]
-    fn leave_overdue(&mut self, plan: &Plan, now: Word, out: &mut Vec<Departure<P>>) {
+    fn leave_overdue(&mut self, plan: &Plan, now: Word, out: &mut Vec<Emission<P>>) {
         while let Some(waiter) = self.waiting.overdue(now) {
-            out.extend(waiter.due.filter(|_| is_paced(plan)).map(Departure::NotBefore));
+            out.extend(waiter.due.filter(|_| is_paced(plan)).map(Emission::NotBefore));
             self.leave(waiter, out);
         }
     }
 
     #[inline]
-    fn leave(&mut self, waiter: Waiter<P>, out: &mut Vec<Departure<P>>) {
-        let Waiter { whereabouts, copy, rows, arrival, due, .. } = waiter;
+    fn leave(&mut self, waiter: Waiter<P>, out: &mut Vec<Emission<P>>) {
+        let Waiter { reference, copy, rows, arrival, due, .. } = waiter;
         if rows > 0 {
             self.delayed += u64::from(due.is_some());
             self.moved += u64::from(due.is_some() && self.latest_to_leave > arrival);
             self.latest_to_leave = self.latest_to_leave.max(arrival);
             self.rows_out += u64::from(rows);
         }
-        out.push(Departure::Tuple { whereabouts, copy, rows });
+        out.push(Emission::Tuple { reference, copy, rows });
     }
 
     #[inline]
-    fn leave_filler(&mut self, out: &mut Vec<Departure<P>>) {
+    fn leave_filler(&mut self, out: &mut Vec<Emission<P>>) {
         if !self.filler.is_empty() {
-            out.push(Departure::Filler(std::mem::take(&mut self.filler)));
+            out.push(Emission::Filler(std::mem::take(&mut self.filler)));
         }
     }
 
     #[inline]
-    fn leave_as_they_came(&mut self, rows: Range<u32>, events: Range<u32>, out: &mut Vec<Departure<P>>) {
+    fn leave_as_they_came(&mut self, rows: Range<u32>, events: Range<u32>, out: &mut Vec<Emission<P>>) {
         self.pass(rows.len() as u64);
         match out.last_mut() {
-            Some(Departure::Rows { rows: run, events: all }) if run.end == rows.start => {
+            Some(Emission::Rows { rows: run, events: all }) if run.end == rows.start => {
                 (run.end, all.end) = (rows.end, events.end)
             }
-            _ => out.push(Departure::Rows { rows, events }),
+            _ => out.push(Emission::Rows { rows, events }),
         }
     }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::Account;
+use super::Diff;
 use crate::engine::Batch;
 use crate::runtime::Event;
 
@@ -46,7 +46,7 @@ impl Tuple {
 
 /// `P` is whatever the caller packs a tuple into, so that it can outlive its batch.
 #[derive(Serialize, Deserialize)]
-pub enum Whereabouts<P> {
+pub enum TupleRef<P> {
     InBatch(Tuple),
     Packed(Box<P>),
 }
@@ -54,7 +54,7 @@ pub enum Whereabouts<P> {
 /// A tuple that has outlived its batch.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Packed<T> {
-    pub account: Account,
+    pub diff: Diff,
     /// Whatever the sink needs to write it later.
     pub row: T,
 }

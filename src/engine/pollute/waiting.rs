@@ -6,7 +6,7 @@ use std::collections::BinaryHeap;
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Tuple, Whereabouts};
+use super::{Tuple, TupleRef};
 use crate::data::table::Word;
 
 /// One run of a `hold` rule: its action, and the position at which the run began.
@@ -14,7 +14,7 @@ pub type Outage = (u32, Word);
 
 #[derive(Serialize, Deserialize)]
 pub struct Waiter<P> {
-    pub whereabouts: Whereabouts<P>,
+    pub reference: TupleRef<P>,
     /// The action of the `duplicate` that made it, if it is a copy.
     pub copy: Option<u32>,
     /// How many output rows it stands for: none if it is dropped, several for copies.
@@ -58,9 +58,9 @@ struct Index {
 
 impl<P> Waiter<P> {
     fn packed(&self) -> Option<&P> {
-        match &self.whereabouts {
-            Whereabouts::Packed(packed) => Some(packed),
-            Whereabouts::InBatch(_) => None,
+        match &self.reference {
+            TupleRef::Packed(packed) => Some(packed),
+            TupleRef::InBatch(_) => None,
         }
     }
 }
@@ -181,10 +181,10 @@ impl<P> Waiting<P> {
     /// At the end of a batch, packs the tuples that still point into it.
     pub fn outlive_batch(&mut self, mut pack: impl FnMut(&Tuple) -> P) {
         for place in self.fresh.drain(..) {
-            if let Some(Waiter { whereabouts, .. }) = &mut self.waiters[place]
-                && let Whereabouts::InBatch(tuple) = whereabouts
+            if let Some(Waiter { reference, .. }) = &mut self.waiters[place]
+                && let TupleRef::InBatch(tuple) = reference
             {
-                *whereabouts = Whereabouts::Packed(Box::new(pack(tuple)));
+                *reference = TupleRef::Packed(Box::new(pack(tuple)));
             }
         }
     }

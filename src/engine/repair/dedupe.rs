@@ -8,7 +8,7 @@ use hashbrown::HashSet;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::keyed::{KeyedStep, Place, Queue};
-use super::{Deed, Row, Setting};
+use super::{Operation, Row, Setting};
 use crate::data::table::{Type, bits, float};
 
 pub struct Dedupe<'a> {
@@ -85,7 +85,7 @@ impl KeyedStep for Dedupe<'_> {
         let (row, content) = (&mut queue[place], &mut *self.content.borrow_mut());
         self.describe(row, content);
         if seen.all.contains(content.as_slice()) {
-            row.note(self.step, Deed::Flagged(None));
+            row.note(self.step, Operation::Flagged(None));
             return row.discard(self.step);
         }
         if seen.oldest_first.len() == self.setting.window.size {

@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Input, Row};
+use super::{Input, Row, RowStatus};
 
 /// A step holds at least so many rows behind those of a quiet key before it gives up waiting for that key.
 pub const IDLE_ROWS: usize = 10_000;
@@ -72,7 +72,7 @@ impl Queue {
     }
 
     fn process<K: KeyedStep>(&mut self, step: &K, states: &mut ByKey<K::State>, row: Row, done: &mut Vec<Row>) {
-        let (key, is_kept) = (row.key, row.is_kept());
+        let (key, is_kept, ends_key) = (row.key, row.is_kept(), row.status == RowStatus::EndOfKey);
         let place = self.first + self.rows.len() as Place;
         self.rows.push_back((row, 0));
         if is_kept {
@@ -84,6 +84,8 @@ impl Queue {
                 state
             };
             step.process(states.entry(key).or_insert_with(start), place, self);
+        } else if ends_key && let Some(mut state) = states.remove(&key) {
+            step.flush(&mut state, self);
         }
         self.advance(done);
         // Twice the need of keys that take turns leaves room for uneven ones, and for dropped rows among them.

@@ -33,7 +33,7 @@ mod unfold;
 
 pub use require::expect_judged;
 pub use routine::{Routine, RoutineState};
-pub use row::{Cell, ColumnSet, Deed, Fate, Note, Purpose, Row};
+pub use row::{Cell, ColumnSet, Note, Operation, Purpose, Row, RowStatus};
 pub use unfold::Unfold;
 
 use crate::compiler::program::recipe::Window;

@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::keyed::{KeyedStep, Place, Queue};
-use super::{ColumnSet, Deed, Setting};
+use super::{ColumnSet, Operation, Setting};
 use crate::compiler::program::recipe::Window;
-use crate::data::role::{Role, Survey};
+use crate::data::role::{Role, RoleEvidence};
 
 pub struct Pick<'a> {
     pub step: usize,
@@ -17,7 +17,7 @@ pub struct Pick<'a> {
 
 #[derive(Serialize, Deserialize)]
 pub struct Picking {
-    surveys: Vec<Survey>,
+    evidence: Vec<RoleEvidence>,
     /// The columns of each role.
     roles: Vec<(Role, ColumnSet)>,
     waits: bool,
@@ -29,8 +29,8 @@ impl KeyedStep for Pick<'_> {
     type State = Picking;
 
     fn start(&self) -> Picking {
-        let surveys = self.columns.iter().map(|&column| Survey::new(&self.setting.columns[column])).collect();
-        Picking { surveys, roles: Vec::new(), waits: self.waits_for_window, rows: 0, waiting: Vec::new() }
+        let evidence = self.columns.iter().map(|&column| RoleEvidence::new(&self.setting.columns[column])).collect();
+        Picking { evidence, roles: Vec::new(), waits: self.waits_for_window, rows: 0, waiting: Vec::new() }
     }
 
     fn room(&self) -> usize {
@@ -38,10 +38,10 @@ impl KeyedStep for Pick<'_> {
     }
 
     fn process(&self, state: &mut Picking, place: Place, queue: &mut Queue) {
-        for (survey, &column) in state.surveys.iter_mut().zip(self.columns) {
+        for (seen, &column) in state.evidence.iter_mut().zip(self.columns) {
             let ty = self.setting.columns[column].ty;
             if ty.is_number() {
-                survey.add(queue[place].number(column, ty));
+                seen.add(queue[place].number(column, ty));
             }
         }
         queue.hold(place);
@@ -55,16 +55,16 @@ impl KeyedStep for Pick<'_> {
         }
     }
 
-    fn flush(&self, Picking { surveys, roles, waiting, .. }: &mut Picking, queue: &mut Queue) {
+    fn flush(&self, Picking { evidence, roles, waiting, .. }: &mut Picking, queue: &mut Queue) {
         roles.clear();
-        for (survey, &column) in surveys.iter().zip(self.columns) {
-            let role = survey.role();
+        for (seen, &column) in evidence.iter().zip(self.columns) {
+            let role = seen.role();
             if !roles.iter_mut().any(|(own, columns)| *own == role && columns.try_add(column)) {
                 roles.push((role, ColumnSet::of(column)));
             }
         }
         for place in waiting.drain(..) {
-            roles.iter().for_each(|&(role, columns)| queue[place].note(self.step, Deed::Sorted { role, columns }));
+            roles.iter().for_each(|&(role, columns)| queue[place].note(self.step, Operation::Sorted { role, columns }));
             queue.release(place);
         }
     }

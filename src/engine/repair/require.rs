@@ -1,6 +1,6 @@
 //! `require`: drops the rows on which a condition is false. The engine runs it, on the cells as they are by then.
 
-use super::{Deed, Input, Row};
+use super::{Input, Operation, Row};
 use crate::compiler::plan::Form;
 use crate::data::table::{NULL, Type};
 use crate::engine::{Batch, Machine, State};
@@ -8,7 +8,7 @@ use crate::error::Fault;
 
 /// Steps cannot fail, so whoever takes their rows asks this.
 pub fn expect_judged(rows: &[Row]) -> Result<(), Fault> {
-    let is_unjudged = |row: &&Row| row.notes.iter().any(|note| matches!(note.deed, Deed::Unjudged));
+    let is_unjudged = |row: &&Row| row.notes.iter().any(|note| matches!(note.operation, Operation::Unjudged));
     rows.iter().find(is_unjudged).map_or(Ok(()), |row| {
         let problem = "`require` makes a text that is over the limit of 64 MiB";
         Err(Fault::new(format!("at or soon after row {}, {problem}", row.position)))
@@ -40,10 +40,10 @@ fn judge(step: usize, machine: &Machine, state: &mut State, batch: &mut Batch, r
     }
     // Only a text beyond the limit stops this plan.
     if let Err(stop) = machine.run(batch, state) {
-        rows[stop.row..].iter_mut().for_each(|row| row.note(step, Deed::Unjudged));
+        rows[stop.row..].iter_mut().for_each(|row| row.note(step, Operation::Unjudged));
     }
     for event in batch.events.iter().filter(|event| event.value == 0) {
-        rows[event.row as usize].note(step, Deed::Flagged(None));
+        rows[event.row as usize].note(step, Operation::Flagged(None));
         rows[event.row as usize].discard(step);
     }
 }

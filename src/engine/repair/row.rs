@@ -13,7 +13,7 @@ pub struct Row {
     pub key: u32,
     /// The event time, or null.
     pub time: Word,
-    pub fate: Fate,
+    pub status: RowStatus,
     /// In the order of the steps.
     pub notes: Vec<Note>,
     pub cells: Vec<Cell>,
@@ -22,13 +22,15 @@ pub struct Row {
 
 /// The steps hand on a row that is not kept, and do not look at it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Fate {
+pub enum RowStatus {
     Kept,
     Dropped,
     /// It has no cells, like the next.
     Malformed,
     /// A message that deletes its key. It is no bad row, and always written.
     Tombstone,
+    /// No row of the input: it tells each step that its key will have no more rows.
+    EndOfKey,
 }
 
 /// A value, and where its row has its spelling.
@@ -44,11 +46,11 @@ pub struct Cell {
 pub struct Note {
     /// An index into the preparation's steps.
     pub step: usize,
-    pub deed: Deed,
+    pub operation: Operation,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub enum Deed {
+pub enum Operation {
     /// A step without `on` found these columns to have this role.
     Sorted {
         role: Role,
@@ -147,11 +149,11 @@ impl Value {
 impl Row {
     pub fn malformed(position: Word) -> Self {
         let (notes, cells, text) = Default::default();
-        Self { position, key: 0, time: NULL, fate: Fate::Malformed, notes, cells, text }
+        Self { position, key: 0, time: NULL, status: RowStatus::Malformed, notes, cells, text }
     }
 
     pub fn is_kept(&self) -> bool {
-        self.fate == Fate::Kept
+        self.status == RowStatus::Kept
     }
 
     pub fn cell(&self, column: usize) -> Cell {
@@ -181,34 +183,34 @@ impl Row {
         &self.text[cell.start as usize..cell.end as usize]
     }
 
-    pub(super) fn note(&mut self, step: usize, deed: Deed) {
-        self.notes.push(Note { step, deed });
+    pub(super) fn note(&mut self, step: usize, operation: Operation) {
+        self.notes.push(Note { step, operation });
     }
 
     pub(super) fn discard(&mut self, step: usize) {
-        self.note(step, Deed::Dropped);
-        self.fate = Fate::Dropped;
+        self.note(step, Operation::Dropped);
+        self.status = RowStatus::Dropped;
     }
 
     pub(super) fn change(&mut self, step: usize, column: usize, value: &Value) {
         let start = self.text.len() as u32;
         self.text.extend_from_slice(&value.spelling);
         self.cells[column] = Cell { word: value.word, start, end: self.text.len() as u32 };
-        self.note(step, Deed::Changed { column, to: self.cells[column] });
+        self.note(step, Operation::Changed { column, to: self.cells[column] });
     }
 
     /// Whether the step has no `on`, and leaves this cell alone.
     #[inline]
     pub(super) fn is_spared(&self, step: usize, purpose: Purpose, column: usize) -> bool {
-        let spares =
-            |deed| matches!(deed, Deed::Sorted { role, columns } if !purpose.takes(role) && columns.has(column));
-        self.notes.iter().rev().take_while(|note| note.step == step).any(|note| spares(note.deed))
+        let spares = |operation| matches!(operation, Operation::Sorted { role, columns } if !purpose.takes(role) && columns.has(column));
+        self.notes.iter().rev().take_while(|note| note.step == step).any(|note| spares(note.operation))
     }
 
     /// Whether the step has flagged the cell, or the whole row and does not spare the cell.
     pub(super) fn is_flagged(&self, step: usize, column: usize) -> bool {
-        let covers = |deed| matches!(deed, Deed::Flagged(cell) if cell.is_none_or(|cell| cell == column));
-        self.notes.iter().any(|note| note.step == step && covers(note.deed))
+        let covers =
+            |operation| matches!(operation, Operation::Flagged(cell) if cell.is_none_or(|cell| cell == column));
+        self.notes.iter().any(|note| note.step == step && covers(note.operation))
             && !self.is_spared(step, Purpose::Detect, column)
     }
 }

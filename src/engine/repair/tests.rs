@@ -43,7 +43,7 @@ fn routine(program: &Program) -> Routine {
 
 fn row(position: Word, key: u32, time: Word, [x, y]: [f64; 2]) -> Row {
     let cells = [bits(x), bits(y), time].map(Cell::bare).to_vec();
-    Row { position, key, time, fate: Fate::Kept, notes: Vec::new(), cells, text: Vec::new() }
+    Row { position, key, time, status: RowStatus::Kept, notes: Vec::new(), cells, text: Vec::new() }
 }
 
 /// Three keys with gaps, spikes and repeats, in rows that are up to four minutes late.
@@ -82,9 +82,9 @@ fn every_row_comes_out_once_and_every_change_has_a_note() {
         for (before, after) in rows.iter().zip(&done) {
             let (mut words, mut is_kept) = ([0, 1, 2].map(|column| before.word(column)), true);
             for note in &after.notes {
-                match note.deed {
-                    Deed::Changed { column, to } => words[column] = to.word,
-                    Deed::Dropped => is_kept = false,
+                match note.operation {
+                    Operation::Changed { column, to } => words[column] = to.word,
+                    Operation::Dropped => is_kept = false,
                     _ => {}
                 }
             }

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use same_file::Handle;
 
-use super::pause::Patience;
-use super::{Tap, is_interrupted};
+use super::pause::PauseTimer;
+use super::{InputHandle, is_interrupted};
 
 /// Polling, unlike the system's notices of change, also works on network drives.
 const POLL: Duration = Duration::from_millis(2);
@@ -16,34 +16,34 @@ const WITNESS_BYTES: usize = 256;
 
 pub struct Follower {
     path: PathBuf,
-    handle: Handle,
+    file: Handle,
     position: u64,
     /// The last bytes read. The size alone would miss a file that is emptied and filled again between two looks.
     witness: Vec<u8>,
     /// Where the file ended when the run was interrupted.
     last_position: Option<u64>,
     is_truncated: bool,
-    patience: Patience,
-    tap: Tap,
+    timer: PauseTimer,
+    handle: InputHandle,
 }
 
 impl Follower {
-    pub fn open(path: &Path, tap: Tap) -> io::Result<Self> {
+    pub fn open(path: &Path, handle: InputHandle) -> io::Result<Self> {
         Ok(Self {
             path: path.to_owned(),
-            handle: Handle::from_file(File::open(path)?)?,
+            file: Handle::from_file(File::open(path)?)?,
             position: 0,
             witness: Vec::new(),
             last_position: None,
             is_truncated: false,
-            patience: Patience::default(),
-            tap,
+            timer: PauseTimer::default(),
+            handle,
         })
     }
 
     /// Gives nothing if the bytes before these are no longer those that were read.
     fn read_on(&mut self, buffer: &mut [u8]) -> io::Result<Option<usize>> {
-        let file = self.handle.as_file_mut();
+        let file = self.file.as_file_mut();
         file.seek(SeekFrom::Start(self.position))?;
         let count = file.read(buffer)?;
         let mut before = Vec::with_capacity(self.witness.len());
@@ -61,7 +61,7 @@ impl Follower {
     /// A writer may go on with the old file after it is renamed, so the new one counts only once it has some bytes.
     fn is_replaced(&self) -> bool {
         self.path.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() > 0)
-            && Handle::from_path(&self.path).is_ok_and(|handle| handle != self.handle)
+            && Handle::from_path(&self.path).is_ok_and(|file| file != self.file)
     }
 }
 
@@ -69,29 +69,30 @@ impl Read for Follower {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut is_replaced = false;
         while !buffer.is_empty() {
-            self.tap.check()?;
+            self.handle.check()?;
             if self.is_truncated {
-                return Err(self.tap.breach());
+                return Err(self.handle.breach());
             }
             if is_interrupted() {
-                let size = self.handle.as_file().metadata()?.len();
+                let size = self.file.as_file().metadata()?.len();
                 if self.position >= size.min(*self.last_position.get_or_insert(size)) {
-                    return Err(self.tap.breach());
+                    return Err(self.handle.breach());
                 }
             }
             match self.read_on(buffer)? {
                 None => {
-                    self.tap.notice(format!("{} was truncated, and is read again from its start", self.path.display()));
+                    self.handle
+                        .notice(format!("{} was truncated, and is read again from its start", self.path.display()));
                     self.is_truncated = true;
                 }
                 Some(0) if is_replaced => break,
                 Some(0) if self.is_replaced() => is_replaced = true,
                 Some(0) => {
                     std::thread::sleep(POLL);
-                    self.patience.waited(POLL)?;
+                    self.timer.waited(POLL)?;
                 }
                 Some(count) => {
-                    self.patience.bytes_came();
+                    self.timer.bytes_came();
                     return Ok(count);
                 }
             }

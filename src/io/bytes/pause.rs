@@ -8,13 +8,13 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_IN_ALL: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
-pub struct Patience {
+pub struct PauseTimer {
     pause: Duration,
     /// None before the first bytes: a source may be slow to start.
     in_all: Option<Duration>,
 }
 
-impl Patience {
+impl PauseTimer {
     pub fn bytes_came(&mut self) {
         self.in_all = Some(self.in_all.map_or(Duration::ZERO, |in_all| in_all + self.pause));
         self.pause = Duration::ZERO;
@@ -29,19 +29,19 @@ impl Patience {
 }
 
 /// Waits through the pauses of a pipe, and notes how far it was read.
-pub struct Patient {
+pub struct WaitingReader {
     bytes: Box<dyn Read + Send>,
     pub position: usize,
     pub has_ended: bool,
 }
 
-impl Patient {
+impl WaitingReader {
     pub fn new(bytes: Box<dyn Read + Send>) -> Self {
         Self { bytes, position: 0, has_ended: false }
     }
 }
 
-impl Read for Patient {
+impl Read for WaitingReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             match self.bytes.read(buffer) {
@@ -64,11 +64,11 @@ mod tests {
 
     #[test]
     fn a_trickle_is_a_pause_after_two_seconds_however_late_it_starts() {
-        let mut patience = Patience::default();
-        assert_eq!((1..=30).find(|_| patience.waited(STEP).is_err()), Some(10));
+        let mut timer = PauseTimer::default();
+        assert_eq!((1..=30).find(|_| timer.waited(STEP).is_err()), Some(10));
         let trickle = (1..=30).find(|_| {
-            patience.bytes_came();
-            patience.waited(STEP).is_err()
+            timer.bytes_came();
+            timer.waited(STEP).is_err()
         });
         assert_eq!(trickle, Some(20));
     }

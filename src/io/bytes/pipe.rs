@@ -6,8 +6,8 @@ use std::io::{self, Cursor, ErrorKind, Read};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, sync_channel};
 use std::time::{Duration, Instant};
 
-use super::pause::Patience;
-use super::{Tap, is_interrupted};
+use super::pause::PauseTimer;
+use super::{InputHandle, is_interrupted};
 
 const POLL: Duration = Duration::from_millis(50);
 /// How long reading goes on after an interrupt, which the writer may have got too and answer with its last rows.
@@ -15,9 +15,9 @@ const GRACE: Duration = Duration::from_millis(300);
 
 /// Holds when the interrupt was noticed.
 #[derive(Default)]
-struct Grace(Option<Instant>);
+struct GracePeriod(Option<Instant>);
 
-impl Grace {
+impl GracePeriod {
     fn is_over(&mut self) -> bool {
         is_interrupted() && self.0.get_or_insert_with(Instant::now).elapsed() > GRACE
     }
@@ -28,20 +28,20 @@ pub struct Pipe {
     current: Cursor<Vec<u8>>,
     /// An error that waits until the bytes before it have been taken.
     failure: Option<io::Error>,
-    patience: Patience,
-    grace: Grace,
-    tap: Tap,
+    timer: PauseTimer,
+    grace: GracePeriod,
+    handle: InputHandle,
 }
 
 impl Pipe {
-    pub fn new(mut source: impl Read + Send + 'static, tap: Tap) -> Self {
+    pub fn new(mut source: impl Read + Send + 'static, handle: InputHandle) -> Self {
         let (sender, blocks) = sync_channel(8);
         std::thread::spawn(move || {
-            let (mut buffer, mut grace) = (vec![0; 1 << 16], Grace::default());
+            let (mut buffer, mut grace) = (vec![0; 1 << 16], GracePeriod::default());
             // A pipe that stays full is cut off here, so that every block that was taken from it still arrives.
             while !grace.is_over() {
                 let block = match source.read(&mut buffer) {
-                    Ok(0) => return Tap::note_end_of_pipe(Some(Instant::now())),
+                    Ok(0) => return InputHandle::note_end_of_pipe(Some(Instant::now())),
                     Err(cause) if cause.kind() == ErrorKind::Interrupted => continue,
                     result => result.map(|count| buffer[..count].to_vec()),
                 };
@@ -51,24 +51,24 @@ impl Pipe {
                 }
             }
         });
-        let (current, patience, grace) = Default::default();
-        Self { blocks, current, failure: None, patience, grace, tap }
+        let (current, timer, grace) = Default::default();
+        Self { blocks, current, failure: None, timer, grace, handle }
     }
 
     /// Makes the next block the current one. False at the end.
     fn wait(&mut self) -> io::Result<bool> {
         loop {
-            self.tap.check()?;
+            self.handle.check()?;
             let start = Instant::now();
             match self.blocks.recv_timeout(POLL) {
                 Ok(block) => {
                     self.current = Cursor::new(block?);
-                    let pause = self.patience.waited(start.elapsed());
-                    self.patience.bytes_came();
+                    let pause = self.timer.waited(start.elapsed());
+                    self.timer.bytes_came();
                     return pause.map(|()| true);
                 }
-                Err(RecvTimeoutError::Timeout) if self.grace.is_over() => return Err(self.tap.breach()),
-                Err(RecvTimeoutError::Timeout) => self.patience.waited(start.elapsed())?,
+                Err(RecvTimeoutError::Timeout) if self.grace.is_over() => return Err(self.handle.breach()),
+                Err(RecvTimeoutError::Timeout) => self.timer.waited(start.elapsed())?,
                 Err(RecvTimeoutError::Disconnected) => return self.end().map(|()| false),
             }
         }
@@ -79,8 +79,8 @@ impl Pipe {
         if std::mem::take(&mut self.current).into_inner().last().is_some_and(|&byte| byte != b'\n') {
             std::thread::sleep(Duration::from_millis(5));
         }
-        self.tap.check()?;
-        if is_interrupted() { Err(self.tap.breach()) } else { Ok(()) }
+        self.handle.check()?;
+        if is_interrupted() { Err(self.handle.breach()) } else { Ok(()) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind, Read};
 
-use super::Breach;
+use super::BrokenInput;
 use crate::data::encoding::{Decoder, Encoding};
 use crate::error::Fault;
 
@@ -25,7 +25,7 @@ pub struct Source {
     taken: usize,
     paused: bool,
     ended: bool,
-    breach: Option<Breach>,
+    breach: Option<BrokenInput>,
 }
 
 impl Source {
@@ -120,8 +120,8 @@ impl Source {
                     self.paused = false;
                     return Ok(size);
                 }
-                Err(error) if Breach::of(&error).is_some() => {
-                    (self.ended, self.breach) = (true, Breach::of(&error).cloned());
+                Err(error) if BrokenInput::of(&error).is_some() => {
+                    (self.ended, self.breach) = (true, BrokenInput::of(&error).cloned());
                 }
                 Err(error) => match error.kind() {
                     ErrorKind::Interrupted => {}

@@ -26,9 +26,9 @@ pub fn longest() -> Duration {
 }
 
 /// Writes no more at once than a pipe holds, so that a slow reader differs from one that has stopped.
-pub struct Noted<W>(pub W);
+pub struct WatchedWriter<W>(pub W);
 
-impl<W: Write> Write for Noted<W> {
+impl<W: Write> Write for WatchedWriter<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         noted(|| self.0.write(&bytes[..bytes.len().min(1 << 16)]))
     }

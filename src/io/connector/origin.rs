@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::error::Fault;
-use crate::io::bytes::{Breach, Follower, Patient, Pipe, Tap};
+use crate::io::bytes::{BrokenInput, Follower, InputHandle, Pipe, WaitingReader};
 use crate::io::format::{Batches, Input, Kind};
 
 #[derive(Clone, Debug)]
@@ -65,39 +65,41 @@ impl Origin {
         if matches!(self, Origin::Memory { .. } | Origin::Batches(_)) {
             return Ok(self.clone());
         }
-        let (input, mut bytes) = (self.open(&Tap::default())?, Vec::new());
-        Patient::new(input.bytes).read_to_end(&mut bytes).map_err(|cause| Fault::io("read", &input.name, &cause))?;
+        let (input, mut bytes) = (self.open(&InputHandle::default())?, Vec::new());
+        WaitingReader::new(input.bytes)
+            .read_to_end(&mut bytes)
+            .map_err(|cause| Fault::io("read", &input.name, &cause))?;
         Ok(Origin::Memory { name: input.name, bytes: bytes.into() })
     }
 
-    pub fn open(&self, tap: &Tap) -> Result<Input, Fault> {
+    pub fn open(&self, handle: &InputHandle) -> Result<Input, Fault> {
         let name = self.name();
         let fault = |cause| Fault::io("read", &name, &cause);
         let mut file = None;
-        tap.set_endless(self.is_endless());
+        handle.set_endless(self.is_endless());
         let raw: Box<dyn Read + Send> = match self {
             Origin::Batches(batches) => {
                 let (bytes, batches) = (Box::new(io::empty()), Some(batches.clone()));
                 return Ok(Input { name, kind: Kind::Arrow, bytes, file, batches, is_last: true, resumes: false });
             }
             Origin::Memory { bytes, .. } => Box::new(Cursor::new(bytes.clone())),
-            Origin::Followed(path) => Box::new(Follower::open(path, tap.clone()).map_err(fault)?),
+            Origin::Followed(path) => Box::new(Follower::open(path, handle.clone()).map_err(fault)?),
             Origin::Stdin if !self.is_endless() => Box::new(io::stdin()),
-            Origin::Stdin => Box::new(Pipe::new(io::stdin(), tap.clone())),
+            Origin::Stdin => Box::new(Pipe::new(io::stdin(), handle.clone())),
             Origin::Path(path) if self.size().is_some() => {
                 file = Some(File::open(path).map_err(fault)?);
                 Box::new(File::open(path).map_err(fault)?)
             }
-            Origin::Path(path) => Box::new(Pipe::new(File::open(path).map_err(fault)?, tap.clone())),
+            Origin::Path(path) => Box::new(Pipe::new(File::open(path).map_err(fault)?, handle.clone())),
         };
-        let (mut start, mut bytes) = peek(Box::new(tap.on(raw))).map_err(fault)?;
+        let (mut start, mut bytes) = peek(Box::new(handle.on(raw))).map_err(fault)?;
         if let Some(format) = compression(&start) {
             let inner: Box<dyn Read + Send> = match format {
                 "gzip" => Box::new(flate2::read::MultiGzDecoder::new(bytes)),
                 _ => Box::new(zstd_decoder(bytes).map_err(fault)?),
             };
             // After a small read, a decoder would wait for more input before it gave the rest of its output.
-            let plain = BufReader::with_capacity(1 << 16, Decompressed { inner, format, tap: tap.clone() });
+            let plain = BufReader::with_capacity(1 << 16, Decompressed { inner, format, handle: handle.clone() });
             (start, bytes) = peek(Box::new(plain)).map_err(fault)?;
             file = None;
         }
@@ -135,7 +137,7 @@ fn peek(mut input: Box<dyn Read + Send>) -> io::Result<(Vec<u8>, Box<dyn Read + 
             Ok(count) => filled += count,
             Err(pause) if matches!(pause.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => {}
             // The next read meets it again.
-            Err(breach) if Breach::of(&breach).is_some() => break,
+            Err(breach) if BrokenInput::of(&breach).is_some() => break,
             Err(fault) => return Err(fault),
         }
     }
@@ -147,15 +149,15 @@ fn peek(mut input: Box<dyn Read + Send>) -> io::Result<(Vec<u8>, Box<dyn Read + 
 struct Decompressed {
     inner: Box<dyn Read + Send>,
     format: &'static str,
-    tap: Tap,
+    handle: InputHandle,
 }
 
 impl Read for Decompressed {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.inner.read(buffer).map_err(|cause| {
             let problem = match cause.kind() {
-                _ if cause.raw_os_error().is_some() || self.tap.check().is_err() => return cause,
-                _ if Breach::of(&cause).is_some() => return cause,
+                _ if cause.raw_os_error().is_some() || self.handle.check().is_err() => return cause,
+                _ if BrokenInput::of(&cause).is_some() => return cause,
                 ErrorKind::TimedOut | ErrorKind::Interrupted => return cause,
                 ErrorKind::UnexpectedEof => "is cut off",
                 _ => "is damaged or cut off",

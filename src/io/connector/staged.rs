@@ -36,7 +36,7 @@ impl Staged {
         let file = self.file(path).map_err(|cause| Fault::io("write", &name, &cause))?;
         let is_live = is_descriptor(path) || file.metadata().is_ok_and(|metadata| !metadata.is_file());
         if is_live {
-            return Outlet::new(&name, Box::new(waits::Noted(file))).map(Outlet::live);
+            return Outlet::new(&name, Box::new(waits::WatchedWriter(file))).map(Outlet::live);
         }
         Outlet::new(&name, Box::new(file))
     }

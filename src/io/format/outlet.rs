@@ -21,7 +21,7 @@ pub struct Outlet {
     /// Whether another output is cut short if the reader of this one goes away.
     is_side: bool,
     /// A topic takes messages in place of bytes.
-    outbox: Option<Arc<dyn MessageSink>>,
+    producer: Option<Arc<dyn MessageSink>>,
     /// Takes record batches in place of bytes.
     pub collector: Option<Collector>,
 }
@@ -48,12 +48,13 @@ impl Outlet {
     }
 
     fn of(name: String, stream: Stream) -> Self {
-        Self { name, stream, is_live: false, is_side: false, outbox: None, collector: None }
+        Self { name, stream, is_live: false, is_side: false, producer: None, collector: None }
     }
 
     pub fn stdout() -> Result<Self, Fault> {
         static IS_FILE: LazyLock<bool> = LazyLock::new(|| Path::new("/dev/stdout").is_file());
-        let stdout: Destination = if *IS_FILE { Box::new(io::stdout()) } else { Box::new(waits::Noted(io::stdout())) };
+        let stdout: Destination =
+            if *IS_FILE { Box::new(io::stdout()) } else { Box::new(waits::WatchedWriter(io::stdout())) };
         Self::new("standard output", stdout).map(Self::live)
     }
 
@@ -78,22 +79,22 @@ impl Outlet {
         (Self::of(name.to_owned(), stream), captured)
     }
 
-    pub fn topic(name: String, outbox: Arc<dyn MessageSink>) -> Self {
+    pub fn topic(name: String, producer: Arc<dyn MessageSink>) -> Self {
         let stream = Stream::Plain(Box::new(io::sink()));
-        Self { outbox: Some(outbox), ..Self::of(name, stream) }
+        Self { producer: Some(producer), ..Self::of(name, stream) }
     }
 
     pub fn batches(collector: &Collector) -> Self {
         Self { collector: Some(collector.clone()), ..Self::memory("the result").0 }
     }
 
-    pub fn outbox(&self) -> Option<&Arc<dyn MessageSink>> {
-        self.outbox.as_ref()
+    pub fn producer(&self) -> Option<&Arc<dyn MessageSink>> {
+        self.producer.as_ref()
     }
 
     /// The format that its name stands for.
     pub fn kind(&self) -> Option<Kind> {
-        let named = Kind::of_path(Path::new(&self.name)).filter(|_| self.outbox.is_none());
+        let named = Kind::of_path(Path::new(&self.name)).filter(|_| self.producer.is_none());
         self.collector.as_ref().map(|_| Kind::Arrow).or(named)
     }
 

@@ -3,7 +3,7 @@
 use super::{ByteSink, Chunk, Kind, Outlet, Portion, Stamper};
 use crate::data::encoding::Encoding;
 use crate::data::table::Column;
-use crate::engine::pollute::Account;
+use crate::engine::pollute::Diff;
 use crate::error::Fault;
 
 /// A format, and how many threads may encode it.
@@ -57,12 +57,12 @@ pub trait Writer: Send + Sync {
         None
     }
 
-    /// Appends a row, which may be a bad one if its account is empty, and carries out the account's cut.
-    fn row(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>);
+    /// Appends a row, which may be a bad one if its diff is empty, and carries out the diff's cut.
+    fn row(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>);
 
     /// Like `row`, in a form that may be appended to the portion of any later chunk.
-    fn pack(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
-        self.row(chunk, row, account, out);
+    fn pack(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
+        self.row(chunk, row, diff, out);
     }
 
     /// Makes room for `--stamp` in the header, and says how lines take it; nothing if the bytes are not lines.

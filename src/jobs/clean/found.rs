@@ -3,7 +3,7 @@
 use arrow_schema::{DataType, Field};
 
 use crate::data::table::Column;
-use crate::engine::repair::{Deed, Row};
+use crate::engine::repair::{Operation, Row};
 use crate::error::Fault;
 use crate::io::format::arrow::{RecordSink, Value};
 use crate::io::format::formula::write_guarded_line;
@@ -21,8 +21,8 @@ pub struct Found<'a> {
 
 /// The cells of a row that some step flagged, each once. `None` is the row as a whole, and comes first.
 pub fn flagged(row: &Row) -> Vec<Option<usize>> {
-    let flag = |deed| if let Deed::Flagged(cell) = deed { Some(cell) } else { None };
-    let mut cells: Vec<_> = row.notes.iter().filter_map(|note| flag(note.deed)).collect();
+    let flag = |operation| if let Operation::Flagged(cell) = operation { Some(cell) } else { None };
+    let mut cells: Vec<_> = row.notes.iter().filter_map(|note| flag(note.operation)).collect();
     cells.sort_unstable();
     cells.dedup();
     cells

@@ -3,8 +3,8 @@
 //! The steps work on rows of their own, which may wait for long. The chunk that a row came in waits with it, and when
 //! the row leaves, its notes become events on that chunk. From there on it is like a tuple that rules have polluted.
 
+mod event_plan;
 mod found;
-mod journal;
 mod operator;
 mod pending;
 mod picks;
@@ -15,11 +15,11 @@ mod sink;
 mod summary;
 mod writer;
 
+pub use event_plan::EventPlan;
 pub use found::flagged;
-pub use journal::Journal;
 pub use operator::{Clean, CleanState, CleanWork};
 pub use setup::Setup;
-pub use summary::{Summary, Tally};
+pub use summary::{StepCounts, Summary};
 
 use self::sink::CleanSink;
 use self::writer::RowWriter;
@@ -65,9 +65,9 @@ pub fn run(
         is_live: source.size.is_none(),
         ..Clean::new(&setup, outlets.scores.is_some())
     };
-    let plan = &operator.journal.plan;
+    let plan = &operator.event_plan.plan;
     let writers = Writers::new(&mut source, plan, &outlets.rows, plan.keeps_rows())?;
-    let sink = CleanSink::new(&operator, RowWriter::new(&operator.journal, &writers, outlets)?, observer);
+    let sink = CleanSink::new(&operator, RowWriter::new(&operator.event_plan, &writers, outlets)?, observer);
     let identity = || {
         let (block, options) = (&setup.preparation.block, Options { seed: setup.seed, ..Options::default() });
         Identity::new(
@@ -82,5 +82,5 @@ pub fn run(
         .with_switch("--across-keys", choices.across_keys)
     };
     let tally = source.run(&operator, (sink, writers.format), identity, observer)?;
-    Ok(Summary::new(&setup, &operator.journal, tally))
+    Ok(Summary::new(&setup, &operator.event_plan, tally))
 }

@@ -5,11 +5,11 @@ use std::mem::take;
 use serde::{Deserialize, Serialize};
 
 use super::series::Series;
-use super::{Journal, Setup};
+use super::{EventPlan, Setup};
 use crate::compiler::plan::Plan;
 use crate::compiler::program::recipe::Window;
 use crate::data::table::Word;
-use crate::engine::repair::{Fate, Routine, RoutineState, Row};
+use crate::engine::repair::{Routine, RoutineState, Row, RowStatus};
 use crate::engine::{BadRow, Batch};
 use crate::error::Fault;
 use crate::io::format::message::RawMessage;
@@ -20,7 +20,7 @@ use crate::runtime::Keys;
 pub struct Clean {
     pub loader: Loader,
     pub routine: Routine,
-    pub journal: Journal,
+    pub event_plan: EventPlan,
     pub stops_at_bad_rows: bool,
     /// Whether each message key is a series of its own.
     pub keeps_keys_apart: bool,
@@ -42,6 +42,7 @@ pub struct CleanWork {
     /// The cells that did not fit their column, and were read as null.
     pub misfits: Vec<BadRow>,
     decoded: Vec<Row>,
+    first: Word,
     /// How many of the chunk's rows, from the first, have gone to the steps.
     pub taken: usize,
     /// The rows that have been through every step. They may be of earlier chunks.
@@ -53,17 +54,20 @@ impl Clean {
         let Setup { program, preparation, seed, executor, columns, on_bad_row } = setup;
         let routine = Routine::new(program, preparation, Window::DEFAULT, *seed, *executor).with_scores(notes_scores);
         let loader = Loader::new(program, routine.columns(), *executor);
-        let journal = Journal::new(preparation, &loader.machine.plan, columns, *on_bad_row == OnBadRow::Skip);
+        let event_plan = EventPlan::new(preparation, &loader.machine.plan, columns, *on_bad_row == OnBadRow::Skip);
         let stops_at_bad_rows = *on_bad_row == OnBadRow::Stop;
-        Self { loader, routine, journal, stops_at_bad_rows, keeps_keys_apart: true, is_live: false }
+        Self { loader, routine, event_plan, stops_at_bad_rows, keeps_keys_apart: true, is_live: false }
     }
 
     /// Tells the series of a chunk of messages about its rows.
-    fn follow_keys(&self, series: &mut Series, chunk: &dyn Chunk, rows: &mut [Row]) {
+    fn follow_keys(&self, series: &mut Series, chunk: &dyn Chunk, rows: &mut Vec<Row>, first: Word) {
         let Some(envelopes) = chunk.envelopes() else { return };
         if let Some(tombstone) = RawMessage::tombstone_in(chunk) {
-            rows.iter_mut().for_each(|row| row.fate = Fate::Tombstone);
-            tombstone.key().into_iter().for_each(|key| series.delete(key, rows.first().map(|row| row.position)));
+            rows.iter_mut().for_each(|row| row.status = RowStatus::Tombstone);
+            let ended = tombstone.key().map_or(Vec::new(), |key| series.delete(key, rows.first().map(|_| first)));
+            // Rows that waited for more of a deleted key would hold up all others.
+            let end = |key| Row { key, status: RowStatus::EndOfKey, ..Row::malformed(first) };
+            rows.extend(ended.into_iter().map(end));
         } else if chunk.downcast::<RawMessage>().is_none() {
             for (at, row) in rows.iter_mut().enumerate() {
                 series.admit(row, envelopes.get(at).and_then(Envelope::key_in), self.keeps_keys_apart);
@@ -72,9 +76,10 @@ impl Clean {
     }
 
     /// Gives the count of those that are written.
-    fn release(&self, series: &mut Series, done: Vec<Row>, work: &mut CleanWork) -> u64 {
+    fn release(&self, series: &mut Series, mut done: Vec<Row>, work: &mut CleanWork) -> u64 {
+        done.retain(|row| row.status != RowStatus::EndOfKey);
         let mut done = series.behind_tombstones(done);
-        let written = done.iter().filter(|row| self.journal.keeps(row)).count();
+        let written = done.iter().filter(|row| self.event_plan.keeps(row)).count();
         if work.done.is_empty() {
             work.done = done
         } else {
@@ -93,6 +98,7 @@ impl Operator for Clean {
     }
 
     fn decode(&self, chunk: &mut dyn Chunk, first: Word, work: &mut CleanWork) -> Result<(), RowError> {
+        work.first = first;
         (work.decoded, work.misfits) = self.loader.decode(chunk, &mut work.batch, first)?;
         let stops = self.stops_at_bad_rows && RawMessage::tombstone_in(chunk).is_none();
         let Some(&bad) = work.batch.bad.first().filter(|_| stops) else { return Ok(()) };
@@ -104,7 +110,7 @@ impl Operator for Clean {
         let mut rows = take(&mut work.decoded);
         work.taken = rows.len();
         number_keys(self.plan(), &work.batch, &mut state.keys, &mut rows);
-        self.follow_keys(&mut state.series, chunk, &mut rows);
+        self.follow_keys(&mut state.series, chunk, &mut rows, work.first);
         Ok(self.release(&mut state.series, self.routine.process(&mut state.steps, rows), work))
     }
 

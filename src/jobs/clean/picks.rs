@@ -11,7 +11,7 @@ use crate::engine::repair::{ColumnSet, Purpose};
 
 /// For each set of columns that had a role together, the count of rows in which they had it.
 #[derive(Clone, Default)]
-pub struct Census(hashbrown::HashMap<(Role, ColumnSet), u64>);
+pub struct RoleCounts(hashbrown::HashMap<(Role, ColumnSet), u64>);
 
 #[derive(Clone, Serialize)]
 pub struct Pick {
@@ -22,7 +22,7 @@ pub struct Pick {
     rows_spared: u64,
 }
 
-impl Census {
+impl RoleCounts {
     #[inline]
     pub fn add(&mut self, role: Role, columns: ColumnSet) {
         *self.0.entry((role, columns)).or_default() += 1;

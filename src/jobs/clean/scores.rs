@@ -2,7 +2,7 @@
 
 use crate::compiler::program::Rule;
 use crate::data::number::write_shortest;
-use crate::engine::repair::{Deed, Note, Row};
+use crate::engine::repair::{Note, Operation, Row};
 use crate::error::Fault;
 use crate::io::format::formula::write_guarded_line;
 use crate::io::format::{ByteSink, LineSink, Outlet, Portion};
@@ -23,8 +23,8 @@ impl<'a> Scores<'a> {
         let (out, mut digits, mut position) = (&mut self.portion.bytes, Vec::new(), itoa::Buffer::new());
         out.clear();
         for row in rows {
-            for &Note { step, deed } in &row.notes {
-                let Deed::Scored(score) = deed else { continue };
+            for &Note { step, operation } in &row.notes {
+                let Operation::Scored(score) = operation else { continue };
                 digits.clear();
                 write_shortest(score, &mut digits);
                 let score = if score.is_finite() { &digits[..] } else { b"inf" };

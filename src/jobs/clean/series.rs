@@ -1,5 +1,7 @@
 //! Which messages of a partition belong together: those of one message key, from one tombstone to the next.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -11,11 +13,12 @@ const MANY_KEYS: u32 = 10_000;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Series {
-    lives: HashMap<Vec<u8>, Life>,
-    life_count: u32,
+    generations: HashMap<Vec<u8>, Generation>,
+    generation_count: u32,
     has_repeats: bool,
-    /// The key that the steps go by, for a life and the number of a declared key.
-    numbers: HashMap<(u32, u32), u32>,
+    /// The key that the steps go by, for a generation and the number of a declared key.
+    numbers: BTreeMap<(u32, u32), u32>,
+    number_count: u32,
     /// The tombstones that are with the steps, each with the rows of its key that got ahead of it there.
     tombstones: HashMap<Word, Vec<Row>>,
     /// For a row that came after such a tombstone, the position of that.
@@ -23,7 +26,7 @@ pub struct Series {
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-struct Life {
+struct Generation {
     /// Messages without a key share the number 0.
     number: u32,
     /// The position of the tombstone after which it began.
@@ -31,35 +34,38 @@ struct Life {
 }
 
 impl Series {
-    fn begin(&mut self, key: &[u8], after: Option<Word>) -> Life {
-        self.life_count += 1;
-        let life = Life { number: self.life_count, after };
-        self.lives.insert(key.to_vec(), life);
-        life
+    fn begin(&mut self, key: &[u8], after: Option<Word>) -> Generation {
+        self.generation_count += 1;
+        let generation = Generation { number: self.generation_count, after };
+        self.generations.insert(key.to_vec(), generation);
+        generation
     }
 
     /// Takes a row that has the number of its declared key. If message keys are kept `apart`, it gets its series' own.
     pub fn admit(&mut self, row: &mut Row, key: Option<&[u8]>, apart: bool) {
-        let known = key.and_then(|key| self.lives.get(key).copied());
+        let known = key.and_then(|key| self.generations.get(key).copied());
         self.has_repeats |= known.is_some();
-        let life = known.or_else(|| key.filter(|_| apart).map(|key| self.begin(key, None))).unwrap_or_default();
-        if let Some(tombstone) = life.after.filter(|position| self.tombstones.contains_key(position)) {
+        let generation = known.or_else(|| key.filter(|_| apart).map(|key| self.begin(key, None))).unwrap_or_default();
+        if let Some(tombstone) = generation.after.filter(|position| self.tombstones.contains_key(position)) {
             self.follows.insert(row.position, tombstone);
         }
         if apart {
-            let next = self.numbers.len() as u32 + 1;
-            row.key = *self.numbers.entry((life.number, row.key)).or_insert(next);
+            row.key = *self.numbers.entry((generation.number, row.key)).or_insert(self.number_count + 1);
+            self.number_count = self.number_count.max(row.key);
         }
     }
 
     pub fn has_only_unique_keys(&self) -> bool {
-        !self.has_repeats && self.life_count >= MANY_KEYS
+        !self.has_repeats && self.generation_count >= MANY_KEYS
     }
 
-    /// Ends a key's series at a tombstone, which has a position if it goes through the steps.
-    pub fn delete(&mut self, key: &[u8], position: Option<Word>) {
+    /// Ends a key's series at a tombstone, which has a position if it goes through the steps. Gives the keys
+    /// that the steps knew it by.
+    pub fn delete(&mut self, key: &[u8], position: Option<Word>) -> Vec<u32> {
+        let ended = self.generations.get(key).map(|ended| (ended.number, 0)..=(ended.number, u32::MAX));
         self.begin(key, position);
         self.tombstones.extend(position.map(|position| (position, Vec::new())));
+        ended.map_or(Vec::new(), |ended| self.numbers.extract_if(ended, |_, _| true).map(|(_, key)| key).collect())
     }
 
     /// Holds back the rows that `reorder` has put ahead of their key's tombstone, which would then delete them.

@@ -4,7 +4,7 @@ use std::mem::take;
 use std::sync::Arc;
 
 use super::writer::RowWriter;
-use super::{Clean, CleanState, CleanWork, Tally};
+use super::{Clean, CleanState, CleanWork, StepCounts};
 use crate::data::table::Word;
 use crate::engine::Batch;
 use crate::engine::repair::expect_judged;
@@ -51,7 +51,7 @@ impl Sink<Clean> for CleanSink<'_> {
 }
 
 impl SharedSink<Clean> for CleanSink<'_> {
-    type Totals = Tally;
+    type Totals = StepCounts;
     /// The chunks of which rows still wait, each with its first position and the count of those rows.
     type Saved = Vec<(SavedChunk, Word, usize)>;
 
@@ -86,7 +86,7 @@ impl SharedSink<Clean> for CleanSink<'_> {
         Ok(())
     }
 
-    fn close(self) -> Result<Tally, Fault> {
+    fn close(self) -> Result<StepCounts, Fault> {
         Arc::into_inner(self.writer).expect("every other handle is gone").into_inner().finish()
     }
 }

@@ -6,23 +6,23 @@ use indicatif::HumanCount;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::picks::{self, Census, Pick};
-use super::{Journal, Setup};
+use super::picks::{self, Pick, RoleCounts};
+use super::{EventPlan, Setup};
 use crate::compiler::plan::Plan;
 use crate::compiler::program::recipe::{Detector, Step, StepKind};
 use crate::data::text::{aligned, counted, printable, quote};
-use crate::engine::repair::{Deed, Fate, Purpose, Row};
+use crate::engine::repair::{Operation, Purpose, Row, RowStatus};
 use crate::jobs::pollute::param;
 
 #[derive(Default)]
-pub struct Tally {
+pub struct StepCounts {
     pub rows_in: u64,
     pub rows_out: u64,
     pub bad_rows: u64,
     /// The count of log records for each step.
     pub records: Vec<u64>,
     steps: Vec<Counts>,
-    roles: Vec<Census>,
+    roles: Vec<RoleCounts>,
     misfits: BTreeMap<usize, Misfits>,
 }
 
@@ -64,26 +64,26 @@ pub struct Summary {
     pub warnings: Vec<String>,
 }
 
-impl Tally {
+impl StepCounts {
     pub fn new(plan: &Plan) -> Self {
         let count = plan.rules.len();
-        Self { steps: vec![Counts::default(); count], roles: vec![Census::default(); count], ..Self::default() }
+        Self { steps: vec![Counts::default(); count], roles: vec![RoleCounts::default(); count], ..Self::default() }
     }
 
     #[inline]
     pub fn add(&mut self, row: &Row, is_written: bool) {
         self.rows_out += u64::from(is_written);
-        self.bad_rows += u64::from(row.fate == Fate::Malformed);
+        self.bad_rows += u64::from(row.status == RowStatus::Malformed);
         for note in &row.notes {
             let counts = &mut self.steps[note.step];
-            match note.deed {
-                Deed::Flagged(_) => counts.flagged += 1,
-                Deed::Sorted { role, columns } => self.roles[note.step].add(role, columns),
-                Deed::Late => counts.late += 1,
-                Deed::Unmended => counts.unmended += u64::from(is_written),
+            match note.operation {
+                Operation::Flagged(_) => counts.flagged += 1,
+                Operation::Sorted { role, columns } => self.roles[note.step].add(role, columns),
+                Operation::Late => counts.late += 1,
+                Operation::Unmended => counts.unmended += u64::from(is_written),
                 // These are counted as they are logged.
-                Deed::Changed { .. } | Deed::Dropped | Deed::Moved => {}
-                Deed::Scored(_) | Deed::Unjudged => {}
+                Operation::Changed { .. } | Operation::Dropped | Operation::Moved => {}
+                Operation::Scored(_) | Operation::Unjudged => {}
             }
         }
     }
@@ -119,8 +119,8 @@ impl Counts {
 }
 
 impl Summary {
-    pub fn new(setup: &Setup, journal: &Journal, tally: Tally) -> Self {
-        let (program, rules) = (&setup.program, &journal.plan.rules[..setup.preparation.steps.len()]);
+    pub fn new(setup: &Setup, event_plan: &EventPlan, tally: StepCounts) -> Self {
+        let (program, rules) = (&setup.program, &event_plan.plan.rules[..setup.preparation.steps.len()]);
         let steps = rules.iter().zip(tally.steps).zip(tally.records).map(|((rule, counts), records)| {
             let counts = Counts { name: rule.name.clone(), ..counts };
             match rule.error {

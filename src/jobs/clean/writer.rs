@@ -5,23 +5,23 @@ use std::ops::Range;
 use super::found::Found;
 use super::pending::{Decoded, Pending, take_filler};
 use super::scores::Scores;
-use super::{Journal, Outlets, Tally};
+use super::{EventPlan, Outlets, StepCounts};
 use crate::compiler::plan::{Effect, Plan};
 use crate::data::table::Word;
 use crate::data::time::Zone;
-use crate::engine::pollute::{Departure, Tuple, Whereabouts, filler};
-use crate::engine::repair::{Fate, Row};
+use crate::engine::pollute::{Emission, Tuple, TupleRef, filler};
+use crate::engine::repair::{Row, RowStatus};
 use crate::engine::{BadRow, Batch};
 use crate::error::Fault;
 use crate::io::format::Chunk;
 use crate::pipeline::bad_row;
-use crate::pipeline::sink::{Outputs, Parcel, Renderer, Writers};
+use crate::pipeline::sink::{Outputs, PackedTuple, Renderer, Writers};
 
 /// A large window lets any number of rows leave at once, and they are written out in parts of this many.
 const MOST_ROWS: usize = 8192;
 
 pub struct RowWriter<'a> {
-    journal: &'a Journal,
+    event_plan: &'a EventPlan,
     renderer: Renderer<'a>,
     outputs: Outputs,
     found: Option<Found<'a>>,
@@ -30,15 +30,15 @@ pub struct RowWriter<'a> {
     empty: Box<dyn Chunk>,
     /// The first position of the latest chunk, until it is known whether that has to wait.
     newcomer: Option<Word>,
-    departures: Vec<Departure<Parcel>>,
-    pub tally: Tally,
+    emissions: Vec<Emission<PackedTuple>>,
+    pub tally: StepCounts,
 }
 
 impl<'a> RowWriter<'a> {
-    pub fn new(journal: &'a Journal, writers: &'a Writers, outlets: Outlets) -> Result<Self, Fault> {
-        let plan = &journal.plan;
+    pub fn new(event_plan: &'a EventPlan, writers: &'a Writers, outlets: Outlets) -> Result<Self, Fault> {
+        let plan = &event_plan.plan;
         Ok(Self {
-            journal,
+            event_plan,
             renderer: Renderer::new(plan, writers),
             outputs: Outputs::new(writers, plan, &Zone::default(), outlets.rows)?,
             found: outlets.found.map(|outlet| Found::new(&plan.columns, outlet)).transpose()?,
@@ -46,8 +46,8 @@ impl<'a> RowWriter<'a> {
             pending: Pending::new(writers.new_chunk),
             empty: (writers.new_chunk)(),
             newcomer: None,
-            departures: Vec::new(),
-            tally: Tally::new(plan),
+            emissions: Vec::new(),
+            tally: StepCounts::new(plan),
         })
     }
 
@@ -68,7 +68,7 @@ impl<'a> RowWriter<'a> {
     /// `first_row` is the number of the next row of the output.
     pub fn write(&mut self, rows: &[Row], first_row: u64) -> Result<(), Fault> {
         self.renderer.next_row = first_row;
-        let (is_shuffled, mut rest) = (self.journal.plan.has(|effect| effect == Effect::Hold), rows);
+        let (is_shuffled, mut rest) = (self.event_plan.plan.has(|effect| effect == Effect::Hold), rows);
         while !rest.is_empty() {
             // Rows of several chunks that take turns would make a record batch at each turn, so they go in one part.
             let some = &rest[..rest.len().min(MOST_ROWS)];
@@ -78,42 +78,42 @@ impl<'a> RowWriter<'a> {
             rest = &rest[count..];
         }
         while let Some(blanks) = filler::take_surplus(&mut self.pending.filler) {
-            let departures = [Departure::Filler(blanks)].into_iter();
-            self.renderer.render_to(&*self.empty, &Batch::default(), departures, &mut self.outputs)?;
+            let emissions = [Emission::Filler(blanks)].into_iter();
+            self.renderer.render_to(&*self.empty, &Batch::default(), emissions, &mut self.outputs)?;
         }
         self.newcomer.take().into_iter().for_each(|first_position| self.pending.shrink(first_position));
-        rows.iter().for_each(|row| self.tally.add(row, self.journal.keeps(row)));
+        rows.iter().for_each(|row| self.tally.add(row, self.event_plan.keeps(row)));
         self.scores.iter_mut().try_for_each(|scores| scores.write(rows))?;
         self.found.iter_mut().try_for_each(|found| found.write(rows))
     }
 
     /// Renders rows against the chunk with the positions `home`. Those of other chunks are packed first.
     fn write_part(&mut self, rows: &[Row], home: Range<Word>) -> Result<(), Fault> {
-        let Self { journal, renderer, outputs, pending, departures, .. } = self;
+        let Self { event_plan, renderer, outputs, pending, emissions, .. } = self;
         let mut at_home = 0;
         pending.at(home.start).batch.events.clear();
         for some in rows.chunk_by(|a, b| home.contains(&a.position) && home.contains(&b.position)) {
             let (decoded, is_home) = (pending.at(some[0].position), home.contains(&some[0].position));
             for row in some {
-                let (tuple, rows) = (journal.enter(row, &mut decoded.batch), u32::from(journal.keeps(row)));
-                departures.extend(take_filler(&mut decoded.batch, tuple.row).map(Departure::Filler));
+                let (tuple, rows) = (event_plan.enter(row, &mut decoded.batch), u32::from(event_plan.keeps(row)));
+                emissions.extend(take_filler(&mut decoded.batch, tuple.row).map(Emission::Filler));
                 if !is_home {
                     let pack = if rows == 0 { Renderer::pack_records } else { Renderer::pack };
-                    let parcel = Box::new(pack(renderer, &*decoded.chunk, &decoded.batch, &tuple));
-                    departures.push(Departure::Tuple { whereabouts: Whereabouts::Packed(parcel), copy: None, rows });
+                    let packed = Box::new(pack(renderer, &*decoded.chunk, &decoded.batch, &tuple));
+                    emissions.push(Emission::Tuple { reference: TupleRef::Packed(packed), copy: None, rows });
                     decoded.batch.events.clear();
                 } else if row.is_kept() {
-                    leave_in_turn(&tuple, departures);
-                } else if row.fate == Fate::Malformed && rows == 1 {
-                    departures.push(Departure::Bad(tuple.row));
+                    leave_in_turn(&tuple, emissions);
+                } else if row.status == RowStatus::Malformed && rows == 1 {
+                    emissions.push(Emission::Bad(tuple.row));
                 } else {
-                    departures.push(Departure::Tuple { whereabouts: Whereabouts::InBatch(tuple), copy: None, rows });
+                    emissions.push(Emission::Tuple { reference: TupleRef::InBatch(tuple), copy: None, rows });
                 }
             }
             if is_home { at_home += some.len() } else { pending.release(some[0].position, 1) }
         }
         let Decoded { chunk, batch } = pending.at(home.start);
-        let rendered = renderer.render_to(&**chunk, batch, departures.drain(..), outputs);
+        let rendered = renderer.render_to(&**chunk, batch, emissions.drain(..), outputs);
         batch.events.clear();
         pending.release(home.start, at_home);
         rendered
@@ -124,7 +124,7 @@ impl<'a> RowWriter<'a> {
         self.outputs.settle()
     }
 
-    pub fn finish(mut self) -> Result<Tally, Fault> {
+    pub fn finish(mut self) -> Result<StepCounts, Fault> {
         self.renderer.finish(self.outputs, self.pending.filler)?;
         self.found.into_iter().try_for_each(|found| found.sink.finish(b""))?;
         self.scores.into_iter().try_for_each(|scores| scores.sink.finish(b""))?;
@@ -135,11 +135,11 @@ impl<'a> RowWriter<'a> {
 
 /// Rows that follow each other in their chunk are copied in one go.
 #[inline]
-fn leave_in_turn(tuple: &Tuple, departures: &mut Vec<Departure<Parcel>>) {
-    match departures.last_mut() {
-        Some(Departure::Rows { rows, events }) if rows.end == tuple.row => {
+fn leave_in_turn(tuple: &Tuple, emissions: &mut Vec<Emission<PackedTuple>>) {
+    match emissions.last_mut() {
+        Some(Emission::Rows { rows, events }) if rows.end == tuple.row => {
             (rows.end, events.end) = (tuple.row + 1, tuple.shared.end);
         }
-        _ => departures.push(Departure::Rows { rows: tuple.row..tuple.row + 1, events: tuple.shared.clone() }),
+        _ => emissions.push(Emission::Rows { rows: tuple.row..tuple.row + 1, events: tuple.shared.clone() }),
     }
 }

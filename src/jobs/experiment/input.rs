@@ -9,7 +9,7 @@ use crate::data::table::{Column, Header, InputSettings, Word};
 use crate::engine::Batch;
 use crate::engine::repair::Row;
 use crate::error::Fault;
-use crate::io::bytes::Tap;
+use crate::io::bytes::InputHandle;
 use crate::io::connector::Origin;
 use crate::io::format::{Chunk, Demand, Kind, Outlet};
 use crate::jobs::pollute;
@@ -137,7 +137,7 @@ fn load_copy(mut clean: Source<'_>, program: &Program, copy: &Origin) -> Result<
     let read = |source: &mut Source<'_>, chunk: &mut dyn Chunk| source.reader.read(chunk, source.job.chunk_bytes);
     let mut skipped = clean.new_chunk();
     while read(&mut clean, &mut *skipped)? {}
-    let copy = crate::io::format::Input { kind: clean.kind, ..copy.open(&Tap::default())? };
+    let copy = crate::io::format::Input { kind: clean.kind, ..copy.open(&InputHandle::default())? };
     let declarations = pinned(&clean.scenario.declarations, clean.reader.layout());
     clean.reader.append(copy, &declarations)?;
     Ok(load_rows(&mut clean, program, read)?.0)

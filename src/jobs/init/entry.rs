@@ -2,7 +2,7 @@
 
 use super::column_stats::ColumnStats;
 use super::numbers::Numbers;
-use super::survey::Survey;
+use super::survey::InputStats;
 use super::times::Reading;
 use crate::compiler::syntax::{column_source, text_source};
 use crate::data::table::Type;
@@ -30,7 +30,7 @@ pub enum Content<'a> {
 }
 
 /// The entries of the columns that have a name, and the decimal mark if they agree on one.
-pub fn entries(survey: &Survey) -> (Vec<Entry<'_>>, Option<u8>) {
+pub fn entries(survey: &InputStats) -> (Vec<Entry<'_>>, Option<u8>) {
     let is_proven = |mark| survey.column_stats.iter().any(|stats| stats.proven_mark() == Some(mark));
     // Between commas, a quoted `1,5` may be a list, and is too little to multiply a column by 1,000.
     let is_list = survey.settings.delimiter == Some(b',')

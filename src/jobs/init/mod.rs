@@ -16,13 +16,13 @@ mod times;
 
 pub use self::nulls::Sentinel;
 
-use self::survey::Survey;
+use self::survey::InputStats;
 use crate::compiler::scenario::Parsed;
 use crate::pipeline::{Failure, Job, Observer, Source};
 
 /// Reads the job's inputs once, as `given` declares them, and gives the text of a scenario.
 pub fn scenario(given: &Parsed, job: &Job, observer: &dyn Observer) -> Result<String, Failure> {
-    Ok(page::write(&Survey::of(Source::open(given, job)?, observer)?))
+    Ok(page::write(&InputStats::of(Source::open(given, job)?, observer)?))
 }
 
 /// The declarations of a first scenario.
@@ -35,5 +35,5 @@ pub struct Guess {
 }
 
 pub fn guess(given: &Parsed, job: &Job, observer: &dyn Observer) -> Result<Guess, Failure> {
-    Ok(page::guess(&Survey::of(Source::open(given, job)?, observer)?))
+    Ok(page::guess(&InputStats::of(Source::open(given, job)?, observer)?))
 }

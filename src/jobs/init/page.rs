@@ -8,7 +8,7 @@ use super::event_time::EventTime;
 use super::key::key;
 use super::nulls::Nulls;
 use super::rules::suggestions;
-use super::survey::Survey;
+use super::survey::InputStats;
 use crate::compiler::syntax::text_source;
 use crate::data::number;
 use crate::data::table::{Header, zone_advice};
@@ -17,7 +17,7 @@ use crate::data::text::{counted, quote};
 /// Remarks line up after entries no longer than this.
 const WIDEST_ALIGNED: usize = 44;
 
-pub fn write(survey: &Survey) -> String {
+pub fn write(survey: &InputStats) -> String {
     let (entries, mark) = entries(survey);
     let nulls = Nulls::of(&entries, survey.settings.nulls.as_deref());
     let time = EventTime::of(&entries);
@@ -42,7 +42,7 @@ pub fn write(survey: &Survey) -> String {
     joined(&paragraphs)
 }
 
-pub fn guess(survey: &Survey) -> Guess {
+pub fn guess(survey: &InputStats) -> Guess {
     let (entries, mark) = entries(survey);
     let (nulls, time) = (Nulls::of(&entries, None).with_sentinels_last(), EventTime::of(&entries));
     let key = key(&entries, time.as_ref().map_or(&[], |time| &time.columns)).map(|key| key_line(&entries, key));
@@ -77,7 +77,7 @@ fn block(word: &str, lines: Vec<String>) -> Vec<String> {
     [vec![format!("{word} {{")], indented, vec!["}".into()]].concat()
 }
 
-fn overview(survey: &Survey) -> Vec<String> {
+fn overview(survey: &InputStats) -> Vec<String> {
     let inputs = match &survey.inputs[..] {
         [first, others @ ..] if !others.is_empty() => format!("{first} and {} more", others.len()),
         only => only.concat(),
@@ -100,7 +100,7 @@ fn overview(survey: &Survey) -> Vec<String> {
     lines.iter().map(comment).collect()
 }
 
-fn input(survey: &Survey, entries: &[Entry], mark: Option<u8>, nulls: &Nulls) -> Vec<String> {
+fn input(survey: &InputStats, entries: &[Entry], mark: Option<u8>, nulls: &Nulls) -> Vec<String> {
     let (settings, mut lines) = (&survey.settings, Vec::new());
     let character = |byte: u8| text_source(&char::from(byte).to_string());
     lines.extend(settings.encoding.map(|encoding| format!("encoding \"{}\"", encoding.name().to_lowercase())));
@@ -126,7 +126,7 @@ fn input(survey: &Survey, entries: &[Entry], mark: Option<u8>, nulls: &Nulls) ->
     lines
 }
 
-fn schema(survey: &Survey, entries: &[Entry], nulls: &Nulls) -> Vec<String> {
+fn schema(survey: &InputStats, entries: &[Entry], nulls: &Nulls) -> Vec<String> {
     let declare = |entry: &Entry| -> Vec<String> {
         entry.types(survey.kind).iter().map(|ty| format!("{}: {ty}", entry.source())).collect()
     };

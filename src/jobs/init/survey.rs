@@ -15,7 +15,7 @@ use crate::pipeline::{Failure, Observer, Source};
 /// How many cells, from the top, leave a fingerprint for finding the key.
 const FINGERPRINTS: usize = 4 << 20;
 
-pub struct Survey {
+pub struct InputStats {
     pub inputs: Vec<String>,
     pub kind: Kind,
     /// As declared or else detected.
@@ -27,7 +27,7 @@ pub struct Survey {
     pub column_stats: Vec<ColumnStats>,
 }
 
-impl Survey {
+impl InputStats {
     pub fn of(mut source: Source<'_>, observer: &dyn Observer) -> Result<Self, Failure> {
         let columns = source.reader.columns().to_vec();
         let (program, _) = source.scenario.check(Environment { columns: Some(&columns), ..Environment::default() })?;

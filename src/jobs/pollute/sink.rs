@@ -47,7 +47,7 @@ impl<'a> PolluteSink<'a> {
         let outcome = Outcome { records: vec![0; plan.rules.len()], ..Outcome::default() };
         let shared = Arc::new(Ordered::new(Shared { outputs, inspector, outcome, trailer: Vec::new() }));
         let mut renderer = Renderer::new(plan, writers);
-        renderer.pacer = job.pace.map(|pace| Pacer::new(pace, source.tap.clone()));
+        renderer.pacer = job.pace.map(|pace| Pacer::new(pace, source.handle.clone()));
         Ok(Self { shared, renderer, passes_bad_rows: job.on_bad_row == OnBadRow::Pass, seen: Outcome::default() })
     }
 }
@@ -65,12 +65,12 @@ impl Sink<Pollute<'_, Vec<u8>>> for PolluteSink<'_> {
     }
 
     fn write(&mut self, turn: Turn, chunk: &mut Box<dyn Chunk>, work: &mut PolluteWork<Vec<u8>>) -> Result<(), Halt> {
-        let (Self { shared, renderer, passes_bad_rows, seen }, PolluteWork { batch, departures, .. }) =
+        let (Self { shared, renderer, passes_bad_rows, seen }, PolluteWork { batch, emissions, .. }) =
             (&mut *self, &mut *work);
         renderer.next_row = turn.rows.start;
         renderer.clean_copy(&**chunk, batch, *passes_bad_rows);
         let mut write = |portions: &mut _| Ok(shared.wait(turn.ticket)?.outputs.write(portions)?);
-        renderer.render(&**chunk, batch, departures.drain(..), &mut write)?;
+        renderer.render(&**chunk, batch, emissions.drain(..), &mut write)?;
 
         let mut guard = shared.wait(turn.ticket)?;
         let Shared { inspector, outcome, trailer, .. } = &mut *guard;

@@ -19,7 +19,7 @@ const PERCENTS: [u64; 7] = [1, 5, 25, 50, 75, 95, 99];
 const TOP: usize = 10;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Tally {
+pub struct ColumnStats {
     name: String,
     ty: Type,
     nulls: u64,
@@ -74,7 +74,7 @@ impl Sketches {
     }
 }
 
-impl Tally {
+impl ColumnStats {
     /// The more columns the input has, the less room each gets.
     pub fn new(column: &Column, columns: usize) -> Self {
         Self {

@@ -6,7 +6,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use super::column::Tally;
+use super::column::ColumnStats;
 use super::figures::Profile;
 use super::history::Windows;
 use super::load::Load;
@@ -30,14 +30,15 @@ struct Shared {
     inputs: Vec<String>,
     /// A chunk passes these before the lanes.
     totals: Ordered<Totals>,
-    /// Each has the tallies of some neighbouring columns.
-    lanes: Vec<Ordered<Vec<Tally>>>,
+    /// Each has the stats of some neighbouring columns.
+    lanes: Vec<Ordered<Vec<ColumnStats>>>,
 }
 
 impl<'a, 'b> ProfileSink<'a, 'b> {
     pub fn new(setup: &Setup, inputs: Vec<String>, windows: &'a Mutex<Windows<'b>>) -> Self {
         let columns = setup.columns();
-        let lane = |some: &[_]| Ordered::new(some.iter().map(|column| Tally::new(column, columns.len())).collect());
+        let lane =
+            |some: &[_]| Ordered::new(some.iter().map(|column| ColumnStats::new(column, columns.len())).collect());
         let lanes = columns.chunks(columns.len().div_ceil(MOST_LANES).max(1)).map(lane).collect();
         let shared = Arc::new(Shared { inputs, totals: Ordered::new(Totals::default()), lanes });
         Self { shared, windows, totals: Totals::default() }
@@ -54,7 +55,7 @@ impl<'a, 'b> ProfileSink<'a, 'b> {
         let Totals { rows, bad_rows, broken, quality } = entrance.clone();
         let mut profile = Profile { rows, bad_rows, broken, quality, ..Profile::empty(inputs.clone()) };
         for lane in lanes {
-            profile.columns.extend(lane.wait(*seen).ok()?.iter().map(Tally::figures));
+            profile.columns.extend(lane.wait(*seen).ok()?.iter().map(ColumnStats::figures));
         }
         Some(profile)
     }
@@ -73,14 +74,14 @@ impl Sink<Measure<'_, '_>> for ProfileSink<'_, '_> {
         let good_rows = load.batch.good_rows();
         let mut columns = load.cells.iter().zip(&load.batch.inputs).zip(&load.identities);
         for lane in &self.shared.lanes {
-            let mut tallies = lane.wait(ticket)?;
-            for (tally, ((cells, words), identities)) in tallies.iter_mut().zip(&mut columns) {
+            let mut stats = lane.wait(ticket)?;
+            for (stats, ((cells, words), identities)) in stats.iter_mut().zip(&mut columns) {
                 for rows in &good_rows {
                     let identities = identities.get(rows.clone()).unwrap_or_default();
-                    tally.add(&cells[rows.clone()], &words[rows.clone()], identities, &load.batch.texts);
+                    stats.add(&cells[rows.clone()], &words[rows.clone()], identities, &load.batch.texts);
                 }
             }
-            lane.pass(tallies);
+            lane.pass(stats);
         }
         Ok(())
     }
@@ -88,7 +89,7 @@ impl Sink<Measure<'_, '_>> for ProfileSink<'_, '_> {
 
 impl SharedSink<Measure<'_, '_>> for ProfileSink<'_, '_> {
     type Totals = Profile;
-    type Saved = Vec<Vec<Tally>>;
+    type Saved = Vec<Vec<ColumnStats>>;
 
     fn fork(&self) -> Self {
         self.clone()
@@ -105,7 +106,7 @@ impl SharedSink<Measure<'_, '_>> for ProfileSink<'_, '_> {
     }
 
     fn restore(&mut self, saved: Self::Saved, _: &dyn Reader, _: &str) -> Result<(), Fault> {
-        self.shared.lanes.iter().zip(saved).for_each(|(lane, tallies)| *lane.lock() = tallies);
+        self.shared.lanes.iter().zip(saved).for_each(|(lane, stats)| *lane.lock() = stats);
         lock(self.windows).replay()
     }
 

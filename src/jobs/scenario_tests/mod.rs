@@ -20,7 +20,7 @@ use crate::compiler::planner;
 use crate::compiler::scenario::{Findings, Parsed};
 use crate::compiler::syntax::ast::{self, Test, TestStep};
 use crate::data::text::listing;
-use crate::io::bytes::Tap;
+use crate::io::bytes::InputHandle;
 use crate::io::connector::Origin;
 use crate::io::format::Kind;
 use crate::pipeline::{Failure, Job};
@@ -98,7 +98,7 @@ fn job(path: &Path, test: &Test) -> Result<Job, Failure> {
     // A snapshot is text, whatever the data's format.
     for input in &job.inputs {
         input.find()?;
-        job.to = (!input.open(&Tap::default())?.kind.is_lines()).then_some(Kind::Csv);
+        job.to = (!input.open(&InputHandle::default())?.kind.is_lines()).then_some(Kind::Csv);
     }
     Ok(job)
 }

@@ -6,7 +6,7 @@ use super::Cell;
 use super::records::{self, Problem};
 use crate::data::text::quote;
 use crate::error::Fault;
-use crate::io::bytes::Tap;
+use crate::io::bytes::InputHandle;
 use crate::io::connector::Origin;
 use crate::io::format::formula::unguard;
 
@@ -45,7 +45,7 @@ fn row_number(text: &str, first_row: u64) -> Result<u64, Problem> {
 impl Found {
     pub fn read(origin: &Origin, first_row: u64) -> Result<Self, Fault> {
         let (mut found, mut mask_columns, mut is_first) = (Self::default(), None::<Vec<String>>, true);
-        let read = records::each(origin.open(&Tap::default())?, |fields| {
+        let read = records::each(origin.open(&InputHandle::default())?, |fields| {
             if fields.last().is_some_and(|last| last.ends_with('\n')) {
                 return Err("a quote is not closed".to_owned());
             }

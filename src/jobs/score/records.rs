@@ -4,7 +4,7 @@ use std::io::Read;
 
 use crate::data::text::quote;
 use crate::error::Fault;
-use crate::io::bytes::Patient;
+use crate::io::bytes::WaitingReader;
 use crate::io::format::Input;
 
 /// What is wrong with a record, as a clause that follows its place.
@@ -16,7 +16,7 @@ pub fn each(input: Input, mut visit: impl FnMut(&[&str]) -> Result<(), Problem>)
         .has_headers(false)
         .flexible(true)
         .terminator(csv::Terminator::Any(b'\n'))
-        .from_reader(Patient::new(input.bytes).chain(&b"\n"[..]));
+        .from_reader(WaitingReader::new(input.bytes).chain(&b"\n"[..]));
     let (mut record, mut has_carriage_returns) = (csv::ByteRecord::new(), None);
     while reader.read_byte_record(&mut record).map_err(|cause| Fault::io("read", &input.name, &cause.into()))? {
         let bytes = record.as_slice();

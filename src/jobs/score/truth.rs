@@ -10,7 +10,7 @@ use super::Cell;
 use super::records::{self, Problem, row_number};
 use crate::compiler::scenario::Parsed;
 use crate::error::Fault;
-use crate::io::bytes::{Patient, Tap};
+use crate::io::bytes::{InputHandle, WaitingReader};
 use crate::io::connector::Origin;
 use crate::io::format::formula::unguard;
 use crate::io::format::{Input, Kind};
@@ -45,7 +45,7 @@ pub struct DirtyCell {
 
 impl Truth {
     pub fn read(origin: &Origin) -> Result<Self, Fault> {
-        let (mut truth, input) = (Self::default(), origin.open(&Tap::default())?);
+        let (mut truth, input) = (Self::default(), origin.open(&InputHandle::default())?);
         match input.kind {
             Kind::Csv => truth.read_csv(input, unguard)?,
             Kind::Jsonl => truth.read_jsonl(input)?,
@@ -81,7 +81,7 @@ impl Truth {
     }
 
     fn read_jsonl(&mut self, input: Input) -> Result<(), Fault> {
-        for (index, line) in BufReader::new(Patient::new(input.bytes)).split(b'\n').enumerate() {
+        for (index, line) in BufReader::new(WaitingReader::new(input.bytes)).split(b'\n').enumerate() {
             let line = line.map_err(|cause| Fault::io("read", &input.name, &cause))?;
             if !line.trim_ascii().is_empty() {
                 let added = self.add_object(&line);
@@ -148,12 +148,12 @@ fn lacks(field: &str) -> Problem {
 fn as_csv(input: Input) -> Result<Input, Fault> {
     let Input { name, kind, .. } = input;
     let mut bytes = Vec::new();
-    Patient::new(input.bytes).read_to_end(&mut bytes).map_err(|cause| Fault::io("read", &name, &cause))?;
+    WaitingReader::new(input.bytes).read_to_end(&mut bytes).map_err(|cause| Fault::io("read", &name, &cause))?;
     let source = Origin::Memory { name: name.clone(), bytes: bytes.into() };
     let job = Job { from: Some(kind), to: Some(Kind::Csv), ..Job::on(vec![source]) };
     let converted = pollute::in_memory(&Parsed::new(Path::new(""), ""), &job).map_err(|failure| match failure {
         Failure::Fault(fault) => fault,
         Failure::Scenario(_) => Fault::new(format!("{name} is no log")),
     })?;
-    Origin::Memory { name: format!("{name} as CSV"), bytes: converted.data.into() }.open(&Tap::default())
+    Origin::Memory { name: format!("{name} as CSV"), bytes: converted.data.into() }.open(&InputHandle::default())
 }

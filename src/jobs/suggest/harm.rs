@@ -9,7 +9,7 @@ use super::spikes::Verdict;
 use crate::compiler::program::Program;
 use crate::compiler::program::recipe::Window;
 use crate::engine::Executor;
-use crate::engine::repair::{Deed, Routine, Row};
+use crate::engine::repair::{Operation, Routine, Row};
 
 /// A candidate must mend at least so many spikes for each sound cell that it spoils.
 const MENDED_PER_SPOILED: usize = 4;
@@ -32,7 +32,9 @@ impl Effect {
     pub fn of(program: &Program, sample: &Sample, dirt: &[Dirt]) -> Self {
         let routine = Routine::new(program, &program.preparations[0], Window::DEFAULT, sample.seed, Executor::Jit);
         let mut effect = Self::default();
-        let is_touched = |row: &Row| row.notes.iter().any(|it| matches!(it.deed, Deed::Changed { .. } | Deed::Dropped));
+        let is_touched = |row: &Row| {
+            row.notes.iter().any(|it| matches!(it.operation, Operation::Changed { .. } | Operation::Dropped))
+        };
         for after in routine.apply(sample.rows.clone()).into_iter().filter(is_touched) {
             let at = after.position as usize - 1;
             for feature in dirt {

@@ -24,7 +24,7 @@ impl Feed<'_> {
     /// A chunk's ticket, and its first position or its fault.
     fn next(&mut self, chunk: &mut dyn Chunk) -> Option<(u64, Result<Word, Fault>)> {
         let (ticket, read) = (self.next_ticket.take()?, self.source.read(chunk));
-        self.source.tap.take_notices().iter().for_each(|notice| self.observer.notice(notice));
+        self.source.handle.take_notices().iter().for_each(|notice| self.observer.notice(notice));
         let read = read.transpose()?;
         self.next_ticket = read.is_ok().then_some(ticket + 1);
         self.observer.progress(self.is_first_pass, self.source.rows, self.source.share_read());
@@ -79,7 +79,7 @@ where
 {
     // A replay has one clock, and one thread keeps up with it.
     let threads = if operator.plan().paced { 1 } else { source.useful_threads() };
-    let (tap, new_chunk) = (source.tap.clone(), source.reader.new_chunk());
+    let (handle, new_chunk) = (source.handle.clone(), source.reader.new_chunk());
     let is_first_pass = !operator.plan().probes.is_empty();
     let feed = Mutex::new(Feed { source, next_ticket: Some(0), is_first_pass, observer });
     let stages = Stages { operator, state: Ordered::new(Default::default()), written: Ordered::new(()) };
@@ -103,7 +103,7 @@ where
         lock(&sinks)[0].cancel();
         stages.state.cancel();
         stages.written.cancel();
-        tap.close();
+        handle.close();
     };
     let mut sink = on_threads(threads, work, cancel)?.into_iter().next().expect("this thread has worked");
     drop(sinks);

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::compiler::plan::{Effect, Plan};
 use crate::data::table::{Column, NULL, Type, Word};
 use crate::data::time::Zone;
-use crate::engine::pollute::Account;
+use crate::engine::pollute::Diff;
 use crate::error::Fault;
 use crate::io::format::Outlet;
 use crate::io::format::formula::write_guarded_line;
@@ -15,7 +15,7 @@ use crate::pipeline::spill::Sorter;
 
 /// An episode as far as some of its tuples show it.
 #[derive(Serialize, Deserialize)]
-pub struct Sighting {
+pub struct EpisodeSpan {
     /// The position at which it began, and its index among the plan's episodes.
     episode: (Word, usize),
     key: Vec<u8>,
@@ -24,17 +24,17 @@ pub struct Sighting {
     times: Option<(Word, Word)>,
 }
 
-impl Sighting {
-    pub fn all_of(account: &Account, row: Option<u64>) -> impl Iterator<Item = Self> {
-        account.episodes.iter().map(move |&(episode, start)| Self {
+impl EpisodeSpan {
+    pub fn all_of(diff: &Diff, row: Option<u64>) -> impl Iterator<Item = Self> {
+        diff.episodes.iter().map(move |&(episode, start)| Self {
             episode: (start, episode),
-            key: if start == account.position { account.get(account.key).to_vec() } else { Vec::new() },
+            key: if start == diff.position { diff.get(diff.key).to_vec() } else { Vec::new() },
             rows: row.map(|row| (row, row)),
-            times: (account.time != NULL).then_some((account.time, account.time)),
+            times: (diff.time != NULL).then_some((diff.time, diff.time)),
         })
     }
 
-    fn merge_into(self, known: &mut BTreeMap<(Word, usize), Sighting>) {
+    fn merge_into(self, known: &mut BTreeMap<(Word, usize), EpisodeSpan>) {
         fn hull<T: Ord + Copy>(a: Option<(T, T)>, b: Option<(T, T)>) -> Option<(T, T)> {
             a.zip(b).map(|(a, b)| (a.0.min(b.0), a.1.max(b.1))).or(a).or(b)
         }
@@ -49,14 +49,14 @@ impl Sighting {
     }
 }
 
-/// A delayed tuple may add to an episode at any time, so sightings are merged in memory as far as it goes, and then
+/// A delayed tuple may add to an episode at any time, so spans are merged in memory as far as it goes, and then
 /// once more after a sort.
 pub struct Episodes {
     outlet: Outlet,
     /// The rule and stream of each of the plan's episodes.
     labels: Vec<[String; 2]>,
     stamp: Column,
-    recent: BTreeMap<(Word, usize), Sighting>,
+    recent: BTreeMap<(Word, usize), EpisodeSpan>,
     earlier: Sorter,
 }
 
@@ -76,15 +76,14 @@ impl Episodes {
         }
     }
 
-    pub fn add(&mut self, sighting: Sighting) -> Result<(), Fault> {
-        sighting.merge_into(&mut self.recent);
+    pub fn add(&mut self, span: EpisodeSpan) -> Result<(), Fault> {
+        span.merge_into(&mut self.recent);
         if self.recent.len() > Self::MOST_RECENT { self.set_aside() } else { Ok(()) }
     }
 
     fn set_aside(&mut self) -> Result<(), Fault> {
-        std::mem::take(&mut self.recent).into_values().try_for_each(|sighting| {
-            self.earlier
-                .push(sighting.episode.0, &postcard::to_stdvec(&sighting).expect("writing to memory cannot fail"))
+        std::mem::take(&mut self.recent).into_values().try_for_each(|span| {
+            self.earlier.push(span.episode.0, &postcard::to_stdvec(&span).expect("writing to memory cannot fail"))
         })
     }
 
@@ -96,9 +95,9 @@ impl Episodes {
             if self.recent.first_key_value().is_some_and(|((earlier, _), _)| *earlier < start) {
                 self.write_recent(&mut lines);
             }
-            let sighting: Sighting =
+            let span: EpisodeSpan =
                 postcard::from_bytes(bytes).map_err(|_| Fault::new("the temporary file of the episodes is damaged"))?;
-            sighting.merge_into(&mut self.recent);
+            span.merge_into(&mut self.recent);
             if lines.len() > 1 << 16 { self.outlet.put(&std::mem::take(&mut lines)) } else { Ok(()) }
         })?;
         self.write_recent(&mut lines);
@@ -107,7 +106,7 @@ impl Episodes {
     }
 
     fn write_recent(&mut self, lines: &mut Vec<u8>) {
-        for Sighting { episode, key, rows, times } in std::mem::take(&mut self.recent).into_values() {
+        for EpisodeSpan { episode, key, rows, times } in std::mem::take(&mut self.recent).into_values() {
             let stamp = |time| {
                 let mut text = Vec::new();
                 self.stamp.write(time, b"", &mut text);

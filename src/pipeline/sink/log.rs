@@ -5,7 +5,7 @@ use std::ops::Range;
 use arrow_schema::{DataType, Field};
 
 use crate::compiler::plan::Plan;
-use crate::engine::pollute::{Account, Entry, Piece};
+use crate::engine::pollute::{Diff, Entry, Piece};
 use crate::error::Fault;
 use crate::io::format::arrow::{RecordSink, Value};
 use crate::io::format::formula::write_guarded_cell;
@@ -67,8 +67,8 @@ impl Log {
     }
 
     pub fn sink(&self, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
-        if let Some(outbox) = outlet.outbox() {
-            return Ok(Box::new(crate::io::format::message::RecordSink(outbox.clone())));
+        if let Some(producer) = outlet.producer() {
+            return Ok(Box::new(crate::io::format::message::RecordSink(producer.clone())));
         }
         let names = HEADER.into_iter().chain(self.has_key.then_some(KEY));
         if !self.kind.is_lines() {
@@ -85,19 +85,19 @@ impl Log {
 
     /// Appends a tuple's records under its output row, and after them that of the action that made it a copy.
     #[inline]
-    pub fn write(&self, account: &Account, row: Option<u64>, copy: Option<u32>, out: &mut Vec<u8>) {
+    pub fn write(&self, diff: &Diff, row: Option<u64>, copy: Option<u32>, out: &mut Vec<u8>) {
         let copy = copy.map(|action| Entry { action, before: Piece::default(), after: Piece::default() });
-        let entries = account.entries.iter().chain(&copy);
+        let entries = diff.entries.iter().chain(&copy);
         if self.kind == Kind::Jsonl {
-            return entries.for_each(|entry| self.write_object(account, row, entry, out));
+            return entries.for_each(|entry| self.write_object(diff, row, entry, out));
         }
         if self.kind != Kind::Csv {
-            return entries.for_each(|entry| self.write_values(account, row, entry, out));
+            return entries.for_each(|entry| self.write_values(diff, row, entry, out));
         }
         let start = out.len();
-        match account.id {
-            Some(id) => write_guarded_cell(account.get(id), out),
-            None => out.extend_from_slice(itoa::Buffer::new().format(account.position).as_bytes()),
+        match diff.id {
+            Some(id) => write_guarded_cell(diff.get(id), out),
+            None => out.extend_from_slice(itoa::Buffer::new().format(diff.position).as_bytes()),
         }
         out.push(b',');
         row.iter().for_each(|&row| out.extend_from_slice(itoa::Buffer::new().format(row).as_bytes()));
@@ -107,12 +107,12 @@ impl Log {
                 out.extend_from_within(id_and_row.clone());
             }
             format::copy::<48>(&self.text, self.middles[entry.action as usize].clone(), out);
-            write_guarded_cell(account.get(entry.before), out);
+            write_guarded_cell(diff.get(entry.before), out);
             out.push(b',');
-            write_guarded_cell(account.get(entry.after), out);
+            write_guarded_cell(diff.get(entry.after), out);
             if self.has_key {
                 out.push(b',');
-                write_guarded_cell(account.get(account.key), out);
+                write_guarded_cell(diff.get(diff.key), out);
             }
             out.push(b'\n');
         }
@@ -130,35 +130,35 @@ impl Log {
     }
 
     #[inline(never)]
-    fn write_values(&self, account: &Account, row: Option<u64>, entry: &Entry, out: &mut Vec<u8>) {
-        Value::of_id(account).put(out);
+    fn write_values(&self, diff: &Diff, row: Option<u64>, entry: &Entry, out: &mut Vec<u8>) {
+        Value::of_id(diff).put(out);
         row.map_or(Value::Null, |row| Value::Word(row as i64)).put(out);
         out.extend_from_slice(&self.text[self.middles[entry.action as usize].clone()]);
-        Value::Bytes(account.get(entry.before)).put(out);
-        Value::Bytes(account.get(entry.after)).put(out);
+        Value::Bytes(diff.get(entry.before)).put(out);
+        Value::Bytes(diff.get(entry.after)).put(out);
         if self.has_key {
-            Value::Bytes(account.get(account.key)).put(out);
+            Value::Bytes(diff.get(diff.key)).put(out);
         }
     }
 
     #[inline(never)]
-    fn write_object(&self, account: &Account, row: Option<u64>, entry: &Entry, out: &mut Vec<u8>) {
+    fn write_object(&self, diff: &Diff, row: Option<u64>, entry: &Entry, out: &mut Vec<u8>) {
         let digits = &mut itoa::Buffer::new();
         out.extend_from_slice(b"{\"id\":");
-        match account.id {
-            Some(id) => write_json(account.get(id), out),
-            None => out.extend_from_slice(account.id_text(digits)),
+        match diff.id {
+            Some(id) => write_json(diff.get(id), out),
+            None => out.extend_from_slice(diff.id_text(digits)),
         }
         out.extend_from_slice(b",\"row\":");
         out.extend_from_slice(row.map_or("null", |row| digits.format(row)).as_bytes());
         format::copy::<48>(&self.text, self.middles[entry.action as usize].clone(), out);
         out.extend_from_slice(b"\"before\":");
-        write_json(account.get(entry.before), out);
+        write_json(diff.get(entry.before), out);
         out.extend_from_slice(b",\"after\":");
-        write_json(account.get(entry.after), out);
+        write_json(diff.get(entry.after), out);
         if self.has_key {
             out.extend_from_slice(b",\"key\":");
-            write_json(account.get(account.key), out);
+            write_json(diff.get(diff.key), out);
         }
         out.extend_from_slice(b"}\n");
     }

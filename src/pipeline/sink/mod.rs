@@ -10,4 +10,4 @@ mod shortcut;
 pub use lineage::Lineage;
 pub use log::SKIPPED;
 pub use outputs::{Outlets, Outputs, Writers};
-pub use render::{Parcel, Renderer};
+pub use render::{PackedTuple, Renderer};

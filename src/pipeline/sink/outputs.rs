@@ -1,6 +1,6 @@
 //! The outputs of a run: how threads render them, and where the results go in order.
 
-use super::episodes::{Episodes, Sighting};
+use super::episodes::{EpisodeSpan, Episodes};
 use super::log::Log;
 use crate::compiler::plan::Plan;
 use crate::data::table::Word;
@@ -33,7 +33,7 @@ impl Outlets {
 
     /// That of the output, for an input in the format `from`.
     pub fn format(&self, job: &Job, from: Kind) -> Kind {
-        let alike = if self.data.outbox().is_some() && !from.is_lines() { Kind::Jsonl } else { from };
+        let alike = if self.data.producer().is_some() && !from.is_lines() { Kind::Jsonl } else { from };
         job.to.or(self.data.kind()).unwrap_or(alike)
     }
 }
@@ -69,14 +69,14 @@ impl Writers {
             format::writer(&*source.reader, plan, ids, Target { kind, threads })
         };
         let mut data = writer(to, if source.job.ids { Ids::IdAndStream } else { Ids::None })?;
-        if source.job.to.is_some() || outlets.data.outbox().is_some() || Kind::names_json_lines(&outlets.data.name) {
+        if source.job.to.is_some() || outlets.data.producer().is_some() || Kind::names_json_lines(&outlets.data.name) {
             data.use_lines();
         }
         let mut stamper = source.job.stamp.then(|| stamper(&mut *data, plan, to)).transpose()?;
-        if let Some(outbox) = outlets.data.outbox() {
-            data = Box::new(Packer::new((data, to), outbox, plan, source.job.key.as_deref(), stamper.take())?);
+        if let Some(producer) = outlets.data.producer() {
+            data = Box::new(Packer::new((data, to), producer, plan, source.job.key.as_deref(), stamper.take())?);
         }
-        let log_kind = |log: &Outlet| log.outbox().map(|_| Kind::Jsonl).or(log.kind()).unwrap_or(Kind::Csv);
+        let log_kind = |log: &Outlet| log.producer().map(|_| Kind::Jsonl).or(log.kind()).unwrap_or(Kind::Csv);
         let mut clean = outlets.clean.as_ref().map(|clean| writer(clean.kind().unwrap_or(to), Ids::Id)).transpose()?;
         if outlets.clean.as_ref().is_some_and(|clean| Kind::names_json_lines(&clean.name)) {
             clean.iter_mut().for_each(|clean| clean.use_lines());
@@ -127,7 +127,7 @@ pub struct Portions {
     pub mask: Portion,
     pub clean: Portion,
     pub lineage: Vec<u8>,
-    pub sightings: Vec<Sighting>,
+    pub spans: Vec<EpisodeSpan>,
     /// With `order by time`: the records to sort, the key and the end of each, and what stood between the rows.
     pub unsorted: Vec<u8>,
     pub sort_keys: Vec<(Word, usize)>,
@@ -161,7 +161,7 @@ impl Outputs {
 
     /// Writes the portions, and leaves them empty.
     pub fn write(&mut self, portions: &mut Portions) -> Result<(), Fault> {
-        let Portions { data, log, mask, clean, lineage, sightings, unsorted, sort_keys, fillers } = portions;
+        let Portions { data, log, mask, clean, lineage, spans, unsorted, sort_keys, fillers } = portions;
         for (sink, portion) in [
             (Some(&mut self.data), data),
             (self.log.as_mut(), log),
@@ -174,9 +174,9 @@ impl Outputs {
         self.lineage.iter_mut().try_for_each(|outlet| outlet.put(lineage))?;
         lineage.clear();
         if let Some(episodes) = &mut self.episodes {
-            sightings.drain(..).try_for_each(|sighting| episodes.add(sighting))?;
+            spans.drain(..).try_for_each(|span| episodes.add(span))?;
         }
-        sightings.clear();
+        spans.clear();
         let mut start = 0;
         for (key, end) in sort_keys.drain(..) {
             self.sorter.push(key, &unsorted[std::mem::replace(&mut start, end)..end])?;

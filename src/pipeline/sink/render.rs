@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::episodes::Sighting;
+use super::episodes::EpisodeSpan;
 use super::log::Log;
 use super::outputs::Portions;
 use super::shortcut::{Destination, Shortcut};
 use super::{Lineage, Outputs, Writers};
 use crate::compiler::plan::Plan;
 use crate::data::table::Word;
-use crate::engine::pollute::{Account, Adapt, Departure, Ledger, Packed, Tuple, Whereabouts, filler};
+use crate::engine::pollute::{Adapt, Diff, Differ, Emission, Packed, Tuple, TupleRef, filler};
 use crate::engine::{Batch, stretches_between};
 use crate::error::Fault;
 use crate::io::format::message::RawMessage;
@@ -22,12 +22,12 @@ use crate::pipeline::{Halt, Pacer};
 const MOST_BYTES: usize = 2 << 20;
 
 /// A tuple that waits, with what its writer packed; that is nothing if it is dropped.
-pub type Parcel = Packed<Vec<u8>>;
+pub type PackedTuple = Packed<Vec<u8>>;
 
 /// What waits to be sorted.
 #[derive(Serialize, Deserialize)]
 struct Sorted {
-    parcel: Parcel,
+    packed: PackedTuple,
     copy: Option<u32>,
     rows: u32,
 }
@@ -40,7 +40,7 @@ pub struct Renderer<'a> {
     data: Box<dyn Writer>,
     clean: Option<Box<dyn Writer>>,
     line_end: &'static [u8],
-    ledger: Ledger<'a>,
+    differ: Differ<'a>,
     shortcut: Option<Shortcut<'a>>,
     portions: Portions,
     /// Whether the rows go to the sorter, and not yet to the outputs.
@@ -59,7 +59,7 @@ impl<'a> Renderer<'a> {
             data: writers.data.fork(),
             clean: writers.clean.as_ref().map(|clean| clean.fork()),
             line_end: writers.data.line_end(),
-            ledger: Ledger::new(plan, writers.adapt.as_deref().map(|adapt| adapt as _)),
+            differ: Differ::new(plan, writers.adapt.as_deref().map(|adapt| adapt as _)),
             shortcut: Shortcut::new(plan, &*writers.data).filter(|_| {
                 !plan.sorts
                     && !writers.has_mask
@@ -84,17 +84,17 @@ impl<'a> Renderer<'a> {
         self.writers.adapt.as_deref().map(|adapt| adapt as _)
     }
 
-    pub fn pack(&mut self, chunk: &dyn Chunk, batch: &Batch, tuple: &Tuple) -> Parcel {
-        self.ledger.settle(chunk, batch, tuple);
+    pub fn pack(&mut self, chunk: &dyn Chunk, batch: &Batch, tuple: &Tuple) -> PackedTuple {
+        self.differ.settle(chunk, batch, tuple);
         let mut row = Vec::new();
-        self.data.pack(chunk, tuple.row as usize, &mut self.ledger.account, &mut row);
-        Parcel { account: self.ledger.account.clone(), row }
+        self.data.pack(chunk, tuple.row as usize, &mut self.differ.diff, &mut row);
+        PackedTuple { diff: self.differ.diff.clone(), row }
     }
 
     /// For a tuple that is dropped, which the writer must not see: it may be unfit for the output.
-    pub fn pack_records(&mut self, chunk: &dyn Chunk, batch: &Batch, tuple: &Tuple) -> Parcel {
-        self.ledger.settle(chunk, batch, tuple);
-        Parcel { account: self.ledger.account.clone(), row: Vec::new() }
+    pub fn pack_records(&mut self, chunk: &dyn Chunk, batch: &Batch, tuple: &Tuple) -> PackedTuple {
+        self.differ.settle(chunk, batch, tuple);
+        PackedTuple { diff: self.differ.diff.clone(), row: Vec::new() }
     }
 
     /// Renders the chunk for `--clean`.
@@ -102,8 +102,8 @@ impl<'a> Renderer<'a> {
         let Some(clean) = self.clean.as_mut().filter(|_| chunk.downcast::<RawMessage>().is_none()) else { return };
         let left_out = batch.bad.iter().filter(|_| !with_bad_rows).map(|bad| bad.row as usize);
         for row in stretches_between(left_out, batch.rows()).into_iter().flatten() {
-            self.ledger.settle(chunk, batch, &Tuple::whole(row as u32, 0..0));
-            clean.row(chunk, row, &mut self.ledger.account, &mut self.portions.clean.bytes);
+            self.differ.settle(chunk, batch, &Tuple::whole(row as u32, 0..0));
+            clean.row(chunk, row, &mut self.differ.diff, &mut self.portions.clean.bytes);
         }
     }
 
@@ -111,35 +111,35 @@ impl<'a> Renderer<'a> {
         &mut self,
         chunk: &dyn Chunk,
         batch: &Batch,
-        departures: impl Iterator<Item = Departure<Parcel>>,
+        emissions: impl Iterator<Item = Emission<PackedTuple>>,
         flush: Flush<'_>,
     ) -> Result<(), Halt> {
         self.shortcut.iter_mut().for_each(|shortcut| shortcut.begin(chunk, batch));
-        for departure in departures {
-            match departure {
-                Departure::Rows { rows, events } => self.rows(chunk, batch, rows, events),
-                Departure::Bad(row) => self.tuple(chunk, batch, &Tuple::whole(row, 0..0), None, true),
-                Departure::Filler(bytes) if self.sorts && !filler::is_surplus(&bytes) => {
+        for emission in emissions {
+            match emission {
+                Emission::Rows { rows, events } => self.rows(chunk, batch, rows, events),
+                Emission::Bad(row) => self.tuple(chunk, batch, &Tuple::whole(row, 0..0), None, true),
+                Emission::Filler(bytes) if self.sorts && !filler::is_surplus(&bytes) => {
                     self.portions.fillers.extend(bytes)
                 }
-                Departure::Filler(bytes) if self.data.keeps_fillers() => {
+                Emission::Filler(bytes) if self.data.keeps_fillers() => {
                     self.leave_shortcut(chunk, batch);
                     self.next_line().extend(bytes);
                 }
-                Departure::Filler(_) => {}
-                Departure::NotBefore(time) => self.wait_for(time, (chunk, batch), flush)?,
-                Departure::Tuple { whereabouts: Whereabouts::InBatch(tuple), copy, rows: rows @ 0..=1 } => {
+                Emission::Filler(_) => {}
+                Emission::NotBefore(time) => self.wait_for(time, (chunk, batch), flush)?,
+                Emission::Tuple { reference: TupleRef::InBatch(tuple), copy, rows: rows @ 0..=1 } => {
                     if rows == 0 || copy.is_some() || !self.takes_shortcut(chunk, &tuple) {
                         self.tuple(chunk, batch, &tuple, copy, rows == 1);
                     }
                 }
-                Departure::Tuple { whereabouts, copy, rows } => {
-                    let parcel = match whereabouts {
-                        Whereabouts::InBatch(tuple) => self.pack(chunk, batch, &tuple),
-                        Whereabouts::Packed(parcel) => *parcel,
+                Emission::Tuple { reference, copy, rows } => {
+                    let packed = match reference {
+                        TupleRef::InBatch(tuple) => self.pack(chunk, batch, &tuple),
+                        TupleRef::Packed(packed) => *packed,
                     };
                     self.leave_shortcut(chunk, batch);
-                    self.parcel(chunk, Sorted { parcel, copy, rows }, flush)?;
+                    self.packed(chunk, Sorted { packed, copy, rows }, flush)?;
                 }
             }
         }
@@ -152,10 +152,10 @@ impl<'a> Renderer<'a> {
         &mut self,
         chunk: &dyn Chunk,
         batch: &Batch,
-        departures: impl Iterator<Item = Departure<Parcel>>,
+        emissions: impl Iterator<Item = Emission<PackedTuple>>,
         outputs: &mut Outputs,
     ) -> Result<(), Fault> {
-        self.render(chunk, batch, departures, &mut |portions| Ok(outputs.write(portions)?)).map_err(Halt::into_fault)
+        self.render(chunk, batch, emissions, &mut |portions| Ok(outputs.write(portions)?)).map_err(Halt::into_fault)
     }
 
     /// Renders all that waits to be sorted, and completes the outputs. `trailer` stood after the last row.
@@ -170,7 +170,7 @@ impl<'a> Renderer<'a> {
             }
             let sorted =
                 postcard::from_bytes(bytes).map_err(|_| Fault::new("the temporary file of the sort is damaged"))?;
-            self.parcel(chunk, sorted, flush).map_err(Halt::into_fault)
+            self.packed(chunk, sorted, flush).map_err(Halt::into_fault)
         })?;
         self.flush(chunk, flush).map_err(Halt::into_fault)?;
         outputs.finish(&if self.data.keeps_fillers() { [fillers, trailer].concat() } else { Vec::new() })
@@ -243,32 +243,32 @@ impl<'a> Renderer<'a> {
     #[inline]
     fn tuple(&mut self, chunk: &dyn Chunk, batch: &Batch, tuple: &Tuple, copy: Option<u32>, is_row: bool) {
         if self.sorts {
-            let parcel = self.pack(chunk, batch, tuple);
-            return self.set_aside(&Sorted { parcel, copy, rows: is_row.into() });
+            let packed = self.pack(chunk, batch, tuple);
+            return self.set_aside(&Sorted { packed, copy, rows: is_row.into() });
         }
         self.leave_shortcut(chunk, batch);
-        self.ledger.settle(chunk, batch, tuple);
+        self.differ.settle(chunk, batch, tuple);
         if is_row {
             let start = self.next_line().len();
-            self.data.row(chunk, tuple.row as usize, &mut self.ledger.account, &mut self.portions.data.bytes);
+            self.data.row(chunk, tuple.row as usize, &mut self.differ.diff, &mut self.portions.data.bytes);
             self.stamp(start);
         }
         self.ground_truth(copy, is_row);
     }
 
-    fn parcel(&mut self, chunk: &dyn Chunk, sorted: Sorted, flush: Flush<'_>) -> Result<(), Halt> {
+    fn packed(&mut self, chunk: &dyn Chunk, sorted: Sorted, flush: Flush<'_>) -> Result<(), Halt> {
         if self.sorts {
             self.set_aside(&sorted);
             return Ok(());
         }
-        let Sorted { parcel, copy, rows } = sorted;
-        self.ledger.account = parcel.account;
+        let Sorted { packed, copy, rows } = sorted;
+        self.differ.diff = packed.diff;
         if rows == 0 {
             self.ground_truth(copy, false);
         }
         for _ in 0..rows {
             let start = self.next_line().len();
-            self.portions.data.bytes.extend_from_slice(&parcel.row);
+            self.portions.data.bytes.extend_from_slice(&packed.row);
             self.stamp(start);
             self.ground_truth(copy, true);
             if self.portions.data.bytes.len() + self.portions.log.bytes.len() > MOST_BYTES {
@@ -280,39 +280,39 @@ impl<'a> Renderer<'a> {
 
     #[inline(never)]
     fn set_aside(&mut self, sorted: &Sorted) {
-        let (key, bytes) = (sorted.parcel.account.sort_order(), &mut self.portions.unsorted);
+        let (key, bytes) = (sorted.packed.diff.sort_order(), &mut self.portions.unsorted);
         *bytes = postcard::to_extend(sorted, std::mem::take(bytes)).expect("writing to memory cannot fail");
         self.portions.sort_keys.push((key, bytes.len()));
     }
 
-    /// Adds the account in hand to the log, the mask and the episodes.
+    /// Adds the diff in hand to the log, the mask and the episodes.
     #[inline]
     fn ground_truth(&mut self, copy: Option<u32>, is_row: bool) {
-        let (account, row) = (&self.ledger.account, is_row.then_some(self.next_row));
+        let (diff, row) = (&self.differ.diff, is_row.then_some(self.next_row));
         self.next_row += u64::from(is_row);
-        let has_records = !account.entries.is_empty() || copy.is_some();
+        let has_records = !diff.entries.is_empty() || copy.is_some();
         if has_records {
-            for action in account.entries.iter().map(|entry| entry.action).chain(copy) {
+            for action in diff.entries.iter().map(|entry| entry.action).chain(copy) {
                 self.counts[self.plan.actions[action as usize].subject] += 1;
             }
-            self.writers.log.iter().for_each(|log| log.write(account, row, copy, &mut self.portions.log.bytes));
+            self.writers.log.iter().for_each(|log| log.write(diff, row, copy, &mut self.portions.log.bytes));
         }
         if self.writers.has_mask && is_row {
-            write_mask(account, self.plan.columns.len(), has_records, &mut self.portions.mask.bytes);
+            write_mask(diff, self.plan.columns.len(), has_records, &mut self.portions.mask.bytes);
         }
         if self.writers.has_lineage && is_row {
-            Lineage { source: account.position, is_dirty: has_records }.write(&mut self.portions.lineage);
+            Lineage { source: diff.position, is_dirty: has_records }.write(&mut self.portions.lineage);
         }
-        if !account.episodes.is_empty() {
-            self.portions.sightings.extend(Sighting::all_of(account, row));
+        if !diff.episodes.is_empty() {
+            self.portions.spans.extend(EpisodeSpan::all_of(diff, row));
         }
     }
 }
 
-fn write_mask(account: &Account, columns: usize, has_records: bool, out: &mut Vec<u8>) {
+fn write_mask(diff: &Diff, columns: usize, has_records: bool, out: &mut Vec<u8>) {
     let start = out.len();
     out.extend(std::iter::repeat_n(*b"0,", columns).flatten());
-    let cut_off = account.cut_from.map_or(0..0, |first| first..columns);
-    account.cells.iter().map(|cell| cell.column).chain(cut_off).for_each(|column| out[start + 2 * column] = b'1');
+    let cut_off = diff.cut_from.map_or(0..0, |first| first..columns);
+    diff.cells.iter().map(|cell| cell.column).chain(cut_off).for_each(|column| out[start + 2 * column] = b'1');
     out.extend_from_slice(if has_records { b"1\n" } else { b"0\n" });
 }

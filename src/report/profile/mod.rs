@@ -32,14 +32,14 @@ const PAGE: Page = Page {
 
 /// All that the page shows. Its size does not depend on the length of the stream.
 #[derive(Clone, Default)]
-pub struct Board {
+pub struct ProfilePage {
     profile: Value,
     history: History,
     checks: Checks,
     has_ended: bool,
 }
 
-impl Board {
+impl ProfilePage {
     pub fn add(&mut self, window: &Window) {
         self.history.add(window);
         self.checks.add(window);

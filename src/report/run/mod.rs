@@ -11,7 +11,7 @@ mod timeline;
 mod track;
 
 use self::keys::Keys;
-use self::room::{MOST_COLUMNS, Room};
+use self::room::{Budget, MOST_COLUMNS};
 use self::sample::Sample;
 use self::timeline::Timeline;
 use self::track::Track;
@@ -21,7 +21,7 @@ use crate::compiler::program::Program;
 use crate::data::table::{NULL, Word};
 use crate::data::time::Zone;
 use crate::engine::Batch;
-use crate::engine::pollute::{Account, Adapt, CleanCells, Ledger, Tuple};
+use crate::engine::pollute::{Adapt, CleanCells, Diff, Differ, Tuple};
 use crate::jobs::pollute::Inspector;
 
 pub struct Recorder<'a> {
@@ -43,7 +43,7 @@ pub struct Recorder<'a> {
 
 impl Inspector for Recorder<'_> {
     fn add(&mut self, cells: &dyn CleanCells, batch: &Batch, adapt: Option<Adapt<'_>>) {
-        let (mut ledger, mut samples) = (Ledger::new(self.plan, adapt), Vec::new());
+        let (mut differ, mut samples) = (Differ::new(self.plan, adapt), Vec::new());
         let rows = Tuple::of_rows(batch, 0..batch.rows() as u32, 0..batch.events.len() as u32);
         for whole in rows.filter(|whole| batch.bad.binary_search_by_key(&whole.row, |bad| bad.row).is_err()) {
             let row = whole.row as usize;
@@ -59,9 +59,9 @@ impl Inspector for Recorder<'_> {
                 samples.iter_mut().for_each(Sample::keep);
             } else {
                 for tuple in in_each_lane(self.plan, batch, whole) {
-                    ledger.settle(cells, batch, &tuple);
-                    self.count(&ledger.account, copies(self.plan, batch, &tuple), x);
-                    self.plot(&ledger.account, batch, row, &mut samples);
+                    differ.settle(cells, batch, &tuple);
+                    self.count(&differ.diff, copies(self.plan, batch, &tuple), x);
+                    self.plot(&differ.diff, batch, row, &mut samples);
                 }
             }
             match x {
@@ -80,7 +80,7 @@ impl<'a> Recorder<'a> {
         let mut track_of = vec![None; plan.columns.len()];
         columns.iter().enumerate().for_each(|(track, &column)| track_of[column] = Some(track));
 
-        let room = Room::for_each_of(columns.len(), !plan.key.is_empty());
+        let room = Budget::for_each_of(columns.len(), !plan.key.is_empty());
         let shaded = plan.episode_actions.iter().map(|within| {
             let effects = || plan.actions[within.clone()].iter().map(|action| action.effect);
             let hits_tuples = effects().any(|effect| HITS_TUPLES.contains(&effect));
@@ -102,32 +102,32 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    fn is_dropped(&self, account: &Account) -> bool {
-        account.entries.iter().any(|entry| self.plan.actions[entry.action as usize].effect == Effect::Drop)
+    fn is_dropped(&self, diff: &Diff) -> bool {
+        diff.entries.iter().any(|entry| self.plan.actions[entry.action as usize].effect == Effect::Drop)
     }
 
-    fn count(&mut self, account: &Account, copies: Vec<(usize, u64)>, x: Option<Word>) {
-        let copies = if self.is_dropped(account) { Vec::new() } else { copies };
+    fn count(&mut self, diff: &Diff, copies: Vec<(usize, u64)>, x: Option<Word>) {
+        let copies = if self.is_dropped(diff) { Vec::new() } else { copies };
         // As in the log, a copy repeats its original's records.
         let rows = 1 + copies.iter().map(|(_, count)| count).sum::<u64>();
         copies.into_iter().for_each(|(rule, count)| self.timeline.add_records(x, rule, count));
-        for entry in &account.entries {
+        for entry in &diff.entries {
             let action = self.plan.actions[entry.action as usize];
             self.timeline.add_records(x, action.subject, rows);
             if let Some(track) = column_of(action.effect).and_then(|column| self.track_of[column]) {
-                self.tracks[track].note(action.subject, account, entry);
+                self.tracks[track].note(action.subject, diff, entry);
             }
         }
-        account.cells.iter().for_each(|cell| self.changed[cell.column] += 1);
+        diff.cells.iter().for_each(|cell| self.changed[cell.column] += 1);
     }
 
-    fn plot(&self, account: &Account, batch: &Batch, row: usize, samples: &mut [Sample]) {
-        for &track in account.episodes.iter().flat_map(|&(episode, _)| &self.shaded[episode]) {
+    fn plot(&self, diff: &Diff, batch: &Batch, row: usize, samples: &mut [Sample]) {
+        for &track in diff.episodes.iter().flat_map(|&(episode, _)| &self.shaded[episode]) {
             samples[track].in_episode = 1;
         }
-        let is_dropped = self.is_dropped(account);
+        let is_dropped = self.is_dropped(diff);
         for (track, sample) in self.tracks.iter().zip(samples) {
-            match account.cells.iter().find(|cell| cell.column == track.column) {
+            match diff.cells.iter().find(|cell| cell.column == track.column) {
                 _ if is_dropped => sample.dropped += 1,
                 Some(cell) => sample.change(track.polluted(batch, row, cell)),
                 None => sample.keep(),

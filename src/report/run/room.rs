@@ -9,7 +9,7 @@ const MOST_IN_SERIES: usize = 2_000;
 
 /// What one column may take.
 #[derive(Clone, Copy)]
-pub struct Room {
+pub struct Budget {
     /// Those with a series of their own, besides that of all keys.
     pub keys: usize,
     /// In each series.
@@ -17,7 +17,7 @@ pub struct Room {
     pub close_ups: usize,
 }
 
-impl Room {
+impl Budget {
     pub fn for_each_of(columns: usize, has_keys: bool) -> Self {
         let share = BUCKETS / columns.clamp(1, MOST_COLUMNS);
         let keys = if has_keys { (share / FEWEST_IN_SERIES - 1).min(MOST_KEYS) } else { 0 };

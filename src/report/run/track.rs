@@ -3,14 +3,14 @@
 use serde_json::{Value, json};
 
 use super::close_up::{CloseUp, CloseUps};
-use super::room::Room;
+use super::room::Budget;
 use super::sample::Sample;
 use crate::compiler::plan::Plan;
 use crate::data::table::{NULL, Type, Word, float};
 use crate::data::text::excerpt;
 use crate::data::time::SECOND;
 use crate::engine::Batch;
-use crate::engine::pollute::{Account, Entry, Shape, Touched};
+use crate::engine::pollute::{Diff, Entry, Shape, Touched};
 use crate::report::buckets::{Axis, Buckets, Merge};
 
 const MOST_EXAMPLES: usize = 9;
@@ -30,7 +30,7 @@ pub struct Track<'a> {
 }
 
 impl<'a> Track<'a> {
-    pub fn new(plan: &'a Plan, column: usize, axis: Axis, Room { keys, buckets, close_ups }: Room) -> Self {
+    pub fn new(plan: &'a Plan, column: usize, axis: Axis, Budget { keys, buckets, close_ups }: Budget) -> Self {
         Self {
             plan,
             column,
@@ -73,12 +73,12 @@ impl<'a> Track<'a> {
     }
 
     /// Hears of a record of the log.
-    pub fn note(&mut self, rule: usize, account: &Account, entry: &Entry) {
+    pub fn note(&mut self, rule: usize, diff: &Diff, entry: &Entry) {
         self.rules.push(rule);
         let of_rule = || self.examples.iter().filter(|(other, _)| *other == rule).count();
         if self.examples.len() < MOST_EXAMPLES && of_rule() < EXAMPLES_PER_RULE {
             let digits = &mut itoa::Buffer::new();
-            let texts = [account.id_text(digits), account.get(entry.before), account.get(entry.after)];
+            let texts = [diff.id_text(digits), diff.get(entry.before), diff.get(entry.after)];
             self.examples.push((rule, texts.map(excerpt)));
         }
     }

@@ -16,7 +16,7 @@ use crate::error::Fault;
 
 const MOST_CONNECTIONS: usize = 32;
 /// For a request and its answer together.
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Resource {
     pub media_type: &'static str,
@@ -54,7 +54,7 @@ fn accept(listener: &TcpListener, site: Arc<Site>) {
 }
 
 fn answer(client: TcpStream, site: &Site) -> io::Result<()> {
-    let mut client = Timed { client, deadline: Instant::now() + PATIENCE };
+    let mut client = Timed { client, deadline: Instant::now() + TIMEOUT };
     let request = Request::read(&mut client)?;
     let wants_body = !request.as_ref().is_ok_and(|request| request.is_head);
     let (status, Resource { media_type, body }) =

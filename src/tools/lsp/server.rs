@@ -38,7 +38,7 @@ struct Server {
 type Answer = Result<Value, (ErrorCode, String)>;
 
 pub fn serve(input: impl Read + Send + 'static, mut output: impl Write) -> io::Result<Ending> {
-    let (sender, inbox) = mpsc::channel();
+    let (sender, consumer) = mpsc::channel();
     std::thread::Builder::new().spawn(move || {
         let mut input = BufReader::new(input);
         let messages = std::iter::from_fn(|| Message::read(&mut input).transpose());
@@ -48,15 +48,15 @@ pub fn serve(input: impl Read + Send + 'static, mut output: impl Write) -> io::R
     let mut server = Server::default();
     loop {
         // Diagnostics wait for a pause, so that a burst of keystrokes is checked once.
-        let mut next = inbox.try_recv().ok();
+        let mut next = consumer.try_recv().ok();
         while next.is_none()
             && let Some(uri) = server.workspace.next_unreported()
         {
             let report = survive(|| diagnostics::report(&mut server.workspace, &uri));
             report.map_or(Ok(()), |report| notify::<notice::PublishDiagnostics>(report, &mut output))?;
-            next = inbox.try_recv().ok();
+            next = consumer.try_recv().ok();
         }
-        match next.or_else(|| inbox.recv().ok()) {
+        match next.or_else(|| consumer.recv().ok()) {
             None => break,
             Some(Err(_)) => warn("pol ignored a message that it cannot read".to_owned(), &mut output)?,
             Some(Ok(Message::Request(request))) => Message::from(server.respond(request)).write(&mut output)?,

@@ -4,4 +4,5 @@ pub mod columnar;
 mod dialects;
 mod interop;
 mod jsonl;
+#[cfg(feature = "kafka")]
 mod kafka;

@@ -2,7 +2,7 @@
 
 use super::band::Band;
 use crate::data::role::RecentValues;
-use crate::engine::repair::{Deed, Purpose, Row, Setting};
+use crate::engine::repair::{Operation, Purpose, Row, Setting};
 
 #[derive(Clone, Copy)]
 pub struct Flagger<'a> {
@@ -34,7 +34,7 @@ impl Flagger<'_> {
 
     pub fn judge_row(&self, row: &mut Row, score: f64, threshold: f64) {
         if score > threshold {
-            row.note(self.step, Deed::Flagged(None));
+            row.note(self.step, Operation::Flagged(None));
         }
         self.note_score(row, score);
     }
@@ -49,7 +49,7 @@ impl Flagger<'_> {
                 continue;
             }
             if band.excludes(value, reach) {
-                row.note(self.step, Deed::Flagged(Some(column)));
+                row.note(self.step, Operation::Flagged(Some(column)));
             }
             if self.setting.notes_scores {
                 worst = Some(band.score(value).max(worst.unwrap_or(0.0)));
@@ -60,7 +60,7 @@ impl Flagger<'_> {
 
     fn note_score(&self, row: &mut Row, score: f64) {
         if self.setting.notes_scores {
-            row.note(self.step, Deed::Scored(score));
+            row.note(self.step, Operation::Scored(score));
         }
     }
 }

@@ -5,7 +5,7 @@ use super::*;
 use crate::data::table::{Column, NULL, Type, bits};
 use crate::data::time::Zone;
 use crate::engine::repair::keyed::IDLE_ROWS;
-use crate::engine::repair::{Cell, Deed, Fate};
+use crate::engine::repair::{Cell, Operation, RowStatus};
 use crate::runtime::random::SplitMix;
 
 const NONE: f64 = f64::NAN;
@@ -27,7 +27,7 @@ fn judge_keys(detector: Detector, window: Window, seed: u64, table: &[(u32, [f64
     let columns = ["x", "y"].map(|name| Column::typed(name, Type::Float, None, &Zone::default()));
     let rows = table.iter().zip(1..).map(|(&(key, values), position)| {
         let cells = values.map(|value| Cell::bare(bits(value))).to_vec();
-        Row { position, key, time: NULL, fate: Fate::Kept, notes: Vec::new(), cells, text: Vec::new() }
+        Row { position, key, time: NULL, status: RowStatus::Kept, notes: Vec::new(), cells, text: Vec::new() }
     });
     let setting = Setting { columns: &columns, window, seed, notes_scores: true };
     let step = Step { step: 0, detector, columns: &[0, 1], setting };
@@ -39,9 +39,9 @@ fn judge_keys(detector: Detector, window: Window, seed: u64, table: &[(u32, [f64
     let verdict = |row: &Row| {
         let mut verdict = Verdict::default();
         for note in &row.notes {
-            match note.deed {
-                Deed::Flagged(cell) => verdict.flags.push(cell),
-                Deed::Scored(score) => assert!(score >= 0.0 && verdict.score.replace(score).is_none(), "{score}"),
+            match note.operation {
+                Operation::Flagged(cell) => verdict.flags.push(cell),
+                Operation::Scored(score) => assert!(score >= 0.0 && verdict.score.replace(score).is_none(), "{score}"),
                 other => panic!("a detector only judges, but noted {other:?}"),
             }
         }

@@ -7,7 +7,7 @@ use crate::data::number::{self, Exact};
 use crate::data::table::{Column, Type, bits};
 use crate::engine::repair::keyed::{Place, Queue};
 use crate::engine::repair::row::Value;
-use crate::engine::repair::{Deed, Purpose, Row};
+use crate::engine::repair::{Operation, Purpose, Row};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Aim {
@@ -112,7 +112,7 @@ impl Target<'_> {
             row.change(self.step, self.index, new);
         }
         if value.is_none() {
-            row.note(self.step, Deed::Unmended);
+            row.note(self.step, Operation::Unmended);
         }
     }
 }

@@ -25,13 +25,13 @@ impl<T> Drop for Owned<T> {
 }
 
 /// It tells a topic from an earlier one of its name. Brokers before Kafka 2.8 have none.
-pub fn topic_id<T: Send + Sync>(client: &Client<Context<T>>, patience: Duration) -> Option<String> {
+pub fn topic_id<T: Send + Sync>(client: &Client<Context<T>>, timer: Duration) -> Option<String> {
     let (name, mut count) = (CString::new(&*client.context().address.topic).ok()?, 0);
     // SAFETY: the request copies its arguments, and all that is read belongs to `answer`, which is still there.
     unsafe {
         let topics = sys::rd_kafka_TopicCollection_of_topic_names(&mut name.as_ptr(), 1);
         let topics = Owned(topics, sys::rd_kafka_TopicCollection_destroy);
-        let answer = ask(client, patience, |options, queue| {
+        let answer = ask(client, timer, |options, queue| {
             sys::rd_kafka_DescribeTopics(client.native_ptr(), topics.0, options, queue);
         });
         let answer = answer.ok()?;
@@ -45,7 +45,7 @@ pub fn topic_id<T: Send + Sync>(client: &Client<Context<T>>, patience: Duration)
 /// Each of the topic's settings by its name, those that it has from the broker too.
 pub fn configuration<T: Send + Sync>(
     client: &Client<Context<T>>,
-    patience: Duration,
+    timer: Duration,
 ) -> Result<HashMap<String, String>, Code> {
     let (name, mut count) = (CString::new(&*client.context().address.topic).map_err(|_| Code::InvalidTopic)?, 0);
     // SAFETY: the request copies its arguments, and all that is read belongs to `answer`, which is still there.
@@ -53,7 +53,7 @@ pub fn configuration<T: Send + Sync>(
         let topic =
             sys::rd_kafka_ConfigResource_new(sys::rd_kafka_ResourceType_t::RD_KAFKA_RESOURCE_TOPIC, name.as_ptr());
         let topic = Owned(topic, sys::rd_kafka_ConfigResource_destroy);
-        let answer = ask(client, patience, |options, queue| {
+        let answer = ask(client, timer, |options, queue| {
             sys::rd_kafka_DescribeConfigs(client.native_ptr(), [topic.0].as_mut_ptr(), 1, options, queue);
         })?;
         let described = sys::rd_kafka_DescribeConfigs_result_resources(answer.0, &mut count);
@@ -69,13 +69,13 @@ pub fn configuration<T: Send + Sync>(
 /// Waits for the answer to the request that `send` makes with these options and this queue.
 fn ask<T: Send + Sync>(
     client: &Client<Context<T>>,
-    patience: Duration,
+    timer: Duration,
     send: impl FnOnce(*const sys::rd_kafka_AdminOptions_t, *mut sys::rd_kafka_queue_t),
 ) -> Result<Owned<sys::rd_kafka_event_t>, Code> {
     // Any broker can answer. The library would wait for the controller, which may be one that we cannot reach.
-    let metadata = client.fetch_metadata(Some(&client.context().address.topic), patience).ok();
+    let metadata = client.fetch_metadata(Some(&client.context().address.topic), timer).ok();
     let leader = metadata.and_then(|metadata| Some(metadata.topics().first()?.partitions().first()?.leader()));
-    let (client, millis) = (client.native_ptr(), patience.as_millis() as c_int);
+    let (client, millis) = (client.native_ptr(), timer.as_millis() as c_int);
     // SAFETY: the options and the queue are new. A request that is still under way holds on to its queue by itself.
     unsafe {
         let options = sys::rd_kafka_AdminOptions_new(client, sys::rd_kafka_admin_op_t::RD_KAFKA_ADMIN_OP_ANY);

@@ -14,7 +14,7 @@ use crate::error::Fault;
 use crate::io::connector::Address;
 
 /// How long a broker has to answer at the start, and at the end.
-pub const PATIENCE: Duration = Duration::from_secs(10);
+pub const TIMEOUT: Duration = Duration::from_secs(10);
 pub const ATTEMPT: Duration = Duration::from_secs(2);
 const BETWEEN_WARNINGS: Duration = Duration::from_secs(30);
 
@@ -23,11 +23,11 @@ pub struct Context<T> {
     pub address: Address,
     pub settings: Settings,
     pub own: T,
-    heard: Mutex<Heard>,
+    heard: Mutex<ClientEvents>,
 }
 
 #[derive(Default)]
-struct Heard {
+struct ClientEvents {
     is_connected: bool,
     /// Why the last connection failed.
     cause: Option<String>,
@@ -47,7 +47,7 @@ impl<T> Context<T> {
         Self { address: address.clone(), settings: settings.clone(), own, heard: Mutex::default() }
     }
 
-    fn heard(&self) -> MutexGuard<'_, Heard> {
+    fn heard(&self) -> MutexGuard<'_, ClientEvents> {
         self.heard.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -167,7 +167,7 @@ pub fn find<T: Send + Sync>(client: &Client<Context<T>>, listen: impl Fn()) -> R
         let error = match partitions(client) {
             Ok(partitions) => {
                 listen();
-                *context.heard() = Heard { is_connected: true, ..Heard::default() };
+                *context.heard() = ClientEvents { is_connected: true, ..ClientEvents::default() };
                 let cluster = client.fetch_cluster_id(ATTEMPT).unwrap_or_else(|| context.address.brokers.clone());
                 return Ok(Topic { partitions, identity: (cluster, context.address.topic.clone()) });
             }
@@ -175,7 +175,7 @@ pub fn find<T: Send + Sync>(client: &Client<Context<T>>, listen: impl Fn()) -> R
         };
         listen();
         context.check()?;
-        let is_late = start.elapsed() + ATTEMPT > PATIENCE || crate::io::bytes::is_interrupted();
+        let is_late = start.elapsed() + ATTEMPT > TIMEOUT || crate::io::bytes::is_interrupted();
         match error.rdkafka_error_code().unwrap_or(Code::Unknown) {
             Code::UnknownTopic | Code::UnknownTopicOrPartition => return Err(context.missing()),
             Code::BrokerTransportFailure | Code::OperationTimedOut | Code::AllBrokersDown => {

@@ -11,12 +11,12 @@ use std::time::Duration;
 /// All output is acknowledged and committed by then, and the group drops a silent member by itself.
 pub struct Closing<T: Send + 'static> {
     client: Option<T>,
-    patience: Duration,
+    timer: Duration,
 }
 
 impl<T: Send + 'static> Closing<T> {
-    pub fn within(patience: Duration, client: T) -> Self {
-        Self { client: Some(client), patience }
+    pub fn within(timer: Duration, client: T) -> Self {
+        Self { client: Some(client), timer }
     }
 }
 
@@ -33,7 +33,7 @@ impl<T: Send + 'static> Drop for Closing<T> {
         let (client, (closed, hears)) = (self.client.take(), mpsc::channel::<()>());
         // A tuple's fields are dropped in order. If no thread starts, they are dropped here.
         let _ = thread::Builder::new().spawn(move || drop((client, closed)));
-        let _ = hears.recv_timeout(self.patience);
+        let _ = hears.recv_timeout(self.timer);
     }
 }
 

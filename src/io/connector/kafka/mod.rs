@@ -4,14 +4,14 @@
 mod admin;
 mod client;
 mod closing;
-mod inbox;
+mod consumer;
 mod limits;
 mod message;
-mod outbox;
+mod producer;
 mod sample;
 mod settings;
 
-pub use inbox::{Arrival, Inbox};
+pub use consumer::{Arrival, KafkaConsumer};
 pub use message::envelope_of;
-pub use outbox::Outbox;
+pub use producer::KafkaProducer;
 pub use settings::Settings;

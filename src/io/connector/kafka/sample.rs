@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use rdkafka::Message;
 
-use super::{Arrival, Inbox};
+use super::{Arrival, KafkaConsumer};
 use crate::error::Fault;
 use crate::io::bytes::is_interrupted;
 use crate::io::format::{SAMPLE_BYTES, SAMPLE_ROWS, split_ending};
@@ -20,7 +20,7 @@ struct Share {
     is_caught_up: bool,
 }
 
-impl Inbox {
+impl KafkaConsumer {
     /// An equal share of each partition from its start on, or its last messages if too few follow. The order in which
     /// the partitions arrive makes no difference. Unless it `waits` for a first row, the sample may be empty.
     pub fn sample(&self, extents: &[Range<i64>], starts: &[i64], waits: bool) -> Result<Vec<Vec<u8>>, Fault> {
@@ -39,7 +39,7 @@ impl Inbox {
             }
             if first_row.is_none() && waits {
                 // The first row may come in a partition that is yet to be added.
-                let gained = self.survey(shares.len())?;
+                let gained = self.refresh(shares.len())?;
                 shares.extend(gained.iter().map(|_| Share::default()));
             }
             match self.next(Duration::from_millis(50))? {

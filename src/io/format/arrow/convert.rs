@@ -13,7 +13,7 @@ use crate::compiler::plan::Plan;
 use crate::compiler::syntax::column_source;
 use crate::data::table::{Column, Type};
 use crate::data::text::quote;
-use crate::engine::pollute::{Account, Shape};
+use crate::engine::pollute::{Diff, Shape};
 use crate::error::Fault;
 use crate::io::format::convert::each_cell;
 use crate::io::format::{ByteSink, Chunk, Ids, Outlet, Portion, Target, Writer};
@@ -97,9 +97,9 @@ impl Writer for Converter {
         false
     }
 
-    fn row(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
-        put_ids(self.ids, &self.lanes, account, out);
-        let outcome = each_cell((chunk, row), account, &self.columns, &mut self.text, |cell| {
+    fn row(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
+        put_ids(self.ids, &self.lanes, diff, out);
+        let outcome = each_cell((chunk, row), diff, &self.columns, &mut self.text, |cell| {
             let data_type = self.schema.field(self.ids.names().len() + cell.index).data_type();
             let value =
                 if cell.shape == Shape::Null { Some(Value::Null) } else { value(cell.text, cell.column, data_type) };

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek};
 
 use crate::error::Fault;
-use crate::io::bytes::{Patient, unless_panicking};
+use crate::io::bytes::{WaitingReader, unless_panicking};
 use crate::io::format::Kind;
 
 /// Runs a step of decoding the input `name`.
@@ -37,7 +37,7 @@ pub fn seekable(name: &str, file: Option<File>, bytes: Box<dyn Read + Send>) -> 
         return Ok(file);
     }
     let mut file = tempfile::tempfile().map_err(|cause| temporary_fault(&cause))?;
-    match io::copy(&mut Patient::new(bytes), &mut file).and_then(|_| file.rewind()) {
+    match io::copy(&mut WaitingReader::new(bytes), &mut file).and_then(|_| file.rewind()) {
         Ok(()) => Ok(file),
         Err(cause) if cause.kind() == ErrorKind::StorageFull => Err(temporary_fault(&cause)),
         Err(cause) => Err(Fault::io("read", name, &cause)),

@@ -13,14 +13,14 @@ use super::dictionaries::Spool;
 use super::guard::{decoding, seekable, write_fault};
 use super::{Arrays, Source, Style};
 use crate::error::Fault;
-use crate::io::bytes::{Breach, Patient};
+use crate::io::bytes::{BrokenInput, WaitingReader};
 use crate::io::format::{ByteSink, Input, Kind, Outlet, Portion};
 
 const FILE_MARK: &[u8] = b"ARROW1";
 
 enum Batches {
     File(FileReader<BufReader<std::fs::File>>),
-    Stream(StreamReader<Patient>),
+    Stream(StreamReader<WaitingReader>),
 }
 
 struct IpcSource {
@@ -31,7 +31,7 @@ struct IpcSource {
 }
 
 pub fn open(Input { name, bytes, file, .. }: Input) -> Result<(Box<dyn Source>, Style), Fault> {
-    let (mut bytes, mut start) = (Patient::new(bytes), Vec::new());
+    let (mut bytes, mut start) = (WaitingReader::new(bytes), Vec::new());
     (&mut bytes)
         .take(FILE_MARK.len() as u64)
         .read_to_end(&mut start)
@@ -43,7 +43,7 @@ pub fn open(Input { name, bytes, file, .. }: Input) -> Result<(Box<dyn Source>, 
         let file = seekable(&name, file, bytes)?;
         Batches::File(decoding(&name, Kind::Arrow, || FileReader::try_new_buffered(file, None))?)
     } else {
-        Batches::Stream(decoding(&name, Kind::Arrow, || StreamReader::try_new(Patient::new(bytes), None))?)
+        Batches::Stream(decoding(&name, Kind::Arrow, || StreamReader::try_new(WaitingReader::new(bytes), None))?)
     };
     Ok((Box::new(IpcSource { name, batches, is_live, has_ended: false }), Style { has_footer, ..Style::default() }))
 }
@@ -76,14 +76,14 @@ impl Source for IpcSource {
     }
 }
 
-fn next_of_stream(stream: &mut StreamReader<Patient>, name: &str) -> Result<Option<RecordBatch>, ArrowError> {
+fn next_of_stream(stream: &mut StreamReader<WaitingReader>, name: &str) -> Result<Option<RecordBatch>, ArrowError> {
     let start = stream.get_ref().position;
     let batch = stream.next().transpose();
-    let Patient { position, has_ended, .. } = *stream.get_ref();
+    let WaitingReader { position, has_ended, .. } = *stream.get_ref();
     match &batch {
         // The mark of its end is optional.
         Ok(None) if has_ended && position > start => Err(ArrowError::IpcError("it ends inside a record batch".into())),
-        Err(ArrowError::IoError(_, cause)) if let Some(breach) = Breach::of(cause) => {
+        Err(ArrowError::IoError(_, cause)) if let Some(breach) = BrokenInput::of(cause) => {
             if position > start {
                 breach.leave_out_batch(name);
             }

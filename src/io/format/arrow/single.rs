@@ -16,7 +16,7 @@ use crate::compiler::check::Declarations;
 use crate::compiler::plan::Plan;
 use crate::data::table::{Column, Doubt, Value, float};
 use crate::data::text::quote;
-use crate::engine::pollute::{Account, CleanCells};
+use crate::engine::pollute::{CleanCells, Diff};
 use crate::error::Fault;
 
 #[derive(Clone, Debug)]
@@ -77,14 +77,14 @@ impl Singles {
     }
 
     /// The cells that differ from the clean ones, in value or in type.
-    pub fn changes(&self, clean: &Rows, account: &Account) -> Result<Vec<(usize, Value)>, Fault> {
+    pub fn changes(&self, clean: &Rows, diff: &Diff) -> Result<Vec<(usize, Value)>, Fault> {
         let mut changes = Vec::new();
         for patch in &self.patches {
-            let Some(cell) = account.cells.iter().find(|cell| cell.column == patch.index) else {
+            let Some(cell) = diff.cells.iter().find(|cell| cell.column == patch.index) else {
                 changes.extend(patch.changes_type.then(|| (patch.index, converted(clean, patch))));
                 continue;
             };
-            let text = account.get(cell.text);
+            let text = diff.get(cell.text);
             let misfit = || {
                 self.misfit("the polluted value", &String::from_utf8_lossy(text), patch.index)
                     .help("bound it with `clip`, or give the field a wider type")

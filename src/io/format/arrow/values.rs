@@ -11,7 +11,7 @@ use arrow_schema::{ArrowError, DataType, Field};
 use super::columns::{Clock, of_values};
 use crate::compiler::plan::Plan;
 use crate::data::table::{Column, Type, Word, float};
-use crate::engine::pollute::Account;
+use crate::engine::pollute::Diff;
 use crate::io::format::Ids;
 
 #[derive(Clone, Copy)]
@@ -29,8 +29,8 @@ impl<'a> Value<'a> {
         clock.ticks(if clock.is_utc { instant } else { column.zone().wall(instant) }).map(Value::Word)
     }
 
-    pub fn of_id(account: &'a Account) -> Self {
-        account.id.map_or(Value::Word(account.position), |id| Value::Bytes(account.get(id)))
+    pub fn of_id(diff: &'a Diff) -> Self {
+        diff.id.map_or(Value::Word(diff.position), |id| Value::Bytes(diff.get(id)))
     }
 
     /// A position is a number, and a declared id is the text of its cell.
@@ -74,12 +74,12 @@ pub fn id_fields(plan: &Plan, ids: Ids) -> impl Iterator<Item = Field> {
 }
 
 #[inline]
-pub fn put_ids(ids: Ids, lanes: &[String], account: &Account, out: &mut Vec<u8>) {
+pub fn put_ids(ids: Ids, lanes: &[String], diff: &Diff, out: &mut Vec<u8>) {
     if ids != Ids::None {
-        Value::of_id(account).put(out);
+        Value::of_id(diff).put(out);
     }
     if ids == Ids::IdAndStream {
-        Value::Bytes(lanes[account.lane as usize].as_bytes()).put(out);
+        Value::Bytes(lanes[diff.lane as usize].as_bytes()).put(out);
     }
 }
 

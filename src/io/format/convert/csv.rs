@@ -6,7 +6,7 @@ use super::each_cell;
 use crate::compiler::plan::Plan;
 use crate::data::encoding::Encoding;
 use crate::data::table::Column;
-use crate::engine::pollute::{Account, Shape};
+use crate::engine::pollute::{Diff, Shape};
 use crate::error::Fault;
 use crate::io::format::csv::{DelimitedSink, Dialect, cut};
 use crate::io::format::{ByteSink, Chunk, Ids, Outlet, Portion, SENT, Stamper, Writer, write_cell, write_line};
@@ -52,22 +52,22 @@ impl Writer for ToCsv {
         b"\n"
     }
 
-    fn row(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+    fn row(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
         let digits = &mut itoa::Buffer::new();
-        for cell in &[account.id_text(digits), self.lanes[account.lane as usize].as_bytes()][..self.ids.names().len()] {
+        for cell in &[diff.id_text(digits), self.lanes[diff.lane as usize].as_bytes()][..self.ids.names().len()] {
             write_cell(cell, false, b',', out);
             out.push(b',');
         }
         let (start, is_alone) = (out.len(), self.columns.len() == 1);
-        let outcome = each_cell((chunk, row), account, &self.columns, &mut self.scratch, |cell| {
+        let outcome = each_cell((chunk, row), diff, &self.columns, &mut self.scratch, |cell| {
             // Quotes tell an empty text from a null, and a row of one null from a blank line.
             write_cell(cell.text, cell.text.is_empty() && (cell.shape != Shape::Null || is_alone), b',', out);
             out.push(b',');
         });
         self.fault = self.fault.take().or(outcome.err());
         out.pop_if(|last| *last == b',');
-        if account.cut.is_some() && self.fault.is_none() && !self.columns.is_empty() {
-            cut(account, b',', out, start);
+        if diff.cut.is_some() && self.fault.is_none() && !self.columns.is_empty() {
+            cut(diff, b',', out, start);
         }
         out.push(b'\n');
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Cell, each_cell};
 use crate::compiler::plan::Plan;
 use crate::data::table::{Column, LONG_MINUS, Type};
-use crate::engine::pollute::{Account, Shape};
+use crate::engine::pollute::{Diff, Shape};
 use crate::error::Fault;
 use crate::io::format::json::{Sort, cut, is_number, write_string, write_value};
 use crate::io::format::{ByteSink, Chunk, Ids, LineSink, Outlet, Portion, Stamper, Writer};
@@ -48,16 +48,16 @@ impl ToJsonl {
     }
 
     /// Writes the ids as members, each with a comma after it.
-    fn write_ids(&self, account: &Account, out: &mut Vec<u8>) {
+    fn write_ids(&self, diff: &Diff, out: &mut Vec<u8>) {
         let digits = &mut itoa::Buffer::new();
         out.extend_from_slice(b"\"_id\":");
         match self.id_column {
-            Some(column) => write_typed(&self.columns[column], account.id_text(digits), out),
-            None => out.extend_from_slice(account.id_text(digits)),
+            Some(column) => write_typed(&self.columns[column], diff.id_text(digits), out),
+            None => out.extend_from_slice(diff.id_text(digits)),
         }
         if self.ids == Ids::IdAndStream {
             out.extend_from_slice(b",\"_stream\":");
-            write_string(self.lanes[account.lane as usize].as_bytes(), out);
+            write_string(self.lanes[diff.lane as usize].as_bytes(), out);
         }
         out.push(b',');
     }
@@ -115,10 +115,10 @@ impl Writer for ToJsonl {
         b"\n"
     }
 
-    fn row(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+    fn row(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
         let start = out.len();
         out.push(b'{');
-        let outcome = each_cell((chunk, row), account, &self.columns, &mut self.scratch, |cell| {
+        let outcome = each_cell((chunk, row), diff, &self.columns, &mut self.scratch, |cell| {
             let Cell { index, column, text, shape } = cell;
             out.extend_from_slice(&self.keys[index]);
             match shape {
@@ -132,13 +132,13 @@ impl Writer for ToJsonl {
         self.fault = self.fault.take().or(outcome.err());
         out.pop_if(|last| *last == b',');
         out.push(b'}');
-        if account.cut.is_some() {
-            cut(account, out, start);
+        if diff.cut.is_some() {
+            cut(diff, out, start);
         }
         // The ids come last in time, as they are no part of the line that is cut.
         if self.ids != Ids::None {
             let end = out.len();
-            self.write_ids(account, out);
+            self.write_ids(diff, out);
             out.pop_if(|_| self.columns.is_empty());
             let added = out.len() - end;
             out[start + 1..].rotate_right(added);

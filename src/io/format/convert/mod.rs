@@ -9,7 +9,7 @@ pub use self::jsonl::ToJsonl;
 use super::Chunk;
 use crate::data::table::Column;
 use crate::data::text::quote;
-use crate::engine::pollute::{Account, Shape};
+use crate::engine::pollute::{Diff, Shape};
 use crate::error::Fault;
 
 /// A cell as it leaves.
@@ -25,16 +25,16 @@ pub(super) struct Cell<'a> {
 #[inline]
 pub(super) fn each_cell(
     (chunk, row): (&dyn Chunk, usize),
-    account: &Account,
+    diff: &Diff,
     columns: &[Column],
     scratch: &mut Vec<u8>,
     mut visit: impl FnMut(Cell<'_>),
 ) -> Result<(), Fault> {
     chunk.check_cells(row)?;
-    let mut touched = account.cells.iter().peekable();
+    let mut touched = diff.cells.iter().peekable();
     for (index, column) in columns.iter().enumerate() {
         let (text, shape) = match touched.next_if(|cell| cell.column == index) {
-            Some(cell) => (account.get(cell.text), cell.shape),
+            Some(cell) => (diff.get(cell.text), cell.shape),
             None => {
                 scratch.clear();
                 chunk.cell(row, index, scratch);

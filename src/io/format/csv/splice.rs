@@ -9,7 +9,7 @@ use super::{DelimitedSink, Dialect, Head, Quoting, content, cut};
 use crate::compiler::plan::Plan;
 use crate::data::encoding::Encoding;
 use crate::data::table::Column;
-use crate::engine::pollute::{Account, Shape, Touched};
+use crate::engine::pollute::{Diff, Shape, Touched};
 use crate::error::Fault;
 use crate::io::format::{self, ByteSink, Ids, Outlet, SENT, Stamper, Writer, write_cell};
 
@@ -75,9 +75,9 @@ impl Splicer {
     }
 
     #[inline(never)]
-    fn write_ids(&self, account: &Account, out: &mut Vec<u8>) {
+    fn write_ids(&self, diff: &Diff, out: &mut Vec<u8>) {
         let (delimiter, digits) = (self.dialect.delimiter, &mut itoa::Buffer::new());
-        for cell in &[account.id_text(digits), self.lanes[account.lane as usize].as_bytes()][..self.ids.names().len()] {
+        for cell in &[diff.id_text(digits), self.lanes[diff.lane as usize].as_bytes()][..self.ids.names().len()] {
             write_cell(cell, cell.is_empty() && delimiter == b' ', delimiter, out);
             out.push(delimiter);
         }
@@ -125,18 +125,18 @@ impl Writer for Splicer {
             .then_some(null)
     }
 
-    fn row(&mut self, rows: &dyn format::Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+    fn row(&mut self, rows: &dyn format::Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
         let Rows { chunk, .. } = rows.expect();
         if self.ids != Ids::None {
-            self.write_ids(account, out);
+            self.write_ids(diff, out);
         }
         let (bytes, line, start) = (chunk.padded(), chunk.row(row), out.len());
         let mut copied = line.start;
-        for cell in &account.cells {
+        for cell in &diff.cells {
             let padded = chunk.field(row, cell.column);
             let field = content(bytes, padded.clone());
             format::copy::<64>(bytes, copied..field.outer.start, out);
-            let text = account.get(cell.text);
+            let text = diff.get(cell.text);
             let quoted = self.is_quoted(cell, field.quoted) || (text.is_empty() && self.needs_quotes_when_empty);
             let at = out.len();
             write_cell(text, quoted, self.dialect.delimiter, out);
@@ -147,9 +147,9 @@ impl Writer for Splicer {
                 copied = padded.end;
             }
         }
-        if account.cut.is_some() {
+        if diff.cut.is_some() {
             out.extend_from_slice(&bytes[copied..line.end]);
-            cut(account, self.dialect.delimiter, out, start);
+            cut(diff, self.dialect.delimiter, out, start);
             copied = line.end;
         }
         format::copy::<64>(bytes, copied..chunk.row_end(row), out);

@@ -1,15 +1,15 @@
 //! Writing cells and lines of delimited text.
 
 use super::Dialect;
-use crate::engine::pollute::Account;
+use crate::engine::pollute::Diff;
 use crate::error::Fault;
 use crate::io::format::{ByteSink, LineSink, Outlet, Portion, cut_point};
 
-/// Carries out the account's cut on the line from `start` on, which has no line end yet.
-pub fn cut(account: &mut Account, delimiter: u8, out: &mut Vec<u8>, start: usize) {
+/// Carries out the diff's cut on the line from `start` on, which has no line end yet.
+pub fn cut(diff: &mut Diff, delimiter: u8, out: &mut Vec<u8>, start: usize) {
     let line = &out[start..];
-    let Some((end, characters)) = account.cut.and_then(|(draw, _)| cut_point(line, draw, false)) else {
-        return account.settle_cut(None);
+    let Some((end, characters)) = diff.cut.and_then(|(draw, _)| cut_point(line, draw, false)) else {
+        return diff.settle_cut(None);
     };
     // A cell that ends exactly at the cut is whole, so the delimiter after it counts.
     let (mut whole_cells, mut quoted, mut previous) = (0, false, b' ');
@@ -19,7 +19,7 @@ pub fn cut(account: &mut Account, delimiter: u8, out: &mut Vec<u8>, start: usize
         previous = byte;
     }
     out.truncate(start + end);
-    account.settle_cut(Some((characters, whole_cells)));
+    diff.settle_cut(Some((characters, whole_cells)));
 }
 
 /// Lines of bare delimiters at the end of a file are no rows, so if the last row is all nulls, it gets `""`.

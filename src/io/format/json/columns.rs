@@ -15,23 +15,23 @@ use crate::io::format::{LONGEST_RECORD, MOST_COLUMNS};
 impl Sample {
     /// The keys of the rows that are JSON objects.
     pub fn keys(&self) -> Result<Keys, Fault> {
-        let (bytes, mut census, mut first_flaw) = (&self.text[..], Census::default(), None);
+        let (bytes, mut collector, mut first_flaw) = (&self.text[..], KeyCollector::default(), None);
         for (line, number) in &self.rows {
             let outcome = syntax::line(bytes, line.clone(), |start| syntax::value(bytes, start, 0))
-                .and_then(|()| syntax::line(bytes, line.clone(), |start| census.object(bytes, start, ROOT, (0, 0))));
+                .and_then(|()| syntax::line(bytes, line.clone(), |start| collector.object(bytes, start, ROOT, (0, 0))));
             first_flaw = first_flaw.or(outcome.err().map(|flaw| (flaw, line, number)));
-            if let Some(excess) = census.excess() {
+            if let Some(excess) = collector.excess() {
                 return Err(Fault::new(format!("{}:{number}: the keys up to here {excess}", self.name))
                     .help("each key is a column, so what varies from row to row belongs in values or arrays"));
             }
         }
         match first_flaw {
-            Some((flaw, line, number)) if census.keys.nodes.len() == 1 => {
+            Some((flaw, line, number)) if collector.keys.nodes.len() == 1 => {
                 let cause = flaw.describe(bytes, line.clone());
                 Err(Fault::new(format!("{}:{number}: this row is bad, and no other shows a key: {cause}", self.name))
                     .help("JSON Lines has one object on each line; for another format, use --from"))
             }
-            _ => Ok(census.keys),
+            _ => Ok(collector.keys),
         }
     }
 
@@ -80,14 +80,14 @@ impl Sample {
 
 /// Gathers keys, as long as they are within the limits.
 #[derive(Default)]
-struct Census {
+struct KeyCollector {
     keys: Keys,
     leaves: usize,
     name_bytes: usize,
     scratch: Vec<u8>,
 }
 
-impl Census {
+impl KeyCollector {
     fn excess(&self) -> Option<&'static str> {
         let columns = (self.leaves > MOST_COLUMNS).then_some("make more than the limit of 100,000 columns");
         columns.or((self.name_bytes > LONGEST_RECORD).then_some("make column names of more than the limit of 64 MiB"))

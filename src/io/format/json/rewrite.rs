@@ -5,7 +5,7 @@ use super::rows::Rows;
 use super::syntax::{self, Flaw, Member, blanks};
 use super::{Sort, value, write_string, write_value};
 use crate::data::text::quote;
-use crate::engine::pollute::{Account, Piece, Shape, Touched};
+use crate::engine::pollute::{Diff, Piece, Shape, Touched};
 use crate::error::Fault;
 use crate::io::format::Chunk;
 
@@ -55,7 +55,7 @@ impl From<Flaw> for Stop {
 pub struct Edits<'a> {
     pub rows: &'a Rows,
     pub row: usize,
-    pub account: &'a Account,
+    pub diff: &'a Diff,
     pub sorts: &'a [Sort],
 }
 
@@ -68,7 +68,7 @@ impl Edits<'_> {
             Shape::Clean if !token.is_empty() => out.extend_from_slice(token),
             Shape::Clean | Shape::Null | Shape::Absent => out.extend_from_slice(b"null"),
             Shape::Value | Shape::Verbatim => {
-                write_value(self.account.get(text), Sort::of(token).unwrap_or(self.sorts[column]), out);
+                write_value(self.diff.get(text), Sort::of(token).unwrap_or(self.sorts[column]), out);
             }
         }
     }
@@ -77,7 +77,7 @@ impl Edits<'_> {
     pub fn rewrite(self, start: usize, additions: &mut Vec<Addition>, out: &mut Vec<u8>) -> Result<usize, Fault> {
         let (keys, bytes) = (&*self.rows.keys, self.rows.lines.padded());
         additions.clear();
-        for cell in self.account.cells.iter().filter(|cell| self.is_new(cell)) {
+        for cell in self.diff.cells.iter().filter(|cell| self.is_new(cell)) {
             let upwards = std::iter::successors(Some(keys.columns[cell.column]), |&node| Some(keys.nodes[node].parent));
             let addition = |node: usize| Addition { parent: keys.nodes[node].parent, node, is_there: false };
             additions.extend(upwards.take_while(|&node| node != ROOT).map(addition));
@@ -113,7 +113,7 @@ struct Rewriter<'a> {
 
 impl<'a> Rewriter<'a> {
     fn cell(&self, node: usize) -> Option<&'a Touched> {
-        let (cells, column) = (&self.edits.account.cells, self.keys.nodes[node].column?);
+        let (cells, column) = (&self.edits.diff.cells, self.keys.nodes[node].column?);
         cells.binary_search_by_key(&column, |cell| cell.column).ok().map(|index| &cells[index])
     }
 
@@ -177,7 +177,7 @@ impl<'a> Rewriter<'a> {
     /// Writes a cell under its new name, under its own, under both or not at all.
     fn write_cell(&mut self, cell: &Touched, key: &[u8], colon: &[u8]) {
         if let Some((name, shape, text)) = cell.renamed {
-            write_string(self.edits.account.get(name), self.out);
+            write_string(self.edits.diff.get(name), self.out);
             self.out.extend_from_slice(colon);
             self.edits.write(cell.column, shape, text, self.out);
         }

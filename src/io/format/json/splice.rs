@@ -12,7 +12,7 @@ use super::{Sort, write_string, write_value};
 use crate::compiler::plan::Plan;
 use crate::data::encoding::Encoding;
 use crate::data::table::Column;
-use crate::engine::pollute::{Account, Shape};
+use crate::engine::pollute::{Diff, Shape};
 use crate::error::Fault;
 use crate::io::format::{self, ByteSink, Chunk, Ids, LineSink, Outlet, Portion, Stamper, Writer, cut_point};
 
@@ -52,7 +52,7 @@ impl Splicer {
 
     /// Puts the ids first in the object that `out` has from `start` on. A bad row may have none to put them in.
     #[inline(never)]
-    fn insert_ids(&self, rows: &Rows, row: usize, account: &Account, out: &mut Vec<u8>, start: usize) {
+    fn insert_ids(&self, rows: &Rows, row: usize, diff: &Diff, out: &mut Vec<u8>, start: usize) {
         let Some(inside) = out[start..].trim_ascii_start().strip_prefix(b"{") else { return };
         let members = inside.trim_ascii_start();
         let (at, end, is_empty) = (out.len() - members.len(), out.len(), members.starts_with(b"}"));
@@ -61,11 +61,11 @@ impl Splicer {
         match self.id_column.map(|column| rows.token(row, column)) {
             Some([]) => out.extend_from_slice(b"null"),
             Some(token) => out.extend_from_slice(token),
-            None => write_value(account.id_text(&mut itoa::Buffer::new()), Sort::Number, out),
+            None => write_value(diff.id_text(&mut itoa::Buffer::new()), Sort::Number, out),
         }
         if self.ids == Ids::IdAndStream {
             out.extend(comma.iter().chain(b"\"_stream\"").chain(colon));
-            write_string(self.lanes[account.lane as usize].as_bytes(), out);
+            write_string(self.lanes[diff.lane as usize].as_bytes(), out);
         }
         out.extend_from_slice(if is_empty { b"" } else { comma });
         let added = out.len() - end;
@@ -73,19 +73,19 @@ impl Splicer {
     }
 }
 
-/// Carries out the account's cut on the line from `start` on, which has no line end yet. No parser takes what is
+/// Carries out the diff's cut on the line from `start` on, which has no line end yet. No parser takes what is
 /// left, so every cell counts as damaged.
-pub fn cut(account: &mut Account, out: &mut Vec<u8>, start: usize) {
-    let point = account.cut.and_then(|(draw, _)| cut_point(out[start..].trim_ascii_end(), draw, true));
+pub fn cut(diff: &mut Diff, out: &mut Vec<u8>, start: usize) {
+    let point = diff.cut.and_then(|(draw, _)| cut_point(out[start..].trim_ascii_end(), draw, true));
     point.iter().for_each(|(end, _)| out.truncate(start + end));
-    account.settle_cut(point.map(|(_, characters)| (characters, 0)));
+    diff.settle_cut(point.map(|(_, characters)| (characters, 0)));
 }
 
 /// Like [`cut`], for the item of an array, whose characters are counted as the file has them.
-fn cut_item(account: &mut Account, out: &mut Vec<u8>, start: usize) {
+fn cut_item(diff: &mut Diff, out: &mut Vec<u8>, start: usize) {
     let start = start + array::split_gap(&out[start..]).0.len();
     let mut item = array::decode(&out.split_off(start));
-    cut(account, &mut item, 0);
+    cut(diff, &mut item, 0);
     array::encode_item(&item, out);
 }
 
@@ -131,10 +131,10 @@ impl Writer for Splicer {
         column.number_marks().all(|mark| b"-e.".contains(&mark)).then_some(b"null")
     }
 
-    fn row(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+    fn row(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
         let rows: &Rows = chunk.expect();
         let (bytes, line, start) = (rows.lines.padded(), rows.lines.row(row), out.len());
-        let (edits, cells) = (Edits { rows, row, account, sorts: &self.sorts }, &account.cells);
+        let (edits, cells) = (Edits { rows, row, diff, sorts: &self.sorts }, &diff.cells);
         let mut copied = line.start;
         if cells
             .iter()
@@ -161,13 +161,13 @@ impl Writer for Splicer {
         if self.flattens {
             array::flatten(out, start);
         }
-        match account.cut {
-            Some(_) if self.frame.is_some() => cut_item(account, out, start),
-            Some(_) => cut(account, out, start),
+        match diff.cut {
+            Some(_) if self.frame.is_some() => cut_item(diff, out, start),
+            Some(_) => cut(diff, out, start),
             None => {}
         }
         if self.ids != Ids::None {
-            self.insert_ids(rows, row, account, out, start);
+            self.insert_ids(rows, row, diff, out, start);
         }
         out.extend_from_slice(&bytes[line.end..rows.lines.row_end(row)]);
     }

@@ -9,7 +9,7 @@ use super::RawMessage;
 use crate::compiler::check::column_of_flag;
 use crate::compiler::plan::Plan;
 use crate::data::table::Column;
-use crate::engine::pollute::Account;
+use crate::engine::pollute::Diff;
 use crate::error::Fault;
 use crate::io::format::{ByteSink, Chunk, Envelope, Kind, MessageSink, Outlet, Portion, Stamper, Writer, split_ending};
 
@@ -28,13 +28,13 @@ impl Packer {
     /// `lines` writes the format `kind`, and `key` names the column whose clean cell keys a row from a file.
     pub fn new(
         (lines, kind): (Box<dyn Writer>, Kind),
-        outbox: &Arc<dyn MessageSink>,
+        producer: &Arc<dyn MessageSink>,
         plan: &Plan,
         key: Option<&str>,
         stamper: Option<Stamper>,
     ) -> Result<Self, Fault> {
         let key = key.map(|name| column_of_flag("--key", name, &plan.columns)).transpose()?;
-        let sink = RowSink { outbox: outbox.clone(), kind, stamper, value: Vec::new() };
+        let sink = RowSink { producer: producer.clone(), kind, stamper, value: Vec::new() };
         Ok(Self { lines, sink, key: key.map(|index| (index, plan.columns[index].clone())), cell: Vec::new() })
     }
 }
@@ -52,7 +52,7 @@ impl Writer for Packer {
         b""
     }
 
-    fn row(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+    fn row(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
         match (chunk.envelopes().and_then(|envelopes| envelopes.get(row)), &self.key) {
             (Some(envelope), _) => out.extend_from_slice(envelope),
             (None, None) => Envelope::default().write(out),
@@ -69,7 +69,7 @@ impl Writer for Packer {
         }
         out.extend([0; 4]);
         let start = out.len();
-        self.lines.row(chunk, row, account, out);
+        self.lines.row(chunk, row, diff, out);
         let length = split_ending(&out[start..]).0.len();
         out.truncate(start + length);
         out[start - 4..start].copy_from_slice(&(length as u32).to_le_bytes());
@@ -86,7 +86,7 @@ impl Writer for Packer {
 
 #[derive(Clone)]
 struct RowSink {
-    outbox: Arc<dyn MessageSink>,
+    producer: Arc<dyn MessageSink>,
     kind: Kind,
     stamper: Option<Stamper>,
     value: Vec<u8>,
@@ -114,18 +114,18 @@ impl ByteSink for RowSink {
                 self.value.extend_from_slice(envelope.ending);
                 value = &self.value;
             }
-            self.outbox.send(&envelope, (length != TOMBSTONE).then_some(value))?;
+            self.producer.send(&envelope, (length != TOMBSTONE).then_some(value))?;
             bytes = rest;
         }
-        self.outbox.check()
+        self.producer.check()
     }
 
     fn settle(&mut self) -> Result<(), Fault> {
-        self.outbox.settle()
+        self.producer.settle()
     }
 
     fn finish(self: Box<Self>, _: &[u8]) -> Result<(), Fault> {
-        self.outbox.settle()
+        self.producer.settle()
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{NEAREST, assert_near, results, scattered, scores, table, ten, with_input};
 use crate::compiler::program::recipe::Window;
 use crate::engine::Executor;
-use crate::engine::repair::{Deed, Routine, Row};
+use crate::engine::repair::{Operation, Routine, Row};
 use crate::jobs::experiment::Grade;
 use crate::runtime::random::SplitMix;
 
@@ -77,8 +77,8 @@ fn a_test_row_has_the_outlier_factor_of_a_new_point() {
         let (program, preparation) = (&input.program, &input.program.preparations[0]);
         let routine = Routine::new(program, preparation, Window::ALL, 1, Executor::Jit).with_scores(true);
         let rows = routine.passes[0].apply_without_lookahead(input.rows.clone(), 4);
-        let factor = |row: &Row| match row.notes.last()?.deed {
-            Deed::Scored(factor) => Some(crate::data::number::round(factor, 6)),
+        let factor = |row: &Row| match row.notes.last()?.operation {
+            Operation::Scored(factor) => Some(crate::data::number::round(factor, 6)),
             _ => None,
         };
         // The mean reaches of 1, 3 and 10 are 3, 2.5 and 8, and those of the new rows 2.5 and 13.5.

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::role::{RecentValues, Role, Survey};
+use crate::data::role::{RecentValues, Role, RoleEvidence};
 use crate::data::table::{Column, Type, Word};
 use crate::jobs::profile::cell;
 use crate::jobs::profile::sketch::Kll;
@@ -17,7 +17,7 @@ const EVERYTHING: RangeInclusive<f64> = f64::NEG_INFINITY..=f64::INFINITY;
 #[derive(Serialize, Deserialize)]
 pub struct Fences {
     ty: Type,
-    survey: Survey,
+    survey: RoleEvidence,
     recent: RecentValues,
     ranks: Kll,
     around_quartiles: RangeInclusive<f64>,
@@ -28,7 +28,7 @@ pub struct Fences {
 impl Fences {
     pub fn new(column: &Column) -> Self {
         let (recent, ranks) = Default::default();
-        let (ty, survey) = (column.ty, Survey::new(column));
+        let (ty, survey) = (column.ty, RoleEvidence::new(column));
         Self { ty, survey, recent, ranks, around_quartiles: EVERYTHING, found_at: 0, has_outliers: false }
     }
 

@@ -20,7 +20,7 @@ const MOST_KEYS: usize = 1000;
 
 /// What is carried from window to window.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Judge {
+pub struct Scorer {
     windows: u64,
     /// By column, then by key.
     fences: Vec<Vec<Fences>>,
@@ -28,7 +28,7 @@ pub struct Judge {
     total: Counts,
 }
 
-impl Judge {
+impl Scorer {
     pub fn quality(&self) -> Quality {
         self.total.quality()
     }

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use self::arrival::Arrivals;
 use self::axis::Axis;
 use self::buffer::Buffer;
-use self::judge::Judge;
+use self::judge::Scorer;
 use super::cell::stamp;
 use super::load::Load;
 use super::options::Cut;
@@ -45,7 +45,7 @@ pub struct Windower<'a> {
 pub struct WindowerState {
     buffer: Buffer,
     arrivals: Arrivals,
-    judge: Judge,
+    judge: Scorer,
     /// The first tick of the oldest open window.
     start: Option<Word>,
     /// Rows of the buffer: the first of that window, the first in no closed window, and the first without a tick.

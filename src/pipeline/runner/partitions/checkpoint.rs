@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::table::Word;
 use crate::error::Fault;
 use crate::io::connector::Address;
-use crate::io::connector::kafka::{Inbox, Outbox};
+use crate::io::connector::kafka::{KafkaConsumer, KafkaProducer};
 
 /// Each partition has this many positions and row numbers. A power of ten leaves both parts of a number readable.
 pub const PER_PARTITION: i64 = 10_000_000_000_000;
@@ -60,7 +60,7 @@ impl<S: Default> Checkpoint<S> {
     }
 
     /// Addresses what is written next to a partition, and gives the number of the row before it.
-    pub fn aim(&mut self, number: i32, [data, log]: &[Option<Arc<Outbox>>; 2]) -> u64 {
+    pub fn aim(&mut self, number: i32, [data, log]: &[Option<Arc<KafkaProducer>>; 2]) -> u64 {
         let (first, &mut Partition { rows, records, .. }) = (first_number(number) as u64, self.partition(number));
         let first_row = if data.is_some() { first + rows } else { 1 + self.file_rows };
         data.iter().for_each(|data| data.aim(number, first_row));
@@ -69,7 +69,7 @@ impl<S: Default> Checkpoint<S> {
     }
 
     /// Notes what was written since then.
-    pub fn count(&mut self, number: i32, rows: u64, [data, log]: &[Option<Arc<Outbox>>; 2]) {
+    pub fn count(&mut self, number: i32, rows: u64, [data, log]: &[Option<Arc<KafkaProducer>>; 2]) {
         let partition = self.partitions.get_mut(&number).expect("it was aimed at");
         partition.records = log.as_ref().map_or(0, |log| log.next_number() - first_number(number) as u64);
         *if data.is_some() { &mut partition.rows } else { &mut self.file_rows } += rows;
@@ -81,16 +81,16 @@ impl<S: Default> Checkpoint<S> {
     }
 
     /// Makes sure that each partition can be read on from its place, and gives the offsets at which all now end.
-    pub fn find_places(&mut self, inbox: &Inbox, address: &Address) -> Result<Vec<i64>, Fault> {
-        let count = inbox.topic.partitions;
+    pub fn find_places(&mut self, consumer: &KafkaConsumer, address: &Address) -> Result<Vec<i64>, Fault> {
+        let count = consumer.topic.partitions;
         if self.partitions.len() > count as usize {
             let message = format!("{address} had {} partitions, and now has {count}", self.partitions.len());
             return Err(Fault::new(message).help("it is a new topic, so start anew with another folder for --state"));
         }
         let end = |number| {
-            let extent = inbox.extent(number)?;
+            let extent = consumer.extent(number)?;
             if let Some(partition) = self.partitions.get_mut(&number) {
-                partition.next = Some(inbox.start(number, &extent, partition.next)?);
+                partition.next = Some(consumer.start(number, &extent, partition.next)?);
             }
             Ok(extent.end)
         };

@@ -18,23 +18,23 @@ const IDLE: Duration = Duration::from_millis(50);
 impl<O: Operator<State: Serialize>, K: SharedSink<O>> Driver<'_, O, K> {
     /// Reads until a bad row stops it, an interrupt comes or, with `--until-end`, the backlog is read.
     pub fn consume(&mut self, backlog: &mut Backlog) -> Result<(), Fault> {
-        let (inbox, until_end) = (self.inbox, self.job.until_end);
+        let (consumer, until_end) = (self.consumer, self.job.until_end);
         self.subscribe(backlog)?;
         // The sample and the starting points are saved before any output hangs on them.
         self.make_checkpoint(true)?;
 
-        let mut partitions = inbox.topic.partitions as usize;
+        let mut partitions = consumer.topic.partitions as usize;
         let mut merge = if self.job.is_observed { Merge::of(partitions) } else { Merge::default() };
-        let interval = inbox.commit_interval();
+        let interval = consumer.commit_interval();
         let (mut due, mut has_news) = (Instant::now() + interval, false);
         while !is_interrupted() && self.stop.is_none() && !(until_end && backlog.is_read()) {
-            let arrival = inbox.next(if self.batch.rows() > 0 { Duration::ZERO } else { IDLE })?;
+            let arrival = consumer.next(if self.batch.rows() > 0 { Duration::ZERO } else { IDLE })?;
             let is_message = matches!(arrival, Arrival::Message(_));
             has_news |= is_message || matches!(arrival, Arrival::CaughtUp(_));
             match arrival {
                 Arrival::Message(message) if backlog.reach(message.partition(), message.offset() + 1) || !until_end => {
                     if merge.covers(message.partition()) {
-                        merge.add(message.detach(), inbox)?
+                        merge.add(message.detach(), consumer)?
                     } else {
                         self.take(&message)?
                     }
@@ -45,7 +45,7 @@ impl<O: Operator<State: Serialize>, K: SharedSink<O>> Driver<'_, O, K> {
                 Arrival::Revoked(partitions) => self.give_back(&partitions)?,
                 Arrival::Nothing => self.work()?,
             }
-            while let Some(message) = merge.next(backlog, inbox)? {
+            while let Some(message) = merge.next(backlog, consumer)? {
                 self.take(&message)?;
             }
             // The clock is read only between batches.
@@ -58,8 +58,8 @@ impl<O: Operator<State: Serialize>, K: SharedSink<O>> Driver<'_, O, K> {
                 // However large the state grows, saving it takes at most a tenth of the time.
                 (due, has_news) = (Instant::now() + interval.max(9 * saving), false);
             }
-            if !until_end && !inbox.is_member {
-                for (number, start) in inbox.survey(partitions)? {
+            if !until_end && !consumer.is_member {
+                for (number, start) in consumer.refresh(partitions)? {
                     (self.checkpoint.partition(number).next, partitions) = (Some(start), partitions + 1);
                 }
             }
@@ -68,16 +68,16 @@ impl<O: Operator<State: Serialize>, K: SharedSink<O>> Driver<'_, O, K> {
     }
 
     fn subscribe(&mut self, backlog: &mut Backlog) -> Result<(), Fault> {
-        if self.inbox.is_member {
-            return self.inbox.join();
+        if self.consumer.is_member {
+            return self.consumer.join();
         }
         // Those that the topic has gained since the state was saved.
-        for number in self.checkpoint.places().len() as i32..self.inbox.topic.partitions {
-            self.checkpoint.partition(number).next = Some(self.inbox.extent(number)?.start);
+        for number in self.checkpoint.places().len() as i32..self.consumer.topic.partitions {
+            self.checkpoint.partition(number).next = Some(self.consumer.extent(number)?.start);
         }
         let places = self.checkpoint.places();
         places.iter().for_each(|&(number, next)| _ = backlog.reach(number, next));
-        self.inbox.assign(places)
+        self.consumer.assign(places)
     }
 
     /// Works on all that has arrived, and moves past the markers after it. Left unread, they would pass for lost
@@ -87,7 +87,7 @@ impl<O: Operator<State: Serialize>, K: SharedSink<O>> Driver<'_, O, K> {
         if self.stop.is_some() {
             return Ok(());
         }
-        for (number, position) in self.inbox.positions()?.into_iter().filter(|&(number, _)| !merge.holds(number)) {
+        for (number, position) in self.consumer.positions()?.into_iter().filter(|&(number, _)| !merge.holds(number)) {
             let position = if self.job.until_end { position.min(backlog.ends[number as usize]) } else { position };
             let next = self.checkpoint.partitions.get_mut(&number).and_then(|partition| partition.next.as_mut());
             next.into_iter().for_each(|next| *next = position.max(*next));

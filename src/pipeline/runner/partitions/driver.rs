@@ -12,7 +12,7 @@ use super::batch::MessageBatch;
 use super::checkpoint::{At, Checkpoint, PER_PARTITION, first_number, offset_of};
 use crate::engine::{self, Identity};
 use crate::error::Fault;
-use crate::io::connector::kafka::{Inbox, envelope_of};
+use crate::io::connector::kafka::{KafkaConsumer, envelope_of};
 use crate::io::format::message::RawMessage;
 use crate::io::format::{Chunk, Envelopes};
 use crate::pipeline::runner::Pusher;
@@ -20,7 +20,7 @@ use crate::pipeline::{Observer, OnBadRow, Operator, RowError, SharedSink, Source
 
 pub struct Driver<'a, O: Operator, K> {
     pub job: TopicJob,
-    pub inbox: &'a Inbox,
+    pub consumer: &'a KafkaConsumer,
     pub source: &'a Source<'a>,
     pub observer: &'a dyn Observer,
     pub operator: &'a O,
@@ -165,15 +165,15 @@ impl<O: Operator<State: Serialize>, K: SharedSink<O>> Driver<'_, O, K> {
             let partition = self.checkpoint.partition(number);
             (partition.next, partition.state) = Default::default();
         }
-        self.inbox.release()
+        self.consumer.release()
     }
 
     /// Gives the time that saving took. Unless it `waits`, a commit that fails is left to the next.
     pub fn make_checkpoint(&mut self, waits: bool) -> Result<Duration, Fault> {
         let saving = self.save()?;
-        if self.inbox.has_group() && !self.job.has_columnar_output {
+        if self.consumer.has_group() && !self.job.has_columnar_output {
             self.job.files.checkpoint()?;
-            self.inbox.commit(self.offsets_to_commit(), waits)?;
+            self.consumer.commit(self.offsets_to_commit(), waits)?;
         }
         Ok(saving)
     }

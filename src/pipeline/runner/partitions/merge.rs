@@ -7,7 +7,7 @@ use rdkafka::message::OwnedMessage;
 
 use super::backlog::Backlog;
 use crate::error::Fault;
-use crate::io::connector::kafka::Inbox;
+use crate::io::connector::kafka::KafkaConsumer;
 
 /// For all partitions together. One that is further ahead of the others than its share is not read for a while.
 const MOST_BYTES: usize = 64 << 20;
@@ -47,12 +47,12 @@ impl Merge {
         self.0.get(partition as usize).is_some_and(|queue| !queue.messages.is_empty())
     }
 
-    pub fn add(&mut self, message: OwnedMessage, inbox: &Inbox) -> Result<(), Fault> {
+    pub fn add(&mut self, message: OwnedMessage, consumer: &KafkaConsumer) -> Result<(), Fault> {
         let share = (MOST_BYTES / self.0.len()).max(LEAST_SHARE);
         let queue = &mut self.0[message.partition() as usize];
         queue.bytes += size(&message);
         if queue.bytes > share {
-            inbox.unassign_one(message.partition())?;
+            consumer.unassign_one(message.partition())?;
             queue.paused_at = Some(message.offset() + 1);
         }
         queue.messages.push_back(message);
@@ -60,7 +60,7 @@ impl Merge {
     }
 
     /// The earliest message, unless an earlier one may still come. After the backlog, the merge is over.
-    pub fn next(&mut self, backlog: &Backlog, inbox: &Inbox) -> Result<Option<OwnedMessage>, Fault> {
+    pub fn next(&mut self, backlog: &Backlog, consumer: &KafkaConsumer) -> Result<Option<OwnedMessage>, Fault> {
         if self.0.iter().enumerate().any(|(partition, queue)| queue.messages.is_empty() && backlog.awaits(partition)) {
             return Ok(None);
         }
@@ -72,7 +72,7 @@ impl Merge {
         let message = queue.messages.pop_front().expect("it is not empty");
         queue.bytes -= size(&message);
         if let Some(next) = queue.paused_at.take_if(|_| queue.bytes < LEAST_SHARE / 2) {
-            inbox.assign([(message.partition(), next)])?;
+            consumer.assign([(message.partition(), next)])?;
         }
         Ok(Some(message))
     }

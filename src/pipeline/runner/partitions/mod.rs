@@ -28,7 +28,7 @@ use crate::pipeline::{Observer, Operator, SharedSink, Source, Topic, TopicJob};
 const TOPIC_ID: &str = "the id of the input topic";
 
 pub fn run<O, K>(
-    Topic { mut job, inbox, sample, start }: Topic,
+    Topic { mut job, consumer, sample, start }: Topic,
     source: &Source<'_>,
     operator: &O,
     (mut sink, to): (K, Kind),
@@ -47,16 +47,16 @@ where
             let (_, (checkpoint, saved_sink)) = restored.map_err(|reason| folder.refusal(&reason))?;
             (checkpoint, Some(saved_sink), saved_id)
         }
-        (Start::Fresh(starts), _) if !inbox.is_member => (Checkpoint::new(sample, starts), None, None),
+        (Start::Fresh(starts), _) if !consumer.is_member => (Checkpoint::new(sample, starts), None, None),
         // A group tells its members where to start.
         _ => (Checkpoint::new(sample, Vec::new()), None, None),
     };
-    if inbox.is_other_than(saved_id.as_deref()) {
-        inbox.allow_new_topic()?;
+    if consumer.is_other_than(saved_id.as_deref()) {
+        consumer.allow_new_topic()?;
         checkpoint.partitions.values_mut().for_each(|partition| partition.next = None);
     }
-    let identity = identity.with(TOPIC_ID, inbox.topic_id.clone().or(saved_id).unwrap_or_default());
-    let mut backlog = Backlog::until(checkpoint.find_places(&inbox, &job.address)?);
+    let identity = identity.with(TOPIC_ID, consumer.topic_id.clone().or(saved_id).unwrap_or_default());
+    let mut backlog = Backlog::until(checkpoint.find_places(&consumer, &job.address)?);
 
     let layout = Layout { kind: to, delimiter: source.reader.layout().delimiter.unwrap_or(b',') };
     if let Some((saved, folder)) = saved_sink.zip(job.folder.as_ref()) {
@@ -64,7 +64,7 @@ where
         sink.restore(saved, &*source.reader, &name)?;
     } else {
         // If a group has been here before, the files hold what came before its offsets.
-        let resumes = !job.is_observed && inbox.committed()?.iter().any(Option::is_some);
+        let resumes = !job.is_observed && consumer.committed()?.iter().any(Option::is_some);
         checkpoint.file_rows = job.files.open(resumes, layout)?;
     }
     if job.folder.is_some() {
@@ -74,7 +74,7 @@ where
 
     let mut driver = Driver {
         job,
-        inbox: &inbox,
+        consumer: &consumer,
         source,
         observer,
         operator,
@@ -115,7 +115,7 @@ where
     let offsets = driver.offsets_to_commit();
     let totals = driver.sink.close()?;
     driver.job.files.finish(driver.messages > 0)?;
-    driver.inbox.commit(offsets, true)?;
+    driver.consumer.commit(offsets, true)?;
     driver.stop.map_or(Ok(totals), Err)
 }
 

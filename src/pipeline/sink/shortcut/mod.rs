@@ -1,7 +1,7 @@
 //! The short way for the most common tuple: one on which each rule puts a new number, or a null, in a cell of its own.
 //!
-//! Such a tuple needs no account. Its new cells go straight between the untouched bytes of the input and into the log.
-//! Any doubt sends a tuple the long way, through the ledger, which gives the same bytes.
+//! Such a tuple needs no diff. Its new cells go straight between the untouched bytes of the input and into the log.
+//! Any doubt sends a tuple the long way, through the differ, which gives the same bytes.
 //!
 //! Formatting, splicing and logging are separate loops. In one loop, the place of each store would hang on the length
 //! of the number before it, and the processor could not work on several cells at once.

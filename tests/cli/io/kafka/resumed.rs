@@ -8,6 +8,7 @@ use std::process::{Command, Stdio};
 use super::state::Running;
 use super::{Cluster, Message, plain, tombstone, wait_until};
 use crate::sandbox::{Outcome, finish};
+use crate::stored::copy_folder;
 
 const EVERY_STEP: &str = include_str!("../../../kafka/every_step.pol");
 const TOPICS: &str = "/in -o /out --log /log --on-bad-row pass";
@@ -15,7 +16,7 @@ const FILES: &str = "/in -o out.jsonl --log log.csv --found found.csv --scores s
 const REFUSAL: &str = "cannot go on from the state";
 const GAP: &str = "{\"x\":null}";
 /// The offsets of the messages that come before each of the runs.
-const PARTS: [Range<i64>; 4] = [0..170, 170..301, 301..455, 455..600];
+const PARTS: [Range<i64>; 4] = [0..400, 400..701, 701..1055, 1055..1200];
 
 /// Synthetic readings of two sensors, with repeats, disorder, gaps and spikes, and now and then no row at all.
 fn message(partition: i64, offset: i64) -> Message {
@@ -70,7 +71,7 @@ fn to_the_end(cluster: &Cluster, name: &str, text: &str, flags: &str) -> Outcome
 
 fn cleaned_at_once(partitions: i32, flags: &str) -> Cluster {
     let cluster = Cluster::new(partitions);
-    send(&cluster, partitions, 0..600);
+    send(&cluster, partitions, 0..1200);
     to_the_end(&cluster, "clean", EVERY_STEP, flags).ok();
     cluster
 }
@@ -143,6 +144,19 @@ fn an_interrupt_saves_the_rows_that_wait() {
     to_the_end(&cluster, "clean", steps, flags).ok();
     assert_eq!(cluster.values("out", 0), ["{\"x\":1}", "{\"x\":2}", "{\"x\":3}", "{\"x\":4}"]);
     assert_eq!(cluster.read("out", 0).iter().map(Message::number).collect::<Vec<_>>(), [1, 2, 3, 4]);
+}
+
+#[test]
+fn rows_do_not_wait_for_more_of_a_deleted_key() {
+    for flags in ["/in -o /out", "/in -o out.jsonl --state state"] {
+        let cluster = Cluster::new(1);
+        let keyed = |key: &str, message| Message { key: Some(key.to_owned()), ..message };
+        let rows = [plain("{\"x\":1}"), plain(GAP), tombstone()].map(|message| keyed("a", message));
+        cluster.send(0, rows.into_iter().chain([keyed("b", plain("{\"x\":7}"))]));
+        let _running = start(&cluster, "clean", "schema { x: float }; fill interpolate", flags);
+        let file = || fs::read_to_string(cluster.sandbox.path("out.jsonl")).unwrap_or_default();
+        wait_until(|| (file() + &cluster.values("out", 0).concat()).contains("{\"x\":7}"));
+    }
 }
 
 #[test]
@@ -233,4 +247,35 @@ fn the_state_of_a_profile_with_other_measures_is_refused() {
         to_the_end(&cluster, "profile", DECLARATIONS, &flags.replace(old, new)).fails(1, &[REFUSAL]);
     }
     assert_eq!(to_the_end(&cluster, "profile", DECLARATIONS, &flags).ok(), first);
+}
+
+/// Has all messages, and the folder of a run that was stopped after half of them.
+fn with_stored(name: &str) -> Cluster {
+    let cluster = Cluster::new(1);
+    send(&cluster, 1, 0..1200);
+    copy_folder(&format!("../operators-1/{name}"), &cluster.sandbox.path(""));
+    cluster
+}
+
+#[test]
+fn a_stored_cleaning_goes_on() {
+    let (cluster, flags) = (with_stored("clean"), "/in -o out.jsonl --on-bad-row pass");
+    let before = cluster.sandbox.read("out.jsonl").lines().count();
+    let steps = cluster.sandbox.read("s.pol");
+    let resumed = to_the_end(&cluster, "clean", &steps, &format!("{flags} --state state"));
+    assert!(resumed.stderr.contains("893 rows in") && before > 100, "{before} {}", resumed.stderr);
+    assert_eq!(cluster.sandbox.read("out.jsonl"), cleaned_at_once(1, flags).sandbox.read("out.jsonl"));
+}
+
+#[test]
+fn a_stored_profile_goes_on() {
+    let (cluster, flags) = (Cluster::new(1), profile_flags("--window 100 --slide 25", "json"));
+    // Only the state knows what the first half really was.
+    cluster.send(0, (0..301).map(|_| plain(GAP)));
+    send(&cluster, 1, 301..1200);
+    copy_folder("../operators-1/profile", &cluster.sandbox.path(""));
+    let unbroken = to_the_end(&with_stored("profile"), "profile", DECLARATIONS, &flags).ok();
+    let resumed = to_the_end(&cluster, "profile", DECLARATIONS, &format!("{flags} --state state")).ok();
+    let without_name = |text: &str| text.lines().filter(|line| !line.contains("kafka://")).collect::<String>();
+    assert_eq!(without_name(&resumed), without_name(&unbroken));
 }

@@ -21,7 +21,7 @@ use super::rows::Rows;
 use super::values::{Builder, cast, id_fields, put_ids};
 use super::{Style, Value, metadata, reshape};
 use crate::compiler::plan::Plan;
-use crate::engine::pollute::Account;
+use crate::engine::pollute::Diff;
 use crate::error::Fault;
 use crate::io::format::{ByteSink, Chunk, Ids, Outlet, Portion, Target, Writer};
 
@@ -86,12 +86,12 @@ impl Patcher {
     }
 
     #[inline]
-    fn put(&mut self, origin: Value<'_>, (chunk, row): (&Rows, usize), account: &Account, out: &mut Vec<u8>) {
+    fn put(&mut self, origin: Value<'_>, (chunk, row): (&Rows, usize), diff: &Diff, out: &mut Vec<u8>) {
         let Shared { patches, ids, lanes, .. } = &*self.shared;
         origin.put(out);
-        put_ids(*ids, lanes, account, out);
-        for cell in &account.cells {
-            let (index, text) = (patches.partition_point(|patch| patch.index < cell.column), account.get(cell.text));
+        put_ids(*ids, lanes, diff, out);
+        for cell in &diff.cells {
+            let (index, text) = (patches.partition_point(|patch| patch.index < cell.column), diff.get(cell.text));
             Value::Word(index as i64).put(out);
             let value = patches[index].value(cell, text);
             value.unwrap_or(Value::Null).put(out);
@@ -194,15 +194,15 @@ impl Writer for Patcher {
         b""
     }
 
-    fn row(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+    fn row(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
         let chunk: &Rows = chunk.expect();
-        self.put(Value::Word(row as i64), (chunk, row), account, out);
+        self.put(Value::Word(row as i64), (chunk, row), diff, out);
     }
 
-    fn pack(&mut self, chunk: &dyn Chunk, row: usize, account: &mut Account, out: &mut Vec<u8>) {
+    fn pack(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
         let chunk: &Rows = chunk.expect();
         match self.shared.packed(chunk) {
-            Ok(packed) => self.put(Value::Bytes(packed.row(row).data()), (chunk, row), account, out),
+            Ok(packed) => self.put(Value::Bytes(packed.row(row).data()), (chunk, row), diff, out),
             Err(cause) => self.fault = Some(build_fault(cause)),
         }
     }

@@ -1,6 +1,6 @@
 //! Settles a tuple's events: which of them really changed something, and how each cell is written.
 
-use super::{Account, Entry, Piece, Shape, Touched, Tuple};
+use super::{Diff, Entry, Piece, Shape, Touched, Tuple};
 use crate::compiler::plan::{Edit, Effect, Plan};
 use crate::data::number;
 use crate::data::table::{Column, NULL, Type, Word};
@@ -8,7 +8,7 @@ use crate::data::time::SECOND;
 use crate::engine::Batch;
 use crate::runtime::{Event, Texts};
 
-/// The input, as far as the ledger needs it.
+/// The input, as far as the differ needs it.
 pub trait CleanCells {
     /// Whether a null differs from a text that is written like one, as it does everywhere but in delimited text.
     fn has_null(&self) -> bool;
@@ -35,33 +35,33 @@ pub trait CleanCells {
 /// Adapts the text from an index on to what the output can hold.
 pub type Adapt<'a> = &'a (dyn Fn(&mut Vec<u8>, usize) + Sync);
 
-pub struct Ledger<'a> {
+pub struct Differ<'a> {
     plan: &'a Plan,
     adapt: Option<Adapt<'a>>,
-    pub account: Account,
-    /// For each column, its place in the account's cells if it has one; any number otherwise.
+    pub diff: Diff,
+    /// For each column, its place in the diff's cells if it has one; any number otherwise.
     places: Vec<u32>,
     like: Vec<u8>,
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> Differ<'a> {
     pub fn new(plan: &'a Plan, adapt: Option<Adapt<'a>>) -> Self {
-        Self { plan, adapt, account: Account::default(), places: vec![0; plan.columns.len()], like: Vec::new() }
+        Self { plan, adapt, diff: Diff::default(), places: vec![0; plan.columns.len()], like: Vec::new() }
     }
 
-    /// Makes `account` that of this tuple.
+    /// Makes `diff` that of this tuple.
     #[inline]
     pub fn settle(&mut self, input: &dyn CleanCells, batch: &Batch, tuple: &Tuple) {
-        let (row, account) = (tuple.row as usize, &mut self.account);
-        account.text.clear();
-        account.entries.clear();
-        account.cells.clear();
-        account.episodes.clear();
-        (account.position, account.lane) = (batch.positions[row], tuple.lane);
-        (account.cut, account.cut_from, account.sort_key) = (None, None, NULL);
-        account.id = self.plan.id.map(|id| account.add(|text| input.cell(row, id, text)));
+        let (row, diff) = (tuple.row as usize, &mut self.diff);
+        diff.text.clear();
+        diff.entries.clear();
+        diff.cells.clear();
+        diff.episodes.clear();
+        (diff.position, diff.lane) = (batch.positions[row], tuple.lane);
+        (diff.cut, diff.cut_from, diff.sort_key) = (None, None, NULL);
+        diff.id = self.plan.id.map(|id| diff.add(|text| input.cell(row, id, text)));
         if self.plan.logs_keys {
-            account.key = account.add(|text| write_key(input, row, &self.plan.key, text));
+            diff.key = diff.add(|text| write_key(input, row, &self.plan.key, text));
         }
 
         for event in tuple.events(batch) {
@@ -73,7 +73,7 @@ impl<'a> Ledger<'a> {
                 effect => self.other(input, batch, event, effect),
             }
         }
-        let cells = &mut self.account.cells;
+        let cells = &mut self.diff.cells;
         cells.retain(|cell| cell.shape != Shape::Clean || cell.renamed.is_some());
         if !cells.is_sorted_by_key(|cell| cell.column) {
             cells.sort_unstable_by_key(|cell| cell.column);
@@ -82,71 +82,64 @@ impl<'a> Ledger<'a> {
 
     #[inline(never)]
     fn other(&mut self, input: &dyn CleanCells, batch: &Batch, event: &Event, effect: Effect) {
-        let (account, row) = (&mut self.account, event.row as usize);
+        let (diff, row) = (&mut self.diff, event.row as usize);
         let mut entry = Entry { action: event.action, before: Piece::default(), after: Piece::default() };
         match effect {
             Effect::Edit { column, edit } => return self.remove_key(input, batch, event, column, edit),
             Effect::Drop => {
-                account.entries.clear();
-                account.cells.clear();
-                account.cut = None;
+                diff.entries.clear();
+                diff.cells.clear();
+                diff.cut = None;
             }
             Effect::Delay => {
-                entry.after = account.add(|text| number::write_shortest(event.value as f64 / SECOND as f64, text))
+                entry.after = diff.add(|text| number::write_shortest(event.value as f64 / SECOND as f64, text))
             }
             Effect::Hold => {}
-            Effect::CutLine if account.cut.is_none() => account.cut = Some((event.value, account.entries.len())),
-            Effect::SortKey => return account.sort_key = event.value,
+            Effect::CutLine if diff.cut.is_none() => diff.cut = Some((event.value, diff.entries.len())),
+            Effect::SortKey => return diff.sort_key = event.value,
             Effect::Episode => {
-                account.episodes.push((self.plan.actions[event.action as usize].subject, event.value));
-                account.time = batch.times[row];
-                if event.value == account.position {
-                    account.key = account.add(|text| write_key(input, row, &self.plan.key, text));
+                diff.episodes.push((self.plan.actions[event.action as usize].subject, event.value));
+                diff.time = batch.times[row];
+                if event.value == diff.position {
+                    diff.key = diff.add(|text| write_key(input, row, &self.plan.key, text));
                 }
                 return;
             }
             // A copy gets the record of its `duplicate` as it leaves.
             Effect::CutLine | Effect::Duplicate | Effect::Enter | Effect::Probe => return,
         }
-        account.entries.push(entry);
+        diff.entries.push(entry);
     }
 
-    /// The place of a cell in the account, and its clean value.
+    /// The place of a cell in the diff, and its clean value.
     #[inline]
     fn touch(&mut self, input: &dyn CleanCells, batch: &Batch, row: usize, column: usize) -> (usize, Word) {
         let clean = self.plan.value_input[column].map_or(NULL, |values| batch.inputs[values][row]);
-        let (account, place) = (&mut self.account, self.places[column] as usize);
-        if account.cells.get(place).is_some_and(|cell| cell.column == column) {
+        let (diff, place) = (&mut self.diff, self.places[column] as usize);
+        if diff.cells.get(place).is_some_and(|cell| cell.column == column) {
             return (place, clean);
         }
-        let text = account.add(|text| input.cell(row, column, text));
-        self.places[column] = account.cells.len() as u32;
-        account.cells.push(Touched {
-            column,
-            shape: Shape::Clean,
-            value: clean,
-            text,
-            clean_text: text,
-            renamed: None,
-        });
-        (account.cells.len() - 1, clean)
+        let text = diff.add(|text| input.cell(row, column, text));
+        self.places[column] = diff.cells.len() as u32;
+        diff.cells.push(Touched { column, shape: Shape::Clean, value: clean, text, clean_text: text, renamed: None });
+        (diff.cells.len() - 1, clean)
     }
 
     #[inline]
     fn edit(&mut self, input: &dyn CleanCells, batch: &Batch, event: &Event, index: usize) {
         let (place, clean) = self.touch(input, batch, event.row as usize, index);
-        let (column, was) = (&self.plan.columns[index], self.account.cells[place]);
+        let (column, was) = (&self.plan.columns[index], self.diff.cells[place]);
         let has_spellings = input.has_spellings();
         let event = &if has_spellings { *event } else { narrowed(column, event, &batch.texts) };
         let (mut value, spelling) = (event.value, event.extra);
         // A copy brings all its digits, and a computed value has only those of its word.
         let same = |other: Word, cell: Piece| match spelling {
             _ if spelling == NULL || column.ty == Type::Text => same(column, &batch.texts, event.value, other),
-            _ => column.same_cells((event.value, &batch.texts.bytes(spelling)), (other, self.account.get(cell))),
+            _ => column.same_cells((event.value, &batch.texts.bytes(spelling)), (other, self.diff.get(cell))),
         };
         let (is_null, is_verbatim) = (column.ty.is_null(value), spelling & Texts::VERBATIM != 0);
         if !is_verbatim && same(was.value, was.text) && !(is_null && was.shape == Shape::Verbatim) {
-            self.account.cells[place].value = value;
+            self.diff.cells[place].value = value;
             return;
         }
         let (mut shape, mut text) = (Shape::Clean, was.clean_text);
@@ -162,37 +155,36 @@ impl<'a> Ledger<'a> {
             text = self.spell(column, &batch.texts, event, if is_spelled { was.clean_text } else { Piece::default() });
             if !has_spellings && is_spelled && column.ty == Type::Time && column.narrow.is_none() {
                 // The stamp may show less than the instant, and the value must agree with the log.
-                value = column.read_time(self.account.get(text)).filter(|_| shape == Shape::Value).unwrap_or(value);
+                value = column.read_time(self.diff.get(text)).filter(|_| shape == Shape::Value).unwrap_or(value);
             }
         }
 
         // A new value may still be written as the old one was, say a time that moves by less than its format shows.
-        let account = &mut self.account;
+        let diff = &mut self.diff;
         let reads_as = |other_text: Piece, other_is_null: bool| {
-            account.get(text) == account.get(other_text)
-                && !(input.has_null() && other_is_null != (is_null && !is_verbatim))
+            diff.get(text) == diff.get(other_text) && !(input.has_null() && other_is_null != (is_null && !is_verbatim))
         };
         let unchanged = reads_as(was.text, column.ty.is_null(was.value) && was.shape != Shape::Verbatim);
         let is_clean =
             if was.shape == Shape::Clean { unchanged } else { reads_as(was.clean_text, column.ty.is_null(clean)) };
-        account.cells[place] = Touched { shape: if is_clean { Shape::Clean } else { shape }, value, text, ..was };
+        diff.cells[place] = Touched { shape: if is_clean { Shape::Clean } else { shape }, value, text, ..was };
         if !unchanged {
-            account.entries.push(Entry { action: event.action, before: was.text, after: text });
+            diff.entries.push(Entry { action: event.action, before: was.text, after: text });
         }
     }
 
     #[inline]
     fn spell(&mut self, column: &Column, texts: &Texts, event: &Event, clean_text: Piece) -> Piece {
-        let account = &mut self.account;
+        let diff = &mut self.diff;
         let text = match event.extra {
             NULL if column.ty.is_null(event.value) => {
-                return account.add(|text| text.extend_from_slice(column.null_text()));
+                return diff.add(|text| text.extend_from_slice(column.null_text()));
             }
-            NULL if column.ty.is_number() => return account.add(|text| column.write(event.value, b"", text)),
+            NULL if column.ty.is_number() => return diff.add(|text| column.write(event.value, b"", text)),
             NULL if column.ty != Type::Text => {
                 self.like.clear();
-                self.like.extend_from_slice(account.get(clean_text));
-                return account.add(|text| column.write(event.value, &self.like, text));
+                self.like.extend_from_slice(diff.get(clean_text));
+                return diff.add(|text| column.write(event.value, &self.like, text));
             }
             NULL => event.value,
             spelling => spelling,
@@ -202,7 +194,7 @@ impl<'a> Ledger<'a> {
 
     #[inline]
     fn add_adapted(&mut self, text: &[u8]) -> Piece {
-        self.account.add(|out| {
+        self.diff.add(|out| {
             let start = out.len();
             out.extend_from_slice(text);
             self.adapt.iter().for_each(|adapt| adapt(out, start));
@@ -212,28 +204,28 @@ impl<'a> Ledger<'a> {
     #[cold]
     fn respell_null(&mut self, input: &dyn CleanCells, batch: &Batch, event: &Event, column: usize) {
         let (place, _) = self.touch(input, batch, event.row as usize, column);
-        let (was, account) = (self.account.cells[place], &mut self.account);
+        let (was, diff) = (self.diff.cells[place], &mut self.diff);
         // That is how JSON's own null reads.
-        if input.has_null() && account.get(was.text) == b"null" {
+        if input.has_null() && diff.get(was.text) == b"null" {
             return;
         }
-        let text = account.add(|text| text.extend_from_slice(self.plan.columns[column].null_text()));
-        account.cells[place] = Touched { shape: Shape::Null, value: event.value, text, ..was };
-        account.entries.push(Entry { action: event.action, before: was.text, after: text });
+        let text = diff.add(|text| text.extend_from_slice(self.plan.columns[column].null_text()));
+        diff.cells[place] = Touched { shape: Shape::Null, value: event.value, text, ..was };
+        diff.entries.push(Entry { action: event.action, before: was.text, after: text });
     }
 
     fn remove_key(&mut self, input: &dyn CleanCells, batch: &Batch, event: &Event, column: usize, edit: Edit) {
         let (place, _) = self.touch(input, batch, event.row as usize, column);
-        let shape = self.account.cells[place].shape;
+        let shape = self.diff.cells[place].shape;
         if shape == Shape::Absent || (shape == Shape::Clean && !input.has_cell(event.row as usize, column)) {
             return;
         }
         let name = self.add_adapted(&batch.texts.bytes(event.extra));
-        let (was, account) = (self.account.cells[place], &mut self.account);
+        let (was, diff) = (self.diff.cells[place], &mut self.diff);
         let renamed = if edit == Edit::Rename { Some((name, was.shape, was.text)) } else { was.renamed };
-        account.cells[place] =
+        diff.cells[place] =
             Touched { shape: Shape::Absent, value: event.value, text: Piece::default(), renamed, ..was };
-        account.entries.push(Entry { action: event.action, before: was.text, after: name });
+        diff.entries.push(Entry { action: event.action, before: was.text, after: name });
     }
 }
 

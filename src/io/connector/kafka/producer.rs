@@ -9,7 +9,7 @@ use rdkafka::error::{KafkaError, RDKafkaErrorCode as Code};
 use rdkafka::message::{Header, Message, OwnedHeaders};
 use rdkafka::producer::{BaseProducer, BaseRecord, DeliveryResult, Producer, ProducerContext};
 
-use super::client::{self, Context, PATIENCE, Topic};
+use super::client::{self, Context, TIMEOUT, Topic};
 use super::limits::Limits;
 use super::settings::Role;
 use super::{Settings, admin};
@@ -25,7 +25,7 @@ const OLD_TIMESTAMP: &str = "pol.timestamp";
 const BATCH_OVERHEAD: usize = 256;
 const HEADER_OVERHEAD: usize = 10;
 
-pub struct Outbox {
+pub struct KafkaProducer {
     plain: BaseProducer<Context<()>>,
     /// It takes over at the first message that is too large as it is. A topic's limit counts compressed bytes.
     compressing: OnceLock<BaseProducer<Context<()>>>,
@@ -72,10 +72,10 @@ fn connect(
     Ok((producer, topic))
 }
 
-impl Outbox {
+impl KafkaProducer {
     pub fn open(address: &Address, settings: &Settings, counter: Option<&'static str>) -> Result<Self, Fault> {
         let (plain, topic) = connect(address, settings, &[])?;
-        let (compressing, limits) = (OnceLock::new(), Limits::new(admin::configuration(plain.client(), PATIENCE)));
+        let (compressing, limits) = (OnceLock::new(), Limits::new(admin::configuration(plain.client(), TIMEOUT)));
         Ok(Self { plain, compressing, limits, topic, counter, partition: ANY_PARTITION.into(), number: 1.into() })
     }
 
@@ -131,7 +131,7 @@ impl Outbox {
     }
 }
 
-impl MessageSink for Outbox {
+impl MessageSink for KafkaProducer {
     fn send(&self, envelope: &Envelope<'_>, value: Option<&[u8]>) -> Result<(), Fault> {
         self.compress_if_needed(envelope, value)?;
         let (digits, old_digits) = (&mut itoa::Buffer::new(), &mut itoa::Buffer::new());

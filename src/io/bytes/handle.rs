@@ -25,7 +25,7 @@ pub fn was_aborted() -> bool {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Tap(Arc<Shared>);
+pub struct InputHandle(Arc<Shared>);
 
 #[derive(Debug, Default)]
 struct Shared {
@@ -35,7 +35,7 @@ struct Shared {
     notices: Mutex<Vec<String>>,
 }
 
-impl Tap {
+impl InputHandle {
     /// Makes the next read of any input fail. A signal's handler may call it.
     pub fn abort_all() {
         ABORTED.store(true, Relaxed);
@@ -82,22 +82,22 @@ impl Tap {
         std::mem::take(&mut self.0.notices.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    /// Counts the bytes of `input`, and lets [`Tap::check`] stop it.
+    /// Counts the bytes of `input`, and lets [`InputHandle::check`] stop it.
     pub fn on<R: Read>(&self, input: R) -> impl Read + use<R> {
-        Tapped(input, self.clone())
+        CountingReader(input, self.clone())
     }
 
     /// What a read gives in place of an end that may have come in the middle of a line.
     pub fn breach(&self) -> io::Error {
-        io::Error::other(Breach(self.clone()))
+        io::Error::other(BrokenInput(self.clone()))
     }
 }
 
 /// The input has broken off, so a last line without its line end is only part of a row.
 #[derive(Clone, Debug)]
-pub struct Breach(Tap);
+pub struct BrokenInput(InputHandle);
 
-impl Breach {
+impl BrokenInput {
     pub fn of(error: &io::Error) -> Option<&Self> {
         error.get_ref()?.downcast_ref()
     }
@@ -111,17 +111,17 @@ impl Breach {
     }
 }
 
-impl std::fmt::Display for Breach {
+impl std::fmt::Display for BrokenInput {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str("it broke off")
     }
 }
 
-impl std::error::Error for Breach {}
+impl std::error::Error for BrokenInput {}
 
-struct Tapped<R>(R, Tap);
+struct CountingReader<R>(R, InputHandle);
 
-impl<R: Read> Read for Tapped<R> {
+impl<R: Read> Read for CountingReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.1.check()?;
         let count = self.0.read(buffer)?;

@@ -1,11 +1,11 @@
-//! All that became of one tuple. An account points into no batch, so it can be kept, sorted and saved.
+//! All that became of one tuple. A diff points into no batch, so it can be kept, sorted and saved.
 
 use serde::{Deserialize, Serialize};
 
 use crate::data::table::{NULL, Word};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Account {
+pub struct Diff {
     /// The bytes that every [`Piece`] points into.
     pub text: Vec<u8>,
     pub position: Word,
@@ -28,7 +28,7 @@ pub struct Account {
     pub sort_key: Word,
 }
 
-/// A stretch of an account's text.
+/// A stretch of a diff's text.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Piece {
     pub start: u32,
@@ -75,7 +75,7 @@ impl Piece {
     }
 }
 
-impl Account {
+impl Diff {
     #[inline]
     pub fn get(&self, piece: Piece) -> &[u8] {
         &self.text[piece.range()]

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use self::lists::{Id, List, Lists};
 use super::keyed::IDLE_ROWS;
-use super::{Deed, Input, Row};
+use super::{Input, Operation, Row, RowStatus};
 use crate::data::table::{NULL, Word};
 
 /// Bounds the memory where the event time stands still.
@@ -85,6 +85,10 @@ impl Reorder {
     fn admit(&mut self, mut row: Row) {
         self.taken += 1;
         let (turn, end) = (self.taken, self.len());
+        if row.status == RowStatus::EndOfKey {
+            // Rows from before a key's time began wait for nothing.
+            self.keys.entry(row.key).and_modify(|progress| progress.began = turn);
+        }
         if !is_timed(&row) {
             self.hold(row, end);
             return;
@@ -104,11 +108,15 @@ impl Reorder {
         let (key, time) = (row.key, row.time);
         let (place, place_in_key) = self.places_for(time, before);
         let has_moved = place < end;
-        for (_, deed) in [(has_moved || is_late, Deed::Flagged(None)), (has_moved, Deed::Moved), (is_late, Deed::Late)]
-            .into_iter()
-            .filter(|(applies, _)| *applies)
+        for (_, operation) in [
+            (has_moved || is_late, Operation::Flagged(None)),
+            (has_moved, Operation::Moved),
+            (is_late, Operation::Late),
+        ]
+        .into_iter()
+        .filter(|(applies, _)| *applies)
         {
-            row.note(self.step, deed);
+            row.note(self.step, operation);
         }
         let id = self.hold(row, place);
         self.key_entries.insert(&mut progress.rows, place_in_key, id, Some(time));
@@ -165,6 +173,9 @@ impl Reorder {
                 progress.held -= 1;
             }
             self.key_entries.remove_first(&mut progress.rows);
+        }
+        if row.status == RowStatus::EndOfKey {
+            self.keys.remove(&row.key);
         }
         self.queue_entries.remove_first(&mut self.queue);
         self.free_ids.push(id);

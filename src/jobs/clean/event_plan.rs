@@ -6,11 +6,11 @@ use crate::compiler::program::{Constant, Rule};
 use crate::data::table::{Column, NULL, Type};
 use crate::engine::Batch;
 use crate::engine::pollute::Tuple;
-use crate::engine::repair::{Deed, Fate, Note, Row};
+use crate::engine::repair::{Note, Operation, Row, RowStatus};
 use crate::pipeline::sink::SKIPPED;
 use crate::runtime::Event;
 
-pub struct Journal {
+pub struct EventPlan {
     /// It has no code. Its rules are the steps, and after them [`SKIPPED`].
     pub plan: Plan,
     /// Each step's first action. One that changes cells has an action for each of its columns, in their order.
@@ -36,7 +36,7 @@ fn powers(step: &Step) -> (&'static str, Vec<Effect>) {
     }
 }
 
-impl Journal {
+impl EventPlan {
     /// `loading` is the loader's plan, and `columns` are the reader's.
     pub fn new(preparation: &Preparation, loading: &Plan, columns: &[Column], skips_bad_rows: bool) -> Self {
         let mut plan = Plan {
@@ -77,7 +77,8 @@ impl Journal {
 
     /// Whether the row is one of the output.
     pub fn keeps(&self, row: &Row) -> bool {
-        matches!(row.fate, Fate::Kept | Fate::Tombstone) || (row.fate == Fate::Malformed && self.skip.is_none())
+        matches!(row.status, RowStatus::Kept | RowStatus::Tombstone)
+            || (row.status == RowStatus::Malformed && self.skip.is_none())
     }
 
     /// Adds the events of a row to the batch that it came in.
@@ -85,9 +86,9 @@ impl Journal {
     pub fn enter(&self, row: &Row, batch: &mut Batch) -> Tuple {
         let (at, first) = ((row.position - batch.positions[0]) as u32, batch.events.len() as u32);
         let event = |action: usize, [value, extra]: [_; 2]| Event { row: at, action: action as u32, value, extra };
-        for &Note { step, deed } in &row.notes {
-            match deed {
-                Deed::Changed { column, to } => {
+        for &Note { step, operation } in &row.notes {
+            match operation {
+                Operation::Changed { column, to } => {
                     let (ty, spelling) = (self.plan.columns[column].ty, row.spelling(to));
                     let words = match ty {
                         _ if self.fills[step] && ty.is_null(to.word) => [to.word, Event::PLAIN_NULL],
@@ -97,12 +98,16 @@ impl Journal {
                     };
                     batch.events.push(event(self.edit(step, column), words));
                 }
-                Deed::Dropped | Deed::Moved => batch.events.push(event(self.first_actions[step], [0, 0])),
-                Deed::Sorted { .. } | Deed::Flagged(_) | Deed::Scored(_) | Deed::Unmended | Deed::Late => {}
-                Deed::Unjudged => {}
+                Operation::Dropped | Operation::Moved => batch.events.push(event(self.first_actions[step], [0, 0])),
+                Operation::Sorted { .. }
+                | Operation::Flagged(_)
+                | Operation::Scored(_)
+                | Operation::Unmended
+                | Operation::Late => {}
+                Operation::Unjudged => {}
             }
         }
-        batch.events.extend(self.skip.filter(|_| row.fate == Fate::Malformed).map(|skip| event(skip, [0, 0])));
+        batch.events.extend(self.skip.filter(|_| row.status == RowStatus::Malformed).map(|skip| event(skip, [0, 0])));
         Tuple::whole(at, first..batch.events.len() as u32)
     }
 

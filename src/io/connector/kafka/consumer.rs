@@ -12,7 +12,7 @@ use rdkafka::message::BorrowedMessage;
 use rdkafka::types::RDKafkaRespErr;
 use rdkafka::{Offset, TopicPartitionList};
 
-use super::client::{self, ATTEMPT, Context, PATIENCE, Topic};
+use super::client::{self, ATTEMPT, Context, TIMEOUT, Topic};
 use super::closing::Closing;
 use super::settings::Role;
 use super::{Settings, admin};
@@ -20,23 +20,23 @@ use crate::data::text::quote;
 use crate::error::Fault;
 use crate::io::connector::Address;
 
-const BETWEEN_SURVEYS: Duration = Duration::from_secs(5);
+const BETWEEN_REFRESHES: Duration = Duration::from_secs(5);
 
-pub struct Inbox {
+pub struct KafkaConsumer {
     consumer: Closing<BaseConsumer<Context<Membership>>>,
     pub topic: Topic,
     /// Whether it shares the topic with the other members of its group.
     pub is_member: bool,
     /// The topic's id, if its brokers give it one.
     pub topic_id: Option<String>,
-    surveyed: Mutex<Option<Instant>>,
+    refreshed: Mutex<Option<Instant>>,
 }
 
 pub enum Arrival<'a> {
     Message(BorrowedMessage<'a>),
     /// This partition has no more for now.
     CaughtUp(i32),
-    /// The group wants these partitions back, and waits for [`Inbox::release`].
+    /// The group wants these partitions back, and waits for [`KafkaConsumer::release`].
     Revoked(Vec<i32>),
     Nothing,
 }
@@ -67,7 +67,7 @@ fn give_back(consumer: &BaseConsumer<Context<Membership>>, list: &TopicPartition
     }
 }
 
-impl Inbox {
+impl KafkaConsumer {
     /// With a group that `may_share`, it becomes a member; otherwise a group only keeps its offsets.
     pub fn open(address: &Address, settings: &Settings, may_share: bool) -> Result<Self, Fault> {
         let is_member = may_share && settings.get("group.id").is_some();
@@ -83,13 +83,13 @@ impl Inbox {
             .map_err(|error| client::refused_settings(settings, error))?;
         let listen = || (0..20).for_each(|_| drop(consumer.poll(Duration::ZERO)));
         let topic = client::find(consumer.client(), listen)?;
-        let topic_id = admin::topic_id(consumer.client(), PATIENCE);
+        let topic_id = admin::topic_id(consumer.client(), TIMEOUT);
         Ok(Self {
-            consumer: Closing::within(PATIENCE, consumer),
+            consumer: Closing::within(TIMEOUT, consumer),
             topic,
             is_member,
             topic_id,
-            surveyed: Mutex::default(),
+            refreshed: Mutex::default(),
         })
     }
 
@@ -123,14 +123,14 @@ impl Inbox {
 
     /// Every few seconds, makes sure that the topic is still the same, and starts to read the partitions that it has
     /// beyond the `known` ones. Gives those, each with its first offset.
-    pub fn survey(&self, known: usize) -> Result<Vec<(i32, i64)>, Fault> {
-        let mut surveyed = self.surveyed.lock().unwrap_or_else(PoisonError::into_inner);
-        if surveyed.get_or_insert_with(Instant::now).elapsed() < BETWEEN_SURVEYS {
+    pub fn refresh(&self, known: usize) -> Result<Vec<(i32, i64)>, Fault> {
+        let mut refreshed = self.refreshed.lock().unwrap_or_else(PoisonError::into_inner);
+        if refreshed.get_or_insert_with(Instant::now).elapsed() < BETWEEN_REFRESHES {
             return Ok(Vec::new());
         }
         let count = client::partitions(self.consumer.client()).ok();
         let id = count.and_then(|_| admin::topic_id(self.consumer.client(), ATTEMPT));
-        *surveyed = Some(Instant::now());
+        *refreshed = Some(Instant::now());
         if self.is_other_than(id.as_deref()) {
             return Err(self.context().cannot("go on with", "the topic was deleted and made anew"));
         }
@@ -168,7 +168,7 @@ impl Inbox {
 
     /// The offsets that a partition has now.
     pub fn extent(&self, partition: i32) -> Result<Range<i64>, Fault> {
-        let marks = self.consumer.fetch_watermarks(&self.context().address.topic, partition, PATIENCE);
+        let marks = self.consumer.fetch_watermarks(&self.context().address.topic, partition, TIMEOUT);
         self.reading(marks).map(|(low, high)| low..high)
     }
 
@@ -177,7 +177,7 @@ impl Inbox {
         let mut offsets = vec![None; self.topic.partitions as usize];
         if self.has_group() {
             let all = self.list((0..self.topic.partitions).map(|partition| (partition, 0)))?;
-            for element in self.reading(self.consumer.committed_offsets(all, PATIENCE))?.elements() {
+            for element in self.reading(self.consumer.committed_offsets(all, TIMEOUT))?.elements() {
                 self.reading(element.error())?;
                 offsets[element.partition() as usize] = element.offset().to_raw().filter(|offset| *offset >= 0);
             }
@@ -259,7 +259,7 @@ impl Inbox {
     }
 }
 
-impl Drop for Inbox {
+impl Drop for KafkaConsumer {
     /// Closing waits until every partition is given back.
     fn drop(&mut self) {
         self.context().own.is_leaving.store(true, Relaxed);
