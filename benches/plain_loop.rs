@@ -9,7 +9,7 @@ use rdkafka::error::{KafkaError, RDKafkaErrorCode};
 use rdkafka::producer::{BaseProducer, BaseRecord, Producer};
 use rdkafka::{ClientConfig, Message, Offset, TopicPartitionList};
 
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = std::env::args().collect();
@@ -32,14 +32,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         .create()?;
 
     let (mut partitions, mut count) = (TopicPartitionList::new(), 0);
-    for partition in consumer.fetch_metadata(Some(from), PATIENCE)?.topics()[0].partitions() {
-        let (low, high) = consumer.fetch_watermarks(from, partition.id(), PATIENCE)?;
+    for partition in consumer.fetch_metadata(Some(from), TIMEOUT)?.topics()[0].partitions() {
+        let (low, high) = consumer.fetch_watermarks(from, partition.id(), TIMEOUT)?;
         partitions.add_partition_offset(from, partition.id(), Offset::Offset(low))?;
         count += high - low;
     }
     consumer.assign(&partitions)?;
     for _ in 0..count {
-        let message = consumer.poll(PATIENCE).ok_or("the broker has gone quiet")??;
+        let message = consumer.poll(TIMEOUT).ok_or("the broker has gone quiet")??;
         let mut record = BaseRecord {
             topic: to,
             partition: Some(message.partition()),
@@ -58,5 +58,5 @@ fn main() -> Result<(), Box<dyn Error>> {
             std::thread::sleep(Duration::from_millis(1));
         }
     }
-    Ok(producer.flush(PATIENCE)?)
+    Ok(producer.flush(TIMEOUT)?)
 }

@@ -115,7 +115,7 @@ impl Scenario {
 /// Works on another thread without the GIL, while this one lets Python's signal handlers run. If one raises, as that of
 /// Ctrl-C does, the work is cancelled.
 fn interruptibly<T: Send>(py: Python<'_>, work: impl FnOnce(&Cancel) -> T + Send) -> PyResult<T> {
-    const PATIENCE: Duration = Duration::from_millis(50);
+    const BETWEEN_SIGNAL_CHECKS: Duration = Duration::from_millis(50);
     let cancel = &Cancel::default();
     py.detach(|| {
         std::thread::scope(|scope| {
@@ -124,7 +124,7 @@ fn interruptibly<T: Send>(py: Python<'_>, work: impl FnOnce(&Cancel) -> T + Send
                 let _working = working;
                 work(cancel)
             })?;
-            while watch.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
+            while watch.recv_timeout(BETWEEN_SIGNAL_CHECKS) == Err(RecvTimeoutError::Timeout) {
                 Python::attach(|py| py.check_signals()).inspect_err(|_| cancel.cancel())?;
             }
             Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

@@ -33,12 +33,12 @@ struct Whole {
 
 struct Gathered {
     windows: Vec<Window>,
-    board: Option<ProfilePage>,
+    page: Option<ProfilePage>,
 }
 
 impl Listener for Gathered {
     fn window(&mut self, window: &Window) -> Result<(), Fault> {
-        self.board.iter_mut().for_each(|board| board.add(window));
+        self.page.iter_mut().for_each(|page| page.add(window));
         self.windows.push(window.clone());
         Ok(())
     }
@@ -51,12 +51,12 @@ impl ProfileJob {
         options.window = options.window.or(wants_page.then_some(Extent::DEFAULT));
         let input = Batches { schema, batches: batches.into(), is_numbered: false, cancel: cancel.clone() };
         let job = Job::on(vec![Origin::Batches(input)]);
-        let mut gathered = Gathered { windows: Vec::new(), board: wants_page.then(ProfilePage::default) };
+        let mut gathered = Gathered { windows: Vec::new(), page: wants_page.then(ProfilePage::default) };
         let observer = Warnings::default();
         let profile = profile::of_job(&scenario.0, &job, &options, &mut gathered, &observer)?;
-        let page = gathered.board.map(|mut board| {
-            board.end(&profile);
-            board.saved_page()
+        let page = gathered.page.map(|mut page| {
+            page.end(&profile);
+            page.saved_page()
         });
         let json = serde_json::to_string(&Whole { profile, windows: gathered.windows }).expect("all keys are texts");
         Ok(Profiled { json, page, warnings: observer.0.into_inner().unwrap_or_default() })

@@ -63,12 +63,9 @@ impl TableJob {
         let job = Job { seed, overrides, ids, on_bad_row, ..Job::on(vec![input]) };
         let [data, log, mask] = [(); 3].map(|()| Collector::new(cancel));
         let outlets = Outlets {
-            data: Outlet::batches(&data),
             log: Some(Outlet::batches(&log)),
             mask: Some(Outlet::batches(&mask)),
-            episodes: None,
-            clean: None,
-            lineage: None,
+            ..Outlets::of(Outlet::batches(&data))
         };
         let observer = Warnings::default();
         let (summary, closing) = work(&job, outlets, &observer)?;
