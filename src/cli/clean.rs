@@ -8,7 +8,7 @@ use super::console::{self, Console};
 use super::inputs::Inputs;
 use super::kafka::{Kafka, input_topic};
 use super::link::Link;
-use super::{Verdict, live};
+use super::live;
 use crate::compiler::scenario::Parsed;
 use crate::engine::Executor;
 use crate::error::Fault;
@@ -104,7 +104,7 @@ impl Arguments {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let (source, outputs) = (&arguments.source, &arguments.outputs);
     let scenario = source.scenario_with("steps", Parsed::of_steps)?;
     source.expect_input(&scenario)?;
@@ -137,5 +137,5 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
         console::say(&summary.table());
     }
     summary.warnings.iter().for_each(|warning| console::warn(warning));
-    Ok(Verdict::Passed)
+    Ok(())
 }

@@ -3,8 +3,8 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, Verdict, console};
-use crate::pipeline::Failure;
+use super::{Cli, console};
+use crate::error::Fault;
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -17,10 +17,9 @@ pub struct Arguments {
     shell: Shell,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
+pub fn run(arguments: &Arguments) -> Result<(), Fault> {
     // The generator panics if a write fails, as one to a closed pipe does.
     let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut Cli::command(), "pol", &mut script);
-    console::print(&String::from_utf8_lossy(&script))?;
-    Ok(Verdict::Passed)
+    console::print(&String::from_utf8_lossy(&script))
 }

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use super::claims::Claims;
 use super::console;
 use crate::error::Fault;
 use crate::io::bytes::is_interrupted;
-use crate::io::connector::{Origin, Staged, is_same_file};
+use crate::io::connector::Staged;
 use crate::io::format::Outlet;
 use crate::jobs::profile::{Listener, Profile, Window};
-use crate::pipeline::Job;
 use crate::report::ProfilePage;
 use crate::report::serve::{Resource, serve};
 
@@ -36,27 +36,20 @@ impl Pages {
         self.report.is_some() || self.serve.is_some()
     }
 
-    /// Claims the file and the port before any input is read. `sources` are the scenario's files.
-    pub fn open<P>(&self, sources: &[&PathBuf], job: &Job, printer: P) -> Result<Dashboard<P>, Fault> {
+    /// Claims the file and the port before any input is read.
+    pub fn open<P>(&self, mut claims: Claims, printer: P) -> Result<Dashboard<P>, Fault> {
         let mut staged = Staged::default();
-        let report = self.report.as_deref().map(|path| create(&mut staged, path, sources, job)).transpose()?;
+        let report = self.report.as_deref().map(|path| create(&mut staged, path, &mut claims)).transpose()?;
         let server = self.serve.map(Server::start).transpose()?;
         Ok(Dashboard { printer, board: self.are_wanted().then(ProfilePage::default), report, staged, server })
     }
 }
 
-fn create(staged: &mut Staged, path: &Path, sources: &[&PathBuf], job: &Job) -> Result<Outlet, Fault> {
+fn create(staged: &mut Staged, path: &Path, claims: &mut Claims) -> Result<Outlet, Fault> {
     if path == Path::new("-") {
         return Err(Fault::new("--report takes a file, as the figures go to standard output").in_usage());
     }
-    let inputs = job.inputs.iter().map(|input| match input {
-        Origin::Path(path) | Origin::Followed(path) => path,
-        _ => Path::new("/dev/stdin"),
-    });
-    if inputs.chain(sources.iter().map(|source| source.as_path())).any(|read| is_same_file(read, path)) {
-        let fault = Fault::new(format!("--report would overwrite {}, which this run reads", path.display()));
-        return Err(fault.help("write to another file"));
-    }
+    claims.claim("--report", path)?;
     staged.create(path)
 }
 

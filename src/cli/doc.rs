@@ -1,7 +1,7 @@
 //! `pol doc`.
 
-use super::{Verdict, console};
-use crate::pipeline::Failure;
+use super::console;
+use crate::error::Fault;
 use crate::tools::manual::{self, Page};
 
 #[derive(clap::Args)]
@@ -22,13 +22,12 @@ pub struct Arguments {
     markdown: bool,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
+pub fn run(arguments: &Arguments) -> Result<(), Fault> {
     let pages = match &arguments.name {
         Some(name) => vec![manual::look_up(name)?],
         None if arguments.all => manual::chapters().map(|(_, page)| page).into(),
         None => vec![manual::index()],
     };
     let render = if arguments.markdown { Page::markdown } else { Page::plain };
-    console::print(&pages.iter().map(render).collect::<Vec<_>>().join("\n"))?;
-    Ok(Verdict::Passed)
+    console::print(&pages.iter().map(render).collect::<Vec<_>>().join("\n"))
 }

@@ -4,13 +4,14 @@ use std::path::PathBuf;
 
 use clap::value_parser;
 
-use super::inputs::{assignment, model, origin};
-use super::{Verdict, console};
+use super::claims::Claims;
+use super::console;
+use super::inputs::{assignment, model, origins};
 use crate::compiler::check::Override;
 use crate::compiler::program::recipe::Model;
 use crate::compiler::scenario::Parsed;
 use crate::error::Fault;
-use crate::io::connector::{Origin, Staged, is_same_file};
+use crate::io::connector::Staged;
 use crate::io::format::Kind;
 use crate::jobs::experiment::{self, Choices, Design, Input, Results};
 use crate::pipeline::{Failure, Job};
@@ -79,10 +80,15 @@ const FILES: &[(&str, Render)] = &[
 
 impl Arguments {
     fn job(&self) -> Job {
-        let job = Job::on(self.inputs.iter().map(|path| origin(path)).collect());
+        let job = Job::on(origins(&self.inputs));
         let overrides = self.set.iter().cloned().map(|(name, value)| Override::Typed { name, value }).collect();
         let threads = self.threads.map_or(job.threads, usize::from);
         Job { from: self.from, overrides, seed: self.seed, threads, ..job }
+    }
+
+    /// The files that it reads.
+    fn paths(&self) -> Vec<PathBuf> {
+        self.inputs.iter().chain([&self.scenario]).cloned().collect()
     }
 
     fn choices(&self) -> Choices {
@@ -98,13 +104,10 @@ impl Arguments {
 
     /// Makes the folder, and refuses to write over a file that is read.
     fn places(&self, scenario: &Parsed, job: &Job) -> Result<Vec<PathBuf>, Fault> {
-        let stdin = job.inputs.iter().any(|input| matches!(input, Origin::Stdin)).then(|| PathBuf::from("/dev/stdin"));
-        let read: Vec<_> =
-            self.inputs.iter().chain([&self.scenario]).chain(&scenario.modules.paths).chain(&stdin).collect();
+        let mut claims = Claims::new(&self.paths(), scenario, job);
         let places: Vec<_> = FILES.iter().map(|(name, _)| self.output.join(name)).collect();
-        if let Some(place) = places.iter().find(|place| read.iter().any(|read| is_same_file(read, place))) {
-            let message = format!("-o would overwrite {}, which this run reads", place.display());
-            return Err(Fault::new(message).help("write to another folder"));
+        for place in &places {
+            claims.claim("-o", place).map_err(|fault| fault.help("write to another folder"))?;
         }
         let folder = self.output.display().to_string();
         std::fs::create_dir_all(&self.output).map_err(|cause| Fault::io("make the folder", &folder, &cause))?;
@@ -112,13 +115,13 @@ impl Arguments {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     if Kind::of_path(&arguments.scenario).is_some() {
         let fault = Fault::new(format!("{} is data, and the scenario comes first", arguments.scenario.display()));
         return Err(fault.in_usage().into());
     }
     let (scenario, job) = (Parsed::load(&arguments.scenario)?, arguments.job());
-    super::claims::spare(arguments.inputs.iter().chain([&arguments.scenario]), Some(&scenario))?;
+    super::claims::spare(&arguments.paths(), Some(&scenario))?;
     let input = Input::load(&scenario, &job)?;
     console::say_in_colour(&input.findings.render(console::has_colour()));
     input.warnings().iter().for_each(|warning| console::warn(warning));
@@ -141,5 +144,5 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
             results.iter().map(|one| experiment::terminal_table(one, &input.program.columns)).collect();
         console::print(&tables.join("\n"))?;
     }
-    Ok(Verdict::Passed)
+    Ok(())
 }

@@ -1,6 +1,5 @@
 //! `pol explain`.
 
-use super::Verdict;
 use super::console::{self, Console};
 use super::inputs::Inputs;
 use crate::compiler::check::Environment;
@@ -34,7 +33,7 @@ enum Code {
     Clif,
 }
 
-pub fn run(&Arguments { ref source, emit }: &Arguments) -> Result<Verdict, Failure> {
+pub fn run(&Arguments { ref source, emit }: &Arguments) -> Result<(), Failure> {
     let (scenario, job) = (source.scenario()?, source.job());
     super::claims::spare(source.paths(), Some(&scenario))?;
     let input = (!source.inputs().is_empty()).then(|| Source::open(&scenario, &job)).transpose()?;
@@ -54,7 +53,7 @@ pub fn run(&Arguments { ref source, emit }: &Arguments) -> Result<Verdict, Failu
             Code::Ir => compiled.machine.plan.listing(),
             Code::Clif => compiled.machine.clif().map_err(Fault::new)?,
         })?;
-        return Ok(Verdict::Passed);
+        return Ok(());
     }
     let (program, findings) = scenario.check(environment)?;
     if emit.is_some() {
@@ -66,5 +65,5 @@ pub fn run(&Arguments { ref source, emit }: &Arguments) -> Result<Verdict, Failu
     if !knows_types {
         console::say("the rest depends on the columns' types; name an input, or declare a schema\n");
     }
-    Ok(Verdict::Passed)
+    Ok(())
 }

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Verdict;
 use super::console::{self, Console};
 use super::inputs;
 use crate::compiler::scenario::Parsed;
@@ -27,12 +26,11 @@ pub struct Arguments {
     from: Option<Kind>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     super::claims::spare(&arguments.inputs, None)?;
     let given = Parsed::new(Path::new("-e"), arguments.declared.as_deref().unwrap_or_default());
-    let inputs = arguments.inputs.iter().map(|path| inputs::origin(path)).collect();
-    let scenario =
-        init::scenario(&given, &Job { from: arguments.from, ..Job::on(inputs) }, &Console::new(false, true))?;
+    let job = Job { from: arguments.from, ..Job::on(inputs::origins(&arguments.inputs)) };
+    let scenario = init::scenario(&given, &job, &Console::new(false, true))?;
     console::print(&scenario)?;
-    Ok(Verdict::Passed)
+    Ok(())
 }

@@ -46,6 +46,21 @@ pub fn origin(path: &Path) -> Origin {
     if path == Path::new("-") { Origin::Stdin } else { Origin::Path(path.to_owned()) }
 }
 
+/// Standard input if there are no paths.
+pub fn origins(paths: &[PathBuf]) -> Vec<Origin> {
+    if paths.is_empty() { vec![Origin::Stdin] } else { paths.iter().map(|path| origin(path)).collect() }
+}
+
+/// Fails where a command would wait for rows from the keyboard, without having been told to.
+pub fn expect_input(paths: &[PathBuf]) -> Result<(), Fault> {
+    if paths.is_empty() && std::io::stdin().is_terminal() {
+        return Err(Fault::new("there is no input")
+            .help("name a file, pipe one in, or write `-` to type rows")
+            .in_usage());
+    }
+    Ok(())
+}
+
 impl Inputs {
     pub fn scenario(&self) -> Result<Parsed, Fault> {
         self.scenario_with("rules", Parsed::new)
@@ -95,23 +110,13 @@ impl Inputs {
         &self.paths[usize::from(self.rules.is_none())..]
     }
 
-    /// Fails where the command would wait for rows from the keyboard, without having been told to.
+    /// The faults of a malformed scenario come first.
     pub fn expect_input(&self, scenario: &Parsed) -> Result<(), Fault> {
-        if self.inputs().is_empty() && std::io::stdin().is_terminal() && !scenario.is_malformed() {
-            return Err(Fault::new("there is no input")
-                .help("name a file, pipe one in, or write `-` to type rows")
-                .in_usage());
-        }
-        Ok(())
+        if scenario.is_malformed() { Ok(()) } else { expect_input(self.inputs()) }
     }
 
     pub fn job(&self) -> Job {
-        let inputs = if self.inputs().is_empty() {
-            vec![Origin::Stdin]
-        } else {
-            self.inputs().iter().map(|path| origin(path)).collect()
-        };
         let overrides = self.set.iter().cloned().map(|(name, value)| Override::Typed { name, value }).collect();
-        Job { from: self.from, to: self.to, overrides, ..Job::on(inputs) }
+        Job { from: self.from, to: self.to, overrides, ..Job::on(origins(self.inputs())) }
     }
 }

@@ -2,9 +2,7 @@
 
 use std::io;
 
-use super::Verdict;
 use crate::error::Fault;
-use crate::pipeline::Failure;
 use crate::tools::lsp::{self, Ending};
 
 #[derive(clap::Args)]
@@ -21,10 +19,10 @@ pub struct Arguments {
     stdio: bool,
 }
 
-pub fn run() -> Result<Verdict, Failure> {
+pub fn run() -> Result<(), Fault> {
     match lsp::serve(io::stdin(), io::stdout().lock()) {
-        Ok(Ending::Orderly) => Ok(Verdict::Passed),
-        Ok(Ending::Abrupt) => Err(Fault::new("the editor left without asking for a shutdown").into()),
-        Err(cause) => Err(Fault::io("write", "to the editor", &cause).into()),
+        Ok(Ending::Orderly) => Ok(()),
+        Ok(Ending::Abrupt) => Err(Fault::new("the editor left without asking for a shutdown")),
+        Err(cause) => Err(Fault::io("write", "to the editor", &cause)),
     }
 }

@@ -126,21 +126,22 @@ pub fn exit_status(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 impl Command {
     fn run(self) -> Result<Verdict, Failure> {
         match self {
-            Command::Run(arguments) => run::run(&arguments),
-            Command::Check(arguments) => check::run(&arguments),
-            Command::Init(arguments) => init::run(&arguments),
-            Command::Test(arguments) => test::run(&arguments),
-            Command::Fmt(arguments) => fmt::run(&arguments),
-            Command::Explain(arguments) => explain::run(&arguments),
-            Command::Doc(arguments) => doc::run(&arguments),
-            Command::Score(arguments) => score::run(&arguments),
-            Command::Profile(arguments) => profile::run(&arguments),
-            Command::Clean(arguments) => clean::run(&arguments),
-            Command::Experiment(arguments) => experiment::run(&arguments),
-            Command::Suggest(arguments) => suggest::run(&arguments),
-            Command::Completions(arguments) => completions::run(&arguments),
-            Command::Lsp(_) => lsp::run(),
+            Command::Run(arguments) => run::run(&arguments)?,
+            Command::Check(arguments) => return check::run(&arguments),
+            Command::Init(arguments) => init::run(&arguments)?,
+            Command::Test(arguments) => return test::run(&arguments),
+            Command::Fmt(arguments) => return fmt::run(&arguments),
+            Command::Explain(arguments) => explain::run(&arguments)?,
+            Command::Doc(arguments) => doc::run(&arguments)?,
+            Command::Score(arguments) => score::run(&arguments)?,
+            Command::Profile(arguments) => profile::run(&arguments)?,
+            Command::Clean(arguments) => clean::run(&arguments)?,
+            Command::Experiment(arguments) => experiment::run(&arguments)?,
+            Command::Suggest(arguments) => suggest::run(&arguments)?,
+            Command::Completions(arguments) => completions::run(&arguments)?,
+            Command::Lsp(_) => lsp::run()?,
         }
+        Ok(Verdict::Passed)
     }
 }
 

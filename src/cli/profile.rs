@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use tempfile::SpooledTempFile;
 
+use super::claims::Claims;
 use super::console::{self, Console};
 use super::dashboard::Pages;
 use super::kafka::Consuming;
 use super::link::Link;
-use super::{Verdict, inputs, live};
+use super::{inputs, live};
 use crate::compiler::scenario::Parsed;
 use crate::error::Fault;
 use crate::io::connector::{Origin, Staged};
@@ -78,17 +79,12 @@ enum Format {
 
 impl Arguments {
     fn job(&self) -> Result<Job, Fault> {
-        if self.inputs.is_empty() && io::stdin().is_terminal() {
-            let fault = Fault::new("there is no input").in_usage();
-            return Err(fault.help("name a file, pipe one in, or write `-` to type rows"));
-        }
+        inputs::expect_input(&self.inputs)?;
         if let Some(path) = self.inputs.iter().find(|path| path.extension().is_some_and(|end| end == "pol")) {
             let fault = Fault::new(format!("{} is a scenario, and not an input", path.display())).in_usage();
             return Err(fault.help("put -s before it"));
         }
-        let named = self.inputs.iter().map(|path| inputs::origin(path));
-        let inputs = named.chain(self.inputs.is_empty().then_some(Origin::Stdin)).collect();
-        let mut job = Job { from: self.from, ..Job::on(inputs) };
+        let mut job = Job { from: self.from, ..Job::on(inputs::origins(&self.inputs)) };
         job.threads = self.threads.map_or(job.threads, usize::from);
         if self.follow {
             live::follow(&mut job)?;
@@ -107,12 +103,13 @@ impl Arguments {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let scenario = match &arguments.scenario {
         Some(path) => Parsed::load(path)?,
         None => Parsed::new(Path::new("-e"), arguments.declared.as_deref().unwrap_or_default()),
     };
-    super::claims::spare(arguments.inputs.iter().chain(&arguments.scenario), Some(&scenario))?;
+    let read: Vec<_> = arguments.inputs.iter().chain(&arguments.scenario).cloned().collect();
+    super::claims::spare(&read, Some(&scenario))?;
     let (job, options) = (arguments.job()?, arguments.options());
     options.cut()?;
     arguments.kafka.check(&job, &[], false)?;
@@ -120,8 +117,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     let format = if is_live && arguments.format == Format::Json { Format::Jsonl } else { arguments.format };
     let printer = Printer { format, held: BufWriter::new(SpooledTempFile::new(4 << 20)) };
     super::signals::catch(&job.inputs);
-    let sources: Vec<_> = arguments.scenario.iter().chain(&scenario.modules.paths).collect();
-    let mut listener = arguments.pages.open(&sources, &job, printer)?;
+    let mut listener = arguments.pages.open(Claims::new(&read, &scenario, &job), printer)?;
     let lines_fill_the_screen = options.has_windows() && format != Format::Json && io::stdout().is_terminal();
     let scenario = profile::with_rules(&scenario, &options);
     let mut link = Link::new((&scenario, &job), &arguments.kafka, &[], Staged::default())?;
@@ -134,7 +130,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
         None => Profile::empty(job.inputs.iter().map(Origin::name).collect()),
     };
     listener.end(&profile, |printer| printer.finish(&profile))?;
-    Ok(Verdict::Passed)
+    Ok(())
 }
 
 struct Printer {

@@ -3,7 +3,6 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use super::Verdict;
 use super::claims::Claims;
 use super::console::{self, Console};
 use super::inputs::{Inputs, assignment};
@@ -109,7 +108,7 @@ impl Outputs {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let scenario = arguments.source.scenario()?;
     let mut job = arguments.source.job();
     (job.only, job.ids, job.on_bad_row, job.executor) =
@@ -144,7 +143,7 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     for (index, point) in points.iter().enumerate() {
         run_once(arguments, &scenario, &point.applied_to(&job), point, index == 0)?;
     }
-    Ok(Verdict::Passed)
+    Ok(())
 }
 
 fn run_once(arguments: &Arguments, scenario: &Parsed, job: &Job, point: &Point, is_first: bool) -> Result<(), Failure> {
@@ -179,7 +178,7 @@ fn run_once(arguments: &Arguments, scenario: &Parsed, job: &Job, point: &Point, 
     if !arguments.quiet {
         console::say(&format!("{}{}", point.label(), summary.table()));
     }
-    summary.warnings.iter().for_each(|warning| console::say(&format!("warning: {warning}\n")));
+    summary.warnings.iter().for_each(|warning| console::warn(warning));
     Ok(())
 }
 

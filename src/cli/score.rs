@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::inputs::origin;
-use super::{Format, Verdict, console};
+use super::{Format, console};
 use crate::error::Fault;
 use crate::io::connector::Origin;
 use crate::jobs::score::{self, Request};
@@ -36,7 +36,7 @@ pub struct Arguments {
     format: Format,
 }
 
-pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     super::claims::spare([&arguments.log, &arguments.found].into_iter().chain(&arguments.data), None)?;
     let (log, found) = (origin(&arguments.log), origin(&arguments.found));
     if matches!((&log, &found), (Origin::Stdin, Origin::Stdin)) {
@@ -50,5 +50,5 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
         Format::Json => score.json(),
     })?;
     score.warnings.iter().for_each(|warning| console::warn(warning));
-    Ok(Verdict::Passed)
+    Ok(())
 }

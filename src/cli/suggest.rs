@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::console::{self, Console};
-use super::inputs;
-use super::{Format, Verdict};
+use super::{Format, inputs};
 use crate::compiler::program::recipe::{Goal, Model};
 use crate::compiler::scenario::Parsed;
 use crate::error::Fault;
@@ -61,7 +60,7 @@ pub struct Arguments {
 
 impl Arguments {
     fn job(&self) -> Result<Job, Fault> {
-        let inputs: Vec<_> = self.inputs.iter().map(|path| inputs::origin(path)).collect();
+        let inputs = inputs::origins(&self.inputs);
         inputs.iter().try_for_each(Origin::find)?;
         let rereadable = |input: Origin| if input.size().is_some() { Ok(input) } else { input.in_memory() };
         let job = Job::on(inputs.into_iter().map(rereadable).collect::<Result<_, _>>()?);
@@ -80,7 +79,7 @@ impl Arguments {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
+pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let declared = arguments.declared.as_deref().map(|text| Parsed::new(Path::new("-e"), text));
     let scenario = arguments.scenario.as_deref().map(Parsed::load).transpose()?.or(declared);
     let read = arguments.inputs.iter().chain(&arguments.scenario).chain(&arguments.knowledge);
@@ -101,5 +100,5 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
         Format::Text => suggestion.page(),
         Format::Json => suggestion.json(),
     })?;
-    Ok(Verdict::Passed)
+    Ok(())
 }
