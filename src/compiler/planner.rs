@@ -70,15 +70,6 @@ pub fn needs(program: &Program) -> Needs {
 
 /// The columns of an event time that is declared as a plain `parse_time` or `datetime`.
 fn time_parts(program: &Program) -> Vec<usize> {
-    let mut columns = Vec::new();
-    if let Some(time) = &program.time
-        && matches!(&time.kind, ExprKind::Call(call) if matches!(call.builtin.name, "parse_time" | "datetime"))
-    {
-        time.walk(&mut |part| {
-            if let ExprKind::Column(column) = part {
-                columns.push(*column);
-            }
-        });
-    }
-    columns
+    let is_joined = |time: &&Expr| matches!(&time.kind, ExprKind::Call(call) if matches!(call.builtin.name, "parse_time" | "datetime"));
+    program.time.iter().filter(is_joined).flat_map(Expr::columns).collect()
 }

@@ -32,7 +32,8 @@ impl Encoding {
                     .help("convert the file to UTF-8")
             })
         });
-        Ok(match (declared.transpose()?, Self::from_mark(start)) {
+        let marked = encoding_rs::Encoding::for_bom(start).map(|(encoding, _)| Self(encoding));
+        Ok(match (declared.transpose()?, marked) {
             // The label `utf-16` leaves the byte order to the mark.
             (Some(declared), Some(marked)) if declared.is_utf16() && marked.is_utf16() => Some(marked),
             (Some(declared), Some(marked)) if declared != marked => {
@@ -44,11 +45,6 @@ impl Encoding {
             }
             (declared, marked) => declared.or(marked).or_else(|| Self::guess_utf16(start)),
         })
-    }
-
-    /// The encoding that a byte order mark at the start announces.
-    pub fn from_mark(start: &[u8]) -> Option<Self> {
-        encoding_rs::Encoding::for_bom(start).map(|(encoding, _)| Self(encoding))
     }
 
     /// Recognises UTF-16 without a mark: digits, delimiters and line ends put zeros in every other byte.

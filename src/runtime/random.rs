@@ -76,11 +76,7 @@ struct Hash(u64);
 
 impl Hash {
     fn word(self, word: u64) -> Self {
-        Self(mix(self.0.wrapping_add(GOLDEN)) ^ word).mixed()
-    }
-
-    fn mixed(self) -> Self {
-        Self(mix(self.0))
+        Self(mix(mix(self.0.wrapping_add(GOLDEN)) ^ word))
     }
 
     fn bytes(self, bytes: &[u8]) -> Self {

@@ -4,7 +4,6 @@ use std::fmt;
 
 use crate::compiler::lower::{Kind, LowerCell, LowerFunction, LowerJoint, LowerTuple, LowerValue};
 use crate::compiler::program::{Accepts, Call, Gives, Parameter, Signature, Traits};
-use crate::data::table::{Type, float};
 
 pub struct Builtin {
     pub name: &'static str,
@@ -35,10 +34,7 @@ impl CallError {
 
     /// Reviews a call whose arguments at `low` and the next place are bounds.
     pub fn unless_ordered(call: &Call, low: usize) -> Result<Traits, CallError> {
-        let size = |index| {
-            let word = call.constant_word(index)?;
-            Some(if call.argument(index)?.ty == Type::Float { float(word) } else { word as f64 })
-        };
+        let size = |index| call.argument(index)?.constant_number();
         let name = |index: usize| call.builtin.parameters[index].name;
         match (size(low), size(low + 1)) {
             (Some(a), Some(b)) if a > b => {

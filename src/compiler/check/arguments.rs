@@ -5,7 +5,9 @@ use super::codes;
 use crate::compiler::builtins::{self, Builtin};
 use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::lower::Kind;
-use crate::compiler::program::{Call, Expr, ExprKind, Fallback, Gives, Parameter, Signature, Takes, Traits};
+use crate::compiler::program::{
+    Call, Expr, ExprKind, Fallback, Gives, Parameter, Signature, Takes, Traits, call_source,
+};
 use crate::compiler::syntax::{self, ast};
 use crate::data::table::Type;
 use crate::data::text::{listing, nearest};
@@ -17,6 +19,18 @@ pub(super) struct Callee<'a> {
     /// Each parameter's name, and whether it needs an argument.
     pub parameters: Vec<(&'a str, bool)>,
     pub repeats: bool,
+}
+
+impl<'a> Callee<'a> {
+    /// A built-in or a method.
+    pub fn new(name: &'a ast::Name, parameters: &[Parameter]) -> Self {
+        Self {
+            name,
+            signature: call_source(&name.value, parameters),
+            parameters: parameters.iter().map(|p| (p.name, p.fallback == Fallback::Required)).collect(),
+            repeats: parameters.last().is_some_and(|last| last.repeats),
+        }
+    }
 }
 
 impl Checker<'_> {
@@ -103,13 +117,8 @@ impl Checker<'_> {
         site: String,
         span: Span,
     ) -> (Call, Type, Traits) {
-        let parameters = builtin.parameters.iter().map(|p| (p.name, p.fallback == Fallback::Required)).collect();
-        let repeats = builtin.parameters.last().is_some_and(|last| last.repeats);
         let faults_before = self.diagnostics.len();
-        let matched = self.match_arguments(
-            &Callee { name, signature: builtin.signature().to_string(), parameters, repeats },
-            arguments,
-        );
+        let matched = self.match_arguments(&Callee::new(name, builtin.parameters), arguments);
         let looks_back = arguments.len() > 1;
         let mut call = Call { builtin: builtin.signature(), arguments: Vec::new(), site, span };
         for (index, argument) in matched.into_iter().enumerate() {
@@ -247,10 +256,10 @@ impl Checker<'_> {
             for value in argument.items().unwrap_or(std::slice::from_ref(argument)) {
                 self.check_limits(value, parameter.limits, &what);
             }
-            if parameter.evaluation.constant {
+            if parameter.constant {
                 self.expect_constant(argument, &what);
             }
-            let without = parameter.evaluation.without;
+            let without = parameter.without;
             if argument.traits.intersects(without) {
                 let banned = if without.intersects(Traits::DRAWS) { "draws, history, " } else { "" };
                 let message = format!(

@@ -1,13 +1,6 @@
 //! The diagnostics of the checker, of a first pass, and of a run.
 
-use crate::compiler::diagnostic::Code;
-
-macro_rules! codes {
-    ($($name:ident = $id:literal, $title:literal, $explanation:literal, $example:literal;)*) => {
-        $(pub static $name: Code = Code { id: $id, title: $title, explanation: $explanation, example: $example };)*
-        pub static ALL: &[&Code] = &[$(&$name),*];
-    };
-}
+use crate::compiler::diagnostic::{Code, codes};
 
 codes! {
     REPEATED_DECLARATION = "E0201", "declared twice",

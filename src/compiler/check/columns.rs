@@ -66,6 +66,10 @@ const STAND_IN: &str = " ";
 /// Columns, each with the place that names it.
 pub(super) type Selection = Vec<(usize, Span)>;
 
+pub(super) fn indices(selection: &Selection) -> Vec<usize> {
+    selection.iter().map(|&(column, _)| column).collect()
+}
+
 pub(super) struct Columns {
     pub all: Vec<Column>,
     pub by_name: NameIndex,

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::codes;
 use super::modules::repeated;
 use crate::compiler::diagnostic::{Diagnostic, Span};
-use crate::compiler::syntax::ast::{self, ExprKind, InputEntry, Item, Literal, SchemaEntry, TypeName};
+use crate::compiler::syntax::ast::{self, InputEntry, Item, Literal, SchemaEntry, TypeName};
 use crate::compiler::syntax::text_source;
 use crate::data::encoding::Encoding;
 use crate::data::table::{Declared, Header, InputSettings, Type};
@@ -120,7 +120,7 @@ impl Declarations {
 
     fn setting(&mut self, name: &str, values: &[ast::Expr]) -> Option<()> {
         let settings = &mut self.settings;
-        let literals: Vec<&Literal> = values.iter().map(literal).collect::<Option<_>>()?;
+        let literals: Vec<&Literal> = values.iter().map(ast::Expr::literal).collect::<Option<_>>()?;
         match (name, literals.as_slice()) {
             ("delimiter", [Literal::Text(text)]) => match *text.as_bytes() {
                 [byte] if !b"\"\r\n\0".contains(&byte) => settings.delimiter = Some(byte),
@@ -163,13 +163,6 @@ fn declared_once(item: &Item) -> Option<&'static str> {
     })
 }
 
-fn literal(expr: &ast::Expr) -> Option<&Literal> {
-    match &expr.value {
-        ExprKind::Literal(literal) => Some(literal),
-        _ => None,
-    }
-}
-
 /// One of the schema's types, with no name yet. `others` are the further names that the caller has tried.
 pub(super) fn column_type(kind: &TypeName, others: &[&'static str]) -> Result<Declared, Diagnostic> {
     const TYPES: [(&str, Type); 6] = [
@@ -198,7 +191,7 @@ pub(super) fn column_type(kind: &TypeName, others: &[&'static str]) -> Result<De
     let mut declared = Declared { follows_sample: name == "number", ..Declared::new("", ty) };
     let Some(argument) = &kind.argument else { return Ok(declared) };
     let fault = |message: String| Diagnostic::new(&codes::BAD_TYPE, argument.span, message);
-    match (ty, literal(argument)) {
+    match (ty, argument.literal()) {
         _ if declared.follows_sample => {
             return Err(fault("`number` takes no argument".to_owned()).help("for fixed decimals, write `float(2)`"));
         }

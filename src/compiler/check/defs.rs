@@ -2,11 +2,12 @@
 
 use super::arguments::Callee;
 use super::checker::{Binding, Checker, Scope};
+use super::columns::indices;
 use super::declarations::column_type;
 use super::rule::Targets;
 use super::{Declarations, Environment, codes};
 use crate::compiler::diagnostic::{Diagnostic, FileId};
-use crate::compiler::program::{Expr, ExprKind, Guard, Statement, StatementKind};
+use crate::compiler::program::{Expr, ExprKind, Guard, Statement, StatementKind, call_source};
 use crate::compiler::syntax::ast::{self, Def, DefParameter, Mode};
 use crate::data::table::Type;
 
@@ -35,10 +36,7 @@ impl Checker<'_> {
         let targets = self.needed_targets(targets, rule)?;
         if *targets.mode == Mode::Together {
             let (guard, _) = self.guard_and_pick(rule, &targets);
-            return Some((
-                guard,
-                block(self.expand(def, rule, targets.columns.iter().map(|&(column, _)| column).collect())),
-            ));
+            return Some((guard, block(self.expand(def, rule, indices(&targets.columns)))));
         }
         let (guard, pick, parts) =
             self.parts(rule, &targets, |checker| checker.expand(def, rule, checker.here.value.into_iter().collect()));
@@ -165,9 +163,8 @@ impl Def {
             Some(default) => format!("{}: {}", name.value, sources.text(default.span)),
             None => name.value.clone(),
         };
-        let parameters: Vec<String> = self.parameters.iter().map(parameter).collect();
-        let parameters = if parameters.is_empty() { String::new() } else { format!("({})", parameters.join(", ")) };
+        let call = call_source(&self.name.value, self.parameters.iter().map(parameter));
         let columns = self.columns.as_ref().map_or(String::new(), |columns| format!(" on {}", columns.value));
-        format!("{}{parameters}{columns}", self.name.value)
+        call + &columns
     }
 }

@@ -3,20 +3,20 @@
 use std::collections::HashMap;
 
 use super::checker::Checker;
-use super::step::indices;
+use super::columns::indices;
 use super::types::a;
 use super::{Override, codes};
 use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::program::recipe::{Experiment, Goal, Preparation, Task, Vary, Window};
 use crate::compiler::program::{Expr, Limits};
-use crate::compiler::syntax::ast::{self, Design, Item, Name};
+use crate::compiler::syntax::ast::{self, Design, Name};
 use crate::compiler::syntax::{TokenKind, tokens};
 use crate::data::table::Type;
 use crate::data::text::{listing, nearest, quote};
 
 const MOST_REPEATS: i64 = 10_000;
 
-impl Checker<'_> {
+impl<'a> Checker<'a> {
     pub fn experiment(&mut self, block: &ast::Experiment, preparations: &[Preparation]) -> Experiment {
         let (mut vary, mut repeat, mut window, mut task, mut compared) = (None, None, None, None, None);
         let (mut seen, mut has_task, mut lookahead) = (HashMap::new(), false, false);
@@ -78,10 +78,7 @@ impl Checker<'_> {
     fn vary(&mut self, param: &Name, written: &[ast::Expr], span: Span) -> Option<Vary> {
         self.check_param_exists(param, &codes::UNKNOWN_IN_EXPERIMENT);
         // The default sets the type, whatever value the param has been given.
-        let default = self.modules.main().items.iter().find_map(|item| match &item.value {
-            Item::Param { name, default } if name.value == param.value => Some(default),
-            _ => None,
-        })?;
+        let (_, default) = self.modules.files[0].params().find(|(name, _)| name.value == param.value)?;
         let default = self.param_value(default);
         if written.is_empty() {
             self.error(&codes::BAD_LEVELS, span, "`vary` needs at least one level");
@@ -133,9 +130,7 @@ impl Checker<'_> {
         let goal = if *classifies { Goal::Classify } else { Goal::Predict };
         Some(Task { goal, target: column, features: indices(&selection), model: model? })
     }
-}
 
-impl<'a> Checker<'a> {
     /// The blocks that `compare` names, or all without it.
     fn compared(&mut self, names: Option<&[Name]>) -> Vec<&'a ast::Prepare> {
         let all: Vec<_> = self.modules.prepare_blocks().map(|(block, _)| block).collect();

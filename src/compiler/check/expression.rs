@@ -2,6 +2,7 @@
 
 use super::checker::{Binding, Checker};
 use super::codes;
+use super::names::nearest_key;
 use super::types::{a, folded};
 use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::ir::Builder;
@@ -120,10 +121,9 @@ impl Checker<'_> {
     pub fn binding(&mut self, name: &str, span: Span) -> Option<Binding> {
         let found = self.scopes.iter().rev().find_map(|scope| scope.get(name)).cloned();
         if found.is_none() {
-            let mut known: Vec<&str> = self.scopes.iter().flat_map(|scope| scope.keys().map(String::as_str)).collect();
-            known.sort_unstable();
+            let known = self.scopes.iter().flat_map(|scope| scope.keys());
             let fault = Diagnostic::new(&codes::UNKNOWN_VARIABLE, span, format!("`${name}` is not defined here"))
-                .suggest(span, nearest(name, known).map(|meant| format!("${meant}")))
+                .suggest(span, nearest_key(name, known).map(|meant| format!("${meant}")))
                 .or_help(|| match self.modules.is_in_recipe(span) {
                     true => format!("declare it with `param ${name} = …`, as this block sees no `let`"),
                     false => format!("declare it with `param ${name} = …` or `let ${name} = …`"),

@@ -8,7 +8,7 @@ use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::program::recipe::{Detector, Model};
 use crate::compiler::program::{Expr, Fallback, Limits, Takes};
 use crate::compiler::syntax::ast;
-use crate::data::table::{Type, float};
+use crate::data::table::Type;
 use crate::data::text::{listing, nearest};
 
 impl Checker<'_> {
@@ -29,9 +29,7 @@ impl Checker<'_> {
     /// parameter may have no default, and then has no constant if it is left out.
     pub fn method_call(&mut self, written: &ast::Method, sort: Sort) -> Option<(&'static Method, Vec<Expr>)> {
         let method = self.find_method(&written.name, sort)?;
-        let parameters = method.parameters.iter().map(|p| (p.name, p.fallback == Fallback::Required)).collect();
-        let callee = Callee { name: &written.name, signature: method.signature(), parameters, repeats: false };
-        let matched = self.match_arguments(&callee, &written.arguments);
+        let matched = self.match_arguments(&Callee::new(&written.name, method.parameters), &written.arguments);
         let mut arguments = Vec::new();
         for (parameter, argument) in method.parameters.iter().zip(matched) {
             let argument = match parameter.fallback {
@@ -86,6 +84,5 @@ fn numbers(arguments: &[Expr]) -> Option<Vec<f64>> {
 }
 
 pub(super) fn number(value: &Expr) -> Option<f64> {
-    let word = value.constant_word().filter(|_| value.ty.is_number())?;
-    Some(if value.ty == Type::Float { float(word) } else { word as f64 })
+    value.constant_number().filter(|_| value.ty.is_number())
 }

@@ -23,7 +23,6 @@ mod repair;
 mod rule;
 mod statement;
 mod step;
-mod suggest;
 mod test_blocks;
 #[cfg(test)]
 mod tests;

@@ -206,6 +206,14 @@ impl Modules {
 }
 
 impl Module {
+    /// The name and the default of each param.
+    pub(super) fn params(&self) -> impl Iterator<Item = (&Name, &ast::Expr)> {
+        self.tree.items.iter().filter_map(|item| match &item.value {
+            Item::Param { name, default } => Some((name, default)),
+            _ => None,
+        })
+    }
+
     fn def(&self, name: &str) -> Option<&ast::Def> {
         match &self.tree.items[*self.defs.get(name)?].value {
             Item::Def(def) => Some(def),

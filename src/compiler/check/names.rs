@@ -83,10 +83,15 @@ impl Checker<'_> {
     }
 
     fn unknown_statement(&mut self, name: &str, span: Span) {
-        let mut known: Vec<&str> = self.names.taken.iter().map(String::as_str).collect();
-        known.sort_unstable();
-        let meant = nearest(name, known).map(column_source);
+        let meant = nearest_key(name, self.names.taken.iter()).map(column_source);
         let fault = Diagnostic::new(&codes::UNKNOWN_STATEMENT, span, format!("no statement is called `{name}`"));
         self.report(fault.suggest(span, meant).or_help(|| format!("name one by writing `{name}:` before it")));
     }
+}
+
+/// Like [`nearest`], for names that come in no fixed order.
+pub(super) fn nearest_key<'a>(word: &str, known: impl Iterator<Item = &'a String>) -> Option<&'a str> {
+    let mut names: Vec<&str> = known.map(String::as_str).collect();
+    names.sort_unstable();
+    nearest(word, names)
 }

@@ -7,7 +7,7 @@ use super::codes;
 use super::modules::repeated;
 use crate::compiler::diagnostic::{Diagnostic, FileId, Span};
 use crate::compiler::program::Expr;
-use crate::compiler::syntax::ast::{self, Item, Literal};
+use crate::compiler::syntax::ast::{self, Literal};
 use crate::compiler::syntax::{self, TokenKind};
 use crate::data::table::Type;
 use crate::data::text::{listing, nearest};
@@ -38,8 +38,7 @@ impl Checker<'_> {
         let overrides = if file == FileId(0) { self.environment.overrides } else { &[] };
         let outer = std::mem::replace(&mut self.scopes, vec![Scope::new()]);
         let mut seen: HashMap<&str, Span> = HashMap::new();
-        for item in &self.modules.files[file.0 as usize].tree.items {
-            let Item::Param { name, default } = &item.value else { continue };
+        for (name, default) in self.modules.files[file.0 as usize].params() {
             if let Some(first) = seen.insert(&name.value, name.span) {
                 self.report(repeated(&format!("the param `${}`", name.value), name, first));
             }
@@ -147,10 +146,7 @@ impl Checker<'_> {
 
     /// The scenario's own params, in the order written.
     pub fn param_values(&self) -> Vec<(String, Expr)> {
-        let names = self.modules.main().items.iter().filter_map(|item| match &item.value {
-            Item::Param { name, .. } => Some(&name.value),
-            _ => None,
-        });
+        let names = self.modules.files[0].params().map(|(name, _)| &name.value);
         let value = |name: &String| match self.params.get(&FileId(0))?.get(name)? {
             Binding::Value(value) => Some((name.clone(), value.clone())),
             Binding::Columns(_) => None,

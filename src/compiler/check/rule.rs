@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use super::checker::{Binding, Checker, EventTime};
 use super::column_lookup::reason_for_text;
+use super::columns::indices;
 use super::types::{a, one_of};
 use super::{LIBRARIES, codes};
 use crate::compiler::builtins::{self, Builtin};
 use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::lower::Kind;
-use crate::compiler::program::{Accepts, Call, ExprKind, Guard, Limits, Part, Pick, Rule, Statement, StatementKind};
+use crate::compiler::program::{Accepts, Call, Guard, Limits, Part, Pick, Rule, Statement, StatementKind};
 use crate::compiler::syntax::ast::{self, ColumnName, Columns, Family, Mode};
 use crate::compiler::syntax::{Place, column_source, keywords};
 use crate::data::table::{Column, Type};
@@ -122,7 +123,7 @@ impl Checker<'_> {
             );
         }
         let (guard, pick) = self.guard_and_pick(rule, &targets);
-        let columns = targets.columns.iter().map(|&(column, _)| column).collect();
+        let columns = indices(&targets.columns);
         Some((guard, StatementKind::Joint { rule: index, call: self.error_call(builtin, rule), columns, pick }))
     }
 
@@ -300,11 +301,7 @@ impl Checker<'_> {
     pub fn identifying(&self) -> HashSet<usize> {
         let mut spared: HashSet<usize> = self.key.iter().chain(&self.id).copied().collect();
         match &self.needs.time {
-            EventTime::Declared(time) => time.walk(&mut |part| {
-                if let ExprKind::Column(column) = part {
-                    spared.insert(*column);
-                }
-            }),
+            EventTime::Declared(time) => spared.extend(time.columns()),
             EventTime::Candidates(columns) if columns.len() == 1 => spared.extend(columns),
             _ => {}
         }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::checker::Checker;
 use super::codes;
-use super::columns::Selection;
+use super::columns::{Selection, indices};
 use super::methods::Sort;
 use super::repair::UnboundRepair;
 use super::types::a;
@@ -23,10 +23,6 @@ pub(super) struct Variant {
     pub choices: String,
     pub kind: StepKind,
     pub picks_columns: bool,
-}
-
-pub(super) fn indices(selection: &Selection) -> Vec<usize> {
-    selection.iter().map(|&(column, _)| column).collect()
 }
 
 impl Checker<'_> {

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 
 use super::checker::Checker;
+use super::names::nearest_key;
 use super::{Countable, Countables, Declarations, Environment, Modules, Override, codes};
 use crate::compiler::diagnostic::{Code, Diagnostic, FileId, Span};
 use crate::compiler::program::{Expr, Program};
 use crate::compiler::syntax::ast::{self, ExprKind, Item, Literal, Test, TestStep};
 use crate::compiler::syntax::column_source;
 use crate::data::table::Type;
-use crate::data::text::{listing, nearest, quote};
+use crate::data::text::{listing, quote};
 
 /// What `count` reads.
 #[derive(Clone, Copy)]
@@ -187,10 +188,4 @@ impl Checker<'_> {
             fault.help("that is a def: call it in a scenario, give the call a name, and count that")
         })
     }
-}
-
-fn nearest_key<'a>(word: &str, known: impl Iterator<Item = &'a String>) -> Option<&'a str> {
-    let mut names: Vec<&str> = known.map(String::as_str).collect();
-    names.sort_unstable();
-    nearest(word, names)
 }

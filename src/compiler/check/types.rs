@@ -5,9 +5,9 @@ use super::codes;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::{Builder, Val};
 use crate::compiler::program::{Constant, Expr, ExprKind, Limits};
-use crate::compiler::syntax::ast;
+use crate::compiler::syntax::{ast, parse_literal};
 use crate::data::number::{Exact, LARGEST_EXACT};
-use crate::data::table::{Type, float};
+use crate::data::table::Type;
 use crate::data::text::listing;
 
 /// A type with its article.
@@ -136,11 +136,7 @@ impl Checker<'_> {
 
     fn reads_as(&self, text: &str, ty: Type) -> bool {
         use ast::Literal::{Bool, Clock, Duration, Float, Int, Time};
-        let Ok(ast::Expr { value: ast::ExprKind::Literal(literal), .. }) =
-            crate::compiler::syntax::parse_expression(text, Default::default())
-        else {
-            return false;
-        };
+        let Some(literal) = parse_literal(text) else { return false };
         matches!(
             (literal, ty),
             (Int(_) | Float(_), Type::Int | Type::Float)
@@ -204,8 +200,7 @@ impl Checker<'_> {
     }
 
     pub fn check_limits(&mut self, expr: &Expr, limits: Limits, what: &str) {
-        let Some(word) = expr.constant_word() else { return };
-        let value = if expr.ty == Type::Float { float(word) } else { word as f64 };
+        let Some(value) = expr.constant_number() else { return };
         let (least, greatest) = limits.bounds(expr.ty);
         if least.is_some_and(|least| value < least) || greatest.is_some_and(|greatest| value > greatest) {
             let mut fault = Diagnostic::new(&codes::OUT_OF_RANGE, expr.span, format!("{what} must be {limits}"));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Diagnostic, Sources, Span, advice};
+use super::{Diagnostic, Sources, Span};
 use crate::error::Fault;
 
 /// Unlike a terminal, a tool is given all of them.
@@ -18,7 +18,7 @@ pub fn json(diagnostics: &[Diagnostic], sources: &Sources) -> Vec<Value> {
             "severity": if found.is_error() { "error" } else { "warning" },
             "code": found.code.id,
             "message": found.message,
-            "help": found.help.clone().or_else(|| fix.map(|fix| advice(fix, sources))),
+            "help": found.advice(sources),
             "place": place(found.span, sources),
             "fix": fix.map(|fix| json!({ "replacement": fix.replacement, "place": place(fix.span, sources) })),
             "related": related,

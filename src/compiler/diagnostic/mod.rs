@@ -7,8 +7,10 @@ mod render;
 mod source;
 
 pub use json::{fault_json, json};
-pub use render::{advice, render};
+pub use render::render;
 pub use source::{FileId, Sources, Span};
+
+use crate::data::text::quote;
 
 /// A kind of diagnostic. Its `id` is never reused: `E` for an error, `W` for a warning.
 #[derive(Debug, PartialEq, Eq)]
@@ -20,11 +22,31 @@ pub struct Code {
     pub example: &'static str,
 }
 
+/// Declares a static for each code, from its id, title, explanation and example, and `ALL` as their list.
+macro_rules! codes {
+    ($($name:ident = $id:literal, $title:literal, $explanation:literal, $example:literal;)*) => {
+        $(pub static $name: Code = Code { id: $id, title: $title, explanation: $explanation, example: $example };)*
+        pub static ALL: &[&Code] = &[$(&$name),*];
+    };
+}
+pub(crate) use codes;
+
 /// An edit that mends the fault.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fix {
     pub span: Span,
     pub replacement: String,
+}
+
+impl Fix {
+    pub fn describe(&self, sources: &Sources) -> String {
+        match (sources.text(self.span), self.replacement.trim()) {
+            (old, "") => format!("remove `{}`", old.trim()),
+            (_, new) if new.contains('`') => format!("write {new}, with the backticks"),
+            ("", new) => format!("add `{new}`"),
+            (_, new) => format!("write `{new}`"),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -59,7 +81,22 @@ impl Diagnostic {
         self
     }
 
+    /// The help, or else the fix in words.
+    pub fn advice(&self, sources: &Sources) -> Option<String> {
+        self.help.clone().or_else(|| Some(self.fix.as_ref()?.describe(sources)))
+    }
+
     pub fn is_error(&self) -> bool {
         self.code.id.starts_with('E')
+    }
+
+    /// Offers `source`, if there is one, in place of the text at `span`.
+    pub fn suggest(self, span: Span, source: Option<impl Into<String>>) -> Self {
+        let Some(source) = source.map(Into::into) else { return self };
+        self.help(format!("did you mean {}?", quote(source.trim_matches('`')))).fix(span, source)
+    }
+
+    pub fn or_help(self, help: impl FnOnce() -> String) -> Self {
+        if self.help.is_some() || self.fix.is_some() { self } else { self.help(help()) }
     }
 }

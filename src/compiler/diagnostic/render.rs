@@ -1,11 +1,11 @@
 //! Diagnostics as a terminal shows them.
 
-use std::fmt::{Debug, Display};
 use std::ops::Range;
 
-use ariadne::{Cache, Color, Config, IndexType, Label, Report, ReportKind, Source};
+use ariadne::{Color, Config, IndexType, Label, Report, ReportKind};
 
-use super::{Diagnostic, Fix, Sources, Span};
+use super::{Diagnostic, Sources, Span};
+use crate::data::text::truncated;
 
 const MOST_DIAGNOSTICS: usize = 30;
 const MOST_RELATED: usize = 8;
@@ -37,23 +37,25 @@ fn report(diagnostic: &Diagnostic, sources: &Sources, colour: bool) -> String {
     let places: Vec<_> = [(diagnostic.span, diagnostic.code.title, tint)].into_iter().chain(related).collect();
     let excerpts: Vec<_> = places.iter().map(|&(span, ..)| Excerpt::new(sources, span)).collect();
 
-    let mut report = Report::build(kind, (0, excerpts[0].marked.clone()))
+    let id = |index: usize| format!("{PLACEHOLDER}{index}");
+    let marked = |index: usize| (id(index), excerpts[index].marked.clone());
+    let mut report = Report::build(kind, marked(0))
         .with_config(Config::new().with_index_type(IndexType::Char).with_color(colour))
         .with_code(diagnostic.code.id)
         .with_message(prose(&diagnostic.message));
     for (index, (_, note, tint)) in places.into_iter().enumerate() {
-        report
-            .add_label(Label::new((index, excerpts[index].marked.clone())).with_message(prose(note)).with_color(tint));
+        report.add_label(Label::new(marked(index)).with_message(prose(note)).with_color(tint));
     }
-    if let Some(help) = diagnostic.help.clone().or_else(|| diagnostic.fix.as_ref().map(|fix| advice(fix, sources))) {
+    if let Some(help) = diagnostic.advice(sources) {
         report.set_help(help.lines().map(prose).collect::<Vec<_>>().join("\n"));
     }
     if diagnostic.related.len() > MOST_RELATED {
         report.set_note(format!("{} more places take part", diagnostic.related.len() - MOST_RELATED));
     }
 
+    let texts = excerpts.iter().enumerate().map(|(index, excerpt)| (id(index), &excerpt.text));
     let mut bytes = Vec::new();
-    report.finish().write(Excerpts(&excerpts), &mut bytes).expect("writing to memory cannot fail");
+    report.finish().write(ariadne::sources(texts), &mut bytes).expect("writing to memory cannot fail");
     with_locations(&String::from_utf8_lossy(&bytes), &excerpts)
 }
 
@@ -84,19 +86,9 @@ fn with_locations(report: &str, excerpts: &[Excerpt]) -> String {
     shown
 }
 
-/// A fix in words.
-pub fn advice(fix: &Fix, sources: &Sources) -> String {
-    match (sources.text(fix.span), fix.replacement.trim()) {
-        (old, "") => format!("remove `{}`", old.trim()),
-        (_, new) if new.contains('`') => format!("write {new}, with the backticks"),
-        ("", new) => format!("add `{new}`"),
-        (_, new) => format!("write `{new}`"),
-    }
-}
-
 /// The line on which a place starts, cut to a readable width. ariadne sees nothing else of the file.
 struct Excerpt {
-    source: Source,
+    text: String,
     /// In characters. Given bytes, ariadne 0.6 can panic on a second place in a line that is not ASCII.
     marked: Range<usize>,
     line: usize,
@@ -122,25 +114,11 @@ impl Excerpt {
 
         let (line, column) = sources.line_column(span);
         Self {
-            source: Source::from(text),
+            text,
             line,
             marked: start..start + marked.chars().count().max(1),
             location: format!("{}:{line}:{column}", prose(&file.name)),
         }
-    }
-}
-
-struct Excerpts<'a>(&'a [Excerpt]);
-
-impl Cache<usize> for Excerpts<'_> {
-    type Storage = String;
-
-    fn fetch(&mut self, index: &usize) -> Result<&Source, impl Debug> {
-        self.0.get(*index).map(|excerpt| &excerpt.source).ok_or("no such excerpt")
-    }
-
-    fn display<'a>(&self, _: &'a usize) -> Option<impl Display + 'a> {
-        Some(PLACEHOLDER)
     }
 }
 
@@ -150,13 +128,11 @@ fn prose(text: &str) -> String {
 
 /// At most `most` characters, with a stand-in for each that could steer the terminal or reorder the line.
 fn printable(text: &str, most: usize) -> String {
-    let mut chars = text.chars().map(|c| match c {
+    let stand_in = |c| match c {
         '\t' => c,
         '\0'..='\x1F' => char::from_u32(0x2400 + u32::from(c)).unwrap_or(char::REPLACEMENT_CHARACTER),
         '\x7F'..='\u{9F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => char::REPLACEMENT_CHARACTER,
         _ => c,
-    });
-    let mut shown: String = chars.by_ref().take(most).collect();
-    shown.extend(chars.next().map(|_| '…'));
-    shown
+    };
+    truncated(text, most).chars().map(stand_in).collect()
 }

@@ -24,30 +24,28 @@ impl<F: Fn(&Step) -> bool> Live<F> {
 
     fn keeps(&mut self, step: &mut Step) -> bool {
         let wanted = (self.wanted)(step);
-        let (kept, operands): (bool, &[Operand]) = match step {
+        let kept = match step {
             Step::Let { temp, source, .. } => {
                 let mutates = matches!(source, Source::Native(native, _) if native.mutates);
                 let kept = self.temps[*temp as usize] || (mutates && wanted);
                 if let Source::Variable(variable) = source {
                     self.variables[*variable as usize] |= kept;
                 }
-                (kept, source.operands())
+                kept
             }
-            Step::Assign(variable, value) => (self.variables[*variable as usize], std::slice::from_ref(value)),
-            Step::Store(_, value) | Step::Time(value) => (wanted, std::slice::from_ref(value)),
-            Step::Emit { operands, .. } => (wanted, operands),
-            Step::Leave => (wanted, &[]),
-            Step::If(condition, then, otherwise) => {
+            Step::Assign(variable, _) => self.variables[*variable as usize],
+            Step::Store(..) | Step::Time(_) | Step::Emit { .. } | Step::Leave => wanted,
+            Step::If(_, then, otherwise) => {
                 self.sweep(otherwise);
                 self.sweep(then);
-                (!then.is_empty() || !otherwise.is_empty(), std::slice::from_ref(condition))
+                !then.is_empty() || !otherwise.is_empty()
             }
             Step::Tuple(body) => {
                 self.sweep(body);
-                (!body.is_empty(), &[])
+                !body.is_empty()
             }
         };
-        for operand in operands.iter().filter(|_| kept) {
+        for operand in step.operands().iter().filter(|_| kept) {
             if let Operand::Temp(temp) = operand {
                 self.temps[*temp as usize] = true;
             }

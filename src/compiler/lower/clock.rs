@@ -91,8 +91,7 @@ impl<'a> Lower<'a> {
 
     /// What the zone's clock shows at an instant.
     pub fn wall(&mut self, instant: Val) -> Val {
-        let program = self.program;
-        self.wall_in(&program.zone, instant)
+        self.wall_in(&self.program.zone, instant)
     }
 
     pub fn wall_in(&mut self, zone: &Zone, instant: Val) -> Val {
@@ -101,8 +100,7 @@ impl<'a> Lower<'a> {
 
     /// When the zone's clock shows a wall time.
     pub fn instant(&mut self, wall: Val) -> Val {
-        let program = self.program;
-        self.instant_in(&program.zone, wall)
+        self.instant_in(&self.program.zone, wall)
     }
 
     fn instant_in(&mut self, zone: &Zone, wall: Val) -> Val {
@@ -127,12 +125,7 @@ impl<'a> Lower<'a> {
     }
 
     /// The start of the period of the wall clock in which a time lies. Neither argument is null.
-    pub fn floor_time(&mut self, time: Val, period: Val) -> Val {
-        let program = self.program;
-        self.floor_time_in(&program.zone, time, period)
-    }
-
-    pub fn floor_time_in(&mut self, zone: &Zone, time: Val, period: Val) -> Val {
+    pub fn floor_time(&mut self, zone: &Zone, time: Val, period: Val) -> Val {
         let wall = self.wall_in(zone, time);
         let since = self.since_first_monday(wall);
         let into = self.modulo(since, period);

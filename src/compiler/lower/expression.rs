@@ -112,12 +112,8 @@ impl<'a> Lower<'a> {
             unreachable!("the checker allows only functions here")
         };
         let (args, null) = self.args(call);
-        Builder::choose(
-            self,
-            null,
-            |_| Val::null(ty),
-            |b| b.as_part(Part::Named(call.builtin.name), |b| lower(b, &args)),
-        )
+        let result = |b: &mut Self| b.as_part(Part::Named(call.builtin.name), |b| lower(b, &args));
+        Builder::choose(self, null, |_| Val::null(ty), result)
     }
 
     /// A call's arguments for use where none is null, and whether one is.
@@ -125,7 +121,7 @@ impl<'a> Lower<'a> {
         let sees_nulls = call.builtin.traits.intersects(Traits::ON_NULL_ARGUMENT);
         let (mut all, mut any_null) = (Vec::new(), Val::FALSE);
         for index in 0..call.arguments.len() {
-            let eager = call.builtin.parameter(index).is_some_and(|p| p.takes.is_value() && !p.evaluation.lazy);
+            let eager = call.builtin.parameter(index).is_some_and(|p| p.takes.is_value() && !p.lazy);
             if !eager || call.argument(index).is_none() {
                 all.push(Val::null(Type::Unknown));
                 continue;

@@ -41,12 +41,8 @@ impl<'a> Lower<'a> {
             let was_on = b.is_present(start);
             b.when(was_on, |b| {
                 let goes_on = b.goes_on(episode, memos, now);
-                Builder::branch(
-                    b,
-                    goes_on,
-                    |b| b.assign(open, Val::TRUE),
-                    |b| b.remember(memos.start, Val::null(Type::Int)),
-                );
+                let end = |b: &mut Self| b.remember(memos.start, Val::null(Type::Int));
+                Builder::branch(b, goes_on, |b| b.assign(open, Val::TRUE), end);
             });
             let on = b.get(open).present();
             let off = b.not(on);

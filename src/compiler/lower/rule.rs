@@ -1,6 +1,6 @@
 //! What a rule does once it fires. The conventions that all errors share are here, so that no built-in repeats them.
 
-use super::{Cell, Change, Kind, Lower};
+use super::{Args, Cell, Change, Kind, Lower};
 use crate::compiler::ir::Val;
 use crate::compiler::program::{Call, Part, Pick, Statement, Traits};
 use crate::data::table::{NULL, Type};
@@ -11,9 +11,14 @@ impl<'a> Lower<'a> {
         let Kind::Tuple(lower) = (self.catalogue)(&call.builtin) else {
             unreachable!("the checker sorts errors by their kind")
         };
+        self.with_args(call, |b, args| lower(b, args, rule));
+    }
+
+    /// Steps that run unless one of the call's arguments is null.
+    fn with_args(&mut self, call: &'a Call, write: impl FnOnce(&mut Self, &Args<'a>)) {
         let (args, null) = self.args(call);
         let present = self.not(null);
-        self.when(present, |b| lower(b, &args, rule));
+        self.when(present, |b| write(b, &args));
     }
 
     pub(super) fn joint_rule(&mut self, rule: usize, call: &'a Call, columns: &[usize], pick: Option<&'a Pick>) {
@@ -23,10 +28,8 @@ impl<'a> Lower<'a> {
         let picked = self.picked(pick, columns.len());
         let cells: Vec<_> =
             columns.iter().map(|&column| Cell { column, value: self.value(column) }).zip(picked).collect();
-        let (args, null) = self.args(call);
-        let present = self.not(null);
-        self.when(present, |b| {
-            for (&column, change) in columns.iter().zip(lower(b, &args, &cells)) {
+        self.with_args(call, |b, args| {
+            for (&column, change) in columns.iter().zip(lower(b, args, &cells)) {
                 b.write(rule, column, change, change.value);
             }
         });
@@ -67,12 +70,10 @@ impl<'a> Lower<'a> {
             (acts, cell.value) = (self.both(picked, present), cell.value.present());
         }
         self.when(acts, |b| {
-            let (args, null) = b.args(call);
-            let present = b.not(null);
-            b.when(present, |b| {
+            b.with_args(call, |b, args| {
                 let change = match (b.catalogue)(&call.builtin) {
-                    Kind::Value(_, lower) => Change::to(lower(b, &args, cell)),
-                    Kind::Cell(_, lower) => lower(b, &args, cell),
+                    Kind::Value(_, lower) => Change::to(lower(b, args, cell)),
+                    Kind::Cell(_, lower) => lower(b, args, cell),
                     _ => unreachable!("the checker sorts errors by their kind"),
                 };
                 let value = b.resolved(call, cell, change.value);

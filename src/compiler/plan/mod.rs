@@ -133,6 +133,11 @@ pub enum Effect {
 }
 
 impl Effect {
+    /// The column that it edits.
+    pub fn column(self) -> Option<usize> {
+        if let Effect::Edit { column, .. } = self { Some(column) } else { None }
+    }
+
     /// Whether it bears on when and how often its tuple leaves.
     pub fn moves(self) -> bool {
         matches!(self, Effect::Drop | Effect::Duplicate | Effect::Delay | Effect::Hold | Effect::Enter)
@@ -180,9 +185,8 @@ impl Plan {
 
     /// The columns that rules may change, in order.
     pub fn edited(&self) -> Vec<usize> {
-        let column =
-            |action: &Action| if let Effect::Edit { column, .. } = action.effect { Some(column) } else { None };
-        self.actions.iter().filter_map(column).collect::<BTreeSet<_>>().into_iter().collect()
+        let columns: BTreeSet<_> = self.actions.iter().filter_map(|action| action.effect.column()).collect();
+        columns.into_iter().collect()
     }
 
     /// Whether every tuple leaves once, at once and in the order in which it came.

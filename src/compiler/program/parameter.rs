@@ -11,7 +11,12 @@ pub struct Parameter {
     pub takes: Takes,
     pub fallback: Fallback,
     pub limits: Limits,
-    pub evaluation: Evaluation,
+    /// The built-in lowers the argument itself, when and where it needs it.
+    pub lazy: bool,
+    /// It sizes state or a first pass, so it is known before the run.
+    pub constant: bool,
+    /// The traits that the argument may not have.
+    pub without: Traits,
     /// The last parameter may take any number of further arguments.
     pub repeats: bool,
 }
@@ -111,18 +116,9 @@ impl fmt::Display for Limits {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Evaluation {
-    /// The built-in lowers the argument itself, when and where it needs it.
-    pub lazy: bool,
-    /// It sizes state or a first pass, so it is known before the run.
-    pub constant: bool,
-    pub without: Traits,
-}
-
 pub const fn required(name: &'static str, takes: Takes) -> Parameter {
-    let evaluation = Evaluation { lazy: false, constant: false, without: Traits::empty() };
-    Parameter { name, takes, fallback: Fallback::Required, limits: Limits::None, evaluation, repeats: false }
+    let (fallback, limits, without) = (Fallback::Required, Limits::None, Traits::empty());
+    Parameter { name, takes, fallback, limits, lazy: false, constant: false, without, repeats: false }
 }
 
 pub const fn optional(name: &'static str, takes: Takes, fallback: Fallback) -> Parameter {
@@ -138,20 +134,17 @@ impl Parameter {
         Self { repeats: true, ..self }
     }
 
-    pub const fn lazy(mut self) -> Self {
-        self.evaluation.lazy = true;
-        self
+    pub const fn lazy(self) -> Self {
+        Self { lazy: true, ..self }
     }
 
-    pub const fn constant(mut self) -> Self {
-        self.evaluation.constant = true;
-        self
+    pub const fn constant(self) -> Self {
+        Self { constant: true, ..self }
     }
 
     /// Evaluated on the clean tuple, ahead of all statements, and holding nothing with the traits `without`.
-    pub const fn ahead(mut self, without: Traits) -> Self {
-        self.evaluation.without = without.union(Traits::FLOW);
-        self.lazy()
+    pub const fn ahead(self, without: Traits) -> Self {
+        Self { lazy: true, without: without.union(Traits::FLOW), ..self }
     }
 }
 

@@ -236,6 +236,14 @@ impl Expr {
         self.kind.operands().iter().for_each(|operand| operand.walk(visit));
     }
 
+    /// The columns that it reads.
+    pub fn columns(&self) -> Vec<usize> {
+        match self.kind {
+            ExprKind::Column(column) => vec![column],
+            _ => self.kind.operands().into_iter().flat_map(Self::columns).collect(),
+        }
+    }
+
     pub fn word(ty: Type, word: Word, span: Span) -> Self {
         Self::new(ExprKind::Constant(Constant::Word(word)), ty, span)
     }
@@ -262,6 +270,11 @@ impl Expr {
             Constant::Word(word) if !self.ty.is_null(*word) => Some(*word),
             _ => None,
         }
+    }
+
+    /// Like [`Expr::constant_word`], as a float.
+    pub fn constant_number(&self) -> Option<f64> {
+        self.constant_word().map(|word| if self.ty == Type::Float { float(word) } else { word as f64 })
     }
 
     /// A constant number that `column` holds with more digits than a float does.

@@ -5,19 +5,11 @@ use super::codes;
 use super::tokens::cite;
 use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::data::source_text::{ESCAPE_LENGTH, escaped_control};
-use crate::data::time;
-
-const SECOND: i64 = 1_000_000;
+use crate::data::time::{self, DAY, HOUR, MINUTE, SECOND};
 
 /// Each unit of a duration, in microseconds.
-const UNITS: [(&str, i64); 6] = [
-    ("ms", SECOND / 1000),
-    ("s", SECOND),
-    ("min", 60 * SECOND),
-    ("h", 3600 * SECOND),
-    ("d", 86_400 * SECOND),
-    ("w", 604_800 * SECOND),
-];
+const UNITS: [(&str, i64); 6] =
+    [("ms", SECOND / 1000), ("s", SECOND), ("min", MINUTE), ("h", HOUR), ("d", DAY), ("w", 7 * DAY)];
 
 type Read<T> = Result<T, Diagnostic>;
 
@@ -74,7 +66,7 @@ pub fn clock(source: &str, span: Span) -> Read<i64> {
         return fault(format!("there is no clock time {whole}; a day runs from 00:00 to 23:59:59"));
     }
     match Decimal::new(&format!("0.{fraction}")).times(SECOND) {
-        Some(fraction) => Ok((hour * 3600 + minute * 60 + second) * SECOND + fraction),
+        Some(fraction) => Ok(hour * HOUR + minute * MINUTE + second * SECOND + fraction),
         None => fault("this time is not a whole number of microseconds".to_owned()),
     }
 }

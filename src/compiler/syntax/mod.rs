@@ -19,7 +19,7 @@ mod tests;
 pub mod tokens;
 
 pub use crate::data::source_text::{RESERVED, column_name, column_source, duration_source, text_source};
-pub use codes::CODES;
+pub use codes::ALL as CODES;
 pub use format::format;
 pub use grammar::{Place, can_begin};
 pub use tokens::{Token, TokenKind, tokens};
@@ -72,6 +72,11 @@ pub fn parse_expression(text: &str, file: FileId) -> Result<ast::Expr, Diagnosti
         Some(fault) => Err(fault),
         None => Ok(expression.expect("an expression is left out only for a fault")),
     }
+}
+
+/// The value of a text that is one literal.
+pub fn parse_literal(text: &str) -> Option<ast::Literal> {
+    parse_expression(text, FileId::default()).ok()?.literal().cloned()
 }
 
 fn check_size(text: &str, file: FileId) -> Result<(), Diagnostic> {

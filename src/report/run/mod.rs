@@ -84,8 +84,7 @@ impl<'a> Recorder<'a> {
         let shaded = plan.episode_actions.iter().map(|within| {
             let effects = || plan.actions[within.clone()].iter().map(|action| action.effect);
             let hits_tuples = effects().any(|effect| HITS_TUPLES.contains(&effect));
-            let hits =
-                |track: &usize| hits_tuples || effects().any(|effect| column_of(effect) == Some(columns[*track]));
+            let hits = |track: &usize| hits_tuples || effects().any(|effect| effect.column() == Some(columns[*track]));
             (0..columns.len()).filter(hits).collect()
         });
         Self {
@@ -114,7 +113,7 @@ impl<'a> Recorder<'a> {
         for entry in &diff.entries {
             let action = self.plan.actions[entry.action as usize];
             self.timeline.add_records(x, action.subject, rows);
-            if let Some(track) = column_of(action.effect).and_then(|column| self.track_of[column]) {
+            if let Some(track) = action.effect.column().and_then(|column| self.track_of[column]) {
                 self.tracks[track].note(action.subject, diff, entry);
             }
         }
@@ -137,10 +136,6 @@ impl<'a> Recorder<'a> {
 }
 
 const HITS_TUPLES: [Effect; 5] = [Effect::Drop, Effect::Duplicate, Effect::Delay, Effect::Hold, Effect::CutLine];
-
-fn column_of(effect: Effect) -> Option<usize> {
-    if let Effect::Edit { column, .. } = effect { Some(column) } else { None }
-}
 
 /// The tuples that a split makes of a row; the row itself if there is none.
 fn in_each_lane(plan: &Plan, batch: &Batch, whole: Tuple) -> impl Iterator<Item = Tuple> {

@@ -5,31 +5,14 @@ use serde_json::{Value, json};
 use crate::data::table::Word;
 use crate::data::time::{DAY, HOUR};
 use crate::report::buckets::{Axis, Buckets, Merge};
+use crate::runtime::Counts;
 
 const MOST_RULES: usize = 48;
 const BARS: usize = 120;
 
-/// A count of rows, then of records for each rule that has a slot.
-#[derive(Clone, Default)]
-struct Counts(Vec<u64>);
-
-impl Counts {
-    #[inline]
-    fn add(&mut self, slot: usize, count: u64) {
-        if self.0.len() <= slot {
-            self.0.resize(slot + 1, 0);
-        }
-        self.0[slot] += count;
-    }
-
-    fn get(&self, slot: usize) -> u64 {
-        self.0.get(slot).copied().unwrap_or(0)
-    }
-}
-
 impl Merge for Counts {
     fn merge(&mut self, other: &Self) {
-        other.0.iter().enumerate().for_each(|(slot, &count)| self.add(slot, count));
+        self.absorb(other.clone());
     }
 }
 
@@ -38,6 +21,7 @@ pub struct Timeline {
     /// For each rule. Slots go to the first rules that change something.
     slots: Vec<Option<usize>>,
     taken: usize,
+    /// Each has a count of rows, then of records for each rule that has a slot.
     bars: Buckets<Counts>,
     hours: [Counts; 24],
 }

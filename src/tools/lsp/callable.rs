@@ -6,6 +6,7 @@ use super::reading::{Reading, Role};
 use crate::compiler::builtins::{self, Builtin};
 use crate::compiler::check::methods::Method;
 use crate::compiler::diagnostic::{Sources, Span};
+use crate::compiler::program;
 use crate::compiler::syntax::ast::Def;
 use crate::tools::manual::{self, Page, library};
 
@@ -43,8 +44,8 @@ impl Callable {
         Self::of_table(method.name, method.doc, method.parameters, &page)
     }
 
-    fn of_table(name: &str, doc: &str, parameters: &[crate::compiler::program::Parameter], page: &Page) -> Self {
-        let parameter = |parameter: &crate::compiler::program::Parameter| Parameter {
+    fn of_table(name: &str, doc: &str, parameters: &[program::Parameter], page: &Page) -> Self {
+        let parameter = |parameter: &program::Parameter| Parameter {
             name: parameter.name.to_owned(),
             label: parameter.to_string(),
             doc: manual::builtin::parameter(parameter),
@@ -52,7 +53,7 @@ impl Callable {
         };
         Self {
             name: name.to_owned(),
-            signature: crate::compiler::program::call_source(name, parameters),
+            signature: program::call_source(name, parameters),
             doc: doc.to_owned(),
             page: page.markdown(),
             parameters: parameters.iter().map(parameter).collect(),

@@ -12,7 +12,7 @@ use super::text::{Text, bytes};
 use super::uri;
 use crate::compiler::check::{LIBRARIES, column_named};
 use crate::compiler::diagnostic::Span;
-use crate::compiler::syntax::ast::{ExprKind, Literal};
+use crate::compiler::syntax::ast::Literal;
 use crate::compiler::syntax::{self, Place};
 use crate::io::connector::Origin;
 
@@ -59,10 +59,7 @@ fn statement(reading: &Reading<'_>, at: usize) -> Option<usize> {
 }
 
 fn string(source: &str) -> Option<String> {
-    match syntax::parse_expression(source, OWN).ok()?.value {
-        ExprKind::Literal(Literal::Text(text)) => Some(text),
-        _ => None,
-    }
+    if let Literal::Text(text) = syntax::parse_literal(source)? { Some(text) } else { None }
 }
 
 /// A place in any of the scenario's files.

@@ -7,7 +7,7 @@ use super::analysis::{Analysis, OWN};
 use super::definition::location;
 use super::text::bytes;
 use super::workspace::Workspace;
-use crate::compiler::diagnostic::{Diagnostic, Span, advice};
+use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::syntax::ast::Item;
 
 /// A data file that is opened as a scenario has a fault on every line.
@@ -55,7 +55,7 @@ fn anchor(analysis: &Analysis, diagnostic: &Diagnostic) -> Span {
 
 fn convert(analysis: &Analysis, diagnostic: &Diagnostic) -> lsp::Diagnostic {
     let (anchor, sources) = (anchor(analysis, diagnostic), &analysis.checked.sources);
-    let help = diagnostic.help.clone().or_else(|| Some(advice(diagnostic.fix.as_ref()?, sources)));
+    let help = diagnostic.advice(sources);
     let mut message = diagnostic.message.clone() + &help.map(|help| format!("\nhelp: {help}")).unwrap_or_default();
     if diagnostic.span.file != OWN {
         let name = std::path::Path::new(&sources.get(diagnostic.span.file).name);
@@ -90,7 +90,7 @@ pub fn fixes(analysis: &Analysis, params: &lsp::CodeActionParams) -> lsp::CodeAc
             return None;
         }
         let edit = TextEdit::new(analysis.text.range(bytes(fix.span)), fix.replacement.clone());
-        let mut title = advice(fix, &analysis.checked.sources);
+        let mut title = fix.describe(&analysis.checked.sources);
         title[..1].make_ascii_uppercase();
         Some(lsp::CodeActionOrCommand::from(lsp::CodeAction {
             title,

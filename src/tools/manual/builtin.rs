@@ -53,7 +53,7 @@ fn kind(kind: Kind) -> String {
 pub fn parameter(parameter: &Parameter) -> String {
     let mut facts = vec![takes(parameter.takes)];
     facts.extend((parameter.limits != Limits::None).then(|| parameter.limits.to_string()));
-    facts.extend(parameter.evaluation.constant.then(|| "constant".to_owned()));
+    facts.extend(parameter.constant.then(|| "constant".to_owned()));
     facts.extend(parameter.repeats.then(|| "may repeat".to_owned()));
     facts.extend(match parameter.fallback {
         Fallback::Required => None,

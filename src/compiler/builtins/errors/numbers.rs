@@ -65,7 +65,7 @@ Change::shifted(b.shifted(cell, args.all[0]), args.all[0])})
         .example("truncate on temp"),
         Builtin::error("quantize", Accepts::NUMBERS_AND_TIMES, |b, args, cell| {
             if cell.value.ty == Type::Time {
-                return b.floor_time(cell.value, args.all[0]);
+                return b.floor_time(&b.program.zone, cell.value, args.all[0]);
             }
             let (value, step) = b.alike(cell.value, args.all[0]);
             if value.ty == Type::Float {

@@ -75,7 +75,7 @@ pub static FAMILY: Family = Family {
             .takes(DURATION)
             .doc("A duration as a number of seconds.")
             .example("set(seconds(@time - @start)) on count"),
-        Builtin::function("floor", Gives::Type(Type::Time), |b, args| b.floor_time_in(b.zone_of(args.expr(0)), args.all[0], args.all[1]))
+        Builtin::function("floor", Gives::Type(Type::Time), |b, args| b.floor_time(b.zone_of(args.expr(0)), args.all[0], args.all[1]))
             .takes(&[required("time", Takes::TIME), required("duration", Takes::DURATION).within(Limits::Positive)])
             .doc("The start of the period of the zone's wall clock in which a time lies. Periods count from Monday 1970-01-05.")
             .example("set(floor(time, 2h)) on time"),

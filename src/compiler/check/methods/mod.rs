@@ -8,8 +8,8 @@ pub use table::METHODS;
 
 use crate::compiler::program::recipe::{Detector, Model, Repair};
 use crate::compiler::program::{Fallback, Parameter, call_source};
-use crate::compiler::syntax::ast::{ExprKind, Literal};
-use crate::compiler::syntax::parse_expression;
+use crate::compiler::syntax::ast::Literal;
+use crate::compiler::syntax::parse_literal;
 
 pub struct Method {
     pub name: &'static str,
@@ -80,9 +80,9 @@ fn default_of(parameter: &Parameter) -> &'static str {
 }
 
 fn number_in(source: &str) -> Option<f64> {
-    match parse_expression(source, Default::default()).ok()?.value {
-        ExprKind::Literal(Literal::Int(value)) => Some(value as f64),
-        ExprKind::Literal(Literal::Float(value)) => Some(value),
+    match parse_literal(source)? {
+        Literal::Int(value) => Some(value as f64),
+        Literal::Float(value) => Some(value),
         _ => None,
     }
 }

@@ -216,6 +216,15 @@ pub enum Episode {
 /// Parentheses leave no node, but an expression's span includes those around it.
 pub type Expr = Spanned<ExprKind>;
 
+impl Expr {
+    pub fn literal(&self) -> Option<&Literal> {
+        match &self.value {
+            ExprKind::Literal(literal) => Some(literal),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum ExprKind {
     Literal(Literal),

@@ -5,6 +5,7 @@ use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::syntax::grammar::Rule;
 use crate::compiler::syntax::tokens::cite;
 use crate::compiler::syntax::{Place, TokenKind as Kind, codes};
+use crate::data::text::listing;
 
 const END: &str = "the end of the line";
 
@@ -61,11 +62,7 @@ impl Failure<'_> {
             }
         }
         phrases.sort_by_key(|phrase| (phrase.starts_with("the end"), phrase.starts_with('`')));
-        match phrases.split_last() {
-            None => "something else".to_owned(),
-            Some((only, [])) => only.clone(),
-            Some((last, others)) => format!("{} or {last}", others.join(", ")),
-        }
+        if phrases.is_empty() { "something else".to_owned() } else { listing(phrases, "or") }
     }
 
     /// Nothing for a rule that another phrase covers, or that would only distract.

@@ -45,7 +45,7 @@ impl Failure<'_> {
             ("stream", Place::File | Place::Block) if stopped_at_once => {
                 ("a `stream` belongs directly inside `split`".to_owned(), "put the streams in `split { … }`")
             }
-            ("let", Place::Choice) if grammar::parse_entry(Place::Block, &self.piece.text).is_ok() => (
+            ("let", Place::Choice) if self.reads_as(Place::Block) => (
                 "a `let` cannot be a branch of `one of`".to_owned(),
                 "move it before `one of`, or into a branch's `{ }`",
             ),

@@ -17,7 +17,7 @@ impl Failure<'_> {
         matches!(self.place, Place::Prepare | Place::Experiment | Place::Loose)
     }
 
-    fn reads_as(&self, place: Place) -> bool {
+    pub(super) fn reads_as(&self, place: Place) -> bool {
         grammar::parse_entry(place, &self.piece.text).is_ok()
     }
 

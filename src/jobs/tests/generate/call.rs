@@ -53,7 +53,7 @@ impl Generator {
 
     fn argument(&mut self, builtin: &Builtin, index: usize, ty: Type, depth: usize) -> String {
         let parameter = &builtin.parameters[index];
-        self.scope.banned = self.scope.banned.union(parameter.evaluation.without);
+        self.scope.banned = self.scope.banned.union(parameter.without);
         if (builtin.name, index) == ("shared", 1) {
             self.scope.banned = self.scope.banned.union(Traits::FLOW).union(Traits::HISTORY);
         }
@@ -102,7 +102,7 @@ impl Generator {
         if matches!(parameter.limits, Limits::Between(_, 100..=10_000)) && self.one_in(2) {
             return format!("min({}, 3)", self.computed(ty, depth));
         }
-        let is_constant = parameter.evaluation.constant || matches!(parameter.limits, Limits::Between(_, 100..=10_000));
+        let is_constant = parameter.constant || matches!(parameter.limits, Limits::Between(_, 100..=10_000));
         if !is_constant && self.one_in(2) {
             return self.computed(ty, depth);
         }
