@@ -117,12 +117,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     arguments.live.apply(&mut job)?;
     arguments.source.expect_input(&scenario)?;
 
-    let sweep = Sweep::new(
-        arguments.seed.unwrap_or(scenario.declarations.seed),
-        arguments.repeat,
-        &arguments.vary,
-        &arguments.source.set,
-    )?;
+    let seed = arguments.seed.unwrap_or(scenario.declarations.seed);
+    let sweep = Sweep::new(seed, arguments.repeat, &arguments.vary, &arguments.source.set)?;
     let points = sweep.points()?;
     job.key = arguments.kafka.key.clone();
     arguments.kafka.consuming.check(&job, &arguments.outputs.by_flag().collect::<Vec<_>>(), points.len() > 1)?;

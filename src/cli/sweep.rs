@@ -96,13 +96,8 @@ impl Point {
             let named = |(name, value): &(String, String)| {
                 Some((value.trim_matches('"').to_owned(), after.strip_prefix(name.as_str())?.strip_prefix('}')?))
             };
-            let (value, after) = self
-                .varied
-                .iter()
-                .chain(&seed)
-                .chain(self.fixed.iter().rev())
-                .find_map(named)
-                .unwrap_or(("{".to_owned(), after));
+            let mut known = self.varied.iter().chain(&seed).chain(self.fixed.iter().rev());
+            let (value, after) = known.find_map(named).unwrap_or(("{".to_owned(), after));
             let only_dots = value.chars().all(|character| character == '.');
             filled +=
                 &value.replace(|character: char| "/\\".contains(character) || character.is_control() || only_dots, "_");

@@ -52,10 +52,8 @@ impl Checker<'_> {
                     continue;
                 }
                 None => {
-                    self.report(
-                        fault(argument.value.span, format!("this is one argument more than `{name}` takes"))
-                            .help(usage()),
-                    );
+                    let message = format!("this is one argument more than `{name}` takes");
+                    self.report(fault(argument.value.span, message).help(usage()));
                     break;
                 }
                 Some(label) => match names().position(|name| name == label.value) {
@@ -69,10 +67,8 @@ impl Checker<'_> {
                 },
             };
             if matched[index].replace(&argument.value).is_some() {
-                self.report(
-                    fault(argument.value.span, format!("`{}` is given twice", callee.parameters[index].0))
-                        .help(usage()),
-                );
+                let message = format!("`{}` is given twice", callee.parameters[index].0);
+                self.report(fault(argument.value.span, message).help(usage()));
             }
         }
         let lacking =
@@ -156,11 +152,8 @@ impl Checker<'_> {
         let items = match parameter.takes {
             Takes::Statement => {
                 let ast::ExprKind::Column(name) = &argument.value else {
-                    return self.fail(Diagnostic::new(
-                        &codes::TYPE_MISMATCH,
-                        span,
-                        format!("{what} must be the name of a statement"),
-                    ));
+                    let message = format!("{what} must be the name of a statement");
+                    return self.fail(Diagnostic::new(&codes::TYPE_MISMATCH, span, message));
                 };
                 return Expr::new(ExprKind::Statement(self.statement_named(name, span, looks_back)), Type::Bool, span);
             }
@@ -219,11 +212,8 @@ impl Checker<'_> {
                 Diagnostic::new(&codes::BAD_VALUE, given.span, "this names a key, and the scenario declares none");
             self.report(fault.help("declare the column that tells the sensors apart, as in `key sensor`"));
         } else if !types.is_empty() && parts.len() != types.len() {
-            self.error(
-                &codes::BAD_VALUE,
-                given.span,
-                format!("{what} needs one value for each of the key's {} columns", types.len()),
-            );
+            let message = format!("{what} needs one value for each of the key's {} columns", types.len());
+            self.error(&codes::BAD_VALUE, given.span, message);
         }
         parts.into_iter().zip(types).map(|(part, ty)| self.coerce(part, ty, what)).collect()
     }

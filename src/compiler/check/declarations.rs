@@ -110,11 +110,8 @@ impl Declarations {
             && data <= header
         {
             self.settings.data_line = None;
-            self.diagnostics.push(Diagnostic::new(
-                &codes::BAD_SETTING,
-                seen["data"],
-                "the data must start after the header",
-            ));
+            let message = "the data must start after the header";
+            self.diagnostics.push(Diagnostic::new(&codes::BAD_SETTING, seen["data"], message));
         }
     }
 

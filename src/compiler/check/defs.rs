@@ -86,11 +86,11 @@ impl Checker<'_> {
         match (parameter.kind.name.value.as_str(), &parameter.kind.argument) {
             ("column", None) => None,
             ("duration", None) => Some(Type::Duration),
-            _ => Some(
-                column_type(&parameter.kind, &["duration", "column"])
-                    .map_err(|fault| self.report(fault))
-                    .map_or(Type::Unknown, |declared| declared.ty),
-            ),
+            _ => {
+                let declared =
+                    column_type(&parameter.kind, &["duration", "column"]).map_err(|fault| self.report(fault));
+                Some(declared.map_or(Type::Unknown, |declared| declared.ty))
+            }
         }
     }
 
@@ -143,10 +143,9 @@ impl Checker<'_> {
             def.columns.iter().for_each(|name| checker.bind(&name.value, Binding::Columns(vec![column])));
             for parameter in &def.parameters {
                 checker.here.value = Some(column);
-                parameter
-                    .default
-                    .iter()
-                    .for_each(|default| _ = checker.def_argument(parameter, default, &mut Vec::new()));
+                if let Some(default) = &parameter.default {
+                    checker.def_argument(parameter, default, &mut Vec::new());
+                }
                 let binding = checker.stand_in_for(parameter);
                 checker.bind(&parameter.name.value, binding);
             }

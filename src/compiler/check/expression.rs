@@ -21,10 +21,8 @@ impl Checker<'_> {
         if checked.items().is_none() {
             return checked;
         }
-        self.fail(
-            Diagnostic::new(&codes::TYPE_MISMATCH, expr.span, "one value must stand here, and this is a list")
-                .help("to choose one of its items, write `pick([…])`"),
-        )
+        let fault = Diagnostic::new(&codes::TYPE_MISMATCH, expr.span, "one value must stand here, and this is a list");
+        self.fail(fault.help("to choose one of its items, write `pick([…])`"))
     }
 
     /// A list's items; none if it is not one.
@@ -33,11 +31,8 @@ impl Checker<'_> {
             Expr { kind: ExprKind::List(items), .. } => Some(items),
             Expr { ty: Type::Unknown, .. } => None,
             other => {
-                let fault = Diagnostic::new(
-                    &codes::TYPE_MISMATCH,
-                    other.span,
-                    format!("{what} must be a list, and this is {}", a(other.ty)),
-                );
+                let message = format!("{what} must be a list, and this is {}", a(other.ty));
+                let fault = Diagnostic::new(&codes::TYPE_MISMATCH, other.span, message);
                 self.report(fault.fix(other.span, format!("[{}]", self.sources.text(other.span))));
                 None
             }
@@ -137,11 +132,8 @@ impl Checker<'_> {
         match self.binding(name, span) {
             Some(Binding::Value(value)) => Expr { span, ..value },
             Some(Binding::Columns(columns)) if columns.len() > 1 => {
-                let fault = Diagnostic::new(
-                    &codes::TYPE_MISMATCH,
-                    span,
-                    format!("`${name}` stands for {} columns, and one value must stand here", columns.len()),
-                );
+                let message = format!("`${name}` stands for {} columns, and one value must stand here", columns.len());
+                let fault = Diagnostic::new(&codes::TYPE_MISMATCH, span, message);
                 self.fail(fault.help("call the def with `on each`, or use `@value` in a rule on them"))
             }
             Some(Binding::Columns(columns)) => self.cell_of(columns.first().copied(), span),

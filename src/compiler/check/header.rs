@@ -32,11 +32,8 @@ impl Checker<'_> {
         }
         self.check_awaited();
         if let (Some(order), Some(reordering)) = (order, self.needs.first_reordering) {
-            let warning = Diagnostic::new(
-                &codes::SORT_UNDOES_DELAY,
-                order,
-                "sorting by time puts late tuples back in their places",
-            );
+            let message = "sorting by time puts late tuples back in their places";
+            let warning = Diagnostic::new(&codes::SORT_UNDOES_DELAY, order, message);
             self.report(
                 warning.related(reordering, "so this moves nothing").help("remove `order by time` to keep them late"),
             );

@@ -116,13 +116,8 @@ pub fn check(modules: &Modules, declarations: &Declarations, environment: Enviro
     if modules.diagnostics.iter().any(Diagnostic::is_error) {
         // What could not be read may be the very declaration or def that these miss.
         let may_follow = |diagnostic: &Diagnostic| {
-            let is_def = || {
-                checker
-                    .sources
-                    .get(diagnostic.span.file)
-                    .text
-                    .contains(&format!("def {}", checker.sources.text(diagnostic.span)))
-            };
+            let text = &checker.sources.get(diagnostic.span.file).text;
+            let is_def = || text.contains(&format!("def {}", checker.sources.text(diagnostic.span)));
             codes::FOLLOW_FROM_GAPS.contains(&diagnostic.code)
                 || (diagnostic.code == &codes::UNKNOWN_ERROR && (modules.lacks_an_import || is_def()))
         };

@@ -32,10 +32,8 @@ impl Checker<'_> {
         statements.into_iter().for_each(|statement| collect_written(statement, &mut names));
         self.check_unique(names.iter().copied(), "statement");
         let prefix = self.names.prefix.clone();
-        names
-            .into_iter()
-            .map(|name| (name.value.clone(), self.names.claim(format!("{prefix}{}", name.value))))
-            .collect()
+        let claim = |name: &ast::Name| (name.value.clone(), self.names.claim(format!("{prefix}{}", name.value)));
+        names.into_iter().map(claim).collect()
     }
 
     pub fn check_unique<'s>(&mut self, names: impl IntoIterator<Item = &'s ast::Name>, what: &str) {

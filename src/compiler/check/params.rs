@@ -69,11 +69,8 @@ impl Checker<'_> {
     /// A sweep over a param that nothing reads would show, falsely, that its value does not matter.
     fn expect_use(&mut self, param: &ast::Name, given: &Override) {
         let text = &self.sources.get(FileId(0)).text;
-        let words: Vec<_> = syntax::tokens(text)
-            .into_iter()
-            .filter(|token| token.kind != TokenKind::Space)
-            .map(|token| &text[token.span])
-            .collect();
+        let tokens = syntax::tokens(text).into_iter().filter(|token| token.kind != TokenKind::Space);
+        let words: Vec<_> = tokens.map(|token| &text[token.span]).collect();
         let is_use = |pair: &[&str]| {
             pair[1].strip_prefix('$') == Some(&param.value) && !matches!(pair[0], "param" | "vary" | "set")
         };
@@ -95,10 +92,8 @@ impl Checker<'_> {
             Override::Written { name, value } => (name.span, value.span),
             Override::Typed { name, value } => {
                 let (file, equals) = (self.sources.add("--set", &format!("{name}={value}")), name.len() as u32);
-                (
-                    Span { file, start: 0, end: equals },
-                    Span { file, start: equals + 1, end: equals + 1 + value.len() as u32 },
-                )
+                let span = |start, end| Span { file, start, end };
+                (span(0, equals), span(equals + 1, equals + 1 + value.len() as u32))
             }
         }
     }

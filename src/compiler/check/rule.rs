@@ -41,17 +41,10 @@ impl Checker<'_> {
             ([], Some(builtin)) => self.builtin_rule(builtin, rule, targets),
             ([], None) => self.unknown_error(rule, targets),
             ([first, second, ..], _) => {
-                let fault = Diagnostic::new(
-                    &codes::AMBIGUOUS_DEF,
-                    rule.error.span,
-                    format!("two imports define `{}`", rule.error.value),
-                );
-                self.report(
-                    fault
-                        .related(first.name.span, "here")
-                        .related(second.name.span, "and here")
-                        .help("rename one of them"),
-                );
+                let message = format!("two imports define `{}`", rule.error.value);
+                let fault = Diagnostic::new(&codes::AMBIGUOUS_DEF, rule.error.span, message);
+                let fault = fault.related(first.name.span, "here").related(second.name.span, "and here");
+                self.report(fault.help("rename one of them"));
                 None
             }
         };
@@ -100,11 +93,8 @@ impl Checker<'_> {
         self.rules.push(Rule { name: self.here.statement.clone(), error: builtin.name });
         let (Kind::Value(accepts, _) | Kind::Cell(accepts, _) | Kind::Joint(accepts, _)) = builtin.kind else {
             if let Some(targets) = targets {
-                self.error(
-                    &codes::BAD_TARGETS,
-                    targets.span,
-                    format!("`{}` acts on the whole tuple, and takes no columns", builtin.name),
-                );
+                let message = format!("`{}` acts on the whole tuple, and takes no columns", builtin.name);
+                self.error(&codes::BAD_TARGETS, targets.span, message);
             }
             let guard = self.guard(rule.guard.as_ref());
             return Some((guard, StatementKind::Tuple { rule: index, call: self.error_call(builtin, rule) }));
@@ -116,11 +106,8 @@ impl Checker<'_> {
             return Some((guard, StatementKind::Cells { rule: index, parts, pick }));
         }
         if *targets.mode == Mode::Each || (accepts == Accepts::TextFirst && *targets.mode != Mode::Together) {
-            self.error(
-                &codes::BAD_TARGETS,
-                targets.span,
-                format!("`{}` takes all of its columns at once", builtin.name),
-            );
+            let message = format!("`{}` takes all of its columns at once", builtin.name);
+            self.error(&codes::BAD_TARGETS, targets.span, message);
         }
         let (guard, pick) = self.guard_and_pick(rule, &targets);
         let columns = indices(&targets.columns);
@@ -156,17 +143,12 @@ impl Checker<'_> {
         let site = self.next_site();
         let unknown = self.columns[targets.columns[0].0].ty == Type::Unknown;
         let limits = Limits::Between(0, if unknown { i64::MAX } else { targets.columns.len() as i64 });
-        let (least, most) = (
-            self.typed(least, Type::Int, "a count of columns"),
-            most.as_ref().map(|most| self.typed(most, Type::Int, "a count of columns")),
-        );
+        let least = self.typed(least, Type::Int, "a count of columns");
+        let most = most.as_ref().map(|most| self.typed(most, Type::Int, "a count of columns"));
         self.check_limits(&least, limits, "this count of columns");
         if let Some(most) = &most {
-            self.check_limits(
-                most,
-                Limits::Between(least.constant_word().unwrap_or(0), i64::MAX),
-                "this count of columns",
-            );
+            let limits = Limits::Between(least.constant_word().unwrap_or(0), i64::MAX);
+            self.check_limits(most, limits, "this count of columns");
         }
         (guard, Some(Pick { least, most, site }))
     }
@@ -207,13 +189,8 @@ impl Checker<'_> {
             if wanted.contains(&types[place]) || types[place] == Type::Unknown {
                 continue;
             }
-            let message = format!(
-                "`{}` needs {} here, and {} is {}",
-                builtin.name,
-                one_of(wanted),
-                quote(&self.columns[*column].name),
-                a(types[place])
-            );
+            let (name, ty) = (quote(&self.columns[*column].name), a(types[place]));
+            let message = format!("`{}` needs {} here, and {name} is {ty}", builtin.name, one_of(wanted));
             let mut fault =
                 self.with_reason_for_type(Diagnostic::new(&codes::BAD_TARGETS, *span, message), *column, wanted[0]);
             if !targets.listed {
@@ -276,11 +253,8 @@ impl Checker<'_> {
                 if seen.insert(column) || self.columns[column].ty == Type::Unknown {
                     columns.push((column, span));
                 } else {
-                    self.error(
-                        &codes::BAD_TARGETS,
-                        span,
-                        format!("{} is listed twice", quote(&self.columns[column].name)),
-                    );
+                    let message = format!("{} is listed twice", quote(&self.columns[column].name));
+                    self.error(&codes::BAD_TARGETS, span, message);
                 }
             }
         }
@@ -330,11 +304,8 @@ impl Checker<'_> {
         }
         if columns.is_empty() && !self.columns.open {
             let fault = Diagnostic::new(&codes::BAD_TARGETS, span, "this leaves no columns");
-            self.report(
-                fault.help(
-                    "`all` leaves out the columns of `time`, `key` and `id`, and any that the schema does not name",
-                ),
-            );
+            let help = "`all` leaves out the columns of `time`, `key` and `id`, and any that the schema does not name";
+            self.report(fault.help(help));
         }
         columns
     }

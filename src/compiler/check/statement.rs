@@ -65,11 +65,8 @@ impl Checker<'_> {
         };
         let span = self.calls.first().map_or(span, |&(_, call)| call);
         let fault = Diagnostic::new(&codes::TOO_LARGE, span, format!("with its defs expanded, the scenario {excess}"));
-        self.diagnostics.push(
-            fault.help(
-                "each call of a def counts all of its statements again; list several columns in one rule instead",
-            ),
-        );
+        let help = "each call of a def counts all of its statements again; list several columns in one rule instead";
+        self.diagnostics.push(fault.help(help));
         self.size.exceeded = true;
         true
     }
@@ -115,11 +112,8 @@ impl Checker<'_> {
                 if length.ty.is_number() {
                     let source = self.sources.text(length.span);
                     let fault = Diagnostic::new(&codes::TYPE_MISMATCH, length.span, format!("{WHAT} needs a unit"));
-                    self.report(
-                        fault
-                            .help(format!("write `{source} rows`, or a duration such as `4h`"))
-                            .fix(length.span, format!("{source} rows")),
-                    );
+                    let help = format!("write `{source} rows`, or a duration such as `4h`");
+                    self.report(fault.help(help).fix(length.span, format!("{source} rows")));
                     return Episode::Rows(length);
                 }
                 self.require(Traits::TIME, "for", length.span);
@@ -175,11 +169,8 @@ impl Checker<'_> {
         };
         let weights: Vec<Expr> = branches.iter().map(weight).collect();
         let branches = self.prefixed(written.map(|_| name.as_str()), |checker| {
-            weights
-                .into_iter()
-                .zip(branches)
-                .map(|(weight, branch)| (weight, checker.scoped(|c| c.statement(&branch.statement))))
-                .collect()
+            let branches = branches.iter().map(|branch| checker.scoped(|c| c.statement(&branch.statement)));
+            weights.into_iter().zip(branches).collect()
         });
         Statement { name, guard, kind: StatementKind::Choice { site, branches } }
     }

@@ -30,6 +30,11 @@ pub fn one_of(types: &[Type]) -> String {
     listing(types.iter().filter_map(word), "or")
 }
 
+fn type_mismatch(expr: &Expr, wanted: &[Type], what: &str) -> Diagnostic {
+    let message = format!("{what} must be {}, and this is {}", one_of(wanted), a(expr.ty));
+    Diagnostic::new(&codes::TYPE_MISMATCH, expr.span, message)
+}
+
 /// Replaces an operator on constants by its result, which the same code computes that would compute it in a run.
 pub fn folded(expr: Expr) -> Expr {
     let known = |operand: &Expr| match operand.constant()? {
@@ -99,8 +104,7 @@ impl Checker<'_> {
     }
 
     fn mismatch(&mut self, expr: &Expr, wanted: &[Type], what: &str) {
-        let message = format!("{what} must be {}, and this is {}", one_of(wanted), a(expr.ty));
-        let fault = self.with_way_to(Diagnostic::new(&codes::TYPE_MISMATCH, expr.span, message), expr, wanted[0]);
+        let fault = self.with_way_to(type_mismatch(expr, wanted, what), expr, wanted[0]);
         self.report(fault);
     }
 
@@ -171,12 +175,7 @@ impl Checker<'_> {
                 **value = self.coerce(value.clone(), ty, what);
                 continue;
             }
-            let fault = Diagnostic::new(
-                &codes::TYPE_MISMATCH,
-                value.span,
-                format!("{what} must be {}, and this is {}", one_of(&[ty]), a(value.ty)),
-            )
-            .related(first.span, format!("this is {}", a(first.ty)));
+            let fault = type_mismatch(value, &[ty], what).related(first.span, format!("this is {}", a(first.ty)));
             let fault = self.with_way_to(fault, value, ty);
             let has_stray = matches!(first.kind, ExprKind::Column(column) if self.columns[column].stray.is_some());
             let fault =

@@ -9,11 +9,7 @@ use crate::error::Fault;
 pub fn json(diagnostics: &[Diagnostic], sources: &Sources) -> Vec<Value> {
     let entry = |found: &Diagnostic| {
         let fix = found.fix.as_ref();
-        let related: Vec<_> = found
-            .related
-            .iter()
-            .map(|(span, note)| json!({ "message": note, "place": place(*span, sources) }))
-            .collect();
+        let related = |(span, note): &(Span, String)| json!({ "message": note, "place": place(*span, sources) });
         json!({
             "severity": if found.is_error() { "error" } else { "warning" },
             "code": found.code.id,
@@ -21,7 +17,7 @@ pub fn json(diagnostics: &[Diagnostic], sources: &Sources) -> Vec<Value> {
             "help": found.advice(sources),
             "place": place(found.span, sources),
             "fix": fix.map(|fix| json!({ "replacement": fix.replacement, "place": place(fix.span, sources) })),
-            "related": related,
+            "related": found.related.iter().map(related).collect::<Value>(),
         })
     };
     diagnostics.iter().map(entry).collect()

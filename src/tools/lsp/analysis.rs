@@ -12,7 +12,7 @@ use super::uri;
 use crate::compiler::check::{self, Checked, Declarations, Environment, Modules, ReadFile};
 use crate::compiler::diagnostic::FileId;
 use crate::compiler::scenario::Parsed;
-use crate::data::table::Column;
+use crate::data::table::{Column, Declared};
 
 /// The document itself, among the files of its scenario.
 pub const OWN: FileId = FileId(0);
@@ -49,11 +49,9 @@ impl Analysis {
         let sample = mention.as_ref().map(|mention| mention.load(&scenario, earlier));
         let sampled = sample.as_ref().and_then(|sample| sample.columns.as_deref().ok());
         let checked = check::check(modules, declarations, Environment { columns: sampled, ..Environment::default() });
+        let of_schema = |entry: &Declared| Column::typed(&entry.name, entry.ty, entry.decimals, &declarations.zone);
         let columns = match &declarations.schema {
-            Some(schema) => schema
-                .iter()
-                .map(|entry| Column::typed(&entry.name, entry.ty, entry.decimals, &declarations.zone))
-                .collect(),
+            Some(schema) => schema.iter().map(of_schema).collect(),
             None => sampled.unwrap_or_default().to_vec(),
         };
         Self { uri: uri.clone(), folder, text, scenario, checked, mention, sample, columns, libraries }

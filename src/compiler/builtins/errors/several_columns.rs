@@ -50,11 +50,8 @@ fn swap<'a>(b: &mut Lower<'a>, args: &Args<'a>, cells: &[(Cell, Val)]) -> Vec<Ch
             results[2 * target + 1] = spelling | if fraction { Texts::VERBATIM } else { 0 };
         }
     });
-    moved
-        .chunks(2)
-        .zip(cells)
-        .map(|(moved, (_, picked))| Change::spelled(moved[0], moved[1]).only_if(*picked))
-        .collect()
+    let changes = moved.chunks(2).map(|moved| Change::spelled(moved[0], moved[1]));
+    changes.zip(cells).map(|(change, (_, picked))| change.only_if(*picked)).collect()
 }
 
 fn sparse<'a>(b: &mut Lower<'a>, args: &Args<'a>, cells: &[(Cell, Val)]) -> Vec<Change> {
