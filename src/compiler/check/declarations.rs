@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::codes;
-use super::modules::repeated;
+use super::modules::{repeated, seen_before};
 use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::syntax::ast::{self, InputEntry, Item, Literal, SchemaEntry, TypeName};
 use crate::compiler::syntax::text_source;
@@ -39,7 +39,7 @@ impl Declarations {
         let mut seen: HashMap<&str, Span> = HashMap::new();
         for item in &file.items {
             let Some(word) = declared_once(&item.value) else { continue };
-            if let Some(first) = seen.insert(word, item.span) {
+            if let Some(first) = seen_before(&mut seen, word, item.span) {
                 this.diagnostics.push(repeated(&format!("`{word}`"), item, first));
                 continue;
             }
@@ -74,7 +74,7 @@ impl Declarations {
     fn declare_schema(&mut self, entries: &[SchemaEntry]) {
         let (mut schema, mut seen) = (Vec::new(), HashMap::new());
         for SchemaEntry { column, kind } in entries {
-            if let Some(first) = seen.insert(&column.value, column.span) {
+            if let Some(first) = seen_before(&mut seen, &column.value, column.span) {
                 self.diagnostics.push(repeated(&format!("the column {}", quote(&column.value)), column, first));
                 continue;
             }
@@ -98,7 +98,7 @@ impl Declarations {
                 self.diagnostics.push(fault);
                 continue;
             };
-            if let Some(first) = seen.insert(name, setting.span) {
+            if let Some(first) = seen_before(&mut seen, name, setting.span) {
                 self.diagnostics.push(repeated(&format!("`{name}`"), setting, first));
             } else if self.setting(name, values).is_none() {
                 let span =

@@ -1,10 +1,11 @@
 //! A scenario's file and all that it imports, parsed.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 
 use super::codes;
-use crate::compiler::diagnostic::{Diagnostic, FileId, Sources};
+use crate::compiler::diagnostic::{Diagnostic, FileId, Sources, Span};
 use crate::compiler::syntax::ast::{self, Item, Name};
 use crate::compiler::syntax::{self, text_source};
 use crate::data::text::{listing, nearest, quote};
@@ -229,7 +230,12 @@ impl Module {
     }
 }
 
-pub(super) fn repeated<T>(what: &str, again: &ast::Spanned<T>, first: crate::compiler::diagnostic::Span) -> Diagnostic {
+/// Notes that `key` stands at `span`, and gives its first place if that is another.
+pub(super) fn seen_before<K: Hash + Eq>(seen: &mut HashMap<K, Span>, key: K, span: Span) -> Option<Span> {
+    Some(*seen.entry(key).or_insert(span)).filter(|&first| first != span)
+}
+
+pub(super) fn repeated<T>(what: &str, again: &ast::Spanned<T>, first: Span) -> Diagnostic {
     Diagnostic::new(&codes::REPEATED_DECLARATION, again.span, format!("{what} is declared twice"))
         .related(first, "first here")
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::checker::Checker;
 use super::codes;
+use super::modules::seen_before;
 use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::syntax::ast::{self, Statement, StatementKind};
 use crate::compiler::syntax::column_source;
@@ -39,8 +40,7 @@ impl Checker<'_> {
     pub fn check_unique<'s>(&mut self, names: impl IntoIterator<Item = &'s ast::Name>, what: &str) {
         let mut seen = HashMap::new();
         for name in names {
-            let first = *seen.entry(&name.value).or_insert(name.span);
-            if first != name.span {
+            if let Some(first) = seen_before(&mut seen, &name.value, name.span) {
                 let message = format!("another {what} is already called `{}`", name.value);
                 self.report(Diagnostic::new(&codes::REPEATED_NAME, name.span, message).related(first, "first here"));
             }

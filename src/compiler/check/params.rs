@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::checker::{Binding, Checker, Scope};
 use super::codes;
-use super::modules::repeated;
+use super::modules::{repeated, seen_before};
 use crate::compiler::diagnostic::{Diagnostic, FileId, Span};
 use crate::compiler::program::Expr;
 use crate::compiler::syntax::ast::{self, Literal};
@@ -39,7 +39,7 @@ impl Checker<'_> {
         let outer = std::mem::replace(&mut self.scopes, vec![Scope::new()]);
         let mut seen: HashMap<&str, Span> = HashMap::new();
         for (name, default) in self.modules.files[file.0 as usize].params() {
-            if let Some(first) = seen.insert(&name.value, name.span) {
+            if let Some(first) = seen_before(&mut seen, &name.value, name.span) {
                 self.report(repeated(&format!("the param `${}`", name.value), name, first));
             }
             let mut value = self.param_value(default);

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 
 use super::checker::{Checker, Position};
+use super::modules::seen_before;
 use super::name_table::Names;
 use super::step::{MOST_PREPARATIONS, Variant};
 use super::{Modules, codes};
@@ -122,8 +123,7 @@ impl Checker<'_> {
 
     /// Reports `message` if `key` has been seen before.
     pub fn check_once<K: Hash + Eq>(&mut self, seen: &mut HashMap<K, Span>, key: K, span: Span, message: &str) {
-        let first = *seen.entry(key).or_insert(span);
-        if first != span {
+        if let Some(first) = seen_before(seen, key, span) {
             self.report(Diagnostic::new(&codes::REPEATED_IN_BLOCK, span, message).related(first, "first here"));
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::checker::Checker;
+use super::modules::seen_before;
 use super::names::nearest_key;
 use super::{Countable, Countables, Declarations, Environment, Modules, Override, codes};
 use crate::compiler::diagnostic::{Code, Diagnostic, FileId, Span};
@@ -62,7 +63,7 @@ impl Checker<'_> {
         let mut titles = HashMap::new();
         for test in self.modules.tests() {
             let title = &test.title;
-            if let Some(first) = titles.insert(&title.value, title.span) {
+            if let Some(first) = seen_before(&mut titles, &title.value, title.span) {
                 let message = format!("another test is already called {}", quote(&title.value));
                 self.report(
                     Diagnostic::new(&codes::REPEATED_IN_TEST, title.span, message).related(first, "first here"),
@@ -91,7 +92,7 @@ impl Checker<'_> {
                 TestStep::Snapshot => "snapshot".to_owned(),
                 TestStep::Expect(_) => continue,
             };
-            if let Some(first) = seen.insert(word.clone(), step.span) {
+            if let Some(first) = seen_before(&mut seen, word.clone(), step.span) {
                 let message = format!("this test already has `{word}`");
                 self.report(Diagnostic::new(&codes::REPEATED_IN_TEST, step.span, message).related(first, "first here"));
             }

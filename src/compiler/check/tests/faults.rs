@@ -69,3 +69,20 @@ fn reorder_needs_an_event_time() {
     let faults = check("schema { x: int }\nprepare p { reorder(1h) }").err().unwrap();
     assert!(faults.render(false).contains("`reorder` needs an event time"));
 }
+
+#[test]
+fn each_repeat_points_to_the_first() {
+    let texts = [
+        "seed 1; seed 2; seed 3",
+        "param $p = 1; param $p = 2; param $p = 3",
+        "schema { a: int, a: int, a: int }",
+        "input { header 1; header 2; header 3 }",
+        "test \"t\" { seed 1; seed 2; seed 3 }",
+        "test \"t\" {}; test \"t\" {}; test \"t\" {}",
+    ];
+    for text in texts {
+        let diagnostics = check(text).err().unwrap().diagnostics;
+        let firsts: Vec<_> = diagnostics.iter().flat_map(|fault| &fault.related).collect();
+        assert_eq!(firsts, [firsts[0]; 2], "{text}");
+    }
+}
