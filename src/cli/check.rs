@@ -94,7 +94,7 @@ fn as_json(sources: &[Inputs]) -> Result<Verdict, Failure> {
     let (mut diagnostics, mut verdict) = (Vec::new(), Verdict::Passed);
     for source in sources {
         let scenario = source.scenario();
-        super::claims::spare(source.paths(), scenario.as_ref().ok())?;
+        super::claims::protect_from_stdout(source.paths(), scenario.as_ref().ok())?;
         let outcome = scenario.map_err(Failure::from).and_then(|scenario| warnings(&scenario, source));
         if outcome.is_err() {
             verdict = Verdict::Failed;

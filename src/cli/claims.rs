@@ -9,7 +9,10 @@ use crate::io::connector::{Origin, is_same_file, resolved};
 use crate::pipeline::Job;
 
 /// Fails if the shell has sent standard output to one of these files, to the scenario's imports or to standard input.
-pub fn spare<'a>(read: impl IntoIterator<Item = &'a PathBuf>, scenario: Option<&'a Parsed>) -> Result<(), Fault> {
+pub fn protect_from_stdout<'a>(
+    read: impl IntoIterator<Item = &'a PathBuf>,
+    scenario: Option<&'a Parsed>,
+) -> Result<(), Fault> {
     let imports = scenario.into_iter().flat_map(|scenario| &scenario.modules.paths);
     let mut files = read.into_iter().chain(imports).map(PathBuf::as_path).chain([Path::new("/dev/stdin")]);
     files.find(|file| is_same_file(file, Path::new("/dev/stdout"))).map_or(Ok(()), |file| {

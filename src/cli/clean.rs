@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::claims::Claims;
 use super::console::{self, Console};
-use super::inputs::Inputs;
+use super::inputs::{self, Inputs};
 use super::kafka::{Kafka, input_topic};
 use super::link::Link;
-use super::live;
 use crate::compiler::scenario::Parsed;
 use crate::engine::Executor;
 use crate::error::Fault;
@@ -93,7 +92,7 @@ impl Arguments {
         let mut job = Job { seed: self.seed, on_bad_row: self.on_bad_row, executor: self.engine, ..self.source.job() };
         job.threads = self.threads.map_or(job.threads, usize::from);
         if self.follow {
-            live::follow(&mut job)?;
+            inputs::follow(&mut job)?;
         }
         job.key = self.kafka.key.clone();
         self.kafka.consuming.check(&job, &self.outputs.by_flag(), false)?;

@@ -41,7 +41,7 @@ impl Pages {
         let mut staged = Staged::default();
         let report = self.report.as_deref().map(|path| create(&mut staged, path, &mut claims)).transpose()?;
         let server = self.serve.map(Server::start).transpose()?;
-        Ok(Dashboard { printer, board: self.are_wanted().then(ProfilePage::default), report, staged, server })
+        Ok(Dashboard { printer, page: self.are_wanted().then(ProfilePage::default), report, staged, server })
     }
 }
 
@@ -56,7 +56,7 @@ fn create(staged: &mut Staged, path: &Path, claims: &mut Claims) -> Result<Outle
 /// Listens to a profile, and hands each window on to the printer.
 pub struct Dashboard<P> {
     printer: P,
-    board: Option<ProfilePage>,
+    page: Option<ProfilePage>,
     report: Option<Outlet>,
     staged: Staged,
     server: Option<Server>,
@@ -65,15 +65,15 @@ pub struct Dashboard<P> {
 impl<P> Dashboard<P> {
     /// Writes the report, lets the printer finish, and then serves the last figures for as long as they are wanted.
     pub fn end(self, profile: &Profile, finish: impl FnOnce(P) -> Result<(), Fault>) -> Result<(), Fault> {
-        let Self { printer, board, report, staged, server } = self;
-        let Some(mut board) = board else { return finish(printer) };
-        board.end(profile);
+        let Self { printer, page, report, staged, server } = self;
+        let Some(mut page) = page else { return finish(printer) };
+        page.end(profile);
         if let Some(mut report) = report {
-            report.put(board.saved_page().as_bytes())?;
+            report.put(page.saved_page().as_bytes())?;
             report.finish()?;
         }
         staged.commit()?;
-        server.iter().for_each(|server| server.publish(&board));
+        server.iter().for_each(|server| server.publish(&page));
         finish(printer)?;
         server.into_iter().for_each(Server::linger);
         Ok(())
@@ -82,7 +82,7 @@ impl<P> Dashboard<P> {
 
 impl<P: Listener> Listener for Dashboard<P> {
     fn window(&mut self, window: &Window) -> Result<(), Fault> {
-        self.board.iter_mut().for_each(|board| board.add(window));
+        self.page.iter_mut().for_each(|page| page.add(window));
         self.printer.window(window)
     }
 
@@ -91,9 +91,9 @@ impl<P: Listener> Listener for Dashboard<P> {
     }
 
     fn snapshot(&mut self, profile: Profile) {
-        if let Some((board, server)) = self.board.as_mut().zip(self.server.as_ref()) {
-            board.update(&profile);
-            server.publish(board);
+        if let Some((page, server)) = self.page.as_mut().zip(self.server.as_ref()) {
+            page.update(&profile);
+            server.publish(page);
         }
     }
 }
@@ -109,10 +109,10 @@ impl Server {
         let shown = Arc::<Mutex<Arc<ProfilePage>>>::default();
         let source = Arc::clone(&shown);
         let address = serve(port, move |path| {
-            let board = Arc::clone(&source.lock().unwrap_or_else(PoisonError::into_inner));
+            let page = Arc::clone(&source.lock().unwrap_or_else(PoisonError::into_inner));
             match path {
-                "/" => Some(Resource { media_type: "text/html", body: board.live_page() }),
-                "/data.json" => Some(Resource { media_type: "application/json", body: board.live_data().to_string() }),
+                "/" => Some(Resource { media_type: "text/html", body: page.live_page() }),
+                "/data.json" => Some(Resource { media_type: "application/json", body: page.live_data().to_string() }),
                 _ => None,
             }
         })?;
@@ -120,9 +120,9 @@ impl Server {
         Ok(Self { address, shown })
     }
 
-    fn publish(&self, board: &ProfilePage) {
-        let board = Arc::new(board.clone());
-        *self.shown.lock().unwrap_or_else(PoisonError::into_inner) = board;
+    fn publish(&self, page: &ProfilePage) {
+        let page = Arc::new(page.clone());
+        *self.shown.lock().unwrap_or_else(PoisonError::into_inner) = page;
     }
 
     /// Goes on until an interrupt, unless it was one that ended the input.

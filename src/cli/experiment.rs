@@ -121,7 +121,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         return Err(fault.in_usage().into());
     }
     let (scenario, job) = (Parsed::load(&arguments.scenario)?, arguments.job());
-    super::claims::spare(&arguments.paths(), Some(&scenario))?;
+    super::claims::protect_from_stdout(&arguments.paths(), Some(&scenario))?;
     let input = Input::load(&scenario, &job)?;
     console::say_in_colour(&input.findings.render(console::has_colour()));
     input.warnings().iter().for_each(|warning| console::warn(warning));

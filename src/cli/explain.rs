@@ -35,7 +35,7 @@ enum Code {
 
 pub fn run(&Arguments { ref source, emit }: &Arguments) -> Result<(), Failure> {
     let (scenario, job) = (source.scenario()?, source.job());
-    super::claims::spare(source.paths(), Some(&scenario))?;
+    super::claims::protect_from_stdout(source.paths(), Some(&scenario))?;
     let input = (!source.inputs().is_empty()).then(|| Source::open(&scenario, &job)).transpose()?;
     let bare = Environment { overrides: &job.overrides, ..Environment::default() };
     let environment = input.as_ref().map_or(bare, |input| input.environment(job.to.unwrap_or(input.kind)));

@@ -36,11 +36,11 @@ pub fn run(&Arguments { ref paths, check }: &Arguments) -> Result<Verdict, Failu
         if paths.len() > 1 {
             return Err(Fault::new("`-` cannot be formatted together with other paths").in_usage().into());
         }
-        super::claims::spare([], None)?;
+        super::claims::protect_from_stdout([], None)?;
         return standard_input(check);
     }
     let files = scenario_tests::scenarios_in(paths)?;
-    super::claims::spare(&files, None)?;
+    super::claims::protect_from_stdout(&files, None)?;
     if files.is_empty() {
         return Err(Fault::new("no .pol file was found").into());
     }

@@ -27,7 +27,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    super::claims::spare(&arguments.inputs, None)?;
+    super::claims::protect_from_stdout(&arguments.inputs, None)?;
     let given = Parsed::new(Path::new("-e"), arguments.declared.as_deref().unwrap_or_default());
     let job = Job { from: arguments.from, ..Job::on(inputs::origins(&arguments.inputs)) };
     let scenario = init::scenario(&given, &job, &Console::new(false, true))?;

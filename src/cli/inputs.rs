@@ -61,6 +61,21 @@ pub fn expect_input(paths: &[PathBuf]) -> Result<(), Fault> {
     Ok(())
 }
 
+/// Has a job go on reading its last input as that grows.
+pub fn follow(job: &mut Job) -> Result<(), Fault> {
+    // A pipe is followed anyway.
+    if let Some(last) = job.inputs.last_mut().filter(|last| last.size().is_some())
+        && let Origin::Path(path) = last
+    {
+        if let Some(kind) = job.from.or(Kind::of_path(path)).filter(|kind| !kind.is_lines()) {
+            let message = format!("--follow reads lines as they come, and {} is {kind}", path.display());
+            return Err(Fault::new(message).help("run it without --follow once it is complete").in_usage());
+        }
+        *last = Origin::Followed(std::mem::take(path));
+    }
+    Ok(())
+}
+
 impl Inputs {
     pub fn scenario(&self) -> Result<Parsed, Fault> {
         self.scenario_with("rules", Parsed::new)

@@ -14,7 +14,6 @@ mod init;
 mod inputs;
 mod kafka;
 mod link;
-mod live;
 mod lsp;
 mod profile;
 mod run;

@@ -8,9 +8,9 @@ use tempfile::SpooledTempFile;
 use super::claims::Claims;
 use super::console::{self, Console};
 use super::dashboard::Pages;
+use super::inputs;
 use super::kafka::Consuming;
 use super::link::Link;
-use super::{inputs, live};
 use crate::compiler::scenario::Parsed;
 use crate::error::Fault;
 use crate::io::connector::{Origin, Staged};
@@ -87,7 +87,7 @@ impl Arguments {
         let mut job = Job { from: self.from, ..Job::on(inputs::origins(&self.inputs)) };
         job.threads = self.threads.map_or(job.threads, usize::from);
         if self.follow {
-            live::follow(&mut job)?;
+            inputs::follow(&mut job)?;
         }
         Ok(job)
     }
@@ -109,7 +109,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         None => Parsed::new(Path::new("-e"), arguments.declared.as_deref().unwrap_or_default()),
     };
     let read: Vec<_> = arguments.inputs.iter().chain(&arguments.scenario).cloned().collect();
-    super::claims::spare(&read, Some(&scenario))?;
+    super::claims::protect_from_stdout(&read, Some(&scenario))?;
     let (job, options) = (arguments.job()?, arguments.options());
     options.cut()?;
     arguments.kafka.check(&job, &[], false)?;

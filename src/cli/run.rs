@@ -5,18 +5,17 @@ use std::path::{Path, PathBuf};
 
 use super::claims::Claims;
 use super::console::{self, Console};
-use super::inputs::{Inputs, assignment};
+use super::inputs::{self, Inputs, assignment};
 use super::kafka::Kafka;
 use super::link::Link;
-use super::live::Live;
 use super::sweep::{Point, Sweep};
 use crate::compiler::scenario::Parsed;
 use crate::engine::Executor;
 use crate::error::Fault;
-use crate::io::connector::Origin;
+use crate::io::connector::{Origin, Staged};
 use crate::jobs::pollute;
 use crate::pipeline::sink::Outlets;
-use crate::pipeline::{Failure, Job, OnBadRow};
+use crate::pipeline::{Failure, Job, OnBadRow, Pace};
 use crate::report::Recorder;
 
 #[derive(clap::Args)]
@@ -105,6 +104,31 @@ impl Outputs {
         [("-o", &self.output)]
             .into_iter()
             .chain(optional.into_iter().filter_map(|(flag, path)| Some((flag, path.as_ref()?))))
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Live streams")]
+struct Live {
+    /// Keep reading the last input as it grows, also when it is truncated or rotated
+    #[arg(long)]
+    follow: bool,
+    /// Replay at a multiple of event time, as in 60x; delayed tuples leave when due
+    #[arg(long, value_name = "FACTOR")]
+    pace: Option<Pace>,
+    /// Put the column `_sent` first, with the time at which each row is written
+    #[arg(long)]
+    stamp: bool,
+}
+
+impl Live {
+    fn apply(&self, job: &mut Job) -> Result<(), Fault> {
+        (job.pace, job.stamp) = (self.pace, self.stamp);
+        if self.follow { inputs::follow(job) } else { Ok(()) }
+    }
+
+    fn staging(&self) -> Staged {
+        if self.follow || self.pace.is_some() { Staged::in_place() } else { Staged::default() }
     }
 }
 

@@ -37,7 +37,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
-    super::claims::spare([&arguments.log, &arguments.found].into_iter().chain(&arguments.data), None)?;
+    super::claims::protect_from_stdout([&arguments.log, &arguments.found].into_iter().chain(&arguments.data), None)?;
     let (log, found) = (origin(&arguments.log), origin(&arguments.found));
     if matches!((&log, &found), (Origin::Stdin, Origin::Stdin)) {
         return Err(Fault::new("--log and --found cannot both be standard input").in_usage().into());

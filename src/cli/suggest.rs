@@ -83,7 +83,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let declared = arguments.declared.as_deref().map(|text| Parsed::new(Path::new("-e"), text));
     let scenario = arguments.scenario.as_deref().map(Parsed::load).transpose()?.or(declared);
     let read = arguments.inputs.iter().chain(&arguments.scenario).chain(&arguments.knowledge);
-    super::claims::spare(read, scenario.as_ref())?;
+    super::claims::protect_from_stdout(read, scenario.as_ref())?;
     let request = Request {
         scenario: scenario.as_ref(),
         target: &arguments.target,

@@ -39,6 +39,7 @@ pub struct Fix {
 }
 
 impl Fix {
+    /// The edit in words.
     pub fn describe(&self, sources: &Sources) -> String {
         match (sources.text(self.span), self.replacement.trim()) {
             (old, "") => format!("remove `{}`", old.trim()),

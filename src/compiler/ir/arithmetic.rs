@@ -31,7 +31,7 @@ impl Builder {
         if let Some(primitive) = on_ints.filter(|_| a.ty != Type::Float && b.ty != Type::Float) {
             let result = self.raw(primitive, a, b).typed(ty).or_null(true);
             let result = if ty == Type::Time { self.within_calendar(result) } else { result };
-            return self.spread(&[a, b], result);
+            return self.propagate_null(&[a, b], result);
         }
         let (x, y) = (self.widen(a), self.widen(b));
         let result = self.raw(on_floats, x, y).or_null(true);
@@ -88,7 +88,7 @@ impl Builder {
             return value;
         }
         let widened = self.unary(Primitive::ToFloat, value);
-        self.spread(&[value], widened)
+        self.propagate_null(&[value], widened)
     }
 
     /// A whole float as an int, and any other as null.

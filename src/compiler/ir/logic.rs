@@ -32,7 +32,7 @@ impl Builder {
     }
 
     /// `result`, or null if one of `operands` is.
-    pub fn spread(&mut self, operands: &[Val], result: Val) -> Val {
+    pub fn propagate_null(&mut self, operands: &[Val], result: Val) -> Val {
         let null = self.any_null(operands);
         self.null_if(null, result)
     }
@@ -49,7 +49,7 @@ impl Builder {
 
     pub fn not(&mut self, value: Val) -> Val {
         let result = self.raw(Primitive::Equal, value, Val::FALSE);
-        self.spread(&[value], result)
+        self.propagate_null(&[value], result)
     }
 
     /// `and` of plain bools.
@@ -82,7 +82,7 @@ impl Builder {
         let rest = |owner: &mut B| {
             let right = right(owner);
             let builder = owner.as_mut();
-            let open = builder.spread(&[left], right);
+            let open = builder.propagate_null(&[left], right);
             let settled = builder.raw(Primitive::Equal, right, decisive);
             builder.select(settled, right, open)
         };
@@ -102,7 +102,7 @@ impl Builder {
                 self.not(equal)
             }
         };
-        self.spread(&[a, b], result)
+        self.propagate_null(&[a, b], result)
     }
 
     /// A plain bool that means nothing if an operand is null, like `less` and `at_most`.
@@ -149,13 +149,13 @@ impl Builder {
     pub fn min(&mut self, a: Val, b: Val) -> Val {
         let swap = self.less(b, a);
         let least = self.select(swap, b, a);
-        self.spread(&[a, b], least)
+        self.propagate_null(&[a, b], least)
     }
 
     pub fn max(&mut self, a: Val, b: Val) -> Val {
         let swap = self.less(a, b);
         let greatest = self.select(swap, b, a);
-        self.spread(&[a, b], greatest)
+        self.propagate_null(&[a, b], greatest)
     }
 
     pub fn clamp(&mut self, value: Val, low: Val, high: Val) -> Val {

@@ -92,7 +92,7 @@ impl Lower<'_> {
     /// Marks a spelling as one that is written even where the value has not changed.
     pub fn verbatim(&mut self, text: Val) -> Val {
         let marked = self.raw(Primitive::Or, text, Val::int(Texts::VERBATIM)).typed(Type::Text);
-        self.spread(&[text], marked)
+        self.propagate_null(&[text], marked)
     }
 
     /// `unrounded` is the change's value before it took the column's resolution.

@@ -9,6 +9,7 @@ use crate::compiler::ir::{self, Builder, Depth, Memo, Source, Step, Val, Variabl
 use crate::compiler::plan::{Action, Effect, Figures, Form, Need, Options, Part, Plan, TimeOrder};
 use crate::compiler::program::{Accepts, Gives, Program, Signature, Traits};
 use crate::compiler::syntax::ast::Order;
+use crate::data::table::{Type, Word};
 
 pub struct Lower<'a> {
     code: Builder,
@@ -210,6 +211,29 @@ impl<'a> Lower<'a> {
 
     pub fn position(&mut self) -> Val {
         self.read(crate::data::table::Type::Int, Source::Position).present()
+    }
+
+    /// What `write` needs is put down to `part`.
+    pub(super) fn as_part<T>(&mut self, part: Part, write: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.place.part, part);
+        let result = write(self);
+        self.place.part = outer;
+        result
+    }
+
+    /// Needs are noted as statements are lowered, so that the account cannot be out of date.
+    pub(super) fn need(&mut self, need: Need) {
+        self.plan.needs.note(need, self.place.statement, self.place.part);
+    }
+
+    /// A memo that starts as null.
+    pub fn memo(&mut self, ty: Type) -> Memo {
+        self.memo_from(ty, ty.null())
+    }
+
+    pub fn memo_from(&mut self, ty: Type, initial: Word) -> Memo {
+        self.need(Need::State);
+        Builder::memo_from(self, ty, initial)
     }
 }
 

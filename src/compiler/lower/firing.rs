@@ -106,7 +106,7 @@ impl<'a> Lower<'a> {
     }
 
     /// Runs `fire` where the gate is open, and `otherwise` where not.
-    pub(super) fn through(
+    pub(super) fn guarded(
         &mut self,
         gate: Gate,
         is_rule: bool,

@@ -13,7 +13,6 @@ mod expression;
 mod figures;
 mod firing;
 mod memory;
-mod needs;
 mod rounding;
 mod rule;
 mod scope;

@@ -53,7 +53,7 @@ impl<'a> Lower<'a> {
                 b.note_firing();
                 change(b);
             };
-            self.through(gate, true, fire, |_| {});
+            self.guarded(gate, true, fire, |_| {});
             self.firings.extend(whole);
         }
         self.cells.found.clear();
@@ -96,7 +96,7 @@ impl<'a> Lower<'a> {
                 }
                 b.when(picked, |b| b.statements(&part.effect));
             };
-            self.through(gate, false, fire, |_| {});
+            self.guarded(gate, false, fire, |_| {});
         }
     }
 

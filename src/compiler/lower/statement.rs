@@ -153,7 +153,7 @@ impl<'a> Lower<'a> {
                 StatementKind::Calls { parts, pick } => b.calls(parts, pick.as_ref()),
             }
         };
-        self.through(gate, error.is_some(), fire, |b| {
+        self.guarded(gate, error.is_some(), fire, |b| {
             if let StatementKind::Block { otherwise: Some(otherwise), .. } = &statement.kind {
                 b.statement(otherwise);
             }

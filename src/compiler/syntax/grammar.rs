@@ -28,17 +28,17 @@ pub enum Place {
 }
 
 /// The furthest byte that pest reached, and what would have let it go on.
-pub struct Refusal {
+pub struct ParseError {
     pub offset: usize,
     /// Empty if pest gave up for want of stack.
     pub expected: Vec<Rule>,
 }
 
-pub fn parse_file(text: &str) -> Result<Pair<'_>, Refusal> {
+pub fn parse_file(text: &str) -> Result<Pair<'_>, ParseError> {
     parse(Rule::file, text)
 }
 
-pub fn parse_entry(place: Place, text: &str) -> Result<Pair<'_>, Refusal> {
+pub fn parse_entry(place: Place, text: &str) -> Result<Pair<'_>, ParseError> {
     let rule = match place {
         Place::File => Rule::lone_item,
         Place::Block => Rule::lone_statement,
@@ -57,10 +57,10 @@ pub fn parse_entry(place: Place, text: &str) -> Result<Pair<'_>, Refusal> {
 
 /// Whether an entry in `place` can start with `text`, which ends after a whole token.
 pub fn can_begin(place: Place, text: &str) -> bool {
-    parse_entry(place, text).err().is_none_or(|refusal| refusal.offset >= text.len())
+    parse_entry(place, text).err().is_none_or(|error| error.offset >= text.len())
 }
 
-fn parse(rule: Rule, text: &str) -> Result<Pair<'_>, Refusal> {
+fn parse(rule: Rule, text: &str) -> Result<Pair<'_>, ParseError> {
     match Grammar::parse(rule, text) {
         Ok(mut pairs) => Ok(pairs.next().expect("each starting rule gives a pair")),
         Err(error) => {
@@ -69,7 +69,7 @@ fn parse(rule: Rule, text: &str) -> Result<Pair<'_>, Refusal> {
                 ErrorVariant::ParsingError { positives, negatives } => [positives, negatives].concat(),
                 ErrorVariant::CustomError { .. } => Vec::new(),
             };
-            Err(Refusal { offset, expected })
+            Err(ParseError { offset, expected })
         }
     }
 }

@@ -122,6 +122,24 @@ impl Decimal {
     }
 }
 
+/// The digits of a finite float's decimal value, without the zeros at its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DigitCount {
+    /// Those after the point.
+    pub decimals: i32,
+    pub significant: i32,
+    /// The power of ten of the first: 2 for 250, and −1 for 0.5.
+    pub magnitude: i32,
+}
+
+impl DigitCount {
+    pub fn of(x: f64) -> Self {
+        let Decimal { digits, exponent } = Decimal::of(x).trimmed();
+        let significant = digits.checked_ilog10().unwrap_or(0) as i32 + 1;
+        Self { decimals: (-exponent).max(0), significant, magnitude: exponent + significant - 1 }
+    }
+}
+
 /// The float nearest to `digits` × 10^`exponent`, which may be infinite.
 #[inline]
 pub(super) fn nearest_float(digits: u128, exponent: i32) -> f64 {

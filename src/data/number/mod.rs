@@ -7,7 +7,6 @@
 //! Whole numbers have a sixteenth digit, as far as floats hold them all.
 
 mod decimal;
-mod digits;
 mod exact;
 mod narrow;
 mod read;
@@ -18,12 +17,11 @@ mod tests;
 mod vectors;
 mod write;
 
-pub use decimal::same;
-pub use digits::{DigitCount, without_residue};
+pub use decimal::{DigitCount, same};
 pub use exact::Exact;
 pub use narrow::{of_half, of_single};
 pub use read::{parse, parse_short, split_sign};
-pub use round::{quantize, round, to_int, truncate};
+pub use round::{quantize, round, to_int, truncate, without_residue};
 pub use short::{Digits, Short, eight_digits, float_in_word, int_in_word};
 pub use vectors::widest;
 pub use write::{has_fifteen_digits, write_fixed, write_float, write_shortest};

@@ -1,7 +1,7 @@
 //! Rounding of decimal values. A result is never minus zero, and is NaN if it is not finite.
 
 use super::EXACT_TENS;
-use super::decimal::{Decimal, nearest_float};
+use super::decimal::{Decimal, DigitCount, nearest_float};
 
 /// Rounds half away from zero, to `digits` places after the point.
 #[inline]
@@ -68,6 +68,11 @@ pub fn to_int(x: f64) -> Option<i64> {
         // An int has more than 15 digits, and keeps them.
         (x.abs() < -(i64::MIN as f64)).then(|| libm::round(x) as i64)
     }
+}
+
+/// A sum has no digits below the fifteenth of its larger term. Those of 1000.3 − 1000 would be binary residue.
+pub fn without_residue(sum: f64, term: f64) -> f64 {
+    if sum.abs() < term.abs() && term.is_finite() { round(sum, 14 - DigitCount::of(term).magnitude) } else { sum }
 }
 
 #[inline]

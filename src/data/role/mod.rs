@@ -3,10 +3,10 @@
 //! Both are told from one key's values in their order, as they come. So they need no sample, and are the same for
 //! files, topics and rows in memory. A name counts only where the values bear it out.
 
-mod course;
 mod majority;
 mod name;
 mod resolution;
+mod steps;
 #[cfg(test)]
 mod tests;
 
@@ -14,9 +14,9 @@ use serde::{Deserialize, Serialize};
 
 pub use resolution::{RecentValues, resolution};
 
-use self::course::StepCounts;
 use self::majority::Majority;
 use self::name::Hint;
+use self::steps::StepCounts;
 use super::table::{Column, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -35,9 +35,9 @@ pub enum Role {
 impl Role {
     /// `values` are one key's, in order, with NaN for a null. Only a column of numbers needs any.
     pub fn of(column: &Column, values: impl IntoIterator<Item = f64>) -> Self {
-        let mut survey = RoleEvidence::new(column);
-        values.into_iter().for_each(|value| survey.add(value));
-        survey.role()
+        let mut evidence = RoleEvidence::new(column);
+        values.into_iter().for_each(|value| evidence.add(value));
+        evidence.role()
     }
 
     /// Whether a value that lies far from the others is suspect.
@@ -71,7 +71,7 @@ pub struct RoleEvidence {
     values: u64,
     /// The values that are what the name leads one to expect.
     as_hinted: u64,
-    course: StepCounts,
+    steps: StepCounts,
     majority: Majority,
 }
 
@@ -85,21 +85,21 @@ impl RoleEvidence {
             _ if hint == Hint::Id => Some(Role::Id),
             _ => Some(Role::Measurement),
         };
-        Self { by_type, hint, values: 0, as_hinted: 0, course: StepCounts::default(), majority: Majority::default() }
+        Self { by_type, hint, values: 0, as_hinted: 0, steps: StepCounts::default(), majority: Majority::default() }
     }
 
     /// Takes the next row's value, which is NaN for a null.
     #[inline]
     pub fn add(&mut self, value: f64) {
         self.majority.add(value);
-        self.course.add(value);
+        self.steps.add(value);
         self.values += u64::from(!value.is_nan());
         self.as_hinted += u64::from(self.hint.expects(value));
     }
 
     /// By the values so far. With little evidence, a column is a measurement.
     pub fn role(&self) -> Role {
-        let by_values = || self.course.role().or(self.majority.exists().then_some(Role::MostlyOneValue));
+        let by_values = || self.steps.role().or(self.majority.exists().then_some(Role::MostlyOneValue));
         self.by_type.or_else(|| self.by_name()).or_else(by_values).unwrap_or(Role::Measurement)
     }
 
@@ -110,7 +110,7 @@ impl RoleEvidence {
             Hint::Id | Hint::Owner => Role::Id,
             Hint::Flag => Role::Flag,
             Hint::Calendar { .. } => Role::Calendar,
-            Hint::Counter | Hint::Total if self.course.climbs() => Role::Counter,
+            Hint::Counter | Hint::Total if self.steps.climbs() => Role::Counter,
             Hint::Counter | Hint::Total | Hint::None => return None,
         };
         is_borne_out.then_some(role)

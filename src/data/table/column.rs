@@ -5,7 +5,7 @@ use super::notation::{Notation, Numeral};
 use super::nulls::Nulls;
 use super::resolution::{ENOUGH_CELLS, Sampled};
 use super::style::{Style, pad};
-use super::{Fidelity, NULL, Narrow, Resolution, Stamps, Stray, Type, Word, bits, float};
+use super::{NULL, Narrow, Resolution, Stamps, Stray, Type, Word, bits, float};
 use crate::data::number::{self, Short};
 use crate::data::time::{Clock, DAY, Format, Zone};
 
@@ -43,6 +43,23 @@ pub struct Column {
     pub(super) likely_doubt: Option<Doubt>,
     pub(super) bools: &'static Pair,
     zone: Zone,
+}
+
+/// What an input and its sample show of the difference between a column's cells and their words.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Fidelity {
+    /// Whether the input's type holds no more than a word does.
+    pub is_lossless: bool,
+    /// Whether its type or its sample has cells with more digits than their words.
+    pub has_long_cells: bool,
+    /// Whether the sample has two strings for one number.
+    pub has_twins: bool,
+    /// Whether a whole number beyond a float's digits does not fit, as a rule would compute on its rounding.
+    pub refuses_long_wholes: bool,
+    /// Whether the sample has words among its numbers, or numbers that differ only by zeros at their end.
+    pub(super) may_be_labels: bool,
+    /// If its numbers are held in strings, the width to which zeros fill their whole part.
+    pub(super) string_width: Option<usize>,
 }
 
 /// The sample reads in several ways. That is an error if the scenario uses the column.
@@ -255,7 +272,7 @@ impl Column {
         let padding = self.padding();
         let with = |decimals: u8| Short::fixed(decimals.max(padding), self.notation.decimal).padded_to(padding);
         match (self.ty, self.decimals, self.resolution) {
-            _ if self.notation.is_ornate() || !self.style.is_plain() => Short::NEVER,
+            _ if self.notation.has_extra_marks() || !self.style.is_plain() => Short::NEVER,
             (Type::Int, ..) => with(0),
             (Type::Float, Some(decimals), _) if decimals >= padding => with(decimals),
             (Type::Float, None, Resolution::Decimals(decimals)) => with(decimals).exact(),

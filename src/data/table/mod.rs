@@ -5,7 +5,6 @@
 
 mod bools;
 mod column;
-mod fidelity;
 mod identity;
 mod infer;
 mod narrow;
@@ -25,7 +24,6 @@ mod word;
 
 pub use bools::is_evident as is_evident_bool;
 pub use column::{Column, Doubt};
-pub use fidelity::Fidelity;
 pub use infer::{infer, looks_typed};
 pub use narrow::Narrow;
 pub use notation::{LONG_MINUS, Spelled};
@@ -35,6 +33,5 @@ pub use settings::{Declared, Header, InputSettings};
 pub use stamps::{Stamps, Trend, zone_advice};
 pub use stray::{Stray, labels_totals};
 pub use two_part_time::{goes_with_date, is_named_like_time, joined_time};
-pub use word::{NULL, Type, Word, bits, float};
-
 pub use value::Value;
+pub use word::{NULL, Type, Word, bits, float};

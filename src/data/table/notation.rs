@@ -20,7 +20,7 @@ impl Notation {
 
     /// Whether a number takes more than a swap of its decimal mark.
     #[inline]
-    pub fn is_ornate(self) -> bool {
+    pub fn has_extra_marks(self) -> bool {
         self.thousands.is_some() || self.has_long_minus
     }
 
@@ -56,7 +56,7 @@ impl Notation {
     /// Puts the marks into the plain number that fills `out` from `start`.
     #[inline]
     pub fn restyle(self, out: &mut Vec<u8>, start: usize) {
-        if self.decimal == b'.' && !self.is_ornate() {
+        if self.decimal == b'.' && !self.has_extra_marks() {
             return;
         }
         let first = start + usize::from(out.get(start) == Some(&b'-'));

@@ -5,16 +5,14 @@
 mod close_up;
 mod data;
 mod keys;
-mod room;
 mod sample;
 mod timeline;
 mod track;
 
 use self::keys::Keys;
-use self::room::{Budget, MOST_COLUMNS};
 use self::sample::Sample;
 use self::timeline::Timeline;
-use self::track::Track;
+use self::track::{Budget, MOST_COLUMNS, Track};
 use super::buckets::Axis;
 use crate::compiler::plan::{Effect, Plan};
 use crate::compiler::program::Program;
@@ -80,7 +78,7 @@ impl<'a> Recorder<'a> {
         let mut track_of = vec![None; plan.columns.len()];
         columns.iter().enumerate().for_each(|(track, &column)| track_of[column] = Some(track));
 
-        let room = Budget::for_each_of(columns.len(), !plan.key.is_empty());
+        let budget = Budget::for_each_of(columns.len(), !plan.key.is_empty());
         let shaded = plan.episode_actions.iter().map(|within| {
             let effects = || plan.actions[within.clone()].iter().map(|action| action.effect);
             let hits_tuples = effects().any(|effect| HITS_TUPLES.contains(&effect));
@@ -91,9 +89,9 @@ impl<'a> Recorder<'a> {
             plan,
             axis,
             zone: program.zone.clone(),
-            keys: Keys::new(room.keys),
+            keys: Keys::new(budget.keys),
             shaded: shaded.collect(),
-            tracks: columns.iter().map(|&column| Track::new(plan, column, axis, room)).collect(),
+            tracks: columns.iter().map(|&column| Track::new(plan, column, axis, budget)).collect(),
             track_of,
             changed: vec![0; plan.columns.len()],
             timeline: Timeline::new(axis, plan.rules.len()),

@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::close_up::{CloseUp, CloseUps};
-use super::room::Budget;
 use super::sample::Sample;
 use crate::compiler::plan::Plan;
 use crate::data::table::{NULL, Type, Word, float};
@@ -15,6 +14,31 @@ use crate::report::buckets::{Axis, Buckets, Merge};
 
 const MOST_EXAMPLES: usize = 9;
 const EXAMPLES_PER_RULE: usize = 3;
+
+pub const MOST_COLUMNS: usize = 64;
+const MOST_KEYS: usize = 12;
+/// For all charts together. A bucket takes about 50 bytes of the page, and 150 at worst.
+const BUCKETS: usize = 40_000;
+const FEWEST_IN_SERIES: usize = 400;
+const MOST_IN_SERIES: usize = 2_000;
+
+/// One column's share of the page's size: the more columns, the less detail for each.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    /// Those with a series of their own, besides that of all keys.
+    pub keys: usize,
+    /// In each series.
+    pub buckets: usize,
+    pub close_ups: usize,
+}
+
+impl Budget {
+    pub fn for_each_of(columns: usize, has_keys: bool) -> Self {
+        let share = BUCKETS / columns.clamp(1, MOST_COLUMNS);
+        let keys = if has_keys { (share / FEWEST_IN_SERIES - 1).min(MOST_KEYS) } else { 0 };
+        Self { keys, buckets: (share / (keys + 1)).min(MOST_IN_SERIES), close_ups: if columns > 16 { 1 } else { 3 } }
+    }
+}
 
 pub struct Track<'a> {
     plan: &'a Plan,

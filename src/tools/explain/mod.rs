@@ -3,14 +3,13 @@
 //! A checked program and its sources come in, and the text of `pol explain` goes out.
 
 mod recipes;
-mod source;
 #[cfg(test)]
 mod tests;
 mod tree;
 
 use unicode_width::UnicodeWidthStr;
 
-use self::source::one_line;
+use self::tree::one_line;
 use crate::compiler::diagnostic::Sources;
 use crate::compiler::plan::{Division, Need, Needs, Part};
 use crate::compiler::planner;

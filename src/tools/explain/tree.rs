@@ -1,9 +1,8 @@
 //! The statements as a tree, under the names that the log uses, with defs expanded.
 
-use super::source::{heading, one_line};
 use crate::compiler::diagnostic::Sources;
 use crate::compiler::program::{Expr, Program, Statement, StatementKind, Stream, StreamInput};
-use crate::compiler::syntax::{column_source, tokens};
+use crate::compiler::syntax::{TokenKind, column_source, tokens};
 use crate::data::table::Type;
 use crate::data::text::{listing, printable};
 
@@ -101,4 +100,36 @@ impl Tree<'_> {
         let are_known = columns().next().is_some() && columns().all(|column| column.ty != Type::Unknown);
         if is_vague && are_known { format!("{heading}  → {}", listing(names(), "and")) } else { heading }
     }
+}
+
+/// A statement without its name and its body.
+pub fn heading(statement: &str) -> String {
+    let tokens = tokens(statement);
+    let second = tokens.iter().filter(|token| !is_blank(token.kind)).nth(1);
+    let start = second.filter(|token| token.kind == TokenKind::Colon).map_or(0, |colon| colon.span.end);
+    let brace = tokens.iter().find(|token| token.kind == TokenKind::OpenBrace);
+    one_line(&statement[start..brace.map_or(statement.len(), |brace| brace.span.start)])
+}
+
+/// Without comments, line breaks or the commas that come with them.
+pub fn one_line(source: &str) -> String {
+    let (mut line, mut follows_blank) = (String::new(), false);
+    for token in tokens(source) {
+        if is_blank(token.kind) {
+            follows_blank = true;
+            continue;
+        }
+        if matches!(token.kind, TokenKind::CloseParen | TokenKind::CloseBracket) {
+            line.truncate(line.trim_end_matches(',').len());
+        } else if follows_blank && !line.is_empty() && !line.ends_with(['(', '[']) {
+            line.push(' ');
+        }
+        line += &printable(&source[token.span]);
+        follows_blank = false;
+    }
+    line
+}
+
+fn is_blank(kind: TokenKind) -> bool {
+    matches!(kind, TokenKind::Space | TokenKind::Newline | TokenKind::Comment)
 }

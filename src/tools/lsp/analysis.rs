@@ -6,7 +6,7 @@ use std::rc::Rc;
 use lsp_types::Uri;
 
 use super::libraries::Libraries;
-use super::sample::{Mention, Sample};
+use super::sample::{Sample, SampleSource};
 use super::text::Text;
 use super::uri;
 use crate::compiler::check::{self, Checked, Declarations, Environment, Modules, ReadFile};
@@ -24,7 +24,7 @@ pub struct Analysis {
     pub text: Rc<Text>,
     pub scenario: Parsed,
     pub checked: Checked,
-    pub mention: Option<Mention>,
+    pub sample_source: Option<SampleSource>,
     pub sample: Option<Rc<Sample>>,
     /// Those that its rules may name.
     pub columns: Vec<Column>,
@@ -45,8 +45,8 @@ impl Analysis {
         let scenario = Parsed { declarations: Declarations::of(modules.main()), modules };
         let Parsed { modules, declarations } = &scenario;
 
-        let mention = Mention::find(&scenario, &folder);
-        let sample = mention.as_ref().map(|mention| mention.load(&scenario, earlier));
+        let sample_source = SampleSource::find(&scenario, &folder);
+        let sample = sample_source.as_ref().map(|sample_source| sample_source.load(&scenario, earlier));
         let sampled = sample.as_ref().and_then(|sample| sample.columns.as_deref().ok());
         let checked = check::check(modules, declarations, Environment { columns: sampled, ..Environment::default() });
         let of_schema = |entry: &Declared| Column::typed(&entry.name, entry.ty, entry.decimals, &declarations.zone);
@@ -54,7 +54,7 @@ impl Analysis {
             Some(schema) => schema.iter().map(of_schema).collect(),
             None => sampled.unwrap_or_default().to_vec(),
         };
-        Self { uri: uri.clone(), folder, text, scenario, checked, mention, sample, columns, libraries }
+        Self { uri: uri.clone(), folder, text, scenario, checked, sample_source, sample, columns, libraries }
     }
 
     /// All of the sample's, whether the schema has them or not.

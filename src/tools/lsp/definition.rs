@@ -21,8 +21,9 @@ pub fn at(analysis: &Analysis, offset: usize) -> Option<Location> {
         plain_file(path).ok()?;
         Some(Location::new(uri::from_path(&uri::tidied(path))?, Range::default()))
     };
-    if let Some(mention) = analysis.mention.as_ref().filter(|mention| mention.place.contains(&offset))
-        && let Origin::Path(path) = &mention.origin
+    if let Some(sample_source) =
+        analysis.sample_source.as_ref().filter(|sample_source| sample_source.place.contains(&offset))
+        && let Origin::Path(path) = &sample_source.origin
     {
         return whole_file(path);
     }

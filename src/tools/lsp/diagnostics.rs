@@ -32,7 +32,7 @@ fn unread_sample(analysis: &Analysis) -> Option<lsp::Diagnostic> {
     let fault = analysis.sample.as_ref()?.columns.as_ref().err()?;
     let help = fault.help.as_deref().unwrap_or("the columns are not checked against it");
     Some(lsp::Diagnostic {
-        range: analysis.text.range(analysis.mention.as_ref()?.place.clone()),
+        range: analysis.text.range(analysis.sample_source.as_ref()?.place.clone()),
         severity: Some(DiagnosticSeverity::WARNING),
         source: Some("pol".to_owned()),
         message: format!("{}\nhelp: {help}", fault.message),

@@ -40,9 +40,9 @@ pub fn at(analysis: &Analysis, offset: usize) -> Option<Hover> {
 
 fn column(analysis: &Analysis, name: &str) -> Option<String> {
     let column = &analysis.columns[column_named(name, analysis.columns.iter().map(|column| &column.name))?];
-    let source = match &analysis.mention {
-        Some(mention) if analysis.scenario.declarations.schema.is_none() => {
-            format!("A column, with the type inferred from {}.", markdown::prose(&mention.origin.name()))
+    let source = match &analysis.sample_source {
+        Some(sample_source) if analysis.scenario.declarations.schema.is_none() => {
+            format!("A column, with the type inferred from {}.", markdown::prose(&sample_source.origin.name()))
         }
         _ => "A column of the schema.".to_owned(),
     };

@@ -24,12 +24,12 @@ pub struct Sample {
 }
 
 /// Where a scenario names its sample.
-pub struct Mention {
+pub struct SampleSource {
     pub place: Range<usize>,
     pub origin: Origin,
 }
 
-impl Mention {
+impl SampleSource {
     pub fn find(scenario: &Parsed, folder: &Path) -> Option<Self> {
         let source = &scenario.modules.sources.get(FileId(0)).text;
         let file = |place, name: &str| Self { place, origin: Origin::Path(folder.join(name)) };

@@ -52,7 +52,7 @@ pub fn serve(input: impl Read + Send + 'static, mut output: impl Write) -> io::R
         while next.is_none()
             && let Some(uri) = server.workspace.next_unreported()
         {
-            let report = survive(|| diagnostics::report(&mut server.workspace, &uri));
+            let report = catch_panic(|| diagnostics::report(&mut server.workspace, &uri));
             report.map_or(Ok(()), |report| notify::<notice::PublishDiagnostics>(report, &mut output))?;
             next = consumer.try_recv().ok();
         }
@@ -62,7 +62,7 @@ pub fn serve(input: impl Read + Send + 'static, mut output: impl Write) -> io::R
             Some(Ok(Message::Request(request))) => Message::from(server.respond(request)).write(&mut output)?,
             Some(Ok(Message::Notification(note))) if note.method == notice::Exit::METHOD => break,
             Some(Ok(Message::Notification(note))) if server.stage == Stage::Serving => {
-                if let Some(Err(cause)) = survive(|| server.hear(&note)) {
+                if let Some(Err(cause)) = catch_panic(|| server.handle_notification(&note)) {
                     warn(format!("pol ignored a malformed {}: {cause}", note.method), &mut output)?;
                 }
             }
@@ -73,7 +73,7 @@ pub fn serve(input: impl Read + Send + 'static, mut output: impl Write) -> io::R
 }
 
 /// A bug costs one answer and not the session. The panic hook has reported it.
-fn survive<T>(work: impl FnOnce() -> T) -> Option<T> {
+fn catch_panic<T>(work: impl FnOnce() -> T) -> Option<T> {
     catch_unwind(AssertUnwindSafe(work)).ok()
 }
 
@@ -93,7 +93,7 @@ fn answer<R: request::Request>(params: Value, feature: impl FnOnce(R::Params) ->
 
 impl Server {
     fn respond(&mut self, Request { id, method, params }: Request) -> Response {
-        let answer = survive(|| match (self.stage, method.as_str()) {
+        let answer = catch_panic(|| match (self.stage, method.as_str()) {
             (Stage::Uninitialized, request::Initialize::METHOD) => {
                 self.stage = Stage::Serving;
                 let info = lsp::ServerInfo { name: "pol".into(), version: Some(env!("CARGO_PKG_VERSION").into()) };
@@ -154,7 +154,7 @@ impl Server {
         self.on(&place.text_document.uri, |analysis| feature(analysis, analysis.text.offset(place.position)))
     }
 
-    fn hear(&mut self, note: &Notification) -> serde_json::Result<()> {
+    fn handle_notification(&mut self, note: &Notification) -> serde_json::Result<()> {
         use notice::*;
         use serde::Deserialize;
         match note.method.as_str() {

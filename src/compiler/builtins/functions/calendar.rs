@@ -16,7 +16,7 @@ pub static FAMILY: Family = Family {
             let (started, not_ended) = (b.at_most(start, clock), b.less(clock, end));
             let (crosses, overnight, by_day) = (b.less(end, start), b.either(started, not_ended), b.both(started, not_ended));
             let inside = b.select(crosses, overnight, by_day);
-            b.spread(&[wall], inside)
+            b.propagate_null(&[wall], inside)
         })
         .takes(&[required("start", CLOCK), required("end", CLOCK)])
         .with(Traits::TIME)

@@ -55,7 +55,7 @@ pub static FAMILY: Family = Family {
             let ([low, high, at], time) = (args.values(), b.time());
             let before = b.less(time, at);
             let level = b.select(before, low, high);
-            b.spread(&[time], level)
+            b.propagate_null(&[time], level)
         })
         .takes(&[required("low", Takes::Same(&[])), required("high", Takes::Same(&[])), required("at", Takes::TIME)])
         .with(Traits::TIME.union(Traits::SELECTS))
@@ -78,7 +78,7 @@ pub static FAMILY: Family = Family {
             let [period, length, start] = args.values();
             let phase = phase(b, period, start);
             let on = b.less(phase, length);
-            b.spread(&[phase], on)
+            b.propagate_null(&[phase], on)
         })
         .takes(&[
             PERIOD,
@@ -97,5 +97,5 @@ fn phase(b: &mut Lower<'_>, period: Val, shift: Val) -> Val {
     let since = b.since_first_monday(wall);
     let since = b.subtract(since, shift);
     let phase = b.modulo(since, period);
-    b.spread(&[since], phase)
+    b.propagate_null(&[since], phase)
 }

@@ -90,6 +90,6 @@ fn bursts<'a>(b: &mut Lower<'a>, args: &Args<'a>) -> Val {
         let (odds, unit) = (b.select(first, coverage, odds), b.unit(draw));
         let on = b.less(unit, odds);
         b.remember(memo, on);
-        b.spread(&[coverage, length], on)
+        b.propagate_null(&[coverage, length], on)
     })
 }

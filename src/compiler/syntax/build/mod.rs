@@ -32,18 +32,18 @@ pub struct Builder<'a> {
     reader: &'a Reader<'a>,
     piece: &'a Piece<'a>,
     /// Whether the entry in hand has a fault. Building goes on with a stand-in, to find its other faults.
-    spoiled: Cell<bool>,
+    has_fault: Cell<bool>,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(reader: &'a Reader<'a>, piece: &'a Piece<'a>) -> Self {
-        Self { reader, piece, spoiled: Cell::new(false) }
+        Self { reader, piece, has_fault: Cell::new(false) }
     }
 
     pub fn entry<T: Entry>(&self, pair: Pair) -> Option<T> {
-        let outer = self.spoiled.replace(false);
+        let outer = self.has_fault.replace(false);
         let entry = T::build(self, pair);
-        (!self.spoiled.replace(outer)).then_some(entry)
+        (!self.has_fault.replace(outer)).then_some(entry)
     }
 
     pub fn entries<T: Entry>(&self, body: Pair) -> Vec<T> {
@@ -58,7 +58,7 @@ impl<'a> Builder<'a> {
     }
 
     fn report(&self, fault: Diagnostic) {
-        self.spoiled.set(true);
+        self.has_fault.set(true);
         self.reader.report(fault);
     }
 

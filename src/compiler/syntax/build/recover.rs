@@ -92,18 +92,18 @@ impl<'a> Reader<'a> {
         let mut entries = entries.iter().cloned().peekable();
         while let Some(mut entry) = entries.next() {
             let piece = Piece::entry(&self.outline, entry.clone());
-            let refusal = match grammar::parse_entry(T::PLACE, &piece.text) {
+            let error = match grammar::parse_entry(T::PLACE, &piece.text) {
                 Ok(pair) => {
                     read.extend(Builder::new(self, &piece).entry(pair));
                     continue;
                 }
-                Err(refusal) => refusal,
+                Err(error) => error,
             };
             // An unclosed body has swallowed the rest of the file, and what stands at the margin is hardly its own.
             if unclosed && self.outline.text[..self.outline.marks[entry.start].start].ends_with(is_line_break) {
                 continue;
             }
-            let failure = Failure::new(&self.outline, &piece, T::PLACE, entry.clone(), refusal);
+            let failure = Failure::new(&self.outline, &piece, T::PLACE, entry.clone(), error);
             self.report(failure.explain());
             if failure.belongs_with_next_line() {
                 entry.end = entries.next_if(|next| next.start == entry.end).map_or(entry.end, |next| next.end);

@@ -13,7 +13,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::Place;
-use super::grammar::{self, Refusal};
+use super::grammar::{self, ParseError};
 use super::outline::{Mark, Outline};
 use super::piece::Piece;
 use crate::compiler::diagnostic::{Code, Diagnostic};
@@ -30,10 +30,10 @@ pub struct Failure<'a> {
 }
 
 impl<'a> Failure<'a> {
-    pub fn new(outline: &'a Outline, piece: &'a Piece, place: Place, entry: Range<usize>, refusal: Refusal) -> Self {
-        let offset = piece.in_file(refusal.offset);
+    pub fn new(outline: &'a Outline, piece: &'a Piece, place: Place, entry: Range<usize>, error: ParseError) -> Self {
+        let offset = piece.in_file(error.offset);
         let at = entry.start + outline.marks[entry.clone()].partition_point(|mark| mark.end() <= offset);
-        Self { outline, piece, place, entry, at, expected: refusal.expected }
+        Self { outline, piece, place, entry, at, expected: error.expected }
     }
 
     pub fn explain(&self) -> Diagnostic {
@@ -88,7 +88,7 @@ impl<'a> Failure<'a> {
         let mended = format!("{before}{replacement}{after}");
         match grammar::parse_entry(self.place, &mended) {
             Ok(_) => Ordering::Greater,
-            Err(refusal) => refusal.offset.cmp(&(mended.len() - after.trim_start().len())),
+            Err(error) => error.offset.cmp(&(mended.len() - after.trim_start().len())),
         }
     }
 

@@ -5,7 +5,6 @@
 //! Only what lies between tokens is rewritten, so nothing is renamed or reordered and every draw keeps its site.
 
 mod align;
-mod gap;
 mod leaves;
 mod measure;
 mod page;

@@ -2,7 +2,7 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::gap::Gap;
+use super::leaves::Gap;
 use super::{INDENT, WIDTH};
 use crate::compiler::syntax::literal::long_text;
 

@@ -3,7 +3,6 @@
 //! An analysed document and an offset come in, and completion items go out.
 
 mod offers;
-mod strings;
 
 use std::collections::HashSet;
 
@@ -34,7 +33,7 @@ pub fn at(analysis: &Analysis, offset: usize) -> Option<Vec<CompletionItem>> {
         Some(kind @ (TokenKind::Text | TokenKind::Unclosed)) => {
             typed = typed.start + 1..if kind == TokenKind::Text { typed.end - 1 } else { offset };
             let so_far = analysis.text.source.get(typed.start..offset).filter(|_| offset <= typed.end)?;
-            strings::after(reading.keyword_before(at)?, so_far, analysis)
+            offers::in_string(reading.keyword_before(at)?, so_far, analysis)
         }
         Some(_) => return None,
     };
