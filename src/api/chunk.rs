@@ -101,10 +101,6 @@ fn word_in(value: &Value, column: &Column, texts: &mut Texts) -> Option<Word> {
 }
 
 impl CleanCells for Values {
-    fn has_null(&self) -> bool {
-        true
-    }
-
     fn has_spellings(&self) -> bool {
         false
     }

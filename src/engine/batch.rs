@@ -60,7 +60,7 @@ impl Batch {
         self.bad.dedup_by_key(|bad| bad.row);
     }
 
-    /// What the ledger needs of it, in no more room than that takes.
+    /// What the differ needs of it, in no more room than that takes.
     pub fn shrunk(&self) -> Self {
         let (positions, inputs, texts) = (self.positions.clone(), self.inputs.clone(), self.texts.clone());
         Self { positions, inputs, texts, fillers: self.fillers.clone(), ..Self::default() }
@@ -72,13 +72,12 @@ impl Batch {
         for ((&column, spellings), identities) in plan.key.iter().zip(&plan.key_spellings).zip(&mut self.key_identities)
         {
             let Some((values, spellings)) = plan.value_input[column].zip(*spellings) else { continue };
-            for rows in stretches_between(self.bad.iter().map(|bad| bad.row as usize), self.positions.len()) {
-                for row in rows {
-                    let cell = self.texts.bytes(self.inputs[spellings][row]);
-                    if let Some(identity) = plan.columns[column].identity(self.inputs[values][row], &cell) {
-                        identities.resize(self.positions.len(), NULL);
-                        identities[row] = self.texts.add_identity(&identity);
-                    }
+            let good_rows = stretches_between(self.bad.iter().map(|bad| bad.row as usize), self.positions.len());
+            for row in good_rows.into_iter().flatten() {
+                let cell = self.texts.bytes(self.inputs[spellings][row]);
+                if let Some(identity) = plan.columns[column].identity(self.inputs[values][row], &cell) {
+                    identities.resize(self.positions.len(), NULL);
+                    identities[row] = self.texts.add_identity(&identity);
                 }
             }
         }

@@ -11,7 +11,9 @@ use crate::runtime::{Event, Texts};
 /// The input, as far as the differ needs it.
 pub trait CleanCells {
     /// Whether a null differs from a text that is written like one, as it does everywhere but in delimited text.
-    fn has_null(&self) -> bool;
+    fn has_null(&self) -> bool {
+        true
+    }
 
     /// Whether cells are text, so that a changed one takes the style of the one that it replaces.
     fn has_spellings(&self) -> bool {

@@ -31,6 +31,19 @@ pub enum Emission<P> {
     NotBefore(Word),
 }
 
+impl<P> Emission<P> {
+    /// Rows that follow each other in their chunk make one emission, and so are copied in one go.
+    #[inline]
+    pub fn push_rows(out: &mut Vec<Self>, rows: Range<u32>, events: Range<u32>) {
+        match out.last_mut() {
+            Some(Self::Rows { rows: run, events: all }) if run.end == rows.start => {
+                (run.end, all.end) = (rows.end, events.end)
+            }
+            _ => out.push(Self::Rows { rows, events }),
+        }
+    }
+}
+
 /// Its fields, in their order, belong to the format of saved state.
 #[derive(Serialize, Deserialize)]
 pub struct Router<P> {
@@ -240,12 +253,7 @@ impl<P> Router<P> {
     #[inline]
     fn leave_as_they_came(&mut self, rows: Range<u32>, events: Range<u32>, out: &mut Vec<Emission<P>>) {
         self.pass(rows.len() as u64);
-        match out.last_mut() {
-            Some(Emission::Rows { rows: run, events: all }) if run.end == rows.start => {
-                (run.end, all.end) = (rows.end, events.end)
-            }
-            _ => out.push(Emission::Rows { rows, events }),
-        }
+        Emission::push_rows(out, rows, events);
     }
 
     fn pass(&mut self, rows: u64) {

@@ -12,8 +12,6 @@ use super::{Operation, Row, Setting};
 use crate::data::table::{Type, bits, float};
 
 pub struct Dedupe<'a> {
-    step: usize,
-    columns: &'a [usize],
     setting: Setting<'a>,
     content: RefCell<Vec<u8>>,
 }
@@ -39,15 +37,15 @@ impl<'de> Deserialize<'de> for Seen {
 }
 
 impl<'a> Dedupe<'a> {
-    pub fn new(step: usize, columns: &'a [usize], setting: Setting<'a>) -> Self {
-        Self { step, columns, setting, content: RefCell::default() }
+    pub fn new(setting: Setting<'a>) -> Self {
+        Self { setting, content: RefCell::default() }
     }
 
     /// Equal values give equal bytes, however they are spelled. Texts go by their spelling.
     fn describe(&self, row: &Row, content: &mut Vec<u8>) {
         content.clear();
-        for &index in self.columns {
-            let (column, cell) = (&self.setting.columns[index], row.cell(index));
+        for &index in self.setting.columns {
+            let (column, cell) = (&self.setting.all_columns[index], row.cell(index));
             let (spelling, is_null) = (row.spelling(cell), column.ty.is_null(cell.word));
             let word = match column.ty {
                 _ if is_null => column.ty.null(),
@@ -61,15 +59,13 @@ impl<'a> Dedupe<'a> {
             content.extend((rest.len() as u32).to_le_bytes());
             content.extend_from_slice(rest);
         }
-        // Equal stamps in the two passes of a repeated hour are different times.
-        if self.columns.len() == self.setting.columns.len() {
+        if self.setting.columns.len() == self.setting.all_columns.len() {
+            // Equal stamps in the two passes of a repeated hour are different times.
             content.extend(row.time.to_le_bytes());
-        }
-        // A JSON object may have keys that are no columns.
-        if self.columns.len() == self.setting.columns.len()
-            && let Some(&rest) = row.cells.get(self.columns.len())
-        {
-            content.extend_from_slice(row.spelling(rest));
+            // A JSON object may have keys that are no columns.
+            if let Some(&rest) = row.cells.get(self.setting.columns.len()) {
+                content.extend_from_slice(row.spelling(rest));
+            }
         }
     }
 }
@@ -85,8 +81,8 @@ impl KeyedStep for Dedupe<'_> {
         let (row, content) = (&mut queue[place], &mut *self.content.borrow_mut());
         self.describe(row, content);
         if seen.all.contains(content.as_slice()) {
-            row.note(self.step, Operation::Flagged(None));
-            return row.discard(self.step);
+            row.note(self.setting.step, Operation::Flagged(None));
+            return row.discard(self.setting.step);
         }
         if seen.oldest_first.len() == self.setting.window.size {
             seen.oldest_first.pop_front().iter().for_each(|oldest| _ = seen.all.remove(oldest));

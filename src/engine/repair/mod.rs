@@ -39,10 +39,14 @@ pub use unfold::Unfold;
 use crate::compiler::program::recipe::Window;
 use crate::data::table::Column;
 
-/// What the steps of a preparation have in common.
+/// What every kind of step is told about itself.
 #[derive(Clone, Copy)]
 struct Setting<'a> {
-    columns: &'a [Column],
+    /// An index into the preparation's steps.
+    step: usize,
+    /// Those that it works on.
+    columns: &'a [usize],
+    all_columns: &'a [Column],
     window: Window,
     seed: u64,
     notes_scores: bool,

@@ -8,8 +8,6 @@ use crate::compiler::program::recipe::Window;
 use crate::data::role::{Role, RoleEvidence};
 
 pub struct Pick<'a> {
-    pub step: usize,
-    pub columns: &'a [usize],
     pub setting: Setting<'a>,
     /// If the step waits anyway, the rows after a row can be evidence too.
     pub waits_for_window: bool,
@@ -29,7 +27,8 @@ impl KeyedStep for Pick<'_> {
     type State = Picking;
 
     fn start(&self) -> Picking {
-        let evidence = self.columns.iter().map(|&column| RoleEvidence::new(&self.setting.columns[column])).collect();
+        let Setting { columns, all_columns, .. } = self.setting;
+        let evidence = columns.iter().map(|&column| RoleEvidence::new(&all_columns[column])).collect();
         Picking { evidence, roles: Vec::new(), waits: self.waits_for_window, rows: 0, waiting: Vec::new() }
     }
 
@@ -38,8 +37,8 @@ impl KeyedStep for Pick<'_> {
     }
 
     fn process(&self, state: &mut Picking, place: Place, queue: &mut Queue) {
-        for (seen, &column) in state.evidence.iter_mut().zip(self.columns) {
-            let ty = self.setting.columns[column].ty;
+        for (seen, &column) in state.evidence.iter_mut().zip(self.setting.columns) {
+            let ty = self.setting.all_columns[column].ty;
             if ty.is_number() {
                 seen.add(queue[place].number(column, ty));
             }
@@ -57,14 +56,16 @@ impl KeyedStep for Pick<'_> {
 
     fn flush(&self, Picking { evidence, roles, waiting, .. }: &mut Picking, queue: &mut Queue) {
         roles.clear();
-        for (seen, &column) in evidence.iter().zip(self.columns) {
+        for (seen, &column) in evidence.iter().zip(self.setting.columns) {
             let role = seen.role();
             if !roles.iter_mut().any(|(own, columns)| *own == role && columns.try_add(column)) {
                 roles.push((role, ColumnSet::of(column)));
             }
         }
         for place in waiting.drain(..) {
-            roles.iter().for_each(|&(role, columns)| queue[place].note(self.step, Operation::Sorted { role, columns }));
+            for &(role, columns) in &*roles {
+                queue[place].note(self.setting.step, Operation::Sorted { role, columns });
+            }
             queue.release(place);
         }
     }

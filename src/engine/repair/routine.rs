@@ -103,11 +103,8 @@ impl Routine {
                 }
                 StepKind::Detect { detector, columns, repair } => {
                     if written.picks_columns {
-                        add(
-                            Work::Pick { waits_for_window: detect::waits_for_window(*detector, window) },
-                            columns,
-                            None,
-                        );
+                        let waits_for_window = detect::waits_for_window(*detector, window);
+                        add(Work::Pick { waits_for_window }, columns, None);
                     }
                     add(Work::Detect(*detector), columns, None);
                     repair.iter().for_each(|repair| add(Work::Mend(Aim::Flagged, in_time(repair)), columns, None));
@@ -198,14 +195,12 @@ impl Pass {
 
     fn handle(&self, work: &Work, PassState { queue, memory }: &mut PassState, input: Input, done: &mut Vec<Row>) {
         let &Self { step, ref columns, window, seed, notes_scores, .. } = self;
-        let setting = Setting { columns: &self.all_columns, window, seed, notes_scores };
+        let setting = Setting { step, columns, all_columns: &self.all_columns, window, seed, notes_scores };
         if let Input::Rows(rows) = &input {
             done.reserve(rows.len());
         }
         match *work {
-            Work::Dedupe => {
-                queue.run(&Dedupe::new(step, columns, setting), variant!(memory, Memory::Dedupe), input, done)
-            }
+            Work::Dedupe => queue.run(&Dedupe::new(setting), variant!(memory, Memory::Dedupe), input, done),
             Work::Reorder(lateness) => {
                 variant!(memory, Memory::Reorder, Box::new(Reorder::new(step, lateness))).run(input, done);
             }
@@ -214,16 +209,13 @@ impl Pass {
                 require::run(step, machine, variant!(memory, Memory::Require), input, done);
             }
             Work::Pick { waits_for_window } => {
-                let pick = Pick { step, columns, setting, waits_for_window };
-                queue.run(&pick, variant!(memory, Memory::Pick), input, done);
+                queue.run(&Pick { setting, waits_for_window }, variant!(memory, Memory::Pick), input, done);
             }
             Work::Detect(detector) => {
-                let step = detect::Step { step, detector, columns, setting };
-                step.run(queue, variant!(memory, Memory::Detect), input, done);
+                detect::run(detector, setting, queue, variant!(memory, Memory::Detect), input, done)
             }
             Work::Mend(aim, ref repair) => {
-                let step = mend::Step { step, aim, repair, columns, setting };
-                step.run(queue, variant!(memory, Memory::Mend), input, done);
+                mend::Step { aim, repair, setting }.run(queue, variant!(memory, Memory::Mend), input, done);
             }
         }
     }

@@ -6,8 +6,6 @@ use crate::engine::repair::{Operation, Purpose, Row, Setting};
 
 #[derive(Clone, Copy)]
 pub struct Flagger<'a> {
-    pub step: usize,
-    pub columns: &'a [usize],
     pub setting: Setting<'a>,
     pub judges_rows: bool,
 }
@@ -15,7 +13,7 @@ pub struct Flagger<'a> {
 impl Flagger<'_> {
     /// An infinity counts as the largest number.
     fn number(&self, row: &Row, column: usize) -> f64 {
-        let own = &self.setting.columns[column];
+        let own = &self.setting.all_columns[column];
         let infinity = || row.infinity(column).filter(|_| !own.is_null(row.spelling(row.cell(column))));
         let number = row.number(column, own.ty);
         if number.is_nan() { infinity().unwrap_or(number) } else { number }.clamp(f64::MIN, f64::MAX)
@@ -23,8 +21,11 @@ impl Flagger<'_> {
 
     /// A cell that is spared has no part in the verdict on a whole row.
     pub fn numbers(&self, row: &Row) -> impl Iterator<Item = f64> {
-        let is_left_out = |column| self.judges_rows && row.is_spared(self.step, Purpose::Detect, column);
-        self.columns.iter().map(move |&column| if is_left_out(column) { f64::NAN } else { self.number(row, column) })
+        let is_left_out = |column| self.judges_rows && row.is_spared(self.setting.step, Purpose::Detect, column);
+        self.setting
+            .columns
+            .iter()
+            .map(move |&column| if is_left_out(column) { f64::NAN } else { self.number(row, column) })
     }
 
     /// The resolution is looked for only where it can make a difference.
@@ -34,7 +35,7 @@ impl Flagger<'_> {
 
     pub fn judge_row(&self, row: &mut Row, score: f64, threshold: f64) {
         if score > threshold {
-            row.note(self.step, Operation::Flagged(None));
+            row.note(self.setting.step, Operation::Flagged(None));
         }
         self.note_score(row, score);
     }
@@ -42,14 +43,14 @@ impl Flagger<'_> {
     /// `band` is asked for each cell that is not null, with its place among the step's columns and its value.
     pub fn judge_cells(&self, row: &mut Row, reach: f64, mut band: impl FnMut(usize, f64) -> Option<Band>) {
         let mut worst = None;
-        for (place, &column) in self.columns.iter().enumerate() {
+        for (place, &column) in self.setting.columns.iter().enumerate() {
             let value = self.number(row, column);
             let Some(band) = (!value.is_nan()).then(|| band(place, value)).flatten() else { continue };
-            if row.is_spared(self.step, Purpose::Detect, column) {
+            if row.is_spared(self.setting.step, Purpose::Detect, column) {
                 continue;
             }
             if band.excludes(value, reach) {
-                row.note(self.step, Operation::Flagged(Some(column)));
+                row.note(self.setting.step, Operation::Flagged(Some(column)));
             }
             if self.setting.notes_scores {
                 worst = Some(band.score(value).max(worst.unwrap_or(0.0)));
@@ -60,7 +61,7 @@ impl Flagger<'_> {
 
     fn note_score(&self, row: &mut Row, score: f64) {
         if self.setting.notes_scores {
-            row.note(self.step, Operation::Scored(score));
+            row.note(self.setting.step, Operation::Scored(score));
         }
     }
 }

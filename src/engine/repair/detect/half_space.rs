@@ -21,7 +21,7 @@ const CROWD: f64 = 0.1;
 /// A scaled range, and its width on either side.
 const SURROUNDINGS: std::ops::RangeInclusive<f64> = -1.0..=2.0;
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Shape {
     pub trees: usize,
     pub height: usize,
@@ -31,7 +31,7 @@ pub struct Shape {
     pub draw: Word,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct HalfSpaceTrees {
     shape: Shape,
     scalers: Vec<Scaler>,
@@ -82,16 +82,7 @@ impl HalfSpaceTrees {
     pub fn new(shape: Shape, columns: usize) -> Self {
         let scalers = vec![Scaler::default(); columns];
         let (point, learnt) = (vec![0.0; columns], vec![Vec::new(); columns]);
-        Self {
-            shape,
-            scalers,
-            point,
-            learnt,
-            nodes: Vec::new(),
-            masses: Vec::new(),
-            scores: Vec::new(),
-            threshold: 1.0,
-        }
+        Self { shape, scalers, point, learnt, threshold: 1.0, ..Self::default() }
     }
 
     /// The score above which the next row is flagged.

@@ -10,10 +10,10 @@ mod hampel;
 mod isolation;
 mod lof;
 mod nearest;
+mod robust;
 mod running;
 mod scaler;
 mod steps;
-mod tempered;
 #[cfg(test)]
 mod tests;
 
@@ -23,26 +23,19 @@ use self::band::Band;
 use self::flagger::Flagger;
 use self::half_space::{HalfSpaceTrees, Shape};
 use self::isolation::IsolationForest;
-use self::steps::{Findings, HalfSpace, Hampel, Neighbourhood, RecentRows, Study, Windowed, Zscore};
-use self::tempered::Tempered;
+use self::robust::RobustMoments;
+use self::steps::{Findings, Fit, HalfSpace, Hampel, Neighbourhood, RecentRows, Windowed, Zscore};
 use super::keyed::{ByKey, Queue};
 use super::{Input, Row, Setting};
 use crate::compiler::program::recipe::{Detector, Window};
 use crate::data::role::resolution;
 use crate::runtime::random::Site;
 
-pub struct Step<'a> {
-    pub step: usize,
-    pub detector: Detector,
-    pub columns: &'a [usize],
-    pub setting: Setting<'a>,
-}
-
 #[derive(Default, Serialize, Deserialize)]
 pub enum Memory {
     #[default]
     Nothing,
-    Zscore(ByKey<Vec<Tempered>>),
+    Zscore(ByKey<Vec<RobustMoments>>),
     Windowed(ByKey<RecentRows>),
     Hampel(ByKey<Neighbourhood>),
     HalfSpace(ByKey<HalfSpaceTrees>),
@@ -53,7 +46,7 @@ pub fn waits_for_window(detector: Detector, window: Window) -> bool {
         || matches!(detector, Detector::Iqr { .. } | Detector::Lof { .. } | Detector::IsolationForest { .. })
 }
 
-fn by_bands(reach: f64, band: fn(&[f64]) -> Option<Band>) -> Study {
+fn by_bands(reach: f64, band: fn(&[f64]) -> Option<Band>) -> Fit {
     let floored = move |column: &[f64]| Some(band(column)?.floored(resolution(column.iter().copied())));
     Box::new(move |window, known| Findings::Cells {
         bands: window.iter().map(|column| floored(&column[..known])).collect(),
@@ -61,38 +54,42 @@ fn by_bands(reach: f64, band: fn(&[f64]) -> Option<Band>) -> Study {
     })
 }
 
-impl Step<'_> {
-    pub fn run(&self, queue: &mut Queue, memory: &mut Memory, input: Input, done: &mut Vec<Row>) {
-        let &Self { step, detector, columns, setting } = self;
-        let judges_rows = !matches!(detector, Detector::Zscore { .. } | Detector::Iqr { .. } | Detector::Hampel { .. });
-        let flagger = Flagger { step, columns, setting, judges_rows };
-        let draw = || Site::new(setting.seed, detector.name()).draw(0);
-        let study: Study = match detector {
-            Detector::Zscore { threshold } if setting.window == Window::ALL => by_bands(threshold, Tempered::band_of),
-            Detector::Zscore { threshold } => {
-                return queue.run(&Zscore { flagger, threshold }, variant!(memory, Memory::Zscore), input, done);
-            }
-            Detector::Hampel { radius, threshold } => {
-                let hampel = Hampel { flagger, radius, threshold };
-                return queue.run(&hampel, variant!(memory, Memory::Hampel), input, done);
-            }
-            Detector::HalfSpaceTrees { trees, height, period, threshold } => {
-                let half_space = HalfSpace { flagger, shape: Shape { trees, height, period, threshold, draw: draw() } };
-                return queue.run(&half_space, variant!(memory, Memory::HalfSpace), input, done);
-            }
-            Detector::Iqr { factor } => by_bands(factor, Band::of_quartiles),
-            Detector::Lof { neighbors, threshold } => Box::new(move |window, known| {
-                let scores = lof::scores(window, known, neighbors);
-                scores.map_or(Findings::Nothing, |scores| Findings::Rows { scores, threshold })
-            }),
-            Detector::IsolationForest { trees, sample, contamination } => {
-                let forest = IsolationForest { trees, sample, draw: draw() };
-                Box::new(move |window, known| {
-                    let Some(scores) = forest.scores(window, known) else { return Findings::Nothing };
-                    Findings::Rows { threshold: isolation::threshold(&scores[..known], contamination), scores }
-                })
-            }
-        };
-        queue.run(&Windowed { flagger, study }, variant!(memory, Memory::Windowed), input, done);
-    }
+pub fn run(
+    detector: Detector,
+    setting: Setting<'_>,
+    queue: &mut Queue,
+    memory: &mut Memory,
+    input: Input,
+    done: &mut Vec<Row>,
+) {
+    let judges_rows = !matches!(detector, Detector::Zscore { .. } | Detector::Iqr { .. } | Detector::Hampel { .. });
+    let flagger = Flagger { setting, judges_rows };
+    let draw = || Site::new(setting.seed, detector.name()).draw(0);
+    let fit: Fit = match detector {
+        Detector::Zscore { threshold } if setting.window == Window::ALL => by_bands(threshold, RobustMoments::band_of),
+        Detector::Zscore { threshold } => {
+            return queue.run(&Zscore { flagger, threshold }, variant!(memory, Memory::Zscore), input, done);
+        }
+        Detector::Hampel { radius, threshold } => {
+            let hampel = Hampel { flagger, radius, threshold };
+            return queue.run(&hampel, variant!(memory, Memory::Hampel), input, done);
+        }
+        Detector::HalfSpaceTrees { trees, height, period, threshold } => {
+            let half_space = HalfSpace { flagger, shape: Shape { trees, height, period, threshold, draw: draw() } };
+            return queue.run(&half_space, variant!(memory, Memory::HalfSpace), input, done);
+        }
+        Detector::Iqr { factor } => by_bands(factor, Band::of_quartiles),
+        Detector::Lof { neighbors, threshold } => Box::new(move |window, known| {
+            let scores = lof::scores(window, known, neighbors);
+            scores.map_or(Findings::Nothing, |scores| Findings::Rows { scores, threshold })
+        }),
+        Detector::IsolationForest { trees, sample, contamination } => {
+            let forest = IsolationForest { trees, sample, draw: draw() };
+            Box::new(move |window, known| {
+                let Some(scores) = forest.scores(window, known) else { return Findings::Nothing };
+                Findings::Rows { threshold: isolation::threshold(&scores[..known], contamination), scores }
+            })
+        }
+    };
+    queue.run(&Windowed { flagger, fit }, variant!(memory, Memory::Windowed), input, done);
 }

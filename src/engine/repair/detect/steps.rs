@@ -8,7 +8,7 @@ use super::band::Band;
 use super::flagger::Flagger;
 use super::half_space::{HalfSpaceTrees, Shape};
 use super::hampel::Surroundings;
-use super::tempered::Tempered;
+use super::robust::RobustMoments;
 use crate::engine::repair::keyed::{KeyedStep, Place, Queue};
 
 pub struct Zscore<'a> {
@@ -17,10 +17,10 @@ pub struct Zscore<'a> {
 }
 
 impl KeyedStep for Zscore<'_> {
-    type State = Vec<Tempered>;
+    type State = Vec<RobustMoments>;
 
     fn start(&self) -> Self::State {
-        vec![Tempered::default(); self.flagger.columns.len()]
+        vec![RobustMoments::default(); self.flagger.setting.columns.len()]
     }
 
     fn process(&self, seen: &mut Self::State, place: Place, queue: &mut Queue) {
@@ -40,7 +40,7 @@ impl KeyedStep for HalfSpace<'_> {
     type State = HalfSpaceTrees;
 
     fn start(&self) -> HalfSpaceTrees {
-        HalfSpaceTrees::new(self.shape, self.flagger.columns.len())
+        HalfSpaceTrees::new(self.shape, self.flagger.setting.columns.len())
     }
 
     fn process(&self, forest: &mut HalfSpaceTrees, place: Place, queue: &mut Queue) {
@@ -59,13 +59,13 @@ pub enum Findings {
 }
 
 /// Takes a window's rows by column, and how many of the first to learn from.
-pub type Study = Box<dyn Fn(&[&[f64]], usize) -> Findings>;
+pub type Fit = Box<dyn Fn(&[&[f64]], usize) -> Findings>;
 
 /// A row is judged by the first window that holds it. The last window is the key's last rows, so it is a full one.
 /// Without look-ahead, the rows of each slide are judged by the window before them.
 pub struct Windowed<'a> {
     pub flagger: Flagger<'a>,
-    pub study: Study,
+    pub fit: Fit,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,7 +80,7 @@ impl KeyedStep for Windowed<'_> {
     type State = RecentRows;
 
     fn start(&self) -> RecentRows {
-        let columns = vec![VecDeque::new(); self.flagger.columns.len()];
+        let columns = vec![VecDeque::new(); self.flagger.setting.columns.len()];
         RecentRows { columns, until_full: self.room(), waiting: Vec::new(), looks_ahead: true }
     }
 
@@ -108,7 +108,7 @@ impl KeyedStep for Windowed<'_> {
     fn flush(&self, recent: &mut RecentRows, queue: &mut Queue) {
         let window: Vec<&[f64]> = recent.columns.iter_mut().map(|column| &*column.make_contiguous()).collect();
         let unseen = if recent.looks_ahead { 0 } else { recent.waiting.len() };
-        let findings = (self.study)(&window, window.first().map_or(0, |column| column.len() - unseen));
+        let findings = (self.fit)(&window, window.first().map_or(0, |column| column.len() - unseen));
         for (age, place) in recent.waiting.drain(..).rev().enumerate() {
             let row = &mut queue[place];
             match &findings {
@@ -169,7 +169,7 @@ impl KeyedStep for Hampel<'_> {
     type State = Neighbourhood;
 
     fn start(&self) -> Neighbourhood {
-        let columns = vec![Surroundings::default(); self.flagger.columns.len()];
+        let columns = vec![Surroundings::default(); self.flagger.setting.columns.len()];
         Neighbourhood { after: self.radius, columns, waiting: VecDeque::new() }
     }
 

@@ -29,11 +29,10 @@ fn judge_keys(detector: Detector, window: Window, seed: u64, table: &[(u32, [f64
         let cells = values.map(|value| Cell::bare(bits(value))).to_vec();
         Row { position, key, time: NULL, status: RowStatus::Kept, notes: Vec::new(), cells, text: Vec::new() }
     });
-    let setting = Setting { columns: &columns, window, seed, notes_scores: true };
-    let step = Step { step: 0, detector, columns: &[0, 1], setting };
+    let setting = Setting { step: 0, columns: &[0, 1], all_columns: &columns, window, seed, notes_scores: true };
     let (mut queue, mut memory, mut done) = Default::default();
     for input in [Input::Rows(rows.collect()), Input::End] {
-        step.run(&mut queue, &mut memory, input, &mut done);
+        run(detector, setting, &mut queue, &mut memory, input, &mut done);
     }
     assert!(done.iter().map(|row| row.position as usize).eq(1..=table.len()));
     let verdict = |row: &Row| {

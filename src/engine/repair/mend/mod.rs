@@ -21,10 +21,8 @@ use crate::compiler::program::recipe::Repair;
 use crate::data::table::Type;
 
 pub struct Step<'a> {
-    pub step: usize,
     pub aim: Aim,
     pub repair: &'a Repair,
-    pub columns: &'a [usize],
     pub setting: Setting<'a>,
 }
 
@@ -92,8 +90,8 @@ impl<'a> Step<'a> {
     }
 
     fn targets(&self) -> Vec<Target<'a>> {
-        let &Self { step, aim, setting: Setting { columns, window, .. }, .. } = self;
-        self.columns.iter().map(|&index| Target { step, aim, index, column: &columns[index], window }).collect()
+        let &Self { aim, setting: Setting { step, columns, all_columns, window, .. }, .. } = self;
+        columns.iter().map(|&index| Target { step, aim, index, column: &all_columns[index], window }).collect()
     }
 
     fn each_column<M>(&self) -> EachColumn<'a, M> {
@@ -104,11 +102,11 @@ impl<'a> Step<'a> {
         let targets = self.targets();
         for row in rows.iter_mut().filter(|row| row.is_kept()) {
             let is_hit = |target: &Target<'_>| match self.aim {
-                Aim::Flagged => row.is_flagged(self.step, target.index),
+                Aim::Flagged => row.is_flagged(self.setting.step, target.index),
                 Aim::Null => target.role(row) == Role::Gap,
             };
             if targets.iter().any(is_hit) {
-                row.discard(self.step);
+                row.discard(self.setting.step);
             }
         }
     }

@@ -108,15 +108,14 @@ impl Reorder {
         let (key, time) = (row.key, row.time);
         let (place, place_in_key) = self.places_for(time, before);
         let has_moved = place < end;
-        for (_, operation) in [
-            (has_moved || is_late, Operation::Flagged(None)),
-            (has_moved, Operation::Moved),
-            (is_late, Operation::Late),
-        ]
-        .into_iter()
-        .filter(|(applies, _)| *applies)
-        {
-            row.note(self.step, operation);
+        if has_moved || is_late {
+            row.note(self.step, Operation::Flagged(None));
+        }
+        if has_moved {
+            row.note(self.step, Operation::Moved);
+        }
+        if is_late {
+            row.note(self.step, Operation::Late);
         }
         let id = self.hold(row, place);
         self.key_entries.insert(&mut progress.rows, place_in_key, id, Some(time));
