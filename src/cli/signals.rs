@@ -8,9 +8,8 @@ use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
 use super::console;
-use crate::io::bytes::{InputHandle, interrupt, was_aborted};
+use crate::io::bytes::{InputHandle, interrupt, waits, was_aborted};
 use crate::io::connector::{Origin, Staged};
-use crate::io::format::Outlet;
 
 /// The exit status that shells give a program that an interrupt ended.
 pub const INTERRUPTED: u8 = 130;
@@ -63,7 +62,7 @@ fn watch(interrupts: &Receiver<Instant>) {
             }
         }
         // No message: standard error may be the very pipe that is full.
-        if first.elapsed().min(Outlet::longest_wait()) > LONGEST_WAIT {
+        if first.elapsed().min(waits::longest()) > LONGEST_WAIT {
             return;
         }
         std::thread::sleep(POLL);

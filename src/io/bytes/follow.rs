@@ -12,14 +12,14 @@ use super::{InputHandle, is_interrupted};
 
 /// Polling, unlike the system's notices of change, also works on network drives.
 const POLL: Duration = Duration::from_millis(2);
-const WITNESS_BYTES: usize = 256;
+const TAIL_BYTES: usize = 256;
 
 pub struct Follower {
     path: PathBuf,
     file: Handle,
     position: u64,
     /// The last bytes read. The size alone would miss a file that is emptied and filled again between two looks.
-    witness: Vec<u8>,
+    tail: Vec<u8>,
     /// Where the file ended when the run was interrupted.
     last_position: Option<u64>,
     is_truncated: bool,
@@ -33,7 +33,7 @@ impl Follower {
             path: path.to_owned(),
             file: Handle::from_file(File::open(path)?)?,
             position: 0,
-            witness: Vec::new(),
+            tail: Vec::new(),
             last_position: None,
             is_truncated: false,
             timer: PauseTimer::default(),
@@ -46,15 +46,15 @@ impl Follower {
         let file = self.file.as_file_mut();
         file.seek(SeekFrom::Start(self.position))?;
         let count = file.read(buffer)?;
-        let mut before = Vec::with_capacity(self.witness.len());
-        file.seek(SeekFrom::Start(self.position - self.witness.len() as u64))?;
-        file.take(self.witness.len() as u64).read_to_end(&mut before)?;
-        if before != self.witness {
+        let mut before = Vec::with_capacity(self.tail.len());
+        file.seek(SeekFrom::Start(self.position - self.tail.len() as u64))?;
+        file.take(self.tail.len() as u64).read_to_end(&mut before)?;
+        if before != self.tail {
             return Ok(None);
         }
         self.position += count as u64;
-        self.witness.extend_from_slice(&buffer[count.saturating_sub(WITNESS_BYTES)..count]);
-        self.witness.drain(..self.witness.len().saturating_sub(WITNESS_BYTES));
+        self.tail.extend_from_slice(&buffer[count.saturating_sub(TAIL_BYTES)..count]);
+        self.tail.drain(..self.tail.len().saturating_sub(TAIL_BYTES));
         Ok(Some(count))
     }
 
@@ -71,12 +71,12 @@ impl Read for Follower {
         while !buffer.is_empty() {
             self.handle.check()?;
             if self.is_truncated {
-                return Err(self.handle.breach());
+                return Err(self.handle.broken_off());
             }
             if is_interrupted() {
                 let size = self.file.as_file().metadata()?.len();
                 if self.position >= size.min(*self.last_position.get_or_insert(size)) {
-                    return Err(self.handle.breach());
+                    return Err(self.handle.broken_off());
                 }
             }
             match self.read_on(buffer)? {

@@ -1,4 +1,4 @@
-//! A run's hold on its inputs: how far they are read, what they have to tell, and how they are ended from outside.
+//! A run's handle on its inputs: how far they are read, what they have to tell, and how they are ended from outside.
 
 use std::io::{self, Read};
 use std::sync::atomic::Ordering::Relaxed;
@@ -88,7 +88,7 @@ impl InputHandle {
     }
 
     /// What a read gives in place of an end that may have come in the middle of a line.
-    pub fn breach(&self) -> io::Error {
+    pub fn broken_off(&self) -> io::Error {
         io::Error::other(BrokenInput(self.clone()))
     }
 }

@@ -67,7 +67,7 @@ impl Pipe {
                     self.timer.bytes_came();
                     return pause.map(|()| true);
                 }
-                Err(RecvTimeoutError::Timeout) if self.grace.is_over() => return Err(self.handle.breach()),
+                Err(RecvTimeoutError::Timeout) if self.grace.is_over() => return Err(self.handle.broken_off()),
                 Err(RecvTimeoutError::Timeout) => self.timer.waited(start.elapsed())?,
                 Err(RecvTimeoutError::Disconnected) => return self.end().map(|()| false),
             }
@@ -80,7 +80,7 @@ impl Pipe {
             std::thread::sleep(Duration::from_millis(5));
         }
         self.handle.check()?;
-        if is_interrupted() { Err(self.handle.breach()) } else { Ok(()) }
+        if is_interrupted() { Err(self.handle.broken_off()) } else { Ok(()) }
     }
 }
 

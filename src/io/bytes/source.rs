@@ -25,7 +25,7 @@ pub struct Source {
     taken: usize,
     paused: bool,
     ended: bool,
-    breach: Option<BrokenInput>,
+    broken: Option<BrokenInput>,
 }
 
 impl Source {
@@ -40,7 +40,7 @@ impl Source {
             taken: 0,
             paused: false,
             ended: false,
-            breach: None,
+            broken: None,
         }
     }
 
@@ -121,7 +121,7 @@ impl Source {
                     return Ok(size);
                 }
                 Err(error) if BrokenInput::of(&error).is_some() => {
-                    (self.ended, self.breach) = (true, BrokenInput::of(&error).cloned());
+                    (self.ended, self.broken) = (true, BrokenInput::of(&error).cloned());
                 }
                 Err(error) => match error.kind() {
                     ErrorKind::Interrupted => {}
@@ -137,12 +137,12 @@ impl Source {
 
     /// Reports the part of a record that was there when the input broke off.
     pub fn leave_out(&self, line: u64) {
-        self.breach.iter().for_each(|breach| breach.leave_out(&self.name, line));
+        self.broken.iter().for_each(|broken| broken.leave_out(&self.name, line));
     }
 
     /// Whether the input has ended, and not by itself.
     pub fn broke_off(&self) -> bool {
-        self.breach.is_some()
+        self.broken.is_some()
     }
 
     /// Words a stop that was met on `line`.

@@ -20,7 +20,7 @@ pub fn noted<T>(wait: impl FnOnce() -> T) -> T {
     outcome
 }
 
-/// Of those that have not ended.
+/// For how long some pipe has kept the program waiting by now.
 pub fn longest() -> Duration {
     starts().iter().map(Instant::elapsed).max().unwrap_or_default()
 }

@@ -65,10 +65,13 @@ impl Origin {
         if matches!(self, Origin::Memory { .. } | Origin::Batches(_)) {
             return Ok(self.clone());
         }
-        let (input, mut bytes) = (self.open(&InputHandle::default())?, Vec::new());
-        WaitingReader::new(input.bytes)
-            .read_to_end(&mut bytes)
-            .map_err(|cause| Fault::io("read", &input.name, &cause))?;
+        Self::read_whole(self.open(&InputHandle::default())?)
+    }
+
+    pub fn read_whole(input: Input) -> Result<Self, Fault> {
+        let mut bytes = Vec::new();
+        let read = WaitingReader::new(input.bytes).read_to_end(&mut bytes);
+        read.map_err(|cause| Fault::io("read", &input.name, &cause))?;
         Ok(Origin::Memory { name: input.name, bytes: bytes.into() })
     }
 
@@ -137,7 +140,7 @@ fn peek(mut input: Box<dyn Read + Send>) -> io::Result<(Vec<u8>, Box<dyn Read + 
             Ok(count) => filled += count,
             Err(pause) if matches!(pause.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => {}
             // The next read meets it again.
-            Err(breach) if BrokenInput::of(&breach).is_some() => break,
+            Err(broken) if BrokenInput::of(&broken).is_some() => break,
             Err(fault) => return Err(fault),
         }
     }

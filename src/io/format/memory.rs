@@ -84,10 +84,6 @@ impl ByteSink for Collector {
         self.table().1.extend(portion.batch.take());
         self.cancel.check()
     }
-
-    fn finish(self: Box<Self>, _: &[u8]) -> Result<(), Fault> {
-        Ok(())
-    }
 }
 
 struct MaskSink {
@@ -111,9 +107,5 @@ impl ByteSink for MaskSink {
             portion.batch = Some(RecordBatch::try_new(self.schema.clone(), arrays).expect("the arrays fit the schema"));
         }
         self.batches.write(portion)
-    }
-
-    fn finish(self: Box<Self>, trailer: &[u8]) -> Result<(), Fault> {
-        self.batches.finish(trailer)
     }
 }

@@ -19,6 +19,7 @@ mod numbers;
 mod outlet;
 mod reader;
 mod registry;
+mod row_text;
 mod sink;
 mod stamp;
 #[cfg(test)]
@@ -32,7 +33,7 @@ pub use kind::Kind;
 pub use lines::{LineSink, copy, cut_point, end_line};
 pub use memory::{Batches, Cancel, Collector};
 pub use outlet::Outlet;
-pub use reader::{Demand, Input, MessageReader, Reader, sample_file};
+pub use reader::{Demand, Input, MessageReader, Reader, cannot_follow, sample_file};
 pub use registry::{open, open_messages, writer};
 pub use sink::{ByteSink, Portion};
 pub use stamp::{SENT, Stamper};

@@ -3,7 +3,6 @@
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
-use std::time::Duration;
 
 use flate2::write::GzEncoder;
 
@@ -58,11 +57,6 @@ impl Outlet {
         Self::new("standard output", stdout).map(Self::live)
     }
 
-    /// For how long some pipe has kept the program waiting by now.
-    pub fn longest_wait() -> Duration {
-        waits::longest()
-    }
-
     /// The reader of the data may have seen enough. That of any other output cannot speak for it.
     pub fn beside(self, data: &Outlet) -> Self {
         Self { is_side: data.name != "/dev/null", ..self }
@@ -112,7 +106,7 @@ impl Outlet {
         };
         destination
             .and_then(|mut destination| destination.flush())
-            .map_err(|cause| Fault::io("write", &self.name, &judged(cause, self.is_side)))
+            .map_err(|cause| Fault::io("write", &self.name, &side_error(cause, self.is_side)))
     }
 
     fn writer(&mut self) -> &mut dyn Write {
@@ -128,7 +122,7 @@ impl Outlet {
 }
 
 /// A closed pipe is no fault, unless it is that of a side output.
-fn judged(cause: io::Error, is_side: bool) -> io::Error {
+fn side_error(cause: io::Error, is_side: bool) -> io::Error {
     if is_side && cause.kind() == ErrorKind::BrokenPipe {
         return io::Error::other("its reader has gone away, so the other outputs were not completed");
     }
@@ -141,11 +135,11 @@ fn gzip(destination: Destination) -> GzEncoder<Destination> {
 
 impl Write for Outlet {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.writer().write(bytes).map_err(|cause| judged(cause, self.is_side))
+        self.writer().write(bytes).map_err(|cause| side_error(cause, self.is_side))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.writer().flush().map_err(|cause| judged(cause, self.is_side))
+        self.writer().flush().map_err(|cause| side_error(cause, self.is_side))
     }
 }
 

@@ -73,6 +73,12 @@ pub trait MessageReader {
     fn load(&self, chunk: &mut dyn Chunk, text: &[u8], envelopes: &mut Envelopes);
 }
 
+/// For an input at `place` that differs from the `first` in its `aspect`, such as its layout.
+pub fn cannot_follow(place: &str, first: &str, difference: &str, aspect: &str) -> Fault {
+    Fault::new(format!("{place}: this input cannot follow {first}: {difference}"))
+        .help(format!("several inputs are one stream, so they need the same {aspect}; run them one by one"))
+}
+
 /// A sample as a file, and the declarations with which to open it: messages are UTF-8, and have nothing above them.
 pub fn sample_file(
     name: &str,

@@ -19,5 +19,7 @@ pub trait ByteSink: Send {
     }
 
     /// `trailer` is the filler after the last row.
-    fn finish(self: Box<Self>, trailer: &[u8]) -> Result<(), Fault>;
+    fn finish(mut self: Box<Self>, _trailer: &[u8]) -> Result<(), Fault> {
+        self.settle()
+    }
 }

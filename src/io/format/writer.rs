@@ -1,6 +1,6 @@
 //! Turns rows into the bytes of a format, on any thread.
 
-use super::{ByteSink, Chunk, Kind, Outlet, Portion, Stamper};
+use super::{ByteSink, Chunk, Kind, Outlet, Portion, Stamper, write_cell};
 use crate::data::encoding::Encoding;
 use crate::data::table::Column;
 use crate::engine::pollute::Diff;
@@ -25,6 +25,16 @@ impl Ids {
     pub fn names(self) -> &'static [&'static str] {
         &["_id", "_stream"][..self as usize]
     }
+
+    /// Writes them as cells of delimited text, each with the delimiter after it.
+    #[inline(never)]
+    pub fn write_cells(self, diff: &Diff, lanes: &[String], delimiter: u8, out: &mut Vec<u8>) {
+        let digits = &mut itoa::Buffer::new();
+        for cell in &[diff.id_text(digits), lanes[diff.lane as usize].as_bytes()][..self as usize] {
+            write_cell(cell, cell.is_empty() && delimiter == b' ', delimiter, out);
+            out.push(delimiter);
+        }
+    }
 }
 
 /// Appends rows to a portion's bytes. Each thread has its own.
@@ -35,7 +45,9 @@ pub trait Writer: Send + Sync {
     fn sink(&self, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault>;
 
     /// What ends a line that lacks its end once something follows it; empty if the bytes are not lines.
-    fn line_end(&self) -> &'static [u8];
+    fn line_end(&self) -> &'static [u8] {
+        b""
+    }
 
     /// Changed text is adapted to this encoding before it is logged.
     fn encoding(&self) -> Encoding {
@@ -75,7 +87,7 @@ pub trait Writer: Send + Sync {
 
     /// Whether blank lines and the like belong in this output.
     fn keeps_fillers(&self) -> bool {
-        true
+        false
     }
 
     /// Readies a portion for the sink, while `chunk` is still at hand, or says what could not be written.

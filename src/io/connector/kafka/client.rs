@@ -23,7 +23,7 @@ pub struct Context<T> {
     pub address: Address,
     pub settings: Settings,
     pub own: T,
-    heard: Mutex<ClientEvents>,
+    events: Mutex<ClientEvents>,
 }
 
 #[derive(Default)]
@@ -44,20 +44,20 @@ pub struct Topic {
 
 impl<T> Context<T> {
     pub fn new(address: &Address, settings: &Settings, own: T) -> Self {
-        Self { address: address.clone(), settings: settings.clone(), own, heard: Mutex::default() }
+        Self { address: address.clone(), settings: settings.clone(), own, events: Mutex::default() }
     }
 
-    fn heard(&self) -> MutexGuard<'_, ClientEvents> {
-        self.heard.lock().unwrap_or_else(PoisonError::into_inner)
+    fn events(&self) -> MutexGuard<'_, ClientEvents> {
+        self.events.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn fail(&self, fault: Fault) {
-        self.heard().fault.get_or_insert(fault);
+        self.events().fault.get_or_insert(fault);
     }
 
     /// Fails once the client has met something that it cannot get over.
     pub fn check(&self) -> Result<(), Fault> {
-        self.heard().fault.clone().map_or(Ok(()), Err)
+        self.events().fault.clone().map_or(Ok(()), Err)
     }
 
     /// `cannot read kafka://…: Topic authorization failed`, for the action `read`.
@@ -67,11 +67,11 @@ impl<T> Context<T> {
     }
 
     pub fn cannot(&self, action: &str, cause: &str) -> Fault {
-        Fault::new(format!("cannot {action} {}: {}", self.address, self.settings.discreet(cause)))
+        Fault::new(format!("cannot {action} {}: {}", self.address, self.settings.redacted(cause)))
     }
 
     pub fn warn(&self, text: &str) {
-        (self.settings.warn)(&format!("{}: {}", self.address, self.settings.discreet(text)));
+        (self.settings.warn)(&format!("{}: {}", self.address, self.settings.redacted(text)));
     }
 
     fn missing(&self) -> Fault {
@@ -83,7 +83,7 @@ impl<T> Context<T> {
 impl<T: Send + Sync> ClientContext for Context<T> {
     fn log(&self, level: RDKafkaLogLevel, facility: &str, message: &str) {
         if facility == "FAIL" && !matches!(level, RDKafkaLogLevel::Debug) {
-            self.heard().cause = Some(gist(message).to_owned());
+            self.events().cause = Some(gist(message).to_owned());
         } else if facility == "OFFSET" && matches!(level, RDKafkaLogLevel::Warning) {
             // Messages have expired, and the consumer has jumped ahead.
             self.warn(gist(message));
@@ -91,16 +91,16 @@ impl<T: Send + Sync> ClientContext for Context<T> {
     }
 
     fn error(&self, error: KafkaError, reason: &str) {
-        let (mut heard, reason) = (self.heard(), gist(reason));
+        let (mut events, reason) = (self.events(), gist(reason));
         // A broker that goes down in the middle of a login has not refused it.
-        let broke_off = heard.is_connected && reason.to_lowercase().contains("transport failure");
+        let broke_off = events.is_connected && reason.to_lowercase().contains("transport failure");
         let fault = match error.rdkafka_error_code().unwrap_or(Code::Unknown) {
             Code::PartitionEOF => return,
             Code::GroupAuthorizationFailed if self.settings.get("group.id").is_none() => return,
             Code::Authentication if !broke_off => {
                 self.cannot("log in to", reason).help("check sasl.mechanism, sasl.username and sasl.password")
             }
-            Code::SSL if !heard.is_connected => {
+            Code::SSL if !events.is_connected => {
                 self.cannot("connect securely to", reason).help("check security.protocol and ssl.ca.location")
             }
             Code::UnknownTopic | Code::UnknownTopicOrPartition => self.missing(),
@@ -113,16 +113,16 @@ impl<T: Send + Sync> ClientContext for Context<T> {
             Code::InconsistentGroupProtocol | Code::InvalidSessionTimeout => self.cannot("join the group of", reason),
             code => {
                 if code != Code::AllBrokersDown {
-                    heard.cause = Some(reason.to_owned());
+                    events.cause = Some(reason.to_owned());
                 }
-                if heard.is_connected && heard.warned.is_none_or(|warned| warned.elapsed() > BETWEEN_WARNINGS) {
-                    heard.warned = Some(Instant::now());
+                if events.is_connected && events.warned.is_none_or(|warned| warned.elapsed() > BETWEEN_WARNINGS) {
+                    events.warned = Some(Instant::now());
                     self.warn(&format!("{reason}; trying again"));
                 }
                 return;
             }
         };
-        heard.fault.get_or_insert(fault);
+        events.fault.get_or_insert(fault);
     }
 }
 
@@ -150,7 +150,7 @@ pub fn refused_settings(settings: &Settings, error: KafkaError) -> Fault {
     } else {
         "the settings are those of librdkafka"
     };
-    Fault::new(format!("the Kafka settings are refused: {}", settings.discreet(&cause))).help(help).in_usage()
+    Fault::new(format!("the Kafka settings are refused: {}", settings.redacted(&cause))).help(help).in_usage()
 }
 
 /// The count of the topic's partitions.
@@ -167,7 +167,7 @@ pub fn find<T: Send + Sync>(client: &Client<Context<T>>, listen: impl Fn()) -> R
         let error = match partitions(client) {
             Ok(partitions) => {
                 listen();
-                *context.heard() = ClientEvents { is_connected: true, ..ClientEvents::default() };
+                *context.events() = ClientEvents { is_connected: true, ..ClientEvents::default() };
                 let cluster = client.fetch_cluster_id(ATTEMPT).unwrap_or_else(|| context.address.brokers.clone());
                 return Ok(Topic { partitions, identity: (cluster, context.address.topic.clone()) });
             }
@@ -179,11 +179,11 @@ pub fn find<T: Send + Sync>(client: &Client<Context<T>>, listen: impl Fn()) -> R
         match error.rdkafka_error_code().unwrap_or(Code::Unknown) {
             Code::UnknownTopic | Code::UnknownTopicOrPartition => return Err(context.missing()),
             Code::BrokerTransportFailure | Code::OperationTimedOut | Code::AllBrokersDown => {
-                let heard = context.heard();
+                let events = context.events();
                 // Of several brokers, another may yet answer.
-                if is_late || (heard.cause.is_some() && !context.address.brokers.contains(',')) {
+                if is_late || (events.cause.is_some() && !context.address.brokers.contains(',')) {
                     return Err(context
-                        .cannot("reach", heard.cause.as_deref().unwrap_or("no broker answers"))
+                        .cannot("reach", events.cause.as_deref().unwrap_or("no broker answers"))
                         .help("check the host and port, and whether it needs --kafka security.protocol=…"));
                 }
             }

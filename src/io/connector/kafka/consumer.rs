@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 
 use rdkafka::consumer::{BaseConsumer, CommitMode, Consumer, ConsumerContext, RebalanceProtocol};
 use rdkafka::error::{KafkaError, KafkaResult, RDKafkaErrorCode as Code};
-use rdkafka::message::BorrowedMessage;
+use rdkafka::message::{BorrowedMessage, Headers};
 use rdkafka::types::RDKafkaRespErr;
-use rdkafka::{Offset, TopicPartitionList};
+use rdkafka::{Message, Offset, TopicPartitionList};
 
 use super::client::{self, ATTEMPT, Context, TIMEOUT, Topic};
 use super::closing::Closing;
@@ -18,7 +18,9 @@ use super::settings::Role;
 use super::{Settings, admin};
 use crate::data::text::quote;
 use crate::error::Fault;
+use crate::io::bytes::unless_panicking;
 use crate::io::connector::Address;
+use crate::io::format::Envelope;
 
 const BETWEEN_REFRESHES: Duration = Duration::from_secs(5);
 
@@ -134,7 +136,7 @@ impl KafkaConsumer {
         if self.is_other_than(id.as_deref()) {
             return Err(self.context().cannot("go on with", "the topic was deleted and made anew"));
         }
-        // A partition that has no leader yet is left to the next survey.
+        // A partition that has no leader yet is left to the next refresh.
         let start = |number| Some((number, self.extent(number).ok()?.start));
         let gained: Vec<_> = (known as i32..count.unwrap_or(0)).map_while(start).collect();
         gained.iter().try_for_each(|&start| self.assign([start]))?;
@@ -265,4 +267,16 @@ impl Drop for KafkaConsumer {
         self.context().own.is_leaving.store(true, Relaxed);
         let _ = self.release();
     }
+}
+
+/// Also tells whether it is whole. The client cannot give a header whose name is not UTF-8.
+pub fn envelope_of(message: &impl Message) -> (Envelope<'_>, bool) {
+    let (mut headers, mut is_whole) = (Vec::new(), true);
+    for (all, index) in message.headers().into_iter().flat_map(|all| (0..all.count()).map(move |at| (all, at))) {
+        let header = unless_panicking(|| all.get(index));
+        is_whole &= header.is_some();
+        headers.extend(header.map(|header| (header.key, header.value)));
+    }
+    let (timestamp, key) = (message.timestamp().to_millis(), message.key());
+    (Envelope { timestamp, key, headers, ..Envelope::default() }, is_whole)
 }

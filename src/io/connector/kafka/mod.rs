@@ -6,12 +6,10 @@ mod client;
 mod closing;
 mod consumer;
 mod limits;
-mod message;
 mod producer;
 mod sample;
 mod settings;
 
-pub use consumer::{Arrival, KafkaConsumer};
-pub use message::envelope_of;
+pub use consumer::{Arrival, KafkaConsumer, envelope_of};
 pub use producer::KafkaProducer;
 pub use settings::Settings;

@@ -120,7 +120,7 @@ impl Settings {
     }
 
     /// The library's words without our secrets, and harmless to a terminal.
-    pub(super) fn discreet(&self, text: &str) -> String {
+    pub(super) fn redacted(&self, text: &str) -> String {
         let is_secret =
             |name: &str| ["password", "passphrase", "secret", "pem", "config"].iter().any(|word| name.contains(word));
         let secrets = self.given.iter().filter(|(name, value)| is_secret(name) && !value.is_empty());

@@ -16,8 +16,8 @@ const TAIL: u64 = 4096;
 pub struct OutputFile {
     pub flag: String,
     pub path: PathBuf,
-    /// Whether its rows go to a temporary file, which is joined to it at the end.
-    pub is_joined: bool,
+    /// Its format, if its rows go to a temporary file that is joined to it at the end.
+    pub joined_as: Option<Kind>,
     shared: Shared,
 }
 
@@ -57,7 +57,7 @@ impl Write for Shared {
 
 impl OutputFile {
     pub fn new(flag: &str, path: &Path) -> Result<(Self, Outlet), Fault> {
-        let file = Self { flag: flag.to_owned(), path: path.to_owned(), is_joined: false, shared: Shared::default() };
+        let file = Self { flag: flag.to_owned(), path: path.to_owned(), joined_as: None, shared: Shared::default() };
         // It gets its name only afterwards, or it would compress too.
         let mut outlet = Outlet::new("", Box::new(file.shared.clone()))?;
         outlet.name = file.name();
@@ -169,8 +169,8 @@ impl OutputFile {
     /// From here on, what is written follows what the file holds. Only an empty one gets the header.
     pub fn open(&mut self, kind: Kind) -> Result<(), Fault> {
         let length = self.length();
-        self.is_joined = length > 0 && !kind.is_lines();
-        let file = if self.is_joined {
+        self.joined_as = (length > 0 && !kind.is_lines()).then_some(kind);
+        let file = if self.joined_as.is_some() {
             tempfile::tempfile_in(resolved(&self.path).parent().unwrap_or(Path::new(".")))
         } else {
             OpenOptions::new().create(true).append(true).open(&self.path)
@@ -180,7 +180,7 @@ impl OutputFile {
         self.shared.lock().file = Some((file, self.name()));
 
         let lacks_line_end = || self.tail(length).is_some_and(|tail| !matches!(tail.last(), Some(b'\n' | b'\r')));
-        let written = if length == 0 || self.is_joined {
+        let written = if length == 0 || self.joined_as.is_some() {
             // Even without a header this begins a member, as a compressed file needs one.
             self.shared.write(b"").and_then(|_| self.shared.write_all(&head))
         } else if self.compression().is_none() && lacks_line_end() {
@@ -199,8 +199,9 @@ impl OutputFile {
         file.as_ref().map_or(Ok(0), sync).map_err(|cause| self.cannot_write(&cause))
     }
 
-    /// Stages a file with the earlier rows and the new ones.
-    pub fn join(&self, kind: Kind, staged: &mut Staged) -> Result<(), Fault> {
+    /// Stages a file with the earlier rows and the new ones, if those went to a temporary file.
+    pub fn join(&self, staged: &mut Staged) -> Result<(), Fault> {
+        let Some(kind) = self.joined_as else { return Ok(()) };
         let Some((new, _)) = self.shared.lock().file.take() else { return Ok(()) };
         let (earlier, new) = (self.part(File::open(&self.path), kind)?, self.part(Ok(new), kind)?);
         earlier.join(new, staged.create(&self.path)?, |reason| self.cannot_extend(reason))

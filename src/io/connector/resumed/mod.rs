@@ -17,8 +17,6 @@ use crate::io::format::{Kind, Outlet};
 #[derive(Default)]
 pub struct Files {
     files: Vec<OutputFile>,
-    /// Each file's format, once they are open.
-    kinds: Vec<Kind>,
     journal: Option<Folder>,
 }
 
@@ -81,8 +79,7 @@ impl Files {
     }
 
     fn open_all(&mut self, layout: Layout) -> Result<(), Fault> {
-        self.kinds = self.files.iter().map(|file| file.kind(layout.kind)).collect();
-        self.files.iter_mut().zip(&self.kinds).try_for_each(|(file, &kind)| file.open(kind))
+        self.files.iter_mut().try_for_each(|file| file.open(file.kind(layout.kind)))
     }
 
     fn by_flag(&self, flag: &str) -> Option<&OutputFile> {
@@ -125,7 +122,7 @@ impl Files {
     /// Makes what they hold outlast a crash. It comes before each commit.
     pub fn checkpoint(&self) -> Result<(), Fault> {
         let Some(journal) = &self.journal else { return Ok(()) };
-        let growing = self.files.iter().zip(self.settle()?).filter(|(file, _)| !file.is_joined);
+        let growing = self.files.iter().zip(self.settle()?).filter(|(file, _)| file.joined_as.is_none());
         let mark =
             |(file, length): (&OutputFile, u64)| Mark { flag: file.flag.clone(), length, tail: file.tail(length) };
         journal.save(&postcard::to_stdvec(&Vec::from_iter(growing.map(mark))).expect("writing to memory cannot fail"))
@@ -135,8 +132,9 @@ impl Files {
     pub fn finish(mut self, has_news: bool) -> Result<(), Fault> {
         self.settle()?;
         let mut staged = Staged::default();
-        let mut joined = self.files.iter().zip(&self.kinds).filter(|(file, _)| file.is_joined && has_news);
-        joined.try_for_each(|(file, &kind)| file.join(kind, &mut staged))?;
+        if has_news {
+            self.files.iter().try_for_each(|file| file.join(&mut staged))?;
+        }
         staged.commit()?;
         self.drop_journal()
     }

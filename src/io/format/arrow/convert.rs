@@ -89,14 +89,6 @@ impl Writer for Converter {
         plain_sink(outlet, &self.schema, self.target)
     }
 
-    fn line_end(&self) -> &'static [u8] {
-        b""
-    }
-
-    fn keeps_fillers(&self) -> bool {
-        false
-    }
-
     fn row(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
         put_ids(self.ids, &self.lanes, diff, out);
         let outcome = each_cell((chunk, row), diff, &self.columns, &mut self.text, |cell| {

@@ -83,9 +83,9 @@ fn next_of_stream(stream: &mut StreamReader<WaitingReader>, name: &str) -> Resul
     match &batch {
         // The mark of its end is optional.
         Ok(None) if has_ended && position > start => Err(ArrowError::IpcError("it ends inside a record batch".into())),
-        Err(ArrowError::IoError(_, cause)) if let Some(breach) = BrokenInput::of(cause) => {
+        Err(ArrowError::IoError(_, cause)) if let Some(broken) = BrokenInput::of(cause) => {
             if position > start {
-                breach.leave_out_batch(name);
+                broken.leave_out_batch(name);
             }
             Ok(None)
         }

@@ -44,6 +44,17 @@ fn named<'a>(entries: &'a mut [Value], key: &str, field: &Field) -> Option<&'a m
     entries.iter_mut().find(|entry| entry[key] == **field.name())
 }
 
+/// What Spark, pandas and NumPy call the types that a run gives to columns.
+fn type_names(data_type: &DataType) -> Option<[&'static str; 3]> {
+    match data_type {
+        DataType::Utf8 => Some(["string", "unicode", "object"]),
+        DataType::Int64 => Some(["long", "int64", "int64"]),
+        DataType::Float64 => Some(["double", "float64", "float64"]),
+        DataType::Boolean => Some(["boolean", "bool", "bool"]),
+        _ => None,
+    }
+}
+
 fn update_spark(schema: &mut Value, ids: &[Field], changes: &[(&Field, &Field)]) -> Option<()> {
     let entries = schema.get_mut("fields")?.as_array_mut()?;
     for &(old, new) in changes {
@@ -55,25 +66,14 @@ fn update_spark(schema: &mut Value, ids: &[Field], changes: &[(&Field, &Field)])
                 let members: Vec<_> = old.iter().zip(new).map(|(old, new)| (&**old, &**new)).collect();
                 update_spark(&mut entry["type"], &[], &members)?;
             }
-            (_, new) => entry["type"] = spark_type(new)?.into(),
+            (_, new) => entry["type"] = type_names(new)?[0].into(),
         }
     }
     let id = |id: &Field| {
-        Some(json!({ "name": id.name(), "type": spark_type(id.data_type())?, "nullable": false, "metadata": {} }))
+        Some(json!({ "name": id.name(), "type": type_names(id.data_type())?[0], "nullable": false, "metadata": {} }))
     };
     entries.splice(..0, ids.iter().map(id).collect::<Option<Vec<_>>>()?);
     Some(())
-}
-
-/// For the types that a run gives to columns.
-fn spark_type(data_type: &DataType) -> Option<&'static str> {
-    match data_type {
-        DataType::Utf8 => Some("string"),
-        DataType::Int64 => Some("long"),
-        DataType::Float64 => Some("double"),
-        DataType::Boolean => Some("boolean"),
-        _ => None,
-    }
 }
 
 fn update_pandas(schema: &mut Value, ids: &[Field], changes: &[(&Field, &Field)]) -> Option<()> {
@@ -95,13 +95,7 @@ fn update_pandas(schema: &mut Value, ids: &[Field], changes: &[(&Field, &Field)]
 }
 
 fn pandas_entry(field: &Field, name: Value) -> Value {
-    let (pandas, numpy) = match field.data_type() {
-        DataType::Utf8 => ("unicode", "object"),
-        DataType::Int64 => ("int64", "int64"),
-        DataType::Float64 => ("float64", "float64"),
-        DataType::Boolean => ("bool", "bool"),
-        // PyArrow then goes by the column's own type.
-        _ => ("object", "object"),
-    };
+    // PyArrow goes by the type of the column itself if that here is `object`.
+    let [_, pandas, numpy] = type_names(field.data_type()).unwrap_or(["object"; 3]);
     json!({ "name": name, "field_name": field.name(), "pandas_type": pandas, "numpy_type": numpy, "metadata": null })
 }

@@ -10,6 +10,18 @@ use arrow_schema::{ArrowError, DataType, Field, FieldRef};
 /// The key of metadata that marks a text as the unchanged INT96 stamps of a Parquet file.
 pub const INT96_TEXT: &str = "pol:int96";
 
+/// The fields of a nested type.
+pub fn children(data_type: &DataType) -> Option<&[FieldRef]> {
+    use DataType::*;
+    match data_type {
+        Struct(fields) => Some(fields),
+        List(item) | LargeList(item) | ListView(item) | LargeListView(item) | FixedSizeList(item, _) | Map(item, _) => {
+            Some(std::slice::from_ref(item))
+        }
+        _ => None,
+    }
+}
+
 /// The array at a path within structs, with a null wherever one of them is null.
 pub fn descend(array: &ArrayRef, path: &[usize]) -> ArrayRef {
     path.iter().fold(array.clone(), |array, &index| members(array.as_struct()).swap_remove(index))

@@ -118,10 +118,6 @@ fn is_null(cells: &Cells, row: usize, column: &Column, text: &[u8]) -> bool {
 }
 
 impl CleanCells for Rows {
-    fn has_null(&self) -> bool {
-        true
-    }
-
     fn has_spellings(&self) -> bool {
         false
     }

@@ -52,22 +52,18 @@ impl Table {
     pub fn open(input: Input, declarations: &Declarations) -> Result<Self, Fault> {
         let (name, is_only_input) = (input.name.clone(), input.is_last);
         let (source, style) = open(input, None)?;
-        Ok(Self { style, is_only_input, ..Self::new(&name, source, declarations)? })
-    }
-
-    pub fn new(name: &str, source: Box<dyn Source>, declarations: &Declarations) -> Result<Self, Fault> {
         let schema = source.schema();
         let mut table = Self {
             leaves: columns::leaves(&schema.fields()[..source.visible_fields()]).into(),
             source,
             schema,
-            style: Style::default(),
+            style,
             columns: Vec::new(),
-            first_name: name.to_owned(),
-            name: name.into(),
+            name: name.as_str().into(),
+            first_name: name,
             pending: VecDeque::new(),
             rows_read: 0,
-            is_only_input: true,
+            is_only_input,
             wanted: None,
             threads: 1,
         };
@@ -147,11 +143,7 @@ impl format::Reader for Table {
         (self.name, self.rows_read) = (input.name.as_str().into(), 0);
         self.source = open(input, Some(&self.schema))?.0;
         if let Some(difference) = self.difference(&self.source.schema()) {
-            return Err(Fault::new(format!(
-                "{}: this input cannot follow {}: {difference}",
-                self.name, self.first_name
-            ))
-            .help("several inputs are one stream, so they need the same schema; run them one by one"));
+            return Err(format::cannot_follow(&self.name, &self.first_name, &difference, "schema"));
         }
         self.source.restrict(self.wanted.as_deref(), self.threads);
         Ok(())

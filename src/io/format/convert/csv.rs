@@ -53,10 +53,8 @@ impl Writer for ToCsv {
     }
 
     fn row(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
-        let digits = &mut itoa::Buffer::new();
-        for cell in &[diff.id_text(digits), self.lanes[diff.lane as usize].as_bytes()][..self.ids.names().len()] {
-            write_cell(cell, false, b',', out);
-            out.push(b',');
+        if self.ids != Ids::None {
+            self.ids.write_cells(diff, &self.lanes, b',', out);
         }
         let (start, is_alone) = (out.len(), self.columns.len() == 1);
         let outcome = each_cell((chunk, row), diff, &self.columns, &mut self.scratch, |cell| {
@@ -70,10 +68,6 @@ impl Writer for ToCsv {
             cut(diff, b',', out, start);
         }
         out.push(b'\n');
-    }
-
-    fn keeps_fillers(&self) -> bool {
-        false
     }
 
     fn seal(&mut self, _: &dyn Chunk, _: &mut Portion) -> Result<(), Fault> {

@@ -146,10 +146,6 @@ impl Writer for ToJsonl {
         out.push(b'\n');
     }
 
-    fn keeps_fillers(&self) -> bool {
-        false
-    }
-
     fn seal(&mut self, _: &dyn Chunk, _: &mut Portion) -> Result<(), Fault> {
         self.fault.take().map_or(Ok(()), Err)
     }

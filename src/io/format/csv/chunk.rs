@@ -5,9 +5,7 @@ use std::ops::Range;
 
 use super::content;
 use super::scan::{Scan, after_break, count_breaks, has_zeros, is_blank};
-
-/// How many readable bytes follow a chunk's own.
-const PADDING: usize = 64;
+use crate::io::format::row_text::{RowSpan, RowText};
 
 /// Why a row's fields cannot be matched with the columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,69 +45,23 @@ pub(super) struct Shape {
     pub has_header: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Row {
-    start: u32,
-    end: u32,
-    after: u32,
-    first_separator: u32,
-}
-
 /// Its buffers are reused from one [`Reader::read`](super::Reader::read) to the next.
 #[derive(Default)]
 pub struct Chunk {
-    /// Only ever grows, so that no byte is zeroed twice. The first `len` bytes count.
-    buffer: Vec<u8>,
-    len: usize,
+    pub text: RowText,
     pub(super) scan: Scan,
-    rows: Vec<Row>,
-    malformed: Vec<(u32, Malformed)>,
-    has_gaps: bool,
-    first_line: u64,
+    /// In ascending order of rows.
+    pub malformed: Vec<(u32, Malformed)>,
+    /// Whether some bytes belong to no row: blank lines, or the footer.
+    pub has_gaps: bool,
 }
 
 impl Chunk {
-    /// The rows and whatever lies between them, in UTF-8 that has not been validated.
-    #[inline]
-    pub fn bytes(&self) -> &[u8] {
-        &self.buffer[..self.len]
-    }
-
-    /// The bytes, followed by at least 64 arbitrary ones, for fixed-width copies.
-    #[inline]
-    pub fn padded(&self) -> &[u8] {
-        if self.buffer.is_empty() { &[0; PADDING] } else { &self.buffer }
-    }
-
-    #[inline]
-    pub fn rows(&self) -> usize {
-        self.rows.len()
-    }
-
-    /// Without its line end.
-    #[inline]
-    pub fn row(&self, row: usize) -> Range<usize> {
-        let Row { start, end, .. } = self.rows[row];
-        start as usize..end as usize
-    }
-
-    /// After its line end, if it has one.
-    #[inline]
-    pub fn row_end(&self, row: usize) -> usize {
-        self.rows[row].after as usize
-    }
-
-    /// Whether some bytes belong to no row: blank lines, or the footer.
-    #[inline]
-    pub fn has_gaps(&self) -> bool {
-        self.has_gaps
-    }
-
     /// With its quotes and padding. The row must be well formed.
     #[inline]
     pub fn field(&self, row: usize, column: usize) -> Range<usize> {
-        let row = &self.rows[row];
-        let separator = row.first_separator as usize + column;
+        let row = &self.text.spans[row];
+        let separator = row.preceding as usize + column;
         let start = if column == 0 { row.start } else { self.scan.separators[separator - 1] + 1 };
         start as usize..self.scan.separators[separator] as usize
     }
@@ -118,72 +70,63 @@ impl Chunk {
     #[inline]
     pub fn fields(&self, rows: Range<usize>, column: usize) -> impl Iterator<Item = Range<usize>> {
         let separators = &self.scan.separators[..];
-        self.rows[rows].iter().map(move |row| {
-            let separator = row.first_separator as usize + column;
+        self.text.spans[rows].iter().map(move |row| {
+            let separator = row.preceding as usize + column;
             let start = if column == 0 { row.start } else { separators[separator - 1] + 1 };
             start as usize..separators[separator] as usize
         })
     }
 
-    /// In ascending order of rows.
     #[inline]
-    pub fn malformed(&self) -> &[(u32, Malformed)] {
-        &self.malformed
+    pub fn malformation(&self, row: usize) -> Option<Malformed> {
+        let index = self.malformed.binary_search_by_key(&(row as u32), |(row, _)| *row).ok()?;
+        Some(self.malformed[index].1)
     }
 
     /// The line of the file on which a row starts, from 1. It is counted anew on each call.
     pub fn line(&self, row: usize) -> u64 {
-        self.line_at(self.row(row).start)
+        self.line_at(self.text.row(row).start)
     }
 
     pub(super) fn line_at(&self, position: usize) -> u64 {
-        self.first_line + count_breaks(&self.buffer[..position])
+        self.text.first_line + count_breaks(&self.text.buffer[..position])
     }
 
     pub(super) fn reset(&mut self, first_line: u64) {
         self.scan.clear();
-        self.rows.clear();
+        self.text.spans.clear();
         self.malformed.clear();
-        (self.len, self.has_gaps, self.first_line) = (0, false, first_line);
+        (self.text.len, self.has_gaps, self.text.first_line) = (0, false, first_line);
     }
 
     pub(super) fn shrink(&mut self) {
-        self.buffer = self.padded()[..self.len + PADDING].to_vec();
-        (self.rows, self.scan) = (self.rows.clone(), self.scan.clone());
+        self.text.shrink();
+        self.scan = self.scan.clone();
     }
 
-    /// Room for `size` more bytes.
-    pub(super) fn spare(&mut self, size: usize) -> &mut [u8] {
-        let end = self.len + size;
-        if self.buffer.len() < end + PADDING {
-            self.buffer.resize(end + PADDING, 0);
-        }
-        &mut self.buffer[self.len..end]
-    }
-
-    /// Takes in the first `size` spare bytes.
+    /// Takes in the `size` bytes that were put after the text.
     pub(super) fn advance(&mut self, size: usize, delimiter: u8) {
-        self.len += size;
-        self.scan.extend(&self.buffer[..self.len], delimiter);
+        self.text.len += size;
+        self.scan.extend(self.text.bytes(), delimiter);
     }
 
     pub(super) fn finish(&mut self) {
-        self.scan.finish(&self.buffer[..self.len]);
+        self.scan.finish(self.text.bytes());
     }
 
     pub(super) fn record_start(&self, record: usize) -> usize {
-        record.checked_sub(1).map_or(0, |previous| after_break(self.bytes(), self.scan.record_end(previous)))
+        record.checked_sub(1).map_or(0, |previous| after_break(self.text.bytes(), self.scan.record_end(previous)))
     }
 
     /// Without its line end.
     pub(super) fn record(&self, record: usize) -> &[u8] {
-        &self.bytes()[self.record_start(record)..self.scan.record_end(record)]
+        &self.text.bytes()[self.record_start(record)..self.scan.record_end(record)]
     }
 
     /// The unquoted, unpadded cells of a record, whatever its width.
     pub(super) fn cells(&self, record: usize) -> Vec<&[u8]> {
         let first = record.checked_sub(1).map_or(0, |previous| self.scan.record_ends[previous] as usize + 1);
-        let (bytes, mut start) = (self.bytes(), self.record_start(record));
+        let (bytes, mut start) = (self.text.bytes(), self.record_start(record));
         let cell = |&end: &u32| {
             let field = std::mem::replace(&mut start, end as usize + 1)..end as usize;
             bytes[content(bytes, field).inner].trim_ascii()
@@ -193,15 +136,16 @@ impl Chunk {
 
     /// Drops all but the first `records`, and makes rows of those before `trailer` that are not blank.
     pub(super) fn index(&mut self, records: usize, trailer: usize, shape: Shape) {
-        self.len = self.record_start(records);
+        self.text.len = self.record_start(records);
         self.has_gaps = trailer < records;
-        let (bytes, separators) = (&self.buffer[..self.len], &self.scan.separators[..]);
+        let (bytes, separators) = (&self.text.buffer[..self.text.len], &self.scan.separators[..]);
         let mut strays = &self.scan.strays[..];
         let (mut start, mut first_separator) = (0, 0);
-        self.rows.reserve(trailer);
+        self.text.spans.reserve(trailer);
         for &last_separator in &self.scan.record_ends[..trailer] {
             let end = separators[last_separator as usize];
-            let row = Row { start, end, after: after_break(bytes, end as usize) as u32, first_separator };
+            let after = after_break(bytes, end as usize) as u32;
+            let row = RowSpan { start, end, after, preceding: first_separator };
             let found = (last_separator - first_separator) as usize + 1;
             (start, first_separator) = (row.after, last_separator + 1);
             if found == 1 && bytes[row.start as usize..end as usize].iter().all(|&byte| is_blank(byte)) {
@@ -209,16 +153,16 @@ impl Chunk {
                 continue;
             }
             if let Some(&stray) = strays.first().filter(|&&stray| stray < end) {
-                let field = separators[row.first_separator as usize..].partition_point(|&at| at < stray) + 1;
-                self.malformed.push((self.rows.len() as u32, Malformed::TextAfterQuote { field }));
+                let field = separators[row.preceding as usize..].partition_point(|&at| at < stray) + 1;
+                self.malformed.push((self.text.spans.len() as u32, Malformed::TextAfterQuote { field }));
                 strays = &strays[strays.partition_point(|&stray| stray < end)..];
             } else if has_zeros(&bytes[row.start as usize..end as usize], shape.delimiter) {
-                self.malformed.push((self.rows.len() as u32, Malformed::Zeros));
+                self.malformed.push((self.text.spans.len() as u32, Malformed::Zeros));
             } else if found != shape.width {
                 let cause = Malformed::Width { found, expected: shape.width, has_header: shape.has_header };
-                self.malformed.push((self.rows.len() as u32, cause));
+                self.malformed.push((self.text.spans.len() as u32, cause));
             }
-            self.rows.push(row);
+            self.text.spans.push(row);
         }
     }
 }

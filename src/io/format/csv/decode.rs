@@ -34,7 +34,7 @@ impl Rows {
         read_short: impl Fn(u64, usize) -> Option<Word>,
         mut read: impl FnMut(&[u8], bool) -> Option<Word>,
     ) {
-        let bytes = self.chunk.padded();
+        let bytes = self.chunk.text.padded();
         for (index, (word, field)) in
             words[rows.clone()].iter_mut().zip(self.chunk.fields(rows.clone(), column)).enumerate()
         {
@@ -53,23 +53,12 @@ impl Rows {
         words: &mut [Word],
         mut misfit: impl FnMut(usize) -> Word,
     ) {
-        let (bytes, first) = (self.chunk.padded(), rows.start);
+        let (bytes, first) = (self.chunk.text.padded(), rows.start);
         let spans = |cells: Range<usize>| self.chunk.fields(first + cells.start..first + cells.end, index);
         read_numbers(column, (bytes, spans), &mut words[rows], |cell| {
             let text = &bytes[content(bytes, self.chunk.field(first + cell, index)).inner];
             column.read(text).unwrap_or_else(|| misfit(first + cell))
         });
-    }
-
-    fn find_fillers(&self, fillers: &mut Vec<(u32, Vec<u8>)>) {
-        let (chunk, mut start) = (&self.chunk, 0);
-        for row in 0..=chunk.rows() {
-            let end = if row < chunk.rows() { chunk.row(row).start } else { chunk.bytes().len() };
-            let gap = &chunk.bytes()[start..end];
-            let filler = if self.is_of_last_input { gap.to_vec() } else { blank_lines(gap) };
-            fillers.extend((!filler.is_empty()).then_some((row as u32, filler)));
-            start = if row < chunk.rows() { chunk.row_end(row) } else { end };
-        }
     }
 }
 
@@ -112,31 +101,32 @@ impl CleanCells for Rows {
 
     #[inline]
     fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>) {
-        let malformed = self.chunk.malformed();
-        if !malformed.is_empty() && malformed.binary_search_by_key(&(row as u32), |(row, _)| *row).is_ok() {
+        if self.chunk.malformation(row).is_some() {
             return;
         }
-        let bytes = self.chunk.bytes();
+        let bytes = self.chunk.text.bytes();
         match content(bytes, self.chunk.field(row, column)) {
             Content { inner, quoted: true, .. } => unescape(&bytes[inner], out),
-            Content { inner, .. } => format::copy::<16>(self.chunk.padded(), inner, out),
+            Content { inner, .. } => format::copy::<16>(self.chunk.text.padded(), inner, out),
         }
     }
 }
 
 impl format::Chunk for Rows {
     fn rows(&self) -> usize {
-        self.chunk.rows()
+        self.chunk.text.rows()
     }
 
     fn decode(&mut self, plan: &Plan, batch: &mut Batch) {
-        let malformed = self.chunk.malformed();
+        let malformed = &self.chunk.malformed;
         batch.bad.extend(malformed.iter().map(|&(row, _)| BadRow { row, column: None }));
-        if self.chunk.has_gaps() {
-            self.find_fillers(&mut batch.fillers);
+        if self.chunk.has_gaps {
+            let filler = |gap: &[u8]| if self.is_of_last_input { gap.to_vec() } else { blank_lines(gap) };
+            let fillers = self.chunk.text.gaps().map(|(row, gap)| (row, filler(gap)));
+            batch.fillers.extend(fillers.filter(|(_, filler)| !filler.is_empty()));
         }
         // A block of rows stays in the processor's first cache while one column after another is read from it.
-        let block = (self.rows() * (12 << 10) / self.chunk.bytes().len().max(1)).max(16);
+        let block = (self.rows() * (12 << 10) / self.chunk.text.bytes().len().max(1)).max(16);
         let well_formed = stretches_between(malformed.iter().map(|&(row, _)| row as usize), self.rows());
         for rows in well_formed
             .into_iter()
@@ -182,17 +172,17 @@ impl format::Chunk for Rows {
 
     #[inline(always)]
     fn padded(&self) -> &[u8] {
-        self.chunk.padded()
+        self.chunk.text.padded()
     }
 
     #[inline(always)]
     fn stretch(&self, rows: Range<usize>) -> Range<usize> {
-        self.chunk.row(rows.start).start..self.chunk.row_end(rows.end - 1)
+        self.chunk.text.row(rows.start).start..self.chunk.text.row_end(rows.end - 1)
     }
 
     #[inline(always)]
     fn bare_cell(&self, row: usize, column: usize) -> Option<Range<usize>> {
-        let cell = content(self.chunk.padded(), self.chunk.field(row, column));
+        let cell = content(self.chunk.text.padded(), self.chunk.field(row, column));
         (!cell.quoted).then_some(cell.inner)
     }
 
@@ -201,9 +191,8 @@ impl format::Chunk for Rows {
     }
 
     fn check_cells(&self, row: usize) -> Result<(), Fault> {
-        let malformed = self.chunk.malformed();
-        let Ok(index) = malformed.binary_search_by_key(&(row as u32), |(row, _)| *row) else { return Ok(()) };
-        Err(format::malformed(&self.place(row), &malformed[index].1.to_string()))
+        let Some(cause) = self.chunk.malformation(row) else { return Ok(()) };
+        Err(format::malformed(&self.place(row), &cause.to_string()))
     }
 
     fn envelopes(&self) -> Option<&Envelopes> {
@@ -211,7 +200,6 @@ impl format::Chunk for Rows {
     }
 
     fn malformation(&self, bad: BadRow) -> String {
-        let cause = self.chunk.malformed().iter().find(|(row, _)| *row == bad.row);
-        cause.map(|(_, cause)| cause.to_string()).unwrap_or_default()
+        self.chunk.malformation(bad.row as usize).map(|cause| cause.to_string()).unwrap_or_default()
     }
 }

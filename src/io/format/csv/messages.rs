@@ -57,7 +57,7 @@ impl MessageReader for Table {
     fn load(&self, rows: &mut dyn crate::io::format::Chunk, text: &[u8], envelopes: &mut Envelopes) {
         let Rows { chunk, envelopes: own, .. }: &mut Rows = rows.expect_mut();
         chunk.reset(1);
-        chunk.spare(text.len()).copy_from_slice(text);
+        chunk.text.spare(0, text.len()).copy_from_slice(text);
         chunk.advance(text.len(), self.reader.shape.delimiter);
         let records = chunk.scan.record_ends.len();
         chunk.index(records, records, self.reader.shape);

@@ -12,6 +12,7 @@ use super::{Chunk, Head, detect};
 use crate::data::table::InputSettings;
 use crate::error::Fault;
 use crate::io::bytes::{Source, Stop};
+use crate::io::format::row_text::read_size;
 use crate::io::format::{LONGEST_RECORD, SAMPLE_BYTES, SAMPLE_ROWS};
 
 /// The longest record, and enough more to tell where its line end stops.
@@ -27,14 +28,6 @@ pub struct Reader {
     line: u64,
     /// Whether the line before that is blank.
     after_blank: bool,
-}
-
-/// What came of filling a chunk.
-#[derive(PartialEq)]
-enum Filled {
-    Records,
-    Paused,
-    End,
 }
 
 impl Reader {
@@ -58,48 +51,45 @@ impl Reader {
     /// Refills `chunk` with whole records of about `target` bytes, or with those at hand after a short read.
     /// Returns false at the end of the input.
     pub fn read(&mut self, chunk: &mut Chunk, target: usize) -> Result<bool, Fault> {
-        Ok(self.fill(chunk, target, true)? == Filled::Records)
+        self.fill(chunk, target, true)
     }
 
     /// Reads the first rows and puts them back.
     fn sample(&mut self, Head { sample: columns, sample_lines: lines, .. }: &mut Head) -> Result<(), Fault> {
         columns.resize(self.shape.width, Vec::new());
         let (mut chunk, mut taken, first_line) = (Chunk::default(), Vec::new(), self.line);
-        while lines.len() < SAMPLE_ROWS && taken.len() < SAMPLE_BYTES {
-            if self.fill(&mut chunk, 64 << 10, false)? != Filled::Records {
-                break;
-            }
-            let wanted = (0..chunk.rows())
-                .take_while(|&row| taken.len() + chunk.row(row).start < SAMPLE_BYTES)
-                .filter(|&row| chunk.malformed().binary_search_by_key(&row, |&(bad, _)| bad as usize).is_err());
+        while lines.len() < SAMPLE_ROWS && taken.len() < SAMPLE_BYTES && self.fill(&mut chunk, 64 << 10, false)? {
+            let wanted = (0..chunk.text.rows())
+                .take_while(|&row| taken.len() + chunk.text.row(row).start < SAMPLE_BYTES)
+                .filter(|&row| chunk.malformation(row).is_none());
             for row in wanted.take(SAMPLE_ROWS - lines.len()) {
                 for (column, cells) in columns.iter_mut().enumerate() {
-                    cells.push(cell(chunk.bytes(), chunk.field(row, column)));
+                    cells.push(cell(chunk.text.bytes(), chunk.field(row, column)));
                 }
                 lines.push(chunk.line(row));
             }
-            taken.extend_from_slice(chunk.bytes());
+            taken.extend_from_slice(chunk.text.bytes());
         }
         self.source.unread(&taken);
         (self.line, self.after_blank) = (first_line, false);
         Ok(())
     }
 
-    fn fill(&mut self, chunk: &mut Chunk, target: usize, patient: bool) -> Result<Filled, Fault> {
+    /// Returns false at the end of the input, and at a pause unless `patient`.
+    fn fill(&mut self, chunk: &mut Chunk, target: usize, patient: bool) -> Result<bool, Fault> {
         chunk.reset(self.line);
         let mut examined = 0;
         let (records, trailer) = loop {
-            let len = chunk.bytes().len();
+            let len = chunk.text.bytes().len();
             if len == LONGEST_CHUNK || examined > LONGEST_FOOTER {
                 return Err(self.too_long(chunk, examined));
             }
-            // Past the target, steps grow with the record, so that a long one needs few of them.
-            let size = if len < target { target - len } else { target.max(len / 4).max(1) };
-            match self.source.read(chunk.spare(size.min(LONGEST_CHUNK - len)), patient) {
-                Ok(0) if len == 0 => return Ok(Filled::End),
-                Ok(0) if self.source.broke_off() && (chunk.scan.in_quotes() || !ends_line(chunk.bytes())) => {
+            let size = read_size(len, target).min(LONGEST_CHUNK - len);
+            match self.source.read(chunk.text.spare(len, size), patient) {
+                Ok(0) if len == 0 => return Ok(false),
+                Ok(0) if self.source.broke_off() && (chunk.scan.in_quotes() || !ends_line(chunk.text.bytes())) => {
                     self.source.leave_out(chunk.line_at(chunk.record_start(chunk.scan.record_ends.len())));
-                    return Ok(Filled::End);
+                    return Ok(false);
                 }
                 Ok(0) if chunk.scan.in_quotes() => return Err(unclosed_quote(self.source.name(), quote_line(chunk))),
                 Ok(0) => {
@@ -109,8 +99,8 @@ impl Reader {
                 }
                 Ok(size) => chunk.advance(size, self.shape.delimiter),
                 Err(Stop::Paused) => {
-                    self.source.unread(chunk.bytes());
-                    return Ok(Filled::Paused);
+                    self.source.unread(chunk.text.bytes());
+                    return Ok(false);
                 }
                 Err(stop) => return Err(self.source.fault(stop, chunk.line_at(len))),
             }
@@ -123,11 +113,11 @@ impl Reader {
         if chunk.scan.record_end(0) > LONGEST_RECORD {
             return Err(record_too_long(self.source.name(), self.line));
         }
-        self.source.unread(&chunk.bytes()[chunk.record_start(records)..]);
+        self.source.unread(&chunk.text.bytes()[chunk.record_start(records)..]);
         self.after_blank = is_blank_line(chunk.record(records - 1));
         chunk.index(records, trailer, self.shape);
-        self.line += if chunk.scan.multiline { count_breaks(chunk.bytes()) } else { records as u64 };
-        Ok(Filled::Records)
+        self.line += if chunk.scan.multiline { count_breaks(chunk.text.bytes()) } else { records as u64 };
+        Ok(true)
     }
 
     /// The first record of a footer that no row follows, or else the end of `new`.
@@ -175,7 +165,7 @@ impl Reader {
 
 /// A carriage return at the very end may be half of a line end, so its record has to wait.
 fn whole_records(chunk: &Chunk) -> usize {
-    let undecided = chunk.bytes().last() == Some(&b'\r') && !chunk.scan.in_quotes();
+    let undecided = chunk.text.bytes().last() == Some(&b'\r') && !chunk.scan.in_quotes();
     chunk.scan.record_ends.len() - usize::from(undecided)
 }
 

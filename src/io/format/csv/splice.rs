@@ -73,15 +73,6 @@ impl Splicer {
             _ => values[cell.column] || was_quoted,
         }
     }
-
-    #[inline(never)]
-    fn write_ids(&self, diff: &Diff, out: &mut Vec<u8>) {
-        let (delimiter, digits) = (self.dialect.delimiter, &mut itoa::Buffer::new());
-        for cell in &[diff.id_text(digits), self.lanes[diff.lane as usize].as_bytes()][..self.ids.names().len()] {
-            write_cell(cell, cell.is_empty() && delimiter == b' ', delimiter, out);
-            out.push(delimiter);
-        }
-    }
 }
 
 impl Writer for Splicer {
@@ -106,6 +97,10 @@ impl Writer for Splicer {
         self.dialect.encoding
     }
 
+    fn keeps_fillers(&self) -> bool {
+        true
+    }
+
     fn copies_through(&self) -> bool {
         self.ids == Ids::None
     }
@@ -128,9 +123,9 @@ impl Writer for Splicer {
     fn row(&mut self, rows: &dyn format::Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
         let Rows { chunk, .. } = rows.expect();
         if self.ids != Ids::None {
-            self.write_ids(diff, out);
+            self.ids.write_cells(diff, &self.lanes, self.dialect.delimiter, out);
         }
-        let (bytes, line, start) = (chunk.padded(), chunk.row(row), out.len());
+        let (bytes, line, start) = (chunk.text.padded(), chunk.text.row(row), out.len());
         let mut copied = line.start;
         for cell in &diff.cells {
             let padded = chunk.field(row, cell.column);
@@ -152,6 +147,6 @@ impl Writer for Splicer {
             cut(diff, self.dialect.delimiter, out, start);
             copied = line.end;
         }
-        format::copy::<64>(bytes, copied..chunk.row_end(row), out);
+        format::copy::<64>(bytes, copied..chunk.text.row_end(row), out);
     }
 }

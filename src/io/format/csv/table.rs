@@ -83,6 +83,7 @@ impl format::Reader for Table {
         let (reader, head) = open(input, declarations, resumes.then_some(self.head.dialect.delimiter))?;
         let goes_on_bare = resumes && head.header.is_none() && head.names.len() == self.head.names.len();
         let (ours, theirs) = (&self.head.names, if goes_on_bare { &self.head.names } else { &head.names });
+        let (our_encoding, their_encoding) = (self.head.dialect.encoding, head.dialect.encoding);
         let difference = match (0..ours.len().min(theirs.len()))
             .find(|&at| ours[at].to_lowercase() != theirs[at].to_lowercase())
         {
@@ -92,23 +93,14 @@ impl format::Reader for Table {
             None if ours.len() > 1 && head.dialect.delimiter != self.head.dialect.delimiter => {
                 Some("it has another delimiter".to_owned())
             }
-            None if !head.dialect.encoding.is_utf8()
-                && self.head.dialect.encoding != head.dialect.encoding
-                && !self.head.dialect.encoding.is_utf8() =>
-            {
-                Some(format!("it is in {}, not {}", head.dialect.encoding.name(), self.head.dialect.encoding.name()))
+            None if our_encoding != their_encoding && !our_encoding.is_utf8() && !their_encoding.is_utf8() => {
+                Some(format!("it is in {}, not {}", their_encoding.name(), our_encoding.name()))
             }
             None => None,
         };
         if let Some(difference) = difference {
-            let message = format!(
-                "{}:{}: this input cannot follow {}: {difference}",
-                self.name,
-                head.header_line.unwrap_or(1),
-                self.first_name
-            );
-            return Err(Fault::new(message)
-                .help("several inputs are one stream, so they need the same layout; run them one by one"));
+            let place = format!("{}:{}", self.name, head.header_line.unwrap_or(1));
+            return Err(format::cannot_follow(&place, &self.first_name, &difference, "layout"));
         }
         self.reader = reader;
         Ok(())

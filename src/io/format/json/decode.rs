@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::lines::line_of;
 use super::rows::Rows;
 use super::{Sort, array, value};
 use crate::compiler::plan::{Form, Plan};
@@ -43,17 +44,6 @@ impl Rows {
             read(&bytes[self.span(row, index)]).unwrap_or_else(|| misfit(row))
         });
     }
-
-    fn find_fillers(&self, fillers: &mut Vec<(u32, Vec<u8>)>) {
-        let (lines, mut start) = (&self.lines, 0);
-        for row in 0..=lines.rows() {
-            let next = if row < lines.rows() { self.stretch(row..row + 1) } else { lines.len..lines.len };
-            if start < next.start {
-                fillers.push((row as u32, lines.padded()[start..next.start].to_vec()));
-            }
-            start = next.end;
-        }
-    }
 }
 
 /// A cell as a text of the batch, if it is UTF-8.
@@ -69,10 +59,6 @@ fn is_null(column: &Column, token: &[u8], cell: &[u8]) -> bool {
 }
 
 impl CleanCells for Rows {
-    fn has_null(&self) -> bool {
-        true
-    }
-
     fn has_cell(&self, row: usize, column: usize) -> bool {
         self.has_key(row, column)
     }
@@ -82,7 +68,7 @@ impl CleanCells for Rows {
         match self.token(row, column) {
             [b'n', ..] => {}
             [b'"', inner @ .., _] => value::unescape(inner, out),
-            nested @ [b'[' | b'{', ..] if self.lines.are_items => {
+            nested @ [b'[' | b'{', ..] if self.are_items => {
                 out.extend_from_slice(nested);
                 array::flatten(out, out.len() - nested.len());
             }
@@ -99,7 +85,7 @@ impl Chunk for Rows {
     fn decode(&mut self, plan: &Plan, batch: &mut Batch) {
         self.scan();
         batch.bad.extend(self.malformed.iter().map(|&(row, _)| BadRow { row: row as u32, column: None }));
-        self.find_fillers(&mut batch.fillers);
+        batch.fillers.extend(self.lines.gaps().map(|(row, gap)| (row, gap.to_vec())));
         let scratch = &mut Vec::new();
         for (input, words) in plan.inputs.iter().zip(&mut batch.inputs) {
             let (index, column, texts) = (input.column, &plan.columns[input.column], &mut batch.texts);
@@ -143,7 +129,7 @@ impl Chunk for Rows {
     }
 
     fn place(&self, row: usize) -> String {
-        self.envelopes.place(row).unwrap_or_else(|| format!("{}:{}", self.name, self.lines.line(row)))
+        self.envelopes.place(row).unwrap_or_else(|| format!("{}:{}", self.name, line_of(&self.lines, row)))
     }
 
     fn envelopes(&self) -> Option<&Envelopes> {

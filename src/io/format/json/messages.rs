@@ -1,9 +1,10 @@
 //! JSON objects that come as messages.
 
 use super::rows::Rows;
-use super::{Table, syntax};
+use super::{Table, lines, syntax};
 use crate::compiler::check::Declarations;
 use crate::error::Fault;
+use crate::io::format::row_text::PADDING;
 use crate::io::format::{Envelopes, Kind, MessageReader, sample_file};
 
 fn is_break(byte: &u8) -> bool {
@@ -17,7 +18,7 @@ fn on_one_line(message: &[u8]) -> impl Iterator<Item = u8> {
 
 /// By the reader's own syntax, which has `NaN` too.
 fn is_object(message: &[u8]) -> bool {
-    let line: Vec<u8> = on_one_line(message).chain([b'\n'; syntax::PADDING]).collect();
+    let line: Vec<u8> = on_one_line(message).chain([b'\n'; PADDING]).collect();
     syntax::line(&line, 0..message.len(), |start| syntax::value(&line, start, 0)).is_ok()
 }
 
@@ -49,7 +50,7 @@ impl MessageReader for Table {
     fn load(&self, rows: &mut dyn crate::io::format::Chunk, text: &[u8], envelopes: &mut Envelopes) {
         let rows: &mut Rows = rows.expect_mut();
         rows.belong_to(&envelopes.name, &self.keys);
-        rows.lines.load(text);
+        lines::load(&mut rows.lines, text);
         std::mem::swap(&mut rows.envelopes, envelopes);
     }
 }

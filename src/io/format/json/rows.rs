@@ -5,15 +5,17 @@ use std::sync::Arc;
 
 use super::array;
 use super::keys::Keys;
-use super::lines::Lines;
 use super::parse::{Malformed, Parser};
 use super::syntax::Flaw;
 use super::templates::{Span, Templates};
 use crate::io::format::Envelopes;
+use crate::io::format::row_text::RowText;
 
 #[derive(Default)]
 pub struct Rows {
-    pub(super) lines: Lines,
+    pub(super) lines: RowText,
+    /// Whether they were made of the items of an [array].
+    pub(super) are_items: bool,
     pub(super) name: Arc<str>,
     pub(super) keys: Arc<Keys>,
     pub(super) envelopes: Envelopes,
@@ -64,7 +66,7 @@ impl Rows {
             let has_stray = self.templates.follow(bytes, line.clone(), cells).unwrap_or_else(|| {
                 cells.fill(Span::default());
                 if let Err(cause) = self.parser.parse(&self.keys, bytes, line.clone()) {
-                    let describe = if self.lines.are_items { describe_item } else { Malformed::describe };
+                    let describe = if self.are_items { describe_item } else { Malformed::describe };
                     self.malformed.push((row, describe(&cause, bytes, line)));
                     return false;
                 }

@@ -5,13 +5,13 @@ use std::ops::Range;
 use serde::de::IgnoredAny;
 
 use super::array::{self, Frame};
-use super::lines::{Cutter, Lines};
-use super::syntax::PADDING;
+use super::lines::{LineReader, line_of};
 use crate::data::encoding::Encoding;
 use crate::data::table::InputSettings;
 use crate::error::Fault;
 use crate::io::bytes::Source;
 use crate::io::format::lines::{MOST_BLANKS, only_blanks};
+use crate::io::format::row_text::{PADDING, RowText};
 use crate::io::format::{SAMPLE_BYTES, SAMPLE_ROWS};
 
 pub const MARK: &[u8] = "\u{feff}".as_bytes();
@@ -37,19 +37,19 @@ pub struct Sample {
 
 impl Sample {
     /// Reads the first rows and puts them back, all but a byte order mark.
-    pub fn take(cutter: &mut Cutter, settings: &InputSettings) -> Result<Self, Fault> {
-        let known = known_encoding(&mut cutter.source, settings)?;
-        cutter.source.decode_as(known.unwrap_or_default());
-        let has_mark = cutter.source.ahead().starts_with(MARK);
-        cutter.source.skip(if has_mark { MARK.len() } else { 0 });
-        let opening = array::open(&mut cutter.source)?;
-        cutter.is_array = opening.is_some();
-        cutter.line += opening.iter().flatten().filter(|&&byte| byte == b'\n').count() as u64;
-        let mut sample = Self::read(cutter, Style { encoding: known.unwrap_or_default(), has_mark, line_end: b"\n" })?;
+    pub fn take(reader: &mut LineReader, settings: &InputSettings) -> Result<Self, Fault> {
+        let known = known_encoding(&mut reader.source, settings)?;
+        reader.source.decode_as(known.unwrap_or_default());
+        let has_mark = reader.source.ahead().starts_with(MARK);
+        reader.source.skip(if has_mark { MARK.len() } else { 0 });
+        let opening = array::open(&mut reader.source)?;
+        reader.is_array = opening.is_some();
+        reader.line += opening.iter().flatten().filter(|&&byte| byte == b'\n').count() as u64;
+        let mut sample = Self::read(reader, Style { encoding: known.unwrap_or_default(), has_mark, line_end: b"\n" })?;
         let encoding = known.unwrap_or_else(|| Encoding::guess_narrow(&sample.text));
         if encoding != sample.style.encoding {
-            cutter.source.decode_as(encoding);
-            sample = Self::read(cutter, Style { encoding, ..sample.style })?;
+            reader.source.decode_as(encoding);
+            sample = Self::read(reader, Style { encoding, ..sample.style })?;
         }
         let rows = sample.rows.iter().map(|(row, _)| &sample.text[row.clone()]);
         sample.frame = opening.map(|opening| Frame::new(opening, rows));
@@ -59,30 +59,31 @@ impl Sample {
         Ok(sample)
     }
 
-    fn read(cutter: &mut Cutter, mut style: Style) -> Result<Self, Fault> {
-        let (mut lines, mut text, mut rows) = (Lines::default(), Vec::new(), Vec::<(Range<usize>, u64)>::new());
-        let first_line = cutter.line;
+    fn read(reader: &mut LineReader, mut style: Style) -> Result<Self, Fault> {
+        let (mut lines, mut text, mut rows) = (RowText::default(), Vec::new(), Vec::<(Range<usize>, u64)>::new());
+        let first_line = reader.line;
         // With nothing at all to go by, even a live input has to be waited for.
         while rows.len() < SAMPLE_ROWS
             && text.len() < SAMPLE_BYTES
-            && cutter.fill(&mut lines, 64 << 10, SAMPLE_ROWS - rows.len(), rows.is_empty())?
+            && reader.fill(&mut lines, 64 << 10, SAMPLE_ROWS - rows.len(), rows.is_empty())?
         {
-            let in_text = |row| (text.len() + lines.row(row).start..text.len() + lines.row(row).end, lines.line(row));
+            let in_text =
+                |row| (text.len() + lines.row(row).start..text.len() + lines.row(row).end, line_of(&lines, row));
             rows.extend((0..lines.rows()).map(in_text).filter(|(line, _)| line.start < SAMPLE_BYTES));
-            text.extend_from_slice(&lines.padded()[..lines.len]);
+            text.extend_from_slice(lines.bytes());
             if rows.first().map_or(text.len(), |(first, _)| first.start) > MOST_BLANKS {
-                return Err(only_blanks(cutter.source.name()));
+                return Err(only_blanks(reader.source.name()));
             }
         }
-        cutter.source.unread(&text);
-        cutter.line = first_line;
+        reader.source.unread(&text);
+        reader.line = first_line;
         if let Some((first, _)) = rows.first() {
             let ends = [&b"\r\n"[..], b"\r"];
             style.line_end = ends.into_iter().find(|end| text[first.end..].starts_with(end)).unwrap_or(b"\n");
         }
         text.truncate(rows.last().map_or(0, |(last, _)| last.end));
         text.extend([b'\n'; PADDING]);
-        Ok(Self { style, frame: None, name: cutter.source.name().to_owned(), text, rows })
+        Ok(Self { style, frame: None, name: reader.source.name().to_owned(), text, rows })
     }
 
     /// Tells JSON that is not in lines from a first row that is merely broken.

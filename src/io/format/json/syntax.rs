@@ -1,13 +1,13 @@
 //! Skipping over JSON, and checking it on the way.
 //!
 //! Each function takes a position and gives the one after what it skipped. None gets past a line end, and the bytes
-//! go on for at least [`PADDING`] after the last of those.
+//! go on for at least [`PADDING`](crate::io::format::row_text::PADDING)
+//! after the last of those.
 
 use std::ops::Range;
 
 use crate::data::text::quote;
 
-pub const PADDING: usize = 64;
 pub const DEEPEST: usize = 128;
 
 /// Where a line stops being JSON.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::array::Frame;
 use super::keys::{Keys, ROOT};
-use super::lines::Cutter;
+use super::lines::LineReader;
 use super::rows::Rows;
 use super::sample::{Sample, Style};
 use super::splice::Splicer;
@@ -27,13 +27,13 @@ pub struct Table {
     pub(super) keys: Arc<Keys>,
     columns: Vec<Column>,
     name: Arc<str>,
-    cutter: Cutter,
+    reader: LineReader,
 }
 
-fn open(input: Input, declarations: &Declarations) -> Result<(Cutter, Sample), Fault> {
-    let mut cutter = Cutter { source: Source::new(input.bytes, &input.name), line: 1, is_array: false };
-    let sample = Sample::take(&mut cutter, &declarations.settings)?;
-    Ok((cutter, sample))
+fn open(input: Input, declarations: &Declarations) -> Result<(LineReader, Sample), Fault> {
+    let mut reader = LineReader { source: Source::new(input.bytes, &input.name), line: 1, is_array: false };
+    let sample = Sample::take(&mut reader, &declarations.settings)?;
+    Ok((reader, sample))
 }
 
 impl Table {
@@ -46,11 +46,11 @@ impl Table {
     }
 
     pub fn open(input: Input, declarations: &Declarations) -> Result<Self, Fault> {
-        let (cutter, sample) = open(input, declarations)?;
+        let (reader, sample) = open(input, declarations)?;
         let mut keys = sample.keys()?;
         let columns = sample.columns(&mut keys, declarations);
         let Sample { style, frame, name, .. } = sample;
-        Ok(Self { style, frame, keys: keys.into(), columns, name: name.as_str().into(), first_name: name, cutter })
+        Ok(Self { style, frame, keys: keys.into(), columns, name: name.as_str().into(), first_name: name, reader })
     }
 }
 
@@ -68,7 +68,7 @@ impl Reader for Table {
     }
 
     fn append(&mut self, input: Input, declarations: &Declarations) -> Result<(), Fault> {
-        let (cutter, sample) = open(input, declarations)?;
+        let (reader, sample) = open(input, declarations)?;
         let (keys, ours, theirs) = (sample.keys()?, self.style.encoding, sample.style.encoding);
         let top = &keys.nodes[ROOT].children;
         // Any key may be absent, so only an input with nothing in common is taken for a mistake.
@@ -80,11 +80,10 @@ impl Reader for Table {
         } else if ours != theirs && !ours.is_utf8() && !theirs.is_utf8() {
             format!("it is in {}, not {}", theirs.name(), ours.name())
         } else {
-            (self.name, self.cutter) = (sample.name.into(), cutter);
+            (self.name, self.reader) = (sample.name.into(), reader);
             return Ok(());
         };
-        Err(Fault::new(format!("{}:1: this input cannot follow {}: {difference}", sample.name, self.first_name))
-            .help("several inputs are one stream, so they need the same layout; run them one by one"))
+        Err(format::cannot_follow(&format!("{}:1", sample.name), &self.first_name, &difference, "layout"))
     }
 
     fn writer(&self, plan: &Plan, ids: Ids, target: Target) -> Option<Result<Box<dyn Writer>, Fault>> {
@@ -94,9 +93,10 @@ impl Reader for Table {
     fn read(&mut self, chunk: &mut dyn format::Chunk, target: usize) -> Result<bool, Fault> {
         let rows: &mut Rows = chunk.expect_mut();
         rows.belong_to(&self.name, &self.keys);
+        rows.are_items = self.reader.is_array;
         let most_rows = (MOST_CELLS / self.columns.len().max(1)).max(1);
-        let has_more = self.cutter.fill(&mut rows.lines, target, most_rows, true)?;
-        let Cutter { source, line, .. } = &self.cutter;
+        let has_more = self.reader.fill(&mut rows.lines, target, most_rows, true)?;
+        let LineReader { source, line, .. } = &self.reader;
         if !has_more && !source.ahead().trim_ascii().is_empty() {
             source.leave_out(*line);
         }

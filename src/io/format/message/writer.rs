@@ -48,10 +48,6 @@ impl Writer for Packer {
         Ok(Box::new(self.sink.clone()))
     }
 
-    fn line_end(&self) -> &'static [u8] {
-        b""
-    }
-
     fn row(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
         match (chunk.envelopes().and_then(|envelopes| envelopes.get(row)), &self.key) {
             (Some(envelope), _) => out.extend_from_slice(envelope),
@@ -73,10 +69,6 @@ impl Writer for Packer {
         let length = split_ending(&out[start..]).0.len();
         out.truncate(start + length);
         out[start - 4..start].copy_from_slice(&(length as u32).to_le_bytes());
-    }
-
-    fn keeps_fillers(&self) -> bool {
-        false
     }
 
     fn seal(&mut self, chunk: &dyn Chunk, portion: &mut Portion) -> Result<(), Fault> {
@@ -123,10 +115,6 @@ impl ByteSink for RowSink {
     fn settle(&mut self) -> Result<(), Fault> {
         self.producer.settle()
     }
-
-    fn finish(self: Box<Self>, _: &[u8]) -> Result<(), Fault> {
-        self.producer.settle()
-    }
 }
 
 /// Makes a message of each line of a log in JSON Lines.
@@ -142,10 +130,6 @@ impl ByteSink for RecordSink {
     }
 
     fn settle(&mut self) -> Result<(), Fault> {
-        self.0.settle()
-    }
-
-    fn finish(self: Box<Self>, _: &[u8]) -> Result<(), Fault> {
         self.0.settle()
     }
 }

@@ -8,14 +8,7 @@ use arrow_cast::cast;
 use arrow_schema::{ArrowError, DataType};
 
 use super::{Cells, Values};
-
-pub fn is_nested(data_type: &DataType) -> bool {
-    use DataType::*;
-    matches!(
-        data_type,
-        List(_) | LargeList(_) | FixedSizeList(..) | ListView(_) | LargeListView(_) | Map(..) | Struct(_)
-    )
-}
+use crate::io::format::json::write_string;
 
 /// A map is a list of its entries, as its keys need not be texts.
 pub fn texts(array: &ArrayRef) -> Result<StringViewArray, ArrowError> {
@@ -56,7 +49,7 @@ fn objects(array: &ArrayRef) -> Result<StringViewArray, ArrowError> {
         out.push(b'{');
         for (index, (field, member)) in structs.fields().iter().zip(&members).enumerate() {
             out.extend((index > 0).then_some(b','));
-            write_string(field.name(), out);
+            write_string(field.name().as_bytes(), out);
             out.push(b':');
             write(member, row, out);
         }
@@ -68,8 +61,8 @@ fn objects(array: &ArrayRef) -> Result<StringViewArray, ArrowError> {
 fn write(cells: &Cells, row: usize, out: &mut Vec<u8>) {
     match &cells.values {
         _ if cells.is_null(row) => out.extend_from_slice(b"null"),
-        Values::Text(texts) => write_string(texts.value(row), out),
-        Values::Float(floats) if floats[row].is_infinite() => write_string(&floats[row].to_string(), out),
+        Values::Text(texts) => write_string(texts.value(row).as_bytes(), out),
+        Values::Float(floats) if floats[row].is_infinite() => write_string(floats[row].to_string().as_bytes(), out),
         Values::Time(..) => {
             out.push(b'"');
             cells.write(row, out);
@@ -77,8 +70,4 @@ fn write(cells: &Cells, row: usize, out: &mut Vec<u8>) {
         }
         _ => cells.write(row, out),
     }
-}
-
-fn write_string(text: &str, out: &mut Vec<u8>) {
-    serde_json::to_writer(out, text).expect("writing to memory cannot fail");
 }

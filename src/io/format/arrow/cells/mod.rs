@@ -13,6 +13,7 @@ use arrow_schema::{ArrowError, DataType};
 use arrow_select::take::take;
 
 use super::columns::{Clock, native, of_values};
+use super::reshape::children;
 use crate::data::number::{self, write_float};
 use crate::data::time::{EARLIEST, Format, LATEST, Zone};
 
@@ -55,7 +56,7 @@ impl Cells {
             decimal if decimal.is_numeric() && native(decimal).is_some() => Values::Numeral(displayed(array)?),
             other => match Clock::of(other) {
                 Some(clock) => Values::Time(ints()?.values().clone(), clock, clock.format()),
-                None if json::is_nested(other) => Values::Json(json::texts(array)?),
+                None if children(other).is_some() => Values::Json(json::texts(array)?),
                 None => Values::Text(displayed(array)?),
             },
         };

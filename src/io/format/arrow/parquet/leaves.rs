@@ -8,6 +8,7 @@ use arrow_array::{Array, ArrayRef, FixedSizeBinaryArray, IntervalMonthDayNanoArr
 use arrow_schema::{ArrowError, DataType, Field, FieldRef, IntervalUnit};
 
 use super::int96;
+use crate::io::format::arrow::reshape::children;
 use crate::io::format::arrow::values::cast;
 
 /// How INT96 and INTERVAL pass through the crate, which would cut the one short and drop the months of the other.
@@ -15,17 +16,6 @@ pub const RAW: DataType = DataType::FixedSizeBinary(12);
 pub const INTERVAL: DataType = DataType::Interval(IntervalUnit::MonthDayNano);
 
 const MILLISECOND: i64 = 1_000_000;
-
-fn children(data_type: &DataType) -> Option<&[FieldRef]> {
-    use DataType::*;
-    match data_type {
-        Struct(fields) => Some(fields),
-        List(item) | LargeList(item) | ListView(item) | LargeListView(item) | FixedSizeList(item, _) | Map(item, _) => {
-            Some(std::slice::from_ref(item))
-        }
-        _ => None,
-    }
-}
 
 /// The field with what `change` makes of each leaf, in the order of the columns.
 pub fn map_leaves(field: &Field, change: &mut dyn FnMut(&Field) -> Field) -> Field {

@@ -73,12 +73,8 @@ fn write_fields(fields: &[Field], out: &mut Vec<u8>) {
             out.push(((step as u8) << 4) | kind);
         } else {
             out.push(kind);
-            let mut zigzag = ((id << 1) ^ (id >> 15)) as u16;
-            while zigzag >= 0x80 {
-                out.push(zigzag as u8 | 0x80);
-                zigzag >>= 7;
-            }
-            out.push(zigzag as u8);
+            // Thrift and postcard both write an `i16` as a zigzag varint.
+            out.extend(postcard::to_stdvec(&id).expect("writing to memory cannot fail"));
         }
         out.extend_from_slice(value);
         last = id;

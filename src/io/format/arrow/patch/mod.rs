@@ -190,10 +190,6 @@ impl Writer for Patcher {
         target.sink(outlet, output, present, style)
     }
 
-    fn line_end(&self) -> &'static [u8] {
-        b""
-    }
-
     fn row(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
         let chunk: &Rows = chunk.expect();
         self.put(Value::Word(row as i64), (chunk, row), diff, out);

@@ -46,13 +46,18 @@ fn read_in(input: &[u8], settings: &InputSettings, names: &[&str], step: usize, 
     let (mut chunk, mut rows, mut copy) = (Chunk::default(), Vec::<Row>::new(), Vec::new());
     head.dialect.encoding.encode(&head.preamble, &mut copy);
     while reader.read(&mut chunk, target)? {
-        head.dialect.encoding.encode(chunk.bytes(), &mut copy);
-        assert!(chunk.padded().starts_with(chunk.bytes()) && chunk.padded().len() >= chunk.bytes().len() + 64);
-        let in_rows: usize = (0..chunk.rows()).map(|row| chunk.row_end(row) - chunk.row(row).start).sum();
-        assert_eq!(chunk.has_gaps(), in_rows < chunk.bytes().len());
-        for row in 0..chunk.rows() {
-            let text = |column| String::from_utf8_lossy(&cell(chunk.bytes(), chunk.field(row, column))).into_owned();
-            let cells = match chunk.malformed().iter().find(|(bad, _)| *bad as usize == row) {
+        head.dialect.encoding.encode(chunk.text.bytes(), &mut copy);
+        assert!(
+            chunk.text.padded().starts_with(chunk.text.bytes())
+                && chunk.text.padded().len() >= chunk.text.bytes().len() + 64
+        );
+        let in_rows: usize =
+            (0..chunk.text.rows()).map(|row| chunk.text.row_end(row) - chunk.text.row(row).start).sum();
+        assert_eq!(chunk.has_gaps, in_rows < chunk.text.bytes().len());
+        for row in 0..chunk.text.rows() {
+            let text =
+                |column| String::from_utf8_lossy(&cell(chunk.text.bytes(), chunk.field(row, column))).into_owned();
+            let cells = match chunk.malformed.iter().find(|(bad, _)| *bad as usize == row) {
                 Some((_, cause)) => Err(cause.to_string()),
                 None => Ok((0..head.names.len()).map(text).collect()),
             };

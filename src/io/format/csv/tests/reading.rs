@@ -84,6 +84,6 @@ fn a_live_input_is_not_kept_waiting() {
     let mut chunk = Chunk::default();
     for row in ["1,2\n", "3,4\n", "5,6\n"] {
         assert!(reader.read(&mut chunk, 1 << 18).unwrap());
-        assert_eq!(chunk.bytes(), row.as_bytes());
+        assert_eq!(chunk.text.bytes(), row.as_bytes());
     }
 }
