@@ -55,6 +55,12 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
     (distance <= length.div_ceil(3) && distance < length).then_some(name)
 }
 
+/// The help for a `word` that is none of the `names`.
+pub fn choice_help(word: &str, names: &[&str]) -> String {
+    let all = || format!("choose among {}", listing(names.iter().copied().map(quote), "and"));
+    nearest(word, names.iter().copied()).map_or_else(all, |meant| format!("did you mean {}?", quote(meant)))
+}
+
 /// As in `1 row` and `1,008 rows`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", HumanCount(count as u64), if count == 1 { "" } else { "s" })

@@ -7,7 +7,7 @@ use crate::compiler::plan::{Figures, Options, Plan};
 use crate::compiler::planner;
 use crate::compiler::program::Program;
 use crate::compiler::scenario::{Findings, Parsed};
-use crate::data::text::{listing, nearest, quote};
+use crate::data::text::{choice_help, quote};
 use crate::engine::{Executor, Machine};
 use crate::error::Fault;
 use crate::io::format::Chunk;
@@ -69,10 +69,7 @@ fn check_only(program: &Program, options: &Options) -> Result<(), Fault> {
     };
     let fault =
         Fault::new(format!("--only names {}, which is no top-level statement or stream", quote(unknown))).in_usage();
-    Err(fault.help(match nearest(unknown, names.iter().copied()) {
-        Some(meant) => format!("did you mean {}?", quote(meant)),
-        None => format!("choose among {}", listing(names.into_iter().map(quote), "and")),
-    }))
+    Err(fault.help(choice_help(unknown, &names)))
 }
 
 fn check_pace(program: &Program, options: &Options) -> Result<(), Fault> {

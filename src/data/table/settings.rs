@@ -18,6 +18,19 @@ pub struct InputSettings {
     pub encoding: Option<&'static encoding_rs::Encoding>,
 }
 
+impl InputSettings {
+    /// With what was detected of the layout, wherever that is not declared.
+    pub fn or_layout(&self, detected: Self) -> Self {
+        Self {
+            delimiter: self.delimiter.or(detected.delimiter),
+            header: self.header.or(detected.header),
+            data_line: self.data_line.or(detected.data_line),
+            encoding: self.encoding.or(detected.encoding),
+            ..self.clone()
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Header {
     Absent,

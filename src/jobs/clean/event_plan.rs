@@ -21,7 +21,7 @@ pub struct EventPlan {
 }
 
 /// The `error` of a step's records, and the effects that they tell of.
-fn powers(step: &Step) -> (&'static str, Vec<Effect>) {
+fn effects_of(step: &Step) -> (&'static str, Vec<Effect>) {
     match &step.kind {
         StepKind::Reorder { .. } => ("move", vec![Effect::Hold]),
         StepKind::Detect { repair: None, .. } => ("", Vec::new()),
@@ -55,7 +55,8 @@ impl EventPlan {
             plan.actions.extend(effects.into_iter().map(|effect| Action { effect, subject, lane: 0 }));
             first
         };
-        let mut first_actions: Vec<_> = preparation.steps.iter().map(|step| add(&step.name, powers(step))).collect();
+        let mut first_actions: Vec<_> =
+            preparation.steps.iter().map(|step| add(&step.name, effects_of(step))).collect();
         let skip = skips_bad_rows.then(|| add(SKIPPED, ("drop", vec![Effect::Drop])));
         first_actions.push(skip.unwrap_or(plan.actions.len()));
         // The other columns are converted as `pol run` would, which loses no stray word.
@@ -99,12 +100,8 @@ impl EventPlan {
                     batch.events.push(event(self.edit(step, column), words));
                 }
                 Operation::Dropped | Operation::Moved => batch.events.push(event(self.first_actions[step], [0, 0])),
-                Operation::Sorted { .. }
-                | Operation::Flagged(_)
-                | Operation::Scored(_)
-                | Operation::Unmended
-                | Operation::Late => {}
-                Operation::Unjudged => {}
+                Operation::Sorted { .. } | Operation::Flagged(_) | Operation::Scored(_) => {}
+                Operation::Unmended | Operation::Late | Operation::Unjudged => {}
             }
         }
         batch.events.extend(self.skip.filter(|_| row.status == RowStatus::Malformed).map(|skip| event(skip, [0, 0])));

@@ -81,6 +81,6 @@ pub fn run(
         .with("the block", scenario.modules.wording_of_block(block))
         .with_switch("--across-keys", choices.across_keys)
     };
-    let tally = source.run(&operator, (sink, writers.format), identity, observer)?;
-    Ok(Summary::new(&setup, &operator.event_plan, tally))
+    let stats = source.run(&operator, (sink, writers.format), identity, observer)?;
+    Ok(Summary::new(&setup, &operator.event_plan, stats))
 }

@@ -7,7 +7,7 @@ use crate::compiler::program::recipe::{Preparation, Repair, StepKind};
 use crate::compiler::program::{ExprKind, Program};
 use crate::compiler::scenario::{Findings, Parsed};
 use crate::data::table::{Column, Type};
-use crate::data::text::{listing, nearest, quote};
+use crate::data::text::{choice_help, listing, quote};
 use crate::engine::Executor;
 use crate::error::Fault;
 use crate::pipeline::{Failure, Job, OnBadRow};
@@ -114,12 +114,7 @@ fn refusal(names: &[&str], choice: Option<&str>) -> Fault {
     let fault = match choice {
         None => Fault::new(format!("there are {} preparations to choose from: {choices}", names.len()))
             .help(format!("pick one by its name, as in --use {first}")),
-        Some(name) => Fault::new(format!("there is no preparation {}", quote(name))).help(
-            match nearest(name, names.iter().copied()) {
-                Some(meant) => format!("did you mean {}?", quote(meant)),
-                None => format!("choose among {choices}"),
-            },
-        ),
+        Some(name) => Fault::new(format!("there is no preparation {}", quote(name))).help(choice_help(name, names)),
     };
     fault.in_usage()
 }

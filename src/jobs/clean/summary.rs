@@ -108,7 +108,7 @@ impl Misfits {
 
 impl Counts {
     /// A warning if the step calls most rows outliers, which a threshold that does not suit the data leads to.
-    fn eagerness(&self, step: &Step, rows: u64) -> Option<String> {
+    fn flagging_warning(&self, step: &Step, rows: u64) -> Option<String> {
         let StepKind::Detect { detector, .. } = &step.kind else { return None };
         let has_threshold = matches!(detector, Detector::Lof { .. } | Detector::HalfSpaceTrees { .. });
         let (name, counts) = (quote(&self.name), format!("{} of {}", HumanCount(self.flagged), HumanCount(rows)));
@@ -119,40 +119,39 @@ impl Counts {
 }
 
 impl Summary {
-    pub fn new(setup: &Setup, event_plan: &EventPlan, tally: StepCounts) -> Self {
-        let (program, rules) = (&setup.program, &event_plan.plan.rules[..setup.preparation.steps.len()]);
-        let steps = rules.iter().zip(tally.steps).zip(tally.records).map(|((rule, counts), records)| {
-            let counts = Counts { name: rule.name.clone(), ..counts };
-            match rule.error {
-                "drop" => Counts { dropped: records, ..counts },
-                "move" => Counts { moved: records, ..counts },
-                _ => Counts { changed: records, ..counts },
-            }
-        });
-        let mut steps: Vec<_> = steps.collect();
-        for ((counts, step), roles) in steps.iter_mut().zip(&setup.preparation.steps).zip(&tally.roles) {
+    pub fn new(setup: &Setup, event_plan: &EventPlan, stats: StepCounts) -> Self {
+        let (program, rules) = (&setup.program, &event_plan.plan.rules);
+        let (mut steps, mut flagging) = (stats.steps, Vec::new());
+        steps.truncate(setup.preparation.steps.len());
+        for (at, (counts, step)) in steps.iter_mut().zip(&setup.preparation.steps).enumerate() {
             let purpose = if matches!(step.kind, StepKind::Fill { .. }) { Purpose::Fill } else { Purpose::Detect };
-            counts.columns = roles.picks(purpose, &program.columns);
+            counts.name.clone_from(&rules[at].name);
+            counts.columns = stats.roles[at].picks(purpose, &program.columns);
+            match rules[at].error {
+                "drop" => counts.dropped = stats.records[at],
+                "move" => counts.moved = stats.records[at],
+                _ => counts.changed = stats.records[at],
+            }
+            flagging.extend(counts.flagging_warning(step, stats.rows_in));
         }
-        let eager = setup
-            .preparation
-            .steps
-            .iter()
-            .zip(&steps)
-            .filter_map(|(step, counts)| counts.eagerness(step, tally.rows_in));
-        let misfits = || tally.misfits.iter().map(|(&column, misfits)| (&program.columns[column].name, misfits));
+        let misfits = || stats.misfits.iter().map(|(&column, misfits)| (&program.columns[column].name, misfits));
         Self {
             version: env!("CARGO_PKG_VERSION"),
             seed: setup.seed,
             params: program.params.iter().map(|(name, value)| (name.clone(), param(value, &program.zone))).collect(),
             preparation: setup.preparation.name.clone(),
-            rows_in: tally.rows_in,
-            rows_out: tally.rows_out,
-            bad_rows: tally.bad_rows,
+            rows_in: stats.rows_in,
+            rows_out: stats.rows_out,
+            bad_rows: stats.bad_rows,
             misfits: misfits().map(|(name, misfits)| (name.clone(), misfits.count.into())).collect(),
-            warnings: misfits().map(|(name, misfits)| misfits.warning(name)).chain(eager).collect(),
+            warnings: misfits().map(|(name, misfits)| misfits.warning(name)).chain(flagging).collect(),
             steps,
         }
+    }
+
+    /// For each step, the count of what it flagged, and that of its records in the log.
+    pub fn flags_and_records(&self) -> impl Iterator<Item = (u64, u64)> {
+        self.steps.iter().map(|step| (step.flagged, step.changed + step.dropped + step.moved))
     }
 
     pub fn json(&self) -> String {

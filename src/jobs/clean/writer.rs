@@ -9,7 +9,7 @@ use super::{EventPlan, Outlets, StepCounts};
 use crate::compiler::plan::{Effect, Plan};
 use crate::data::table::Word;
 use crate::data::time::Zone;
-use crate::engine::pollute::{Emission, Tuple, TupleRef, filler};
+use crate::engine::pollute::{Emission, TupleRef, filler};
 use crate::engine::repair::{Row, RowStatus};
 use crate::engine::{BadRow, Batch};
 use crate::error::Fault;
@@ -31,7 +31,7 @@ pub struct RowWriter<'a> {
     /// The first position of the latest chunk, until it is known whether that has to wait.
     newcomer: Option<Word>,
     emissions: Vec<Emission<PackedTuple>>,
-    pub tally: StepCounts,
+    pub stats: StepCounts,
 }
 
 impl<'a> RowWriter<'a> {
@@ -47,13 +47,13 @@ impl<'a> RowWriter<'a> {
             empty: (writers.new_chunk)(),
             newcomer: None,
             emissions: Vec::new(),
-            tally: StepCounts::new(plan),
+            stats: StepCounts::new(plan),
         })
     }
 
     /// Keeps a chunk of which the steps get the first `rows`, and puts another in its place.
     pub fn admit(&mut self, chunk: &mut Box<dyn Chunk>, batch: &mut Batch, rows: usize) {
-        self.tally.rows_in += rows as u64;
+        self.stats.rows_in += rows as u64;
         self.newcomer = batch.positions.first().copied();
         self.pending.keep(chunk, batch, rows);
     }
@@ -61,7 +61,7 @@ impl<'a> RowWriter<'a> {
     /// `loading` is the plan by which the cells were read.
     pub fn note_misfits(&mut self, loading: &Plan, chunk: &dyn Chunk, misfits: &[BadRow]) {
         for (row, column) in misfits.iter().filter_map(|misfit| Some((misfit.row as usize, misfit.column?))) {
-            self.tally.add_misfit(column, || (chunk.place(row), bad_row::misfit(chunk, loading, row, column)));
+            self.stats.add_misfit(column, || (chunk.place(row), bad_row::misfit(chunk, loading, row, column)));
         }
     }
 
@@ -82,7 +82,7 @@ impl<'a> RowWriter<'a> {
             self.renderer.render_to(&*self.empty, &Batch::default(), emissions, &mut self.outputs)?;
         }
         self.newcomer.take().into_iter().for_each(|first_position| self.pending.shrink(first_position));
-        rows.iter().for_each(|row| self.tally.add(row, self.event_plan.keeps(row)));
+        rows.iter().for_each(|row| self.stats.add(row, self.event_plan.keeps(row)));
         self.scores.iter_mut().try_for_each(|scores| scores.write(rows))?;
         self.found.iter_mut().try_for_each(|found| found.write(rows))
     }
@@ -103,7 +103,7 @@ impl<'a> RowWriter<'a> {
                     emissions.push(Emission::Tuple { reference: TupleRef::Packed(packed), copy: None, rows });
                     decoded.batch.events.clear();
                 } else if row.is_kept() {
-                    leave_in_turn(&tuple, emissions);
+                    Emission::push_rows(emissions, tuple.row..tuple.row + 1, tuple.shared);
                 } else if row.status == RowStatus::Malformed && rows == 1 {
                     emissions.push(Emission::Bad(tuple.row));
                 } else {
@@ -128,18 +128,7 @@ impl<'a> RowWriter<'a> {
         self.renderer.finish(self.outputs, self.pending.filler)?;
         self.found.into_iter().try_for_each(|found| found.sink.finish(b""))?;
         self.scores.into_iter().try_for_each(|scores| scores.sink.finish(b""))?;
-        self.tally.records = self.renderer.counts;
-        Ok(self.tally)
-    }
-}
-
-/// Rows that follow each other in their chunk are copied in one go.
-#[inline]
-fn leave_in_turn(tuple: &Tuple, emissions: &mut Vec<Emission<PackedTuple>>) {
-    match emissions.last_mut() {
-        Some(Emission::Rows { rows, events }) if rows.end == tuple.row => {
-            (rows.end, events.end) = (tuple.row + 1, tuple.shared.end);
-        }
-        _ => emissions.push(Emission::Rows { rows: tuple.row..tuple.row + 1, events: tuple.shared.clone() }),
+        self.stats.records = self.renderer.counts;
+        Ok(self.stats)
     }
 }

@@ -5,7 +5,7 @@ use super::{Input, Target};
 use crate::compiler::check::Override;
 use crate::compiler::program::Program;
 use crate::compiler::program::recipe::{Experiment, Model, Preparation, Window};
-use crate::data::text::{listing, nearest, quote};
+use crate::data::text::{choice_help, quote};
 use crate::error::Fault;
 use crate::pipeline::Failure;
 
@@ -48,16 +48,14 @@ pub struct Setting<'a> {
 impl<'a> Design<'a> {
     pub fn all(input: &'a Input<'_>, choices: &Choices) -> Result<Vec<Self>, Failure> {
         let experiments = &input.program.experiments;
-        let names = || experiments.iter().map(|experiment| experiment.name.as_str());
+        let names: Vec<_> = experiments.iter().map(|experiment| experiment.name.as_str()).collect();
         if experiments.is_empty() {
             let help = "add one, as in `experiment e { predict TARGET from all with forest }`";
             return Err(Fault::new("the scenario has no `experiment` block").help(help).into());
         }
-        if let Some(unknown) = choices.names.iter().find(|name| !names().any(|known| known == *name)) {
+        if let Some(unknown) = choices.names.iter().find(|name| !names.contains(&name.as_str())) {
             let fault = Fault::new(format!("--use names {}, which is no experiment", quote(unknown))).in_usage();
-            let all = || format!("choose among {}", listing(names().map(quote), "and"));
-            let help = nearest(unknown, names()).map_or_else(all, |meant| format!("did you mean {}?", quote(meant)));
-            return Err(fault.help(help).into());
+            return Err(fault.help(choice_help(unknown, &names)).into());
         }
         if !input.rows.iter().any(|row| row.is_kept()) {
             return Err(Fault::new(format!("{} has no rows to experiment on", input.job.inputs[0].name())).into());

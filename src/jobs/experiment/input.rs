@@ -82,11 +82,7 @@ impl<'a> Input<'a> {
         let [(data, bytes), (lineage, sources)] = ["the polluted copy", "its lineage"].map(Outlet::memory);
         let (name, lineage) = (data.name.clone(), Some(lineage));
         let outlets = Outlets { lineage, ..Outlets::of(data) };
-        let is_changed = pollute::run(Source::open(self.scenario, &job)?, outlets, &())?
-            .outcome
-            .records
-            .iter()
-            .any(|&count| count > 0);
+        let is_changed = pollute::run(Source::open(self.scenario, &job)?, outlets, &())?.outcome.is_changed();
 
         let (copy, lineage) = (Origin::Memory { name, bytes: bytes.take().into() }, Lineage::read_all(&sources.take()));
         let rows = if lineage.is_empty() {
@@ -145,12 +141,7 @@ fn load_copy(mut clean: Source<'_>, program: &Program, copy: &Origin) -> Result<
 
 fn pinned(declared: &Declarations, detected: InputSettings) -> Declarations {
     let after_header = detected.header.map(|header| if let Header::Line(line) = header { line + 1 } else { 1 });
-    let settings = InputSettings {
-        delimiter: declared.settings.delimiter.or(detected.delimiter),
-        header: declared.settings.header.or(detected.header),
-        data_line: declared.settings.data_line.or(detected.data_line).or(after_header),
-        encoding: declared.settings.encoding.or(detected.encoding),
-        ..declared.settings.clone()
-    };
+    let settings =
+        declared.settings.or_layout(InputSettings { data_line: detected.data_line.or(after_header), ..detected });
     Declarations { settings, schema: declared.schema.clone(), zone: declared.zone.clone(), ..Declarations::default() }
 }

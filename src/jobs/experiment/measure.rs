@@ -1,7 +1,7 @@
 //! R², F1 and a detector's grade, from counts that add up over windows.
 
 use super::Target;
-use crate::data::number::share;
+use crate::jobs::score::Grade;
 use crate::runtime::moments;
 
 /// Of one preparation in one trial. A figure that is not defined, such as R² of a single row, is none.
@@ -17,15 +17,6 @@ pub struct Score {
     pub untrained_windows: usize,
 }
 
-/// Of one `detect` step, in rows.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Grade {
-    pub dirty: u64,
-    pub flagged: u64,
-    /// Those that are flagged where they are dirty.
-    pub hits: u64,
-}
-
 /// Some predictions, against their truths.
 #[derive(Clone, Default)]
 pub struct PredictionStats {
@@ -39,30 +30,6 @@ pub struct PredictionStats {
 
 pub fn finite(figure: f64) -> Option<f64> {
     figure.is_finite().then_some(figure)
-}
-
-impl Grade {
-    fn add(&mut self, is_dirty: bool, is_flagged: bool) {
-        self.merge(Self { dirty: is_dirty.into(), flagged: is_flagged.into(), hits: (is_dirty && is_flagged).into() });
-    }
-
-    pub fn merge(&mut self, other: Self) {
-        self.dirty += other.dirty;
-        self.flagged += other.flagged;
-        self.hits += other.hits;
-    }
-
-    pub fn precision(self) -> Option<f64> {
-        share(self.hits, self.flagged)
-    }
-
-    pub fn recall(self) -> Option<f64> {
-        share(self.hits, self.dirty)
-    }
-
-    pub fn f1(self) -> Option<f64> {
-        share(2 * self.hits, self.flagged + self.dirty)
-    }
 }
 
 impl PredictionStats {

@@ -1,7 +1,7 @@
 //! Finds out which preparation helps a model.
 //!
 //! A *trial* is one stream, polluted or not, under one seed. It is cut into windows. In each, every preparation runs
-//! afresh, and a model learns from the first tuples and predicts the rest. [`run`] holds a trial for each level and
+//! afresh, and a model learns from the first tuples and predicts the rest. [`run`] runs a trial for each level and
 //! seed of the experiments, and sums them up.
 
 mod blind;
@@ -24,7 +24,7 @@ mod windows;
 
 pub use design::{Choices, Design};
 pub use input::Input;
-pub use measure::{Grade, Score};
+pub use measure::Score;
 pub use parallel::Progress;
 pub use records::knowledge_jsonl;
 pub use results::{Candidate, Detection, LEAST_BASE, Level, Results, Spread};

@@ -3,11 +3,12 @@
 use super::design::Setting;
 use super::measure::finite;
 use super::trial::Outcome;
-use super::{Design, Grade, Input, Score, cuts};
+use super::{Design, Input, Score, cuts};
 use crate::compiler::program::recipe::{Goal, Model, Preparation, StepKind, Task, Window};
 use crate::data::table::Column;
 use crate::data::text::{counted, quote};
 use crate::jobs::knowledge::Situation;
+use crate::jobs::score::Grade;
 use crate::runtime::moments;
 
 /// A change is not given as a share of a clean score below this, since any would look huge.

@@ -1,4 +1,4 @@
-//! Holds a trial for each level and seed of some experiments, and one on the clean rows for each seed.
+//! Runs a trial for each level and seed of some experiments, and one on the clean rows for each seed.
 
 use super::design::Setting;
 use super::parallel::in_parallel;
@@ -87,7 +87,7 @@ impl Point<'_> {
     }
 
     fn clean_score(&self, input: &Input<'_>, threads: usize, progress: Progress<'_>) -> Result<Score, Fault> {
-        let score = self.trial(input, &[], threads).hold(progress)?[0].score;
+        let score = self.trial(input, &[], threads).run(progress)?[0].score;
         let problem = match score {
             Score { kept: Some(_), .. } => return Ok(score),
             Score { predicted: None | Some(0.0), .. } => "no window has a target both to learn from and to predict",
@@ -112,15 +112,12 @@ impl Point<'_> {
         let trial = Trial { polluted: Some((rows, lineage)), ..self.trial(input, &preparations, threads) };
         let situation = || {
             let all = || (0..program.columns.len()).collect();
-            Situation::of(
-                &program.columns,
-                rows,
-                &experiment.task.as_ref().map_or_else(all, |task| task.features.clone()),
-            )
+            let features = experiment.task.as_ref().map_or_else(all, |task| task.features.clone());
+            Situation::of(&program.columns, rows, &features)
         };
         Ok(Run {
             clean,
-            outcomes: trial.hold(progress)?,
+            outcomes: trial.run(progress)?,
             is_changed: polluted.is_changed,
             has_broken_rows: rows.iter().zip(lineage).any(|(row, lineage)| lineage.is_dirty && !row.is_kept()),
             situation: (self.seed == self.design.seeds[0]).then(situation),

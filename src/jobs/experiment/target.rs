@@ -96,15 +96,15 @@ impl<'a> Target<'a> {
 
     /// None for a null, and for a row that is not kept. Labels that only dirt has made follow the true ones.
     pub fn values(&self, rows: &[Row]) -> Vec<Option<f64>> {
-        let mut strangers = BTreeMap::new();
+        let mut unknown = BTreeMap::new();
         let value = |row| {
             let label = label(row, self.index, self.ty)?;
             if self.goal == Goal::Predict {
                 return Some(number(row, self.index, self.ty));
             }
-            let next = self.labels.len() + strangers.len().min(MOST_LABELS);
+            let next = self.labels.len() + unknown.len().min(MOST_LABELS);
             let known = self.labels.iter().position(|known| *known == label);
-            Some(known.unwrap_or_else(|| *strangers.entry(label).or_insert(next)) as f64)
+            Some(known.unwrap_or_else(|| *unknown.entry(label).or_insert(next)) as f64)
         };
         rows.iter().map(value).collect()
     }

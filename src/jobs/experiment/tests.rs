@@ -3,10 +3,11 @@ mod leaks;
 use std::path::Path;
 
 use super::model::Problem;
-use super::{Choices, Design, Grade, Input, Results, Score, cuts, run};
+use super::{Choices, Design, Input, Results, Score, cuts, run};
 use crate::compiler::program::recipe::Window;
 use crate::compiler::scenario::Parsed;
 use crate::io::connector::Origin;
+use crate::jobs::score::Grade;
 use crate::pipeline::Job;
 use crate::runtime::random::SplitMix;
 

@@ -1,8 +1,8 @@
 //! From the columns' statistics to the entries of the schema.
 
 use super::column_stats::ColumnStats;
+use super::input_stats::InputStats;
 use super::numbers::Numbers;
-use super::survey::InputStats;
 use super::times::Reading;
 use crate::compiler::syntax::{column_source, text_source};
 use crate::data::table::Type;
@@ -30,18 +30,18 @@ pub enum Content<'a> {
 }
 
 /// The entries of the columns that have a name, and the decimal mark if they agree on one.
-pub fn entries(survey: &InputStats) -> (Vec<Entry<'_>>, Option<u8>) {
-    let is_proven = |mark| survey.column_stats.iter().any(|stats| stats.proven_mark() == Some(mark));
+pub fn entries(input: &InputStats) -> (Vec<Entry<'_>>, Option<u8>) {
+    let is_proven = |mark| input.column_stats.iter().any(|stats| stats.proven_mark() == Some(mark));
     // Between commas, a quoted `1,5` may be a list, and is too little to multiply a column by 1,000.
-    let is_list = survey.settings.delimiter == Some(b',')
-        && survey.column_stats.iter().any(|stats| stats.column.ty.is_number() && stats.column.doubt.is_some());
-    let mark = survey.settings.decimal.or(match (is_proven(b'.'), is_proven(b',')) {
+    let is_list = input.settings.delimiter == Some(b',')
+        && input.column_stats.iter().any(|stats| stats.column.ty.is_number() && stats.column.doubt.is_some());
+    let mark = input.settings.decimal.or(match (is_proven(b'.'), is_proven(b',')) {
         (true, false) => Some(b'.'),
         (false, true) if !is_list => Some(b','),
         _ => None,
     });
-    let named = survey.column_stats.iter().filter(|stats| !stats.column.name.is_empty());
-    (named.map(|stats| Entry { stats, content: content(stats, survey.kind, mark) }).collect(), mark)
+    let named = input.column_stats.iter().filter(|stats| !stats.column.name.is_empty());
+    (named.map(|stats| Entry { stats, content: content(stats, input.kind, mark) }).collect(), mark)
 }
 
 fn content(stats: &ColumnStats, kind: Kind, mark: Option<u8>) -> Content<'_> {

@@ -6,17 +6,17 @@
 mod column_stats;
 mod entry;
 mod event_time;
+mod input_stats;
 mod key;
 mod nulls;
 mod numbers;
 mod page;
 mod rules;
-mod survey;
 mod times;
 
 pub use self::nulls::Sentinel;
 
-use self::survey::InputStats;
+use self::input_stats::InputStats;
 use crate::compiler::scenario::Parsed;
 use crate::pipeline::{Failure, Job, Observer, Source};
 

@@ -19,6 +19,7 @@ pub struct Nulls {
 }
 
 /// A number that stands for a missing value.
+#[derive(Default)]
 pub struct Sentinel {
     pub value: f64,
     /// Where it lies far from the other values, and in how many of their cells.
@@ -71,14 +72,7 @@ impl Nulls {
     }
 
     fn add_sentinels(&mut self, entries: &[Entry], counts: &mut BTreeMap<String, u64>) {
-        #[derive(Default)]
-        struct Suspect<'a> {
-            value: f64,
-            count: u64,
-            apart_in: Vec<&'a str>,
-            ordinary_in: Option<&'a str>,
-        }
-        let mut suspects = BTreeMap::<String, Suspect>::new();
+        let mut suspects = BTreeMap::<String, Sentinel>::new();
         for entry in entries {
             let Content::Numbers(numbers) = entry.content else { continue };
             for &(value, count) in &numbers.suspects {
@@ -86,26 +80,20 @@ impl Nulls {
                 suspect.value = value;
                 if numbers.stands_apart((value, count)) {
                     suspect.count += count;
-                    suspect.apart_in.push(entry.name());
+                    suspect.columns.push(entry.name().to_owned());
                 } else {
-                    suspect.ordinary_in.get_or_insert(entry.name());
+                    suspect.real_in.get_or_insert_with(|| entry.name().to_owned());
                 }
             }
         }
-        for (marker, suspect) in suspects.into_iter().filter(|(_, suspect)| !suspect.apart_in.is_empty()) {
-            let columns = match suspect.apart_in.len() {
-                ..=3 => listing(suspect.apart_in.iter().map(|name| quote(name)), "and"),
+        for (marker, suspect) in suspects.into_iter().filter(|(_, suspect)| !suspect.columns.is_empty()) {
+            let columns = match suspect.columns.len() {
+                ..=3 => listing(suspect.columns.iter().map(|name| quote(name)), "and"),
                 many => format!("{many} columns"),
             };
             self.notes.push(format!("{marker} lies far from the other values of {columns}, and likely means null."));
-            self.sentinels.push(Sentinel {
-                value: suspect.value,
-                columns: suspect.apart_in.iter().map(|&name| name.to_owned()).collect(),
-                count: suspect.count,
-                real_in: suspect.ordinary_in.map(str::to_owned),
-            });
             // A marker holds for every column.
-            if let Some(name) = suspect.ordinary_in {
+            if let Some(name) = &suspect.real_in {
                 let (name, marker) = (quote(name), text_source(&marker));
                 self.notes.push(format!("But it looks real in {name}. If it is not, add {marker} to `nulls`."));
             } else {
@@ -113,6 +101,7 @@ impl Nulls {
                 self.values.push(suspect.value);
                 counts.insert(marker, suspect.count);
             }
+            self.sentinels.push(suspect);
         }
     }
 

@@ -5,10 +5,10 @@ use indicatif::HumanCount;
 use super::Guess;
 use super::entry::{Content, Entry, entries};
 use super::event_time::EventTime;
+use super::input_stats::InputStats;
 use super::key::key;
 use super::nulls::Nulls;
 use super::rules::suggestions;
-use super::survey::InputStats;
 use crate::compiler::syntax::text_source;
 use crate::data::number;
 use crate::data::table::{Header, zone_advice};
@@ -17,9 +17,9 @@ use crate::data::text::{counted, quote};
 /// Remarks line up after entries no longer than this.
 const WIDEST_ALIGNED: usize = 44;
 
-pub fn write(survey: &InputStats) -> String {
-    let (entries, mark) = entries(survey);
-    let nulls = Nulls::of(&entries, survey.settings.nulls.as_deref());
+pub fn write(input: &InputStats) -> String {
+    let (entries, mark) = entries(input);
+    let nulls = Nulls::of(&entries, input.settings.nulls.as_deref());
     let time = EventTime::of(&entries);
     let time_columns = time.as_ref().map_or(&[][..], |time| &time.columns);
     let key = key(&entries, time_columns);
@@ -28,10 +28,10 @@ pub fn write(survey: &InputStats) -> String {
     let rules = suggestions(&entries, &spared, &nulls, step);
     let key = key.map(|key| key_line(&entries, key));
     let paragraphs = [
-        overview(survey),
+        overview(input),
         vec!["seed 1".to_owned()],
-        block("input", input(survey, &entries, mark, &nulls)),
-        block("schema", schema(survey, &entries, &nulls)),
+        block("input", input_settings(input, &entries, mark, &nulls)),
+        block("schema", schema(input, &entries, &nulls)),
         event_time(time.as_ref()).into_iter().chain(zone(&entries)).chain(key).collect(),
         ["Remove a `#` to try a rule. `pol doc` lists all errors.".to_owned()]
             .iter()
@@ -42,14 +42,14 @@ pub fn write(survey: &InputStats) -> String {
     joined(&paragraphs)
 }
 
-pub fn guess(survey: &InputStats) -> Guess {
-    let (entries, mark) = entries(survey);
+pub fn guess(input: &InputStats) -> Guess {
+    let (entries, mark) = entries(input);
     let (nulls, time) = (Nulls::of(&entries, None).with_sentinels_last(), EventTime::of(&entries));
     let key = key(&entries, time.as_ref().map_or(&[], |time| &time.columns)).map(|key| key_line(&entries, key));
     let time = time.filter(|time| !time.is_ambiguous).map(|time| format!("time {}", time.expressions[0]));
     Guess {
-        input: joined(&[block("input", input(survey, &entries, mark, &nulls))]),
-        rest: joined(&[block("schema", schema(survey, &entries, &nulls)), time.into_iter().chain(key).collect()]),
+        input: joined(&[block("input", input_settings(input, &entries, mark, &nulls))]),
+        rest: joined(&[block("schema", schema(input, &entries, &nulls)), time.into_iter().chain(key).collect()]),
         sentinels: nulls.sentinels,
     }
 }
@@ -77,31 +77,31 @@ fn block(word: &str, lines: Vec<String>) -> Vec<String> {
     [vec![format!("{word} {{")], indented, vec!["}".into()]].concat()
 }
 
-fn overview(survey: &InputStats) -> Vec<String> {
-    let inputs = match &survey.inputs[..] {
+fn overview(input: &InputStats) -> Vec<String> {
+    let inputs = match &input.inputs[..] {
         [first, others @ ..] if !others.is_empty() => format!("{first} and {} more", others.len()),
         only => only.concat(),
     };
-    let (rows, columns) = (counted(survey.rows as usize, "row"), counted(survey.column_stats.len(), "column"));
-    let mut lines = vec![format!("{inputs}: {}, {rows}, {columns}", survey.kind)];
-    let unnamed = survey.column_stats.iter().filter(|stats| stats.column.name.is_empty()).count();
+    let (rows, columns) = (counted(input.rows as usize, "row"), counted(input.column_stats.len(), "column"));
+    let mut lines = vec![format!("{inputs}: {}, {rows}, {columns}", input.kind)];
+    let unnamed = input.column_stats.iter().filter(|stats| stats.column.name.is_empty()).count();
     lines.extend((unnamed > 0).then(|| format!("{} without a name will pass through.", counted(unnamed, "column"))));
-    if let Some((place, cause)) = &survey.first_bad_row {
+    if let Some((place, cause)) = &input.first_bad_row {
         lines.push(format!("{place}: this row is bad: {cause}."));
         lines.push(format!(
             "Mend {}, or run with --on-bad-row pass or skip.",
-            counted(survey.bad_rows as usize, "such row")
+            counted(input.bad_rows as usize, "such row")
         ));
     }
-    if let Some(place) = survey.column_stats.iter().find_map(|stats| stats.undecodable.as_ref()) {
+    if let Some(place) = input.column_stats.iter().find_map(|stats| stats.undecodable.as_ref()) {
         lines
             .push(format!("{place}: this row is not UTF-8. Add the encoding to `input`, as in `encoding \"latin1\"`."));
     }
     lines.iter().map(comment).collect()
 }
 
-fn input(survey: &InputStats, entries: &[Entry], mark: Option<u8>, nulls: &Nulls) -> Vec<String> {
-    let (settings, mut lines) = (&survey.settings, Vec::new());
+fn input_settings(input: &InputStats, entries: &[Entry], mark: Option<u8>, nulls: &Nulls) -> Vec<String> {
+    let (settings, mut lines) = (&input.settings, Vec::new());
     let character = |byte: u8| text_source(&char::from(byte).to_string());
     lines.extend(settings.encoding.map(|encoding| format!("encoding \"{}\"", encoding.name().to_lowercase())));
     lines.extend(settings.delimiter.map(|delimiter| format!("delimiter {}", character(delimiter))));
@@ -126,9 +126,9 @@ fn input(survey: &InputStats, entries: &[Entry], mark: Option<u8>, nulls: &Nulls
     lines
 }
 
-fn schema(survey: &InputStats, entries: &[Entry], nulls: &Nulls) -> Vec<String> {
+fn schema(input: &InputStats, entries: &[Entry], nulls: &Nulls) -> Vec<String> {
     let declare = |entry: &Entry| -> Vec<String> {
-        entry.types(survey.kind).iter().map(|ty| format!("{}: {ty}", entry.source())).collect()
+        entry.types(input.kind).iter().map(|ty| format!("{}: {ty}", entry.source())).collect()
     };
     let widths = entries.iter().flat_map(declare).map(|line| line.chars().count());
     let width = widths.filter(|&width| width <= WIDEST_ALIGNED).max().unwrap_or(0);

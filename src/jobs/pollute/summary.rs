@@ -32,6 +32,13 @@ pub struct Outcome {
     pub time_stalled: bool,
 }
 
+impl Outcome {
+    /// Whether the log has any record.
+    pub fn is_changed(&self) -> bool {
+        self.records.iter().any(|&count| count > 0)
+    }
+}
+
 pub struct Summary {
     pub outcome: Outcome,
     pub seed: u64,

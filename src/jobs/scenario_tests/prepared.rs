@@ -2,8 +2,6 @@
 
 use std::cell::OnceCell;
 
-use serde::Deserialize;
-
 use crate::compiler::program::recipe::{Preparation, StepKind};
 use crate::compiler::scenario::Parsed;
 use crate::io::connector::Origin;
@@ -30,27 +28,13 @@ pub struct Cleaned {
     pub counts: Vec<u64>,
 }
 
-/// The part of `--summary` that is read here.
-#[derive(Deserialize)]
-struct Summary {
-    steps: Vec<StepSummary>,
-}
-
-#[derive(Deserialize)]
-struct StepSummary {
-    flagged: u64,
-    changed: u64,
-    dropped: u64,
-    moved: u64,
-}
-
 impl<'a> Prepared<'a> {
     pub fn new(scenario: &'a Parsed, job: &Job, polluted: &Product) -> Result<Self, Failure> {
         let source = Source::open(scenario, job)?;
         let output_kind = job.to.unwrap_or(source.kind);
         let preparations = scenario.check(source.environment(output_kind))?.0.preparations;
         let mut job = job.clone();
-        if polluted.summary.outcome.records.iter().any(|&count| count > 0) {
+        if polluted.summary.outcome.is_changed() {
             let bytes = polluted.data.as_slice().into();
             job.inputs = vec![Origin::Memory { name: "the polluted data".to_owned(), bytes }];
             // Rules may cut lines on purpose.
@@ -75,11 +59,11 @@ impl<'a> Prepared<'a> {
         let outlets = clean::Outlets { rows, found: Some(found.0), scores: None };
         let summary =
             clean::run(Source::open(self.scenario, &self.job)?, clean::Choices::of(preparation), outlets, &())?;
-        let summary: Summary = serde_json::from_str(&summary.json()).expect("the summary's layout is fixed");
-        let counts = preparation.steps.iter().zip(summary.steps).map(|(step, done)| match step.kind {
+        let counts = preparation.steps.iter().zip(summary.flags_and_records());
+        let counts = counts.map(|(step, (flags, records))| match step.kind {
             // It logs nothing, so a count of its records could never be anything but 0.
-            StepKind::Detect { repair: None, .. } => done.flagged,
-            _ => done.changed + done.dropped + done.moved,
+            StepKind::Detect { repair: None, .. } => flags,
+            _ => records,
         });
         Ok(Cleaned { data: data.1.take(), log: log.1.take(), found: found.1.take(), counts: counts.collect() })
     }

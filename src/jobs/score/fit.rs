@@ -1,14 +1,35 @@
 //! Whether findings can be about the output that a log belongs to. What cannot be is refused, and what is only
 //! unlikely gets a warning.
 
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use super::Request;
-use super::data::Data;
 use super::found::{Found, NO_SCORES};
 use super::truth::Truth;
+use crate::compiler::scenario::Parsed;
 use crate::data::text::{listing, nearest, quote};
 use crate::error::Fault;
+use crate::io::connector::Origin;
+use crate::pipeline::{Failure, Job, Source};
 
 const NAME_THE_DATA: &str = "name the polluted output with --data";
+
+/// The rows and columns of the polluted output, of which a log knows only the dirty ones.
+pub struct Data {
+    pub name: String,
+    pub rows: u64,
+    pub columns: BTreeSet<String>,
+}
+
+impl Data {
+    pub fn read(origin: &Origin) -> Result<Self, Failure> {
+        let (scenario, job) = (Parsed::new(Path::new(""), ""), Job::on(vec![origin.clone()]));
+        let mut source = Source::open(&scenario, &job)?;
+        let columns = source.reader.columns().iter().map(|column| column.name.trim().to_owned()).collect();
+        Ok(Data { name: origin.name(), rows: source.count_rows()?, columns })
+    }
+}
 
 /// Gives the warnings.
 pub fn check(request: &Request, truth: &Truth, found: &Found, data: Option<&Data>) -> Result<Vec<String>, Fault> {

@@ -2,18 +2,19 @@
 //!
 //! A run's log and a file of findings come in. Precision, recall and F1 go out, for rows and for cells.
 
-mod data;
 mod fit;
 mod found;
+mod grade;
 mod numbering;
 mod records;
 mod report;
 mod truth;
 
-use self::data::Data;
+pub use self::grade::Grade;
+
+use self::fit::Data;
 use self::found::Found;
 use self::truth::Truth;
-use crate::data::number::share;
 use crate::io::connector::Origin;
 use crate::pipeline::Failure;
 
@@ -43,15 +44,9 @@ pub struct Score {
 }
 
 struct Level {
-    findings: u64,
-    all: Recall,
-    by_rule: Vec<Recall>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Recall {
-    dirty: u64,
-    hits: u64,
+    all: Grade,
+    /// Only the recall of these has a meaning, as a false finding belongs to no rule.
+    by_rule: Vec<Grade>,
 }
 
 pub fn score(request: &Request) -> Result<Score, Failure> {
@@ -78,30 +73,12 @@ pub fn score(request: &Request) -> Result<Score, Failure> {
 impl Level {
     /// `dirty` gives, for each dirty row or cell, the rules that hit it and whether it was found.
     fn new<'a>(findings: u64, rules: usize, dirty: impl Iterator<Item = (&'a Vec<usize>, bool)>) -> Self {
-        let mut level = Self { findings, all: Recall::default(), by_rule: vec![Recall::default(); rules] };
+        let mut level = Self { all: Grade::default(), by_rule: vec![Grade::default(); rules] };
         for (rules, is_found) in dirty {
-            level.all.add(is_found);
-            rules.iter().for_each(|&rule| level.by_rule[rule].add(is_found));
+            level.all.add(true, is_found);
+            rules.iter().for_each(|&rule| level.by_rule[rule].add(true, is_found));
         }
+        level.all.flagged = findings;
         level
-    }
-
-    fn precision(&self) -> Option<f64> {
-        share(self.all.hits, self.findings)
-    }
-
-    fn f1(&self) -> Option<f64> {
-        share(2 * self.all.hits, self.findings + self.all.dirty)
-    }
-}
-
-impl Recall {
-    fn add(&mut self, is_found: bool) {
-        self.dirty += 1;
-        self.hits += u64::from(is_found);
-    }
-
-    fn value(self) -> Option<f64> {
-        share(self.hits, self.dirty)
     }
 }

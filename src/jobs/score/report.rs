@@ -4,22 +4,21 @@ use std::fmt::Write;
 
 use serde_json::{Map, Value, json};
 
-use super::{Level, Recall, Score};
+use super::{Grade, Level, Score};
 use crate::data::text::aligned;
 
 impl Score {
     pub fn json(&self) -> String {
         let level = |level: &Level| {
-            let recall =
-                |recall: Recall| json!({ "dirty": recall.dirty, "hits": recall.hits, "recall": recall.value() });
+            let recall = |of: Grade| json!({ "dirty": of.dirty, "hits": of.hits, "recall": of.recall() });
             let rules: Map<String, Value> = self.by_rule(level).map(|(name, of)| (name.clone(), recall(of))).collect();
             json!({
                 "dirty": level.all.dirty,
-                "found": level.findings,
+                "found": level.all.flagged,
                 "hits": level.all.hits,
-                "precision": level.precision(),
-                "recall": level.all.value(),
-                "f1": level.f1(),
+                "precision": level.all.precision(),
+                "recall": level.all.recall(),
+                "f1": level.all.f1(),
                 "rules": rules,
             })
         };
@@ -35,10 +34,10 @@ impl Score {
     pub fn table(&self) -> String {
         let mut lines = vec![["", "dirty", "hits", "recall", "found", "precision", "F1"].map(str::to_owned).to_vec()];
         let recall =
-            |name: String, of: Recall| vec![name, of.dirty.to_string(), of.hits.to_string(), figure(of.value())];
+            |name: String, of: Grade| vec![name, of.dirty.to_string(), of.hits.to_string(), figure(of.recall())];
         for (name, level) in [("rows", Some(&self.rows)), ("cells", self.cells.as_ref())] {
             let Some(level) = level else { continue };
-            let rest = vec![level.findings.to_string(), figure(level.precision()), figure(level.f1())];
+            let rest = vec![level.all.flagged.to_string(), figure(level.all.precision()), figure(level.all.f1())];
             lines.push([recall(name.to_owned(), level.all), rest].concat());
             lines.extend(self.by_rule(level).map(|(rule, of)| recall(format!("  {}", rule.escape_debug()), of)));
         }
@@ -55,7 +54,7 @@ impl Score {
         table
     }
 
-    fn by_rule<'a>(&'a self, level: &'a Level) -> impl Iterator<Item = (&'a String, Recall)> {
+    fn by_rule<'a>(&'a self, level: &'a Level) -> impl Iterator<Item = (&'a String, Grade)> {
         self.rules.iter().zip(level.by_rule.iter().copied()).filter(|(_, recall)| recall.dirty > 0)
     }
 }

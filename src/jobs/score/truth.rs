@@ -1,7 +1,7 @@
 //! The dirty rows and cells, as a log tells them.
 
 use std::collections::{BTreeSet, HashMap};
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 
 use serde_json::Value;
@@ -146,11 +146,8 @@ fn lacks(field: &str) -> Problem {
 }
 
 fn as_csv(input: Input) -> Result<Input, Fault> {
-    let Input { name, kind, .. } = input;
-    let mut bytes = Vec::new();
-    WaitingReader::new(input.bytes).read_to_end(&mut bytes).map_err(|cause| Fault::io("read", &name, &cause))?;
-    let source = Origin::Memory { name: name.clone(), bytes: bytes.into() };
-    let job = Job { from: Some(kind), to: Some(Kind::Csv), ..Job::on(vec![source]) };
+    let (name, kind) = (input.name.clone(), input.kind);
+    let job = Job { from: Some(kind), to: Some(Kind::Csv), ..Job::on(vec![Origin::read_whole(input)?]) };
     let converted = pollute::in_memory(&Parsed::new(Path::new(""), ""), &job).map_err(|failure| match failure {
         Failure::Fault(fault) => fault,
         Failure::Scenario(_) => Fault::new(format!("{name} is no log")),

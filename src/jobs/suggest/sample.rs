@@ -43,30 +43,26 @@ impl Sample {
 
     /// `total` is the number of rows in the input.
     pub fn take(scenario: &Parsed, job: &Job, total: u64) -> Result<Self, Failure> {
-        let sample = spread_over(total as usize, Source::open(scenario, job)?)?;
-        if sample.rows.is_empty() {
+        let mut source = Source::open(scenario, job)?;
+        let columns = source.reader.columns().to_vec();
+        let (program, _) = scenario.check(environment(&columns))?;
+        let stretches = (MOST_CELLS / (STRETCH * columns.len().max(1))).clamp(1, MOST_STRETCHES);
+        let period = (total as usize).div_ceil(stretches).max(STRETCH);
+        let mut loader = Loader::new(&program, (0..columns.len()).collect(), job.executor);
+        source.reader.prepare(&loader.machine.plan, Demand::Everything, 1);
+        let (mut chunk, mut batch, mut rows) = (source.new_chunk(), Batch::default(), Vec::new());
+        while let Some(first_position) = source.read(&mut *chunk)? {
+            let is_taken = |row: &Row| row.is_kept() && (row.position as usize - 1) % period < STRETCH;
+            rows.extend(loader.load(&mut *chunk, &mut batch, first_position)?.into_iter().filter(is_taken));
+        }
+        rows.iter_mut().zip(1..).for_each(|(row, position): (_, Word)| row.position = position);
+        if rows.is_empty() {
             return Err(Fault::new(format!("{} has no rows to judge by", job.inputs[0].name())).into());
         }
-        Ok(sample)
+        Ok(Self { columns, program, rows, is_whole: period == STRETCH, seed: scenario.declarations.seed })
     }
 }
 
 pub fn environment(columns: &[Column]) -> Environment<'_> {
     Environment { columns: Some(columns), prepares: true, ..Environment::default() }
-}
-
-fn spread_over(total: usize, mut source: Source<'_>) -> Result<Sample, Failure> {
-    let columns = source.reader.columns().to_vec();
-    let (program, _) = source.scenario.check(environment(&columns))?;
-    let stretches = (MOST_CELLS / (STRETCH * columns.len().max(1))).clamp(1, MOST_STRETCHES);
-    let period = total.div_ceil(stretches).max(STRETCH);
-    let mut loader = Loader::new(&program, (0..columns.len()).collect(), source.job.executor);
-    source.reader.prepare(&loader.machine.plan, Demand::Everything, 1);
-    let (mut chunk, mut batch, mut rows) = (source.new_chunk(), Batch::default(), Vec::new());
-    while let Some(first_position) = source.read(&mut *chunk)? {
-        let is_taken = |row: &Row| row.is_kept() && (row.position as usize - 1) % period < STRETCH;
-        rows.extend(loader.load(&mut *chunk, &mut batch, first_position)?.into_iter().filter(is_taken));
-    }
-    rows.iter_mut().zip(1..).for_each(|(row, position): (_, Word)| row.position = position);
-    Ok(Sample { columns, program, rows, is_whole: period == STRETCH, seed: source.scenario.declarations.seed })
 }

@@ -47,7 +47,7 @@ pub fn run(
     let mut runs = Vec::new();
     for run in 0..RUNS {
         let part = sample.rows.iter().skip(run * shift).take(length).cloned().zip(1..);
-        let rows: Vec<Row> = part.map(|(row, position)| renumbered(row, position)).collect();
+        let rows: Vec<Row> = part.map(|(row, position)| Row { position, ..row }).collect();
         if Target::new(&program.columns, &subject.task, &rows).is_err() {
             continue;
         }
@@ -81,11 +81,6 @@ fn shift_and_length(sample: &Sample) -> (usize, usize) {
         shift = (shift / STRETCH).max(1) * STRETCH;
     }
     (shift, rows.saturating_sub((RUNS - 1) * shift))
-}
-
-fn renumbered(mut row: Row, position: i64) -> Row {
-    row.position = position;
-    row
 }
 
 /// Nothing if the choice lacks a score in any run.

@@ -11,7 +11,8 @@ use crate::compiler::diagnostic::FileId;
 use crate::compiler::program::recipe::Window;
 use crate::data::table::Column;
 use crate::data::text::excerpt;
-use crate::jobs::experiment::{Candidate, Detection, Grade, Input, LEAST_BASE, Level, Results, Spread};
+use crate::jobs::experiment::{Candidate, Detection, Input, LEAST_BASE, Level, Results, Spread};
+use crate::jobs::score::Grade;
 use crate::report::json::number;
 
 const PAGE: Page = Page {

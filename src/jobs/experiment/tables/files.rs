@@ -2,7 +2,8 @@
 
 use crate::data::number;
 use crate::io::format::formula::write_guarded_line;
-use crate::jobs::experiment::{Candidate, Grade, Level, Results};
+use crate::jobs::experiment::{Candidate, Level, Results};
+use crate::jobs::score::Grade;
 
 const KEYS: [&str; 4] = ["experiment", "param", "level", "preparation"];
 

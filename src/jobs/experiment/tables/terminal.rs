@@ -2,7 +2,8 @@
 
 use crate::data::table::Column;
 use crate::data::text::{aligned, counted};
-use crate::jobs::experiment::{Candidate, Detection, Grade, Level, Results};
+use crate::jobs::experiment::{Candidate, Detection, Level, Results};
+use crate::jobs::score::Grade;
 
 pub fn terminal_table(results: &Results, columns: &[Column]) -> String {
     let (mut text, detections) = (heading(results, columns), results.distinct_detections());

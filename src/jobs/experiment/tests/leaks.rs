@@ -4,7 +4,7 @@ use super::{NEAREST, assert_near, results, scattered, scores, table, ten, with_i
 use crate::compiler::program::recipe::Window;
 use crate::engine::Executor;
 use crate::engine::repair::{Operation, Routine, Row};
-use crate::jobs::experiment::Grade;
+use crate::jobs::score::Grade;
 use crate::runtime::random::SplitMix;
 
 const TRAINING_ROWS: usize = 60;

@@ -3,7 +3,7 @@
 use super::stream::Member;
 use crate::data::table::Column;
 use crate::engine::repair::{Operation, Row};
-use crate::jobs::experiment::Grade;
+use crate::jobs::score::Grade;
 
 /// Dirt is a wrong number in one of the `watched` columns, which no earlier step has changed or dropped.
 pub fn grade(columns: &[Column], step: usize, watched: &[usize], member: &Member<'_>, prepared: &Row) -> Grade {

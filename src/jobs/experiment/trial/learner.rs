@@ -1,7 +1,7 @@
 //! The model in one window, after each preparation in turn.
 
 use super::Setup;
-use super::stream::{Member, Sample};
+use super::stream::Sample;
 use crate::compiler::program::recipe::Task;
 use crate::data::number::share;
 use crate::data::table::{Column, Word};
@@ -17,8 +17,7 @@ pub struct Learner<'a> {
     columns: &'a [Column],
     task: &'a Task,
     target: &'a Target<'a>,
-    members: &'a [Member<'a>],
-    training_rows: usize,
+    sample: &'a Sample<'a>,
     /// Of the clean target, so that no dirt can lower what R² is measured against.
     training_mean: f64,
     /// Each test row that has a truth, by its place in the window.
@@ -58,8 +57,7 @@ impl<'a> Learner<'a> {
             columns,
             task,
             target,
-            members,
-            training_rows,
+            sample,
             training_mean,
             truths,
             lost,
@@ -96,11 +94,11 @@ impl<'a> Learner<'a> {
 
     /// For each of `truths`; nothing if there is no row to learn from.
     fn predict(&mut self, prepared: &[Row]) -> Option<Vec<f64>> {
-        let training = &prepared[..self.training_rows];
+        let training = &prepared[..self.sample.training_rows];
         let targets = self.target.values(training);
         let training: Vec<_> = training.iter().zip(targets).filter_map(|(row, target)| Some((row, target?))).collect();
         let as_seen =
-            |&(at, _): &(usize, f64)| if prepared[at].is_kept() { &prepared[at] } else { self.members[at].row };
+            |&(at, _): &(usize, f64)| if prepared[at].is_kept() { &prepared[at] } else { self.sample.members[at].row };
         let test: Vec<_> = self.truths.iter().map(as_seen).collect();
         let problem = Problem::new(self.columns, self.task, &training, &test)?;
         if let Some((_, predictions)) = self.solved.iter().find(|(solved, _)| *solved == problem) {

@@ -14,13 +14,14 @@ use self::learner::{Assessment, Learner};
 use super::blind::without_target;
 use super::parallel::in_parallel;
 use super::windows::Cut;
-use super::{Grade, Progress, Score, Target, cuts};
+use super::{Progress, Score, Target, cuts};
 use crate::compiler::program::Program;
 use crate::compiler::program::recipe::{Preparation, StepKind, Task, Window};
 use crate::engine::Executor;
 use crate::engine::repair::{Routine, Row};
 use crate::error::Fault;
 use crate::io::bytes::is_interrupted;
+use crate::jobs::score::Grade;
 use crate::pipeline::sink::Lineage;
 
 #[derive(Clone, Copy)]
@@ -60,12 +61,12 @@ pub fn score(setup: Setup<'_>, task: &Task, rows: &[Row], progress: Progress<'_>
     let blind: Vec<_> = setup.preparations.iter().map(|it| without_target(setup.program, it, task.target)).collect();
     let setup = Setup { preparations: &Vec::from_iter(&blind), ..setup };
     let trial = Trial { setup, task: Some((task, &target)), lookahead: false, clean: rows, polluted: None };
-    Ok(trial.hold(progress)?.into_iter().map(|outcome| outcome.score).collect())
+    Ok(trial.run(progress)?.into_iter().map(|outcome| outcome.score).collect())
 }
 
 impl Trial<'_> {
     /// The outcome of no action, and then of each preparation. `advance` hears of each window, as a share of the trial.
-    pub fn hold(&self, advance: &(dyn Fn(f64) + Sync)) -> Result<Vec<Outcome>, Fault> {
+    pub fn run(&self, advance: &(dyn Fn(f64) + Sync)) -> Result<Vec<Outcome>, Fault> {
         let Setup { program, preparations, window, seed, most_windows, threads } = self.setup;
         let stream = Stream::new(self.clean, self.polluted);
         let routine = |preparation| Routine::new(program, preparation, window, seed, Executor::Jit);

@@ -42,12 +42,12 @@ impl Frequent {
     pub fn compact(&mut self) {
         if self.entries.len() > ROOM {
             let mut credits: Vec<_> = self.entries.iter().map(|entry| Reverse(entry.credit)).collect();
-            let Reverse(toll) = *credits.select_nth_unstable(ROOM).1;
+            let Reverse(decrement) = *credits.select_nth_unstable(ROOM).1;
             self.entries.retain_mut(|entry| {
-                entry.credit = entry.credit.saturating_sub(toll);
+                entry.credit = entry.credit.saturating_sub(decrement);
                 entry.credit > 0
             });
-            self.error += toll;
+            self.error += decrement;
         }
     }
 

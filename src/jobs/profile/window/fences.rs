@@ -17,7 +17,7 @@ const EVERYTHING: RangeInclusive<f64> = f64::NEG_INFINITY..=f64::INFINITY;
 #[derive(Serialize, Deserialize)]
 pub struct Fences {
     ty: Type,
-    survey: RoleEvidence,
+    evidence: RoleEvidence,
     recent: RecentValues,
     ranks: Kll,
     around_quartiles: RangeInclusive<f64>,
@@ -28,24 +28,24 @@ pub struct Fences {
 impl Fences {
     pub fn new(column: &Column) -> Self {
         let (recent, ranks) = Default::default();
-        let (ty, survey) = (column.ty, RoleEvidence::new(column));
-        Self { ty, survey, recent, ranks, around_quartiles: EVERYTHING, found_at: 0, has_outliers: false }
+        let (ty, evidence) = (column.ty, RoleEvidence::new(column));
+        Self { ty, evidence, recent, ranks, around_quartiles: EVERYTHING, found_at: 0, has_outliers: false }
     }
 
     /// Takes a cell of a column of numbers.
     #[inline]
     pub fn add(&mut self, cell: Word) {
         if !cell::is_value(cell) {
-            return self.survey.add(f64::NAN);
+            return self.evidence.add(f64::NAN);
         }
         let value = cell::number(self.ty, cell);
-        self.survey.add(value);
+        self.evidence.add(value);
         self.recent.add(value);
         self.ranks.push(cell);
     }
 
     pub fn role(&self) -> Role {
-        self.survey.role()
+        self.evidence.role()
     }
 
     /// Brings the range up to date with the cells that were added.

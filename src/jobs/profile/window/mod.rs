@@ -12,14 +12,14 @@ mod buffer;
 mod counts;
 mod dependencies;
 mod fences;
-mod judge;
+mod scorer;
 
 use serde::{Deserialize, Serialize};
 
 use self::arrival::Arrivals;
 use self::axis::Axis;
 use self::buffer::Buffer;
-use self::judge::Scorer;
+use self::scorer::Scorer;
 use super::cell::stamp;
 use super::load::Load;
 use super::options::Cut;
@@ -45,7 +45,7 @@ pub struct Windower<'a> {
 pub struct WindowerState {
     buffer: Buffer,
     arrivals: Arrivals,
-    judge: Scorer,
+    scorer: Scorer,
     /// The first tick of the oldest open window.
     start: Option<Word>,
     /// Rows of the buffer: the first of that window, the first in no closed window, and the first without a tick.
@@ -58,7 +58,7 @@ pub struct WindowerState {
 
 impl WindowerState {
     pub fn quality(&self) -> Quality {
-        self.judge.quality()
+        self.scorer.quality()
     }
 }
 
@@ -162,7 +162,7 @@ impl<'a> Windower<'a> {
         };
         let shown = |time: Word| stamp(time.clamp(EARLIEST, LATEST));
         let (start, end) = bounds.map(|(start, end)| (shown(start), shown(end))).unzip();
-        let window = open.judge.window(self.setup, &open.buffer, rows, open.fresh);
+        let window = open.scorer.window(self.setup, &open.buffer, rows, open.fresh);
         open.fresh = open.next;
         emit(&Window { start, end, partial, ..window })
     }

@@ -33,7 +33,7 @@ impl InputStats {
         let (program, _) = source.scenario.check(Environment { columns: Some(&columns), ..Environment::default() })?;
         let plan = planner::rules(&program, &Options::default(), &Figures::new());
         let (kind, remembered_rows) = (source.kind, FINGERPRINTS / columns.len().max(1));
-        let mut survey = Self {
+        let mut input = Self {
             inputs: source.job.inputs.iter().map(Origin::name).collect(),
             kind,
             settings: settings(&source),
@@ -47,37 +47,31 @@ impl InputStats {
             batch.begin(&plan, first_position, chunk.rows());
             chunk.decode(&plan, &mut batch);
             batch.settle(&plan);
-            survey.bad_rows += batch.bad.len() as u64;
-            if let (None, Some(&bad)) = (&survey.first_bad_row, batch.bad.first()) {
-                survey.first_bad_row = Some((chunk.place(bad.row as usize), chunk.malformation(bad)));
+            input.bad_rows += batch.bad.len() as u64;
+            if let (None, Some(&bad)) = (&input.first_bad_row, batch.bad.first()) {
+                input.first_bad_row = Some((chunk.place(bad.row as usize), chunk.malformation(bad)));
             }
             for row in batch.good_rows().into_iter().flatten() {
-                survey.rows += 1;
+                input.rows += 1;
                 let place = LazyCell::new(|| chunk.place(row));
-                for (index, stats) in survey.column_stats.iter_mut().enumerate() {
+                for (index, stats) in input.column_stats.iter_mut().enumerate() {
                     cell.clear();
                     chunk.cell(row, index, &mut cell);
                     stats.is_nested |= chunk.is_json(row, index);
                     stats.add(&cell, chunk.is_null(row, index, &stats.column, &cell), &|| place.clone());
                 }
             }
-            observer.progress(false, survey.rows, source.share_read());
+            observer.progress(false, input.rows, source.share_read());
         }
-        Ok(survey)
+        Ok(input)
     }
 }
 
 fn settings(source: &Source<'_>) -> InputSettings {
-    let (given, mut found) = (source.scenario.declarations.settings.clone(), source.reader.layout());
+    let mut found = source.reader.layout();
     // Each further input may have a title or an encoding of its own.
     if source.job.inputs.len() > 1 {
         found = InputSettings { delimiter: found.delimiter, ..InputSettings::default() };
     }
-    InputSettings {
-        delimiter: given.delimiter.or(found.delimiter),
-        header: given.header.or(found.header),
-        data_line: given.data_line.or(found.data_line),
-        encoding: given.encoding.or(found.encoding),
-        ..given
-    }
+    source.scenario.declarations.settings.or_layout(found)
 }
