@@ -3,6 +3,7 @@
 mod cell;
 mod column;
 mod figures;
+#[allow(clippy::disallowed_types)]
 mod history;
 mod load;
 mod operator;

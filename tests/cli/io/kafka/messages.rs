@@ -25,7 +25,7 @@ fn keys_headers_timestamps_and_tombstones_stay_with_their_messages() {
 #[test]
 fn each_keys_messages_keep_their_side_of_its_tombstones() {
     let message = |at: u64| {
-        let (key, deletes) = (at * at % 11, at * 7 % 13 == 0);
+        let (key, deletes) = (at * at % 11, (at * 7).is_multiple_of(13));
         let value = (!deletes).then(|| format!("{{\"t\":{at}}}"));
         Message { key: Some(key.to_string()), value, timestamp: 1 + at as i64, headers: Vec::new() }
     };
