@@ -29,9 +29,12 @@ pub struct TopicJob {
 pub struct Topic {
     pub(super) job: TopicJob,
     pub(super) consumer: KafkaConsumer,
-    pub(super) sample: Vec<Vec<u8>>,
+    pub(super) sample: Sample,
     pub(super) start: Start,
 }
+
+/// The values of some messages.
+type Sample = Vec<Vec<u8>>;
 
 pub(super) enum Start {
     /// The first offset of each partition.
@@ -61,7 +64,7 @@ impl Topic {
 }
 
 /// A checkpoint starts with the sample, whichever operator's state follows.
-fn read_state(folder: &Folder) -> Result<Option<(Vec<Vec<u8>>, Start)>, Fault> {
+fn read_state(folder: &Folder) -> Result<Option<(Sample, Start)>, Fault> {
     let Some(bytes) = folder.read()? else { return Ok(None) };
     let (identity, sample) = engine::restore(&bytes).map_err(|reason| folder.refusal(&reason))?;
     Ok(Some((sample, Start::Saved(identity, bytes))))
@@ -79,7 +82,7 @@ fn check_producers(TopicJob { address, producers, .. }: &TopicJob, consumer: &Ka
         .help(format!("each partition goes to the one with its number, so give it {needed} or more")))
 }
 
-fn take_sample(consumer: &KafkaConsumer, until_end: bool) -> Result<(Vec<Vec<u8>>, Start), Fault> {
+fn take_sample(consumer: &KafkaConsumer, until_end: bool) -> Result<(Sample, Start), Fault> {
     let extents: Vec<_> =
         (0..consumer.topic.partitions).map(|partition| consumer.extent(partition)).collect::<Result<_, _>>()?;
     let start = |((partition, extent), committed)| consumer.start(partition, extent, committed);
