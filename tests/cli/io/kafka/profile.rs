@@ -35,3 +35,15 @@ fn messages_may_be_csv_lines_or_none_at_all() {
     assert_eq!((&got["bad_rows"], &got["columns"][1]["mean"]), (&json!(1), &json!(3.0)));
     assert_eq!(profile(&Cluster::new(1), &[])["rows"], 0);
 }
+
+/// With so many partitions, one that is a megabyte ahead of the others has to wait.
+#[test]
+fn a_backlog_is_merged_by_timestamps_however_far_a_partition_is_ahead() {
+    let (cluster, padding) = (Cluster::new(64), "p".repeat(1000));
+    let message = |n: i64| Message { timestamp: 1 + n, ..plain(&format!("{{\"x\":{n},\"s\":\"{padding}\"}}")) };
+    cluster.send(0, (3000..6000).map(message));
+    cluster.send(1, (0..3000).map(message));
+    let got = profile(&cluster, &["--window", "1000"]);
+    let means: Vec<_> = got["windows"].as_array().unwrap().iter().map(|one| &one["columns"][0]["mean"]).collect();
+    assert_eq!(json!(means), json!([499.5, 1499.5, 2499.5, 3499.5, 4499.5, 5499.5]));
+}
