@@ -88,8 +88,8 @@ test("one bad window in 5,000 still shows", () => {
 
 test("markup in names, keys and cells stays text", () => {
   const markup = "</script><!--<script><img src=x onerror=alert(1)><b>&amp;";
-  const input = csv(`k,${markup},c`, 40, (n) => `${markup},${markup}${n >> 4},${n >> 4}`);
-  return visit(profile(input, "-s", "keyed.pol", "--window", "20"), async (page) => {
+  const input = csv(`k,${markup},c`, 400, (n) => `${markup},${markup}${n % 3},${n % 3}`);
+  return visit(profile(input, "-s", "keyed.pol", "--window", "100"), async (page) => {
     assert.equal(await page.locator(".profiles td.name").nth(1).innerText(), markup);
     assert.equal(await page.locator("option").last().textContent(), markup);
     assert((await page.locator(".checks").innerText()).includes(`${markup} = ${markup}`));
