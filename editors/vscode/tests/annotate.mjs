@@ -19,7 +19,7 @@ const SCOPES = {
   "variable defaultLibrary": "variable.language.pol",
 };
 
-const paths = ["../../examples", "../../examples/thesis", "../../src/std"].flatMap((folder) =>
+const paths = ["../../examples", "../../examples/thesis", "../../src/compiler/std"].flatMap((folder) =>
   readdirSync(folder).flatMap((name) => (name.endsWith(".pol") ? `${folder}/${name}` : [])),
 );
 const texts = paths.map((path) => readFileSync(path, "utf8"));
