@@ -58,11 +58,11 @@ impl Machine {
     /// Fills in the batch's events and times. Unless the plan has state, batches may come in any order.
     pub fn run(&self, batch: &mut Batch, state: &mut State) -> Result<(), Stop> {
         batch.identify_keys(&self.plan);
+        batch.slots.resize(batch.rows(), Keys::UNSEEN);
         if self.plan.kernel.steps.is_empty() {
             return Ok(());
         }
         batch.draws.resize(self.plan.draws.len() * self.stride, 0);
-        batch.slots.resize(batch.rows(), Keys::UNSEEN);
         for rows in batch.good_rows() {
             for start in rows.clone().step_by(self.stride) {
                 self.frame(batch, state, start..rows.end.min(start + self.stride))?;

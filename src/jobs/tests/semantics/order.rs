@@ -4,6 +4,14 @@ use super::{body, check, check_column, on_timeline};
 use crate::jobs::tests::{column, pollute, table};
 
 #[test]
+fn a_rule_that_can_never_act_leaves_all_rows() {
+    for error in ["drop", "duplicate", "hold", "delay(1h)"] {
+        let (rules, rows) = (format!("param $on = false; {error} when $on"), "n,t\n1,2024-01-01\n2,2024-01-02\n");
+        assert_eq!(pollute(&rules, rows).data, rows, "{error}");
+    }
+}
+
+#[test]
 #[rustfmt::skip]
 fn delays() {
     check_column("n", &[
