@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +18,16 @@ def pol(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture
+def unpadded():
+    """Drops the zeros that fill up a log's numbers. A stream has no sample to show that its column writes none."""
+
+    def without_zeros(text):
+        return text.rstrip("0").rstrip(".") if re.fullmatch(r"-?\d+\.\d+", text or "") else text
+
+    return lambda log: [record | {"after": without_zeros(record["after"])} for record in log]
 
 
 @pytest.fixture

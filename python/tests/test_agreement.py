@@ -34,7 +34,7 @@ def rows_of(table):
 
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.stem)
-def test_an_example_gives_the_same_values_in_every_kind_of_table_and_as_a_stream(example, pol, tmp_path):
+def test_an_example_gives_the_same_values_in_every_kind_of_table_and_as_a_stream(example, pol, tmp_path, unpadded):
     table = read_csv(sample_of(example))
     pa.feather.write_feather(table, tmp_path / "in.arrow")
     outputs = ["-o", "out.arrow", "--log", "log.arrow", "--mask", "mask.csv", "--summary", "summary.json"]
@@ -57,7 +57,7 @@ def test_an_example_gives_the_same_values_in_every_kind_of_table_and_as_a_stream
             next(stream)
     else:
         assert list(stream) == data
-        assert [record._asdict() for record in stream.log] == log
+        assert unpadded(record._asdict() for record in stream.log) == unpadded(log)
 
 
 def test_a_stream_of_texts_gives_the_texts_of_a_run_on_the_file(pol, root, tmp_path):

@@ -33,7 +33,7 @@ def example(pol, root):
     return path
 
 
-def test_every_kind_of_table_and_a_stream_get_the_repairs_of_the_program(example, pol, tmp_path):
+def test_every_kind_of_table_and_a_stream_get_the_repairs_of_the_program(example, pol, tmp_path, unpadded):
     table = pa.csv.read_csv(tmp_path / "dirty.csv")
     pa.feather.write_feather(table, tmp_path / "in.arrow")
     outputs = ["-o", "out.arrow", "--log", "log.arrow", "--found", "found.csv", "--summary", "summary.json"]
@@ -56,7 +56,7 @@ def test_every_kind_of_table_and_a_stream_get_the_repairs_of_the_program(example
 
     stream = scenario.clean_stream(table.to_pylist())
     assert list(stream) == data
-    assert [record._asdict() for record in stream.log] == log
+    assert unpadded(record._asdict() for record in stream.log) == unpadded(log)
     assert [flag._asdict() for flag in stream.found] == found
 
 

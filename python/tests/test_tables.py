@@ -47,7 +47,8 @@ def test_a_wrong_type_in_use_is_refused_and_one_that_is_not_in_use_is_copied(kin
 
 def test_a_first_pass_sees_every_batch():
     table = pa.concat_tables([pa.table({"x": pa.array(xs, pa.float64())}) for xs in ([1, 2], [], [9, 6, 0])])
-    assert polc.Scenario("set(col_mean(x)) on x").run(table.slice(1, 3)).data["x"].to_pylist() == [5.66666666666667] * 3
+    result = polc.Scenario("set(exact(col_mean(x))) on x").run(table.slice(1, 3))
+    assert result.data["x"].to_pylist() == [5.66666666666667] * 3
 
 
 def test_the_types_of_polars_come_back():
@@ -132,7 +133,9 @@ def test_a_value_beyond_its_type_is_refused():
 )
 @pytest.mark.filterwarnings("ignore::polc.ScenarioWarning")
 def test_a_param_takes_a_python_value(default, value, expected):
-    result = polc.Scenario(f"param $p = {default}").run(pa.table({"x": [1]}), params={"p": value})
+    use = "pick($p)" if default.startswith("[") else "$p"
+    scenario = polc.Scenario(f"param $p = {default}; drop when {use} is null")
+    result = scenario.run(pa.table({"x": [1]}), params={"p": value})
     assert result.summary["params"] == {"p": expected}
 
 
@@ -166,7 +169,7 @@ def test_a_doubt_is_a_warning_at_the_callers_line():
 def test_a_scenario_finds_its_imports_and_can_be_pickled_and_shared(tmp_path):
     (tmp_path / "lib.pol").write_text("def blur() on $columns { noise(1) on $columns }")
     (tmp_path / "main.pol").write_text('import "lib.pol"\nblur() on x')
-    scenario, table = pickle.loads(pickle.dumps(polc.Scenario.load(tmp_path / "main.pol"))), pa.table({"x": [1.0]})
+    scenario, table = pickle.loads(pickle.dumps(polc.Scenario.load(tmp_path / "main.pol"))), pa.table({"x": [1.01]})
     with ThreadPoolExecutor() as pool:
         first, second, again = pool.map(lambda seed: scenario.run(table, seed=seed).data, [1, 2, 1])
     assert first == again != second

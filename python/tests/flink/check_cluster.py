@@ -45,9 +45,10 @@ def assert_as_on_one_machine(pol, folder):
     def run(readings):
         write(folder / "in.csv", [fleet.FIELDS, *readings])
         assert pol("run", fleet.SCENARIO, "in.csv", "-o", "out.csv", "--log", "log.csv", "--ids").returncode == 0
-        return shortest(read(folder / "out.csv")[1:]), read(folder / "log.csv")[1:]
+        # Flink gives a record's key first, and not last.
+        return shortest(read(folder / "out.csv")[1:]), shortest(row[:-1] for row in read(folder / "log.csv")[1:])
 
-    data, log = shortest(committed(folder / "data")), committed(folder / "log")
+    data, log = shortest(committed(folder / "data")), shortest(committed(folder / "log"))
     rows, records = run(READINGS)
     assert Counter((id, *rest) for _, id, _, *rest in data) == Counter(map(tuple, rows))
     assert Counter((id, *rest) for _, id, _, *rest in log) == Counter((id, *rest) for id, _, *rest in records)

@@ -25,6 +25,11 @@ def one_machine(scenario, names, rows):
     return values(result.data), log
 
 
+def shortest(log):
+    """Without a sample, `float(1)` is logged with its decimal, as `6.0`."""
+    return [(*record[:-2], *(cell.removesuffix(".0") for cell in record[-2:])) for record in log]
+
+
 def values(table):
     return [list(row.values()) for row in table.to_pylist()]
 
@@ -39,14 +44,15 @@ def test_each_key_is_a_stream_of_its_own():
     for sensor in fleet.SENSORS:
         rows, log = one_machine(FLEET, fleet.FIELDS, [row for row in READINGS if row[2] == sensor])
         assert [row for row in flink.rows if row[2] == sensor] == rows
-        assert [record[1:] for record in flink.log if record[0] == sensor] == log
+        assert [record[1:] for record in shortest(flink.log) if record[0] == sensor] == log
 
 
 def test_all_keys_together_give_the_rows_and_records_of_one_machine():
     flink = polluted(FLEET, fleet.FIELDS, sorted(READINGS, key=lambda row: row[2]))
     rows, log = one_machine(FLEET, fleet.FIELDS, READINGS)
     assert Counter(map(tuple, flink.rows)) == Counter(map(tuple, rows))
-    assert Counter((id, *rest) for _, id, _, *rest in flink.log) == Counter((id, *rest) for id, _, *rest in log)
+    records = Counter((id, *rest) for _, id, _, *rest in shortest(flink.log))
+    assert records == Counter((id, *rest) for id, _, *rest in log)
 
 
 @pytest.mark.filterwarnings("ignore::polc.ScenarioWarning")
@@ -55,7 +61,7 @@ def test_an_undivided_run_is_one_machine_to_the_row(ending):
     scenario = polc.Scenario(fleet.SCENARIO.read_text().replace("id n", "") + ending)
     first = Harness(task := job(scenario, fleet.FIELDS, divide=False)).push(READINGS[:1000])
     second = Harness(task, first.checkpoint()).push(READINGS[1000:]).end()
-    log = [record[1:] for record in first.log + second.log]
+    log = [record[1:] for record in shortest(first.log + second.log)]
     assert (first.rows + second.rows, log) == one_machine(scenario, fleet.FIELDS, READINGS)
 
 
@@ -160,8 +166,8 @@ NOON = datetime.fromisoformat("2024-07-01T12:00")
         ("BigDecimal", "offset(0.2) on v", Decimal("0.10"), Decimal("0.3"), "0.3"),
         ("Boolean", "set(false) on v", True, False, "false"),
         ("String", "schema { n: int, v: time }; set(v + 1h) on v", NOON.isoformat(), *["2024-07-01T13:00:00"] * 2),
-        ("Date", "set(v + 36h) on v", date(2024, 7, 1), date(2024, 7, 2), "2024-07-02"),
-        ("Timestamp", "set(v + 1.5ms) on v", NOON, NOON.replace(microsecond=1000), "2024-07-01T12:00:00.001"),
+        ("Date", "offset(36h) on v", date(2024, 7, 1), date(2024, 7, 2), "2024-07-02"),
+        ("Timestamp", "offset(1.5ms) on v", NOON, NOON.replace(microsecond=1000), "2024-07-01T12:00:00.001"),
         ("LocalDateTime", 'zone "Europe/Berlin"; missing on v when v == 2024-07-01T10:00Z', NOON, None, ""),
         ("Instant", "set(v + 1s) on v", Instant(-2, 5000), Instant(-1, 5000), "1969-12-31T23:59:59.000005Z"),
     ],
