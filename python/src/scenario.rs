@@ -48,7 +48,7 @@ impl TryFrom<Measures> for ProfileOptions {
             parsed.map_err(|cause| PyValueError::new_err(format!("{name}: {cause}")))
         };
         let (window, slide, late) = (extent("window", window)?, extent("slide", slide)?, extent("late", late)?);
-        let options = Self { window, slide, rules, late, arrival, ..Self::default() };
+        let options = Self { window, slide, rules, late, arrival };
         options.cut().map_err(|fault| PyValueError::new_err(fault.message))?;
         Ok(options)
     }
