@@ -1,5 +1,6 @@
 //! The files in `tests/stored/`, which a release wrote. `io/kafka/stored.rs` has the saved states.
 
+#[cfg(feature = "kafka")]
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -11,10 +12,12 @@ fn path(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored/9cefa2c").join(name)
 }
 
+#[cfg(feature = "kafka")]
 pub fn read(name: &str) -> String {
     fs::read_to_string(path(name)).unwrap()
 }
 
+#[cfg(feature = "kafka")]
 pub fn copy_folder(name: &str, target: &Path) {
     fs::create_dir_all(target).unwrap();
     for entry in fs::read_dir(path(name)).unwrap().map(Result::unwrap) {
