@@ -91,5 +91,6 @@ fn a_snapshot_is_of_one_moment_and_changes_nothing() {
     for Profile { rows, bad_rows, columns, .. } in &snapshots {
         assert!(columns.iter().all(|column| column.count + column.nulls == rows - bad_rows));
     }
-    assert_eq!([&profile; 2], [snapshots.last().unwrap(), &hear(&Options::default(), 1, 100_000, false).0]);
+    // The input waits for a snapshot of each chunk but the last, which the result may overtake.
+    assert_eq!(profile, hear(&Options::default(), 1, 100_000, false).0);
 }
