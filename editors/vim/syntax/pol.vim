@@ -4,10 +4,10 @@ endif
 
 " These lists are generated: `POL_UPDATE=1 cargo test --lib lsp` rewrites them.
 let s:constants = 'false|null|pi|true'
-let s:context = 'elapsed|end|id|progress|start|stream|time|value'
+let s:context = 'elapsed|elapsed_rows|end|id|progress|row|start|stream|time|value'
 let s:declarations = 'def|experiment|id|import|input|key|let|one|order|param|prepare|schema|seed|span|split|stream|test|time|zone'
 let s:errors = 'abbreviate|affix|bit_flip|clip|cut|cut_line|delay|drift|drop|duplicate|flip|freeze|hold|local_time|lower|merge|misread|missing|mojibake|noise|offset|omit|out_of_range|outlier|quantize|raw|reformat|relabel|relative_noise|rename|replace|reset|round|scale|set|shuffle_words|smooth|sparse|spike|stale|strip_accents|swap|swap_day_month|transpose_digits|truncate|typo|upper|walk|wrap'
-let s:functions = 'abs|bursts|ceil|chance|clamp|clean|coalesce|col_max|col_mean|col_min|col_quantile|col_std|concat|contains|cos|datetime|day|during|ends_with|exact|exactly|exp|exponential|fired|floor|hour|hours|if|laplace|latest|length|ln|logistic|matches|max|mean|min|minute|mod|month|normal|number|once|pareto|parse_time|pick|pow|prev|pulse|ramp|second|seconds|shared|sigmoid|sin|sqrt|starts_with|std|step|text|uniform|wave|weekday|year'
+let s:functions = 'abs|bursts|ceil|chance|clamp|clean|coalesce|col_max|col_mean|col_min|col_quantile|col_std|concat|contains|cos|datetime|day|during|ends_with|exact|exactly|exp|exponential|fired|floor|hour|hours|if|laplace|latest|length|ln|logistic|matches|max|mean|min|minute|mod|month|normal|number|once|pareto|parse_time|pick|pow|prev|pulse|quantiles|ramp|second|seconds|shared|sigmoid|sin|sqrt|starts_with|std|step|text|uniform|wave|weekday|year'
 let s:methods = 'backfill|drop|forest|half_space_trees|hampel|interpolate|iqr|isolation_forest|knn|locf|lof|mean|set|zscore'
 let s:recipe = 'classify|compare|dedupe|detect|fill|lookahead|predict|reorder|repeat|require|vary|window'
 let s:reserved = 'all|and|any|between|each|else|except|for|in|is|not|of|on|or|to|until|when'

@@ -158,7 +158,9 @@ impl Checker<'_> {
                 return Expr::new(ExprKind::Statement(self.statement_named(name, span, looks_back)), Type::Bool, span);
             }
             Takes::Key => Some(self.key_argument(argument, &what)),
-            Takes::ListOfSame | Takes::ListOfCells | Takes::ListOfFloats => self.list(argument, &what),
+            Takes::ListOfSame | Takes::ListOfPoints | Takes::ListOfCells | Takes::ListOfFloats => {
+                self.list(argument, &what)
+            }
             takes => {
                 let value = self.value(argument);
                 return self.fit(value, takes, in_hand, &what);
@@ -168,6 +170,7 @@ impl Checker<'_> {
         let takes = match parameter.takes {
             Takes::ListOfCells => Takes::Cell,
             Takes::ListOfFloats => Takes::FLOAT,
+            Takes::ListOfPoints => Takes::POINT,
             _ => Takes::ANY,
         };
         let items =
@@ -225,7 +228,7 @@ impl Checker<'_> {
         for (index, argument) in call.arguments.iter_mut().enumerate() {
             match (builtin.parameter(index).map(|parameter| parameter.takes), argument) {
                 (Some(Takes::Same(_)), Some(argument)) => generic.push(argument),
-                (Some(Takes::ListOfSame), Some(Expr { kind: ExprKind::List(items), ty, .. })) => {
+                (Some(Takes::ListOfSame | Takes::ListOfPoints), Some(Expr { kind: ExprKind::List(items), ty, .. })) => {
                     *ty = self.unify(&mut items.iter_mut().collect::<Vec<_>>(), "an item of this list");
                     return *ty;
                 }
@@ -253,7 +256,7 @@ impl Checker<'_> {
             if argument.traits.intersects(without) {
                 let banned = if without.intersects(Traits::DRAWS) { "draws, history, " } else { "" };
                 let message = format!(
-                    "{what} is computed before any rule runs, so it cannot hold {banned}`fired`, `latest`, `once` or `@elapsed`"
+                    "{what} is computed before any rule runs, so it cannot hold {banned}`fired`, `latest`, `once`, `@elapsed` or `@elapsed_rows`"
                 );
                 self.error(&codes::NOT_HERE, argument.span, message);
             }

@@ -31,7 +31,7 @@ codes! {
         "`$name` is a param, a def's parameter, or a `let` that stands earlier in this block or in one around it.",
         "param $rate = 10%\nmissing on temp when chance($rat)";
     BAD_CONTEXT = "E0210", "no such context here",
-        "The context is `@time`, `@id`, `@stream`, `@value`, `@start`, `@end`, `@progress` and `@elapsed`. `@value` needs a single column in hand, and `@elapsed` an episode around it or an error's arguments.",
+        "The context is `@time`, `@id`, `@row`, `@stream`, `@value`, `@start`, `@end`, `@progress`, `@elapsed` and `@elapsed_rows`. `@value` needs a single column in hand, and the last two an episode around them or an error's arguments.",
         "missing on temp, count when @value > 20\ndrop when @elapsed > 1h or @tim > 2024-03-01";
     BAD_ARGUMENTS = "E0211", "wrong arguments",
         "Arguments go by position, then by name. Each parameter gets one, unless it has a default.",

@@ -13,7 +13,8 @@ use crate::data::table::{Column, Type, bits};
 use crate::data::text::nearest;
 use crate::data::time::{SECOND, Zone};
 
-pub const CONTEXT: [&str; 8] = ["time", "id", "stream", "value", "start", "end", "progress", "elapsed"];
+pub const CONTEXT: [&str; 10] =
+    ["time", "id", "row", "stream", "value", "start", "end", "progress", "elapsed", "elapsed_rows"];
 
 impl Checker<'_> {
     pub fn value(&mut self, expr: &ast::Expr) -> Expr {
@@ -146,16 +147,17 @@ impl Checker<'_> {
         let (context, ty, traits) = match name {
             "time" => (Context::Time, Type::Time, Traits::TIME),
             "id" => (Context::Id, self.id.map_or(Type::Int, |id| self.columns[id].ty), Traits::empty()),
+            "row" => (Context::Row, Type::Int, Traits::empty()),
             "stream" => (Context::Stream, Type::Text, Traits::empty()),
             "start" => (Context::Start, Type::Time, Traits::SPAN),
             "end" => (Context::End, Type::Time, Traits::SPAN),
             "progress" => (Context::Progress, Type::Float, Traits::PROGRESS),
             "elapsed" if self.here.has_elapsed => (Context::Elapsed, Type::Duration, Traits::TIME.union(Traits::FLOW)),
-            "elapsed" => {
-                let fault = fault("`@elapsed` has nothing to count from here".to_owned());
-                return self.fail(
-                    fault.help("use it inside an episode or in an error's arguments, or write `@time - @start`"),
-                );
+            "elapsed_rows" if self.here.has_elapsed => (Context::ElapsedRows, Type::Int, Traits::FLOW),
+            "elapsed" | "elapsed_rows" => {
+                let instead = if name == "elapsed" { "@time - @start" } else { "@row - 1" };
+                let help = format!("use it inside an episode or in an error's arguments, or write `{instead}`");
+                return self.fail(fault(format!("`@{name}` has nothing to count from here")).help(help));
             }
             "value" if self.here.value.is_some() => return self.cell_of(self.here.value, span),
             "value" => {

@@ -2,7 +2,7 @@
 
 use super::Lower;
 use crate::compiler::ir::{Primitive, Step, Val};
-use crate::compiler::plan::Summary;
+use crate::compiler::plan::{Need, Summary};
 use crate::compiler::program::{Context, Expr, ExprKind};
 use crate::data::table::{NULL, Type, Word};
 use crate::data::time::{DAY, LocalTime, Zone};
@@ -175,6 +175,11 @@ impl<'a> Lower<'a> {
                 self.share_of_way(now, Val::int(1), last)
             }
             Context::Elapsed => self.elapsed(),
+            Context::ElapsedRows => self.elapsed_rows(),
+            Context::Row => {
+                self.need(Need::Position);
+                self.position()
+            }
         }
     }
 }

@@ -80,7 +80,8 @@ impl<'a> Lower<'a> {
                 self.less(Val::ZERO, left)
             }
             Episode::Until(condition) => {
-                self.firings.push(Firing { depth: self.depth(), episode: Some(period), is_rule: false, run: None });
+                // The episode's first tuple is not asked whether it ends.
+                self.firings.push(Firing { unseen_rows: 1, ..Firing::new(self.depth(), Some(period), false) });
                 let ends = self.holds(condition);
                 self.firings.pop();
                 self.not(ends)
@@ -120,7 +121,7 @@ impl<'a> Lower<'a> {
                 b.plan.episode_actions.push(b.plan.actions.len()..b.plan.actions.len());
                 b.report(Effect::Episode, index, [episode.start, Val::ZERO]);
             }
-            b.firings.push(Firing { depth: b.depth(), episode: gate.episode, is_rule, run: None });
+            b.firings.push(Firing::new(b.depth(), gate.episode, is_rule));
             fire(b);
             b.firings.pop();
             if labelled.is_some() {
@@ -172,6 +173,26 @@ impl<'a> Lower<'a> {
     pub fn elapsed(&mut self) -> Val {
         let (now, since) = (self.time(), self.elapsed_period());
         self.subtract(now, since.map_or(Val::null(Type::Time), |since| since.start_time))
+    }
+
+    /// How many tuples the period of `@elapsed` has had before this one.
+    pub fn elapsed_rows(&mut self) -> Val {
+        let Some(period) = self.elapsed_period() else { return Val::null(Type::Int) };
+        let at = self.firings.iter().rposition(|firing| firing.episode.is_some()).unwrap_or(self.firings.len() - 1);
+        let Firing { depth, unseen_rows, elapsed_rows, .. } = self.firings[at];
+        // Counted where the statement fires, so that the conditions further in hide no tuple.
+        let rows = elapsed_rows.unwrap_or_else(|| {
+            Builder::hoist(self, depth, |b| {
+                let (memo, restarts) = (b.memo_from(Type::Int, 0), b.changed(period.start));
+                let before = b.recall(memo).present();
+                let next = b.raw(Primitive::Add, before, Val::int(1));
+                let rows = b.select(restarts, Val::int(unseen_rows), next);
+                b.remember(memo, rows);
+                rows
+            })
+        });
+        self.firings[at].elapsed_rows = Some(rows);
+        rows
     }
 
     /// A word that changes whenever `@elapsed` restarts.

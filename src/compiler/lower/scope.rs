@@ -50,6 +50,15 @@ pub(super) struct Firing {
     /// Only the arguments of an error have a run.
     pub(super) is_rule: bool,
     pub(super) run: Option<Period>,
+    pub(super) elapsed_rows: Option<Val>,
+    /// How many tuples of an episode pass before the first that comes here.
+    pub(super) unseen_rows: i64,
+}
+
+impl Firing {
+    pub(super) fn new(depth: Depth, episode: Option<Period>, is_rule: bool) -> Self {
+        Self { depth, episode, is_rule, run: None, elapsed_rows: None, unseen_rows: 0 }
+    }
 }
 
 #[derive(Clone, Copy)]

@@ -34,6 +34,7 @@ impl Division {
             program.id.is_none().then(|| no_id.to_owned()),
             ordered.filter(|_| program.key.is_empty()).map(|names| format!("{no_key} {names}")),
             statements(&[Need::OtherKey]).map(|names| format!("another key's state is read by {names}")),
+            statements(&[Need::Position]).map(|names| format!("a tuple's place in the whole input is read by {names}")),
             statements(&[Need::FirstPass])
                 .map(|names| format!("a first pass over the whole input is needed by {names}")),
             (program.order == Order::Time).then(|| "`order by time` sorts the whole output".to_owned()),

@@ -10,6 +10,8 @@ pub enum Need {
     Holding,
     OtherKey,
     FirstPass,
+    /// The tuple's place in the whole input.
+    Position,
 }
 
 /// The part of a statement that has a need.

@@ -36,6 +36,8 @@ pub enum Takes {
     /// The name of a column of one of these types, or of any if there are none.
     Column(&'static [Type]),
     ListOfSame,
+    /// A list of what [`Takes::POINT`] takes.
+    ListOfPoints,
     ListOfCells,
     ListOfFloats,
     /// The name of a statement.

@@ -194,6 +194,8 @@ pub enum Context {
     End,
     Progress,
     Elapsed,
+    ElapsedRows,
+    Row,
 }
 
 impl Context {
@@ -206,6 +208,8 @@ impl Context {
             Context::End => "@end",
             Context::Progress => "@progress",
             Context::Elapsed => "@elapsed",
+            Context::ElapsedRows => "@elapsed_rows",
+            Context::Row => "@row",
         }
     }
 }

@@ -60,3 +60,15 @@ fn generated_scenarios_divide_as_they_are_said_to() {
     }
     assert!(by_tuple >= 5 && by_key >= 5 && rightly_refused == 5, "{by_tuple}, {by_key}, {rightly_refused}");
 }
+
+#[test]
+fn the_position_of_a_row_keeps_the_input_whole() {
+    let division = |rule: &str| {
+        let scenario = Parsed::new(Path::new("test.pol"), &format!("key k; id n; {rule}"));
+        let (program, _) = scenario.check(Environment::default()).unwrap();
+        Division::of(&program, &planner::needs(&program))
+    };
+    assert_eq!(division("drop when @id == 3"), Division::ByTuple);
+    let reason = "a tuple's place in the whole input is read by `drop`".to_owned();
+    assert_eq!(division("drop when @row == 3"), Division::Whole(vec![reason]));
+}

@@ -6,12 +6,14 @@ use crate::data::table::Column;
 pub const CONTEXT: [(&str, &str, &str); crate::compiler::check::CONTEXT.len()] = [
     ("@time", "time", "The event time."),
     ("@id", "int, or the type of the id column", "The tuple's id: its position from 1, unless `id` is declared."),
+    ("@row", "int", "The tuple's position in the input, from 1, whether or not `id` is declared."),
     ("@stream", "text", "The name of the tuple's stream."),
     ("@value", "the column's type", "The cell that the rule is changing."),
     ("@start", "time", "The earliest event time, or the start of the `span`."),
     ("@end", "time", "The latest event time, or the end of the `span`."),
     ("@progress", "float", "From 0 at `@start` to 1 at `@end`; by position if there is no event time."),
     ("@elapsed", "duration", "The time since the episode began or, outside any, the rule's run."),
+    ("@elapsed_rows", "int", "How many tuples the episode has had before this one or, outside any, the rule's run."),
 ];
 
 /// Each one's name and doc, and whether a column can have it. A def's parameter can have any.

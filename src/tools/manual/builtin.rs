@@ -73,6 +73,7 @@ fn takes(takes: Takes) -> String {
         Takes::Cell => "a value of the column's type".to_owned(),
         Takes::ListOfSame => "a list of values of one type".to_owned(),
         Takes::ListOfCells => "a list of values of the column's type".to_owned(),
+        Takes::ListOfPoints => "a list of numbers, durations or times".to_owned(),
         Takes::ListOfFloats => "a list of numbers".to_owned(),
         Takes::Statement => "the name of a statement".to_owned(),
         Takes::Key => "a value of the key, or a list with one for each of its columns".to_owned(),

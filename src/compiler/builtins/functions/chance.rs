@@ -1,4 +1,5 @@
 use crate::compiler::builtins::prelude::*;
+use crate::compiler::program::Expr;
 use crate::runtime::random::open_unit;
 
 pub static FAMILY: Family = Family {
@@ -65,6 +66,15 @@ pub static FAMILY: Family = Family {
             "A number or duration from a Pareto distribution: at least scale, with a heavier tail for a smaller shape.",
         )
         .example("scale(pareto(1, shape: 3)) on temp"),
+        Builtin::function("quantiles", Gives::Same, quantiles)
+            .takes(&[
+                required("values", Takes::ListOfPoints),
+                optional("at", Takes::ListOfFloats, Fallback::Absent("")).within(Limits::Share).constant(),
+            ])
+            .with(Traits::DRAWS)
+            .review(review_quantiles)
+            .doc("A number, duration or time from the distribution that has these quantiles, and is uniform between them. `at` gives the share of draws up to each value, from 0 to 100%; without it the shares are evenly spaced. A value that stands twice is drawn exactly.")
+            .example("offset(quantiles([0, 1, 20], at: [0, 90%, 100%])) on temp"),
         Builtin::function("pick", Gives::Same, pick)
             .takes(&[
                 required("list", Takes::ListOfSame),
@@ -91,6 +101,45 @@ fn spread_around(b: &mut Lower<'_>, args: &Args<'_>, deviation: Val) -> Val {
 
 extern "C" fn pareto(draw: Word, shape: Word) -> Word {
     bits(libm::pow(open_unit(draw), -1.0 / float(shape)))
+}
+
+fn review_quantiles(call: &Call) -> Result<Traits, CallError> {
+    let Some(values) = call.argument(0).and_then(Expr::items) else { return Ok(Traits::empty()) };
+    let constants = |items: &[Expr]| items.iter().filter_map(Expr::constant_number).collect::<Vec<_>>();
+    if values.len() < 2 {
+        return Err(CallError::about(0, "a distribution needs at least its least and its greatest value"));
+    } else if !constants(values).is_sorted() {
+        return Err(CallError::about(0, "the values must go from the least to the greatest"));
+    }
+    let Some(listed) = call.argument(1).and_then(Expr::items) else { return Ok(Traits::empty()) };
+    let shares = constants(listed);
+    if listed.len() != values.len() {
+        Err(CallError::about(1, format!("there are {} values, and {} shares", values.len(), listed.len())))
+    } else if shares.len() < listed.len() || !shares.is_sorted() || [shares[0], shares[shares.len() - 1]] != [0.0, 1.0]
+    {
+        Err(CallError::about(1, "the shares must rise from 0 to 100%"))
+    } else {
+        Ok(Traits::empty())
+    }
+}
+
+fn quantiles<'a>(b: &mut Lower<'a>, args: &Args<'a>) -> Val {
+    let values: Vec<Val> = args.list(0).unwrap_or_default().iter().map(|value| b.expr(value)).collect();
+    let shares: Vec<f64> = match args.list(1) {
+        Some(shares) => shares.iter().filter_map(Expr::constant_number).collect(),
+        None => (0..values.len()).map(|index| index as f64 / (values.len() - 1) as f64).collect(),
+    };
+    let draw = b.draw(&args.call.site);
+    let unit = b.unit(draw);
+    let piece = |at: usize| [values[at], values[at + 1], Val::float(shares[at]), Val::float(shares[at + 1])];
+    let [low, high, from, to] = (1..values.len() - 1).fold(piece(0), |earlier, at| {
+        let (reached, later) = (b.at_most(Val::float(shares[at]), unit), piece(at));
+        std::array::from_fn(|part| b.select(reached, later[part], earlier[part]))
+    });
+    // The piece holds the draw, so its width is not zero.
+    let (into, width) = (b.raw(Primitive::FloatSubtract, unit, from), b.raw(Primitive::FloatSubtract, to, from));
+    let share = b.raw(Primitive::FloatDivide, into, width);
+    b.between(low, high, share)
 }
 
 fn pick<'a>(b: &mut Lower<'a>, args: &Args<'a>) -> Val {

@@ -13,6 +13,7 @@ impl Generator {
             Kind::Function(Gives::Type(given), _) => given == ty,
             _ => builtin.parameters.iter().all(|parameter| match parameter.takes {
                 Takes::Same(types) => types.is_empty() || types.contains(&ty),
+                Takes::ListOfPoints => [Type::Float, Type::Duration, Type::Time].contains(&ty),
                 Takes::Column(types) => ty != Type::Duration && (types.is_empty() || types.contains(&ty)),
                 _ => true,
             }),
@@ -72,6 +73,9 @@ impl Generator {
             }
             Takes::Column(_) => return self.column(&[ty]).0.to_owned(),
             Takes::ListOfSame | Takes::ListOfCells => return self.list(parameter, ty, depth),
+            // Constants could be in the wrong order.
+            Takes::ListOfPoints => return format!("[{}]", [(); 3].map(|()| self.computed(ty, depth)).join(", ")),
+            Takes::ListOfFloats if parameter.name == "at" => return self.word("[0, 30%, 1]|[0, 0, 1]|[0, 1, 1]"),
             Takes::ListOfFloats => return self.list(parameter, Type::Float, depth),
             Takes::Statement => return self.pick(&self.scope.statements.clone()),
             Takes::Key => {

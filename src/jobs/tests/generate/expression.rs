@@ -58,6 +58,7 @@ impl Generator {
             leaves.extend(scope.locals.iter().filter(|local| local.1 == ty).flat_map(|local| [local.0.as_str(); 3]));
             leaves.extend((scope.value == Some(ty)).then_some("@value"));
             leaves.extend((scope.has_elapsed && ty == Duration).then_some("@elapsed"));
+            leaves.extend((scope.has_elapsed && ty == Int).then_some("@elapsed_rows"));
         }
         self.pick(&leaves).to_owned()
     }

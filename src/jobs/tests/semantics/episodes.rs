@@ -58,6 +58,22 @@ fn runs() {
 
 #[test]
 #[rustfmt::skip]
+fn rows_are_counted() {
+    check_column("x", &[
+        ("set(@elapsed_rows) on x when n >= 2 for 3 rows", "0 1 2 3 4 5", "10 0 1 2 0 1"),
+        ("key k; set(@elapsed_rows) on x when true for 9h", "0a 0b 1a 2a 2b", "0 0 1 2 1"),
+        ("set(@elapsed_rows) on x when true for 9h", "0 _ 1", "0 20 1"),
+        ("set(@elapsed_rows) on x when n != 3", "_ _ _ _ _", "0 1 30 0 1"),
+        // A condition further in hides no tuple from the count, and one further out does.
+        ("when n == 1 for 9 rows { set(@elapsed_rows + @elapsed_rows) on x when n >= 3 }", "0 1 2 3", "10 20 4 6"),
+        ("when n != 2 { set(@elapsed_rows) on x when true for 9 rows }", "0 1 2 3", "0 20 1 2"),
+        ("set(@elapsed_rows) on x when n != 4 until @elapsed_rows == 3", "0 1 2 3 4 5 6 7", "0 1 2 40 0 1 2 0"),
+        ("id x; drop when n == 1; set(@row) on x", "0 1 2", "2 3"),
+    ]);
+}
+
+#[test]
+#[rustfmt::skip]
 fn labelled_episodes() {
     let examples = [
         ("e: offset(0) on x when n >= 2 for 2h", "0 1 2 3",
