@@ -37,7 +37,7 @@ impl Loader {
 
     /// Leaves `batch` decoded, with only the malformed rows as its bad ones.
     pub fn load(&mut self, chunk: &mut dyn Chunk, batch: &mut Batch, first_position: Word) -> Result<Vec<Row>, Fault> {
-        let decoded = self.decode(chunk, batch, first_position);
+        let decoded = self.decode(chunk, batch, first_position, Vec::new());
         let (mut rows, misfits) = decoded.map_err(|stop| RowError::Stop(stop).into_fault(chunk, &self.machine.plan))?;
         self.misfits = misfits;
         number_keys(&self.machine.plan, batch, &mut self.keys, &mut rows);
@@ -45,12 +45,14 @@ impl Loader {
         Ok(rows)
     }
 
-    /// The part of loading that can take chunks in any order: the rows without their keys, and the misfits.
+    /// The part of loading that can take chunks in any order: the rows without their keys, and the misfits. Rows that
+    /// have left can be given back as `spare`.
     pub fn decode(
         &self,
         chunk: &mut dyn Chunk,
         batch: &mut Batch,
         first_position: Word,
+        spare: Vec<Row>,
     ) -> Result<(Vec<Row>, Vec<BadRow>), Stop> {
         let plan = &self.machine.plan;
         batch.begin(plan, first_position, chunk.rows());
@@ -67,37 +69,52 @@ impl Loader {
         // The event time comes from the row alone, so there is no state to keep.
         self.machine.run(batch, &mut State::default())?;
 
+        Ok((self.rows(chunk, batch, spare), misfits))
+    }
+
+    /// Refills `rows`, whose buffers save each row two allocations.
+    fn rows(&self, chunk: &dyn Chunk, batch: &Batch, mut rows: Vec<Row>) -> Vec<Row> {
+        let plan = &self.machine.plan;
         let blank: Vec<_> = plan.columns.iter().map(|column| Cell::bare(column.ty.null())).collect();
+        let (texts, others): (Vec<usize>, Vec<usize>) =
+            self.columns.iter().partition(|&&column| plan.columns[column].ty == Type::Text);
+        let values: Vec<_> = others.iter().map(|&column| words(plan, batch, column)).collect();
+        let mut ends = vec![0; others.len()];
         let mut malformed = batch.bad.iter().map(|bad| bad.row as usize).peekable();
-        let mut text = Vec::new();
-        let row = |at: usize| {
-            let position = batch.positions[at];
+        rows.resize_with(batch.rows(), || Row::malformed(0));
+        for (at, row) in rows.iter_mut().enumerate() {
             if malformed.next_if_eq(&at).is_some() {
-                return Row::malformed(position);
+                *row = Row::malformed(batch.positions[at]);
+                continue;
             }
-            let mut cells = blank.clone();
+            (row.position, row.key, row.time, row.status) = (batch.positions[at], 0, batch.times[at], RowStatus::Kept);
+            let Row { notes, cells, text, .. } = row;
+            notes.clear();
             text.clear();
-            for &column in &self.columns {
+            cells.clone_from(&blank);
+            chunk.cells_of_row(at, &others, text, &mut ends);
+            let mut start = 0;
+            for ((&column, values), &end) in others.iter().zip(&values).zip(&ends) {
+                cells[column] = Cell { word: values[at], start: std::mem::replace(&mut start, end), end };
+            }
+            for &column in &texts {
                 let (start, word) = (text.len() as u32, words(plan, batch, column)[at]);
-                let is_text = plan.columns[column].ty == Type::Text && word != NULL;
-                if is_text {
-                    text.extend_from_slice(&batch.texts.bytes(word));
+                if word == NULL {
+                    chunk.cell(at, column, text);
                 } else {
-                    chunk.cell(at, column, &mut text);
+                    text.extend_from_slice(&batch.texts.bytes(word));
                 }
-                cells[column] = Cell { word: if is_text { 0 } else { word }, start, end: text.len() as u32 };
+                cells[column] = Cell { word: if word == NULL { NULL } else { 0 }, start, end: text.len() as u32 };
             }
             // It follows the cells of the columns, for a `dedupe` of whole rows.
-            if let rest @ [_, ..] = chunk.beyond_cells(at)
-                && self.columns.len() == blank.len()
+            if self.columns.len() == blank.len()
+                && let rest @ [_, ..] = chunk.beyond_cells(at)
             {
                 cells.push(Cell { word: 0, start: text.len() as u32, end: (text.len() + rest.len()) as u32 });
                 text.extend_from_slice(rest);
             }
-            let (time, notes) = (batch.times[at], Vec::new());
-            Row { position, key: 0, time, status: RowStatus::Kept, notes, cells, text: text.clone() }
-        };
-        Ok(((0..batch.rows()).map(row).collect(), misfits))
+        }
+        rows
     }
 }
 

@@ -26,6 +26,13 @@ impl Exact {
         if digits == 0 {
             return Self::ZERO;
         }
+        // Dividing 128 bits is a call, and most numbers have far fewer.
+        if let Ok(mut short) = i64::try_from(digits) {
+            while short % 10 == 0 {
+                (short, exponent) = (short / 10, exponent + 1);
+            }
+            return Self { digits: short.into(), exponent };
+        }
         while digits % 10 == 0 {
             (digits, exponent) = (digits / 10, exponent + 1);
         }
@@ -48,6 +55,11 @@ impl Exact {
 
     /// The shortest decimal that reads as this float, if it is finite.
     pub fn of_float(x: f64) -> Option<Self> {
+        // No two decimals of up to 15 digits read as the same float.
+        let millionths = (x * 1e6 + 0.5_f64.copysign(x)) as i64;
+        if millionths.unsigned_abs() < Self::LONG as u64 && millionths as f64 / 1e6 == x {
+            return Some(Self::new(millionths.into(), -6));
+        }
         let mut buffer = ryu::Buffer::new();
         let text = x.is_finite().then(|| buffer.format_finite(x))?;
         let (mantissa, power) = text.split_once('e').unwrap_or((text, "0"));
@@ -96,7 +108,10 @@ impl Exact {
 
     /// The quotient by a positive number, if its digits come to an end.
     pub fn divided_evenly(self, divisor: i64) -> Option<Self> {
-        let exponent = self.exponent - PRECISION.saturating_sub(self.significant_digits()) as i32;
+        // Each place after the point takes a two and a five out of the divisor, and nothing takes its other factors.
+        let fives = std::iter::successors(Some(divisor), |rest| (rest % 5 == 0).then_some(rest / 5)).count() as u32 - 1;
+        let places = divisor.trailing_zeros().max(fives).min(PRECISION.saturating_sub(self.significant_digits()));
+        let exponent = self.exponent - places as i32;
         let (dividend, divisor) = (self.count_of(exponent)?, i128::from(divisor));
         (dividend % divisor == 0).then(|| Self::new(dividend / divisor, exponent))
     }

@@ -12,7 +12,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
-pub use resolution::{RecentValues, resolution};
+pub use resolution::{RecentValues, at_least_a_step, resolution};
 
 use self::majority::Majority;
 use self::name::Hint;

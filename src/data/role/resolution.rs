@@ -24,9 +24,21 @@ const FEWEST_LEVELS: usize = 4;
 /// The coarsest usual step, such as 0.1, 0.5 or 100, of which nine in ten values are multiples; 0 if there is none.
 /// NaN is a null, and a run of equal values counts once.
 pub fn resolution(values: impl IntoIterator<Item = f64>) -> f64 {
-    let mut values: Vec<_> = values.into_iter().filter(|value| !value.is_nan()).collect();
-    values.dedup();
-    coarsest(&values, 0.0)
+    at_least_a_step(values, 0.0)
+}
+
+/// The spread, or one step of the [`resolution`] if that is more. Finer steps need not be tried then.
+pub fn at_least_a_step(values: impl IntoIterator<Item = f64>, spread: f64) -> f64 {
+    let mut values = Vec::from_iter(values);
+    let (mut kept, mut last) = (0, f64::NAN);
+    // Repeats come at random, so a branch on them would often be mispredicted.
+    for at in 0..values.len() {
+        let value = values[at];
+        values[kept] = value;
+        kept += usize::from(!value.is_nan() & (value != last));
+        last = if value.is_nan() { last } else { value };
+    }
+    coarsest(&values[..kept], spread)
 }
 
 /// It is `least` if no coarser step fits. No value equals the one before it.
@@ -38,14 +50,18 @@ fn coarsest(values: &[f64], least: f64) -> f64 {
         misses.nth(values.len() / 10).is_none()
     };
     let is_credible = |step: f64| values.len() >= FEWEST_FOR_ROUND_STEPS && (step < 1.0 || has_levels(values));
-    let mut steps = STEPS.iter().take_while(|&&(step, _)| step > least && !values.is_empty());
+    let widest = values.windows(2).map(|pair| (pair[1] - pair[0]).abs()).reduce(f64::max).unwrap_or(f64::INFINITY);
+    let possible = &STEPS[STEPS.partition_point(|&(step, _)| widest <= 0.99 * step)..];
+    let mut steps = possible.iter().take_while(|&&(step, _)| step > least && !values.is_empty());
     steps.find(|&&(step, is_place)| fits(step) && (is_place || is_credible(step))).map_or(least, |&(step, _)| step)
 }
 
 /// With room for a value that has been through a 32-bit float.
 fn is_multiple(value: f64, step: f64) -> bool {
     let steps = (value / step).abs();
-    (steps - steps.round()).abs() <= (1e-7 * steps).min(1e-2)
+    // Without a modern target, `round` is a call.
+    let nearest = if steps < 1e15 { (steps + 0.5) as i64 as f64 } else { steps.round() };
+    (steps - nearest).abs() <= (1e-7 * steps).min(1e-2)
 }
 
 fn has_levels(values: &[f64]) -> bool {
@@ -62,13 +78,13 @@ impl RecentValues {
 
     #[inline]
     pub fn add(&mut self, value: f64) {
-        if value.is_nan() || self.0.last() == Some(&value) {
-            return;
-        }
         if self.0.len() == 2 * Self::COUNT {
             self.0.drain(..Self::COUNT);
         }
+        let is_new = !value.is_nan() & (self.0.last() != Some(&value));
+        let length = self.0.len() + usize::from(is_new);
         self.0.push(value);
+        self.0.truncate(length);
     }
 
     /// The spread, or one step of the resolution if that is more.

@@ -16,6 +16,7 @@ impl Column {
     }
 
     /// Whether its type is one of decimals that a float cannot hold. Each of their digits is meant.
+    #[inline]
     pub fn has_wide_decimals(&self) -> bool {
         matches!(self.narrow, Some(Narrow::Decimal { digits, .. }) if u32::from(digits) > FLOAT_DIGITS)
     }

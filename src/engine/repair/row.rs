@@ -156,15 +156,18 @@ impl Row {
         self.status == RowStatus::Kept
     }
 
+    #[inline]
     pub fn cell(&self, column: usize) -> Cell {
         self.cells[column]
     }
 
+    #[inline]
     pub fn word(&self, column: usize) -> Word {
         self.cells[column].word
     }
 
     /// The value of an int or float cell; NaN if it is null.
+    #[inline]
     pub fn number(&self, column: usize, ty: Type) -> f64 {
         match self.word(column) {
             word if ty == Type::Float => float(word),
@@ -179,6 +182,7 @@ impl Row {
     }
 
     /// How one of its cells is written, now or earlier. That of a text is its value.
+    #[inline]
     pub fn spelling(&self, cell: Cell) -> &[u8] {
         &self.text[cell.start as usize..cell.end as usize]
     }
@@ -204,6 +208,12 @@ impl Row {
     pub(super) fn is_spared(&self, step: usize, purpose: Purpose, column: usize) -> bool {
         let spares = |operation| matches!(operation, Operation::Sorted { role, columns } if !purpose.takes(role) && columns.has(column));
         self.notes.iter().rev().take_while(|note| note.step == step).any(|note| spares(note.operation))
+    }
+
+    /// Whether the step has flagged any cell, or the whole row.
+    #[inline]
+    pub(super) fn has_flags(&self, step: usize) -> bool {
+        self.notes.iter().any(|note| note.step == step && matches!(note.operation, Operation::Flagged(_)))
     }
 
     /// Whether the step has flagged the cell, or the whole row and does not spare the cell.

@@ -19,6 +19,14 @@ pub trait Chunk: CleanCells + Any + Send {
     /// Fills in the inputs, bad rows and fillers of a batch that has begun. Cells can be asked for only afterwards.
     fn decode(&mut self, plan: &Plan, batch: &mut Batch);
 
+    /// Appends some cells of a well-formed row, and notes where each ends.
+    fn cells_of_row(&self, row: usize, columns: &[usize], out: &mut Vec<u8>, ends: &mut [u32]) {
+        for (&column, end) in columns.iter().zip(ends) {
+            self.cell(row, column, out);
+            *end = out.len() as u32;
+        }
+    }
+
     /// Gives back the room that it has beyond its rows, as it is kept for long and not refilled.
     fn shrink(&mut self) {}
 

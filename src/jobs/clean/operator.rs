@@ -47,6 +47,16 @@ pub struct CleanWork {
     pub taken: usize,
     /// The rows that have been through every step. They may be of earlier chunks.
     pub done: Vec<Row>,
+    /// Rows that have been written, for their buffers.
+    spare: Vec<Row>,
+}
+
+impl CleanWork {
+    /// Windows let rows leave in bursts, so what is left over after one chunk serves the next.
+    pub fn recycle(&mut self, written: Vec<Row>) {
+        let room = (4 * self.taken).saturating_sub(self.spare.len());
+        self.spare.extend(written.into_iter().take(room));
+    }
 }
 
 impl Clean {
@@ -99,7 +109,8 @@ impl Operator for Clean {
 
     fn decode(&self, chunk: &mut dyn Chunk, first: Word, work: &mut CleanWork) -> Result<(), RowError> {
         work.first = first;
-        (work.decoded, work.misfits) = self.loader.decode(chunk, &mut work.batch, first)?;
+        let spare = work.spare.split_off(work.spare.len().saturating_sub(chunk.rows()));
+        (work.decoded, work.misfits) = self.loader.decode(chunk, &mut work.batch, first, spare)?;
         let stops = self.stops_at_bad_rows && RawMessage::tombstone_in(chunk).is_none();
         let Some(&bad) = work.batch.bad.first().filter(|_| stops) else { return Ok(()) };
         work.decoded.truncate(bad.row as usize);

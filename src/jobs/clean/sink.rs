@@ -46,6 +46,7 @@ impl Sink<Clean> for CleanSink<'_> {
         expect_judged(&done)?;
         writer.write(&done, turn.rows.start)?;
         self.writer.pass(writer);
+        work.recycle(done);
         Ok(())
     }
 }
@@ -79,7 +80,7 @@ impl SharedSink<Clean> for CleanSink<'_> {
     fn restore(&mut self, saved: Self::Saved, reader: &dyn Reader, name: &str) -> Result<(), Fault> {
         for (saved, first, waiting) in saved {
             let (mut chunk, mut batch) = (saved.restore(reader, name), Batch::default());
-            let decoded = self.operator.loader.decode(&mut *chunk, &mut batch, first);
+            let decoded = self.operator.loader.decode(&mut *chunk, &mut batch, first, Vec::new());
             decoded.map_err(|stop| RowError::Stop(stop).into_fault(&*chunk, self.operator.plan()))?;
             self.writer.lock().pending.keep(&mut chunk, &mut batch, waiting);
         }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::role::RecentValues;
+use crate::data::role::{RecentValues, at_least_a_step};
 
 /// Values are scaled by this before they are subtracted, so that even their differences can be added.
 pub const HEADROOM: f64 = 0.125;
@@ -22,7 +22,8 @@ impl Band {
     }
 
     pub fn of_quartiles(column: &[f64]) -> Option<Self> {
-        let mut values: Vec<_> = column.iter().filter(|value| !value.is_nan()).map(|value| value * HEADROOM).collect();
+        let mut values: Vec<_> = column.iter().map(|value| value * HEADROOM).collect();
+        values.retain(|value| !value.is_nan());
         (values.len() >= 4).then(|| {
             let (low, high) = (quantile(&mut values, 0.25), quantile(&mut values, 0.75));
             Self { low, high, spread: high - low, scale: HEADROOM }
@@ -36,15 +37,25 @@ impl Band {
 
     /// With a spread of at least one step of the resolution that these values show.
     pub fn floored_by(self, recent: &RecentValues) -> Self {
+        self.floored_with(|spread| recent.at_least_a_step(spread))
+    }
+
+    /// Likewise for a whole window, with NaN for a null.
+    pub fn floored_by_all(self, column: &[f64]) -> Self {
+        self.floored_with(|spread| at_least_a_step(column.iter().copied(), spread))
+    }
+
+    fn floored_with(self, floor: impl FnOnce(f64) -> f64) -> Self {
         let spread = self.spread / self.scale;
-        let floor = recent.at_least_a_step(spread);
+        let floor = floor(spread);
         if floor > spread { self.floored(floor) } else { self }
     }
 
     /// Whether the value is more than `reach` spreads outside.
+    #[inline(always)]
     pub fn excludes(&self, value: f64, reach: f64) -> bool {
         let (value, margin) = (value * self.scale, reach * self.spread);
-        value < self.low - margin || value > self.high + margin
+        (value < self.low - margin) | (value > self.high + margin)
     }
 
     /// By how many spreads the value is outside. That is infinite if it is outside and there is no spread.
@@ -59,7 +70,7 @@ impl Band {
 pub fn quantile(values: &mut [f64], share: f64) -> f64 {
     let rank = share * (values.len() - 1) as f64;
     let (_, &mut below, rest) = values.select_nth_unstable_by(rank as usize, f64::total_cmp);
-    let above = rest.iter().copied().reduce(f64::min).unwrap_or(below);
+    let above = rest.iter().copied().min_by(f64::total_cmp).unwrap_or(below);
     match rank.fract() {
         part if part < 0.5 => below + (above - below) * part,
         part => above - (above - below) * (1.0 - part),

@@ -11,12 +11,18 @@ pub struct Flagger<'a> {
 }
 
 impl Flagger<'_> {
-    /// An infinity counts as the largest number.
+    #[inline(always)]
     fn number(&self, row: &Row, column: usize) -> f64 {
-        let own = &self.setting.all_columns[column];
-        let infinity = || row.infinity(column).filter(|_| !own.is_null(row.spelling(row.cell(column))));
-        let number = row.number(column, own.ty);
-        if number.is_nan() { infinity().unwrap_or(number) } else { number }.clamp(f64::MIN, f64::MAX)
+        let number = row.number(column, self.setting.all_columns[column].ty);
+        if number.is_finite() { number } else { self.unusual_number(row, column, number) }
+    }
+
+    /// An infinity counts as the largest number.
+    #[inline(never)]
+    fn unusual_number(&self, row: &Row, column: usize, number: f64) -> f64 {
+        let is_null = self.setting.all_columns[column].is_null(row.spelling(row.cell(column)));
+        let infinity = if number.is_nan() && !is_null { row.infinity(column) } else { None };
+        infinity.unwrap_or(number).clamp(f64::MIN, f64::MAX)
     }
 
     /// A cell that is spared has no part in the verdict on a whole row.
@@ -29,6 +35,7 @@ impl Flagger<'_> {
     }
 
     /// The resolution is looked for only where it can make a difference.
+    #[inline(always)]
     pub fn floored(&self, band: Band, recent: &RecentValues, value: f64, reach: f64) -> Band {
         if self.setting.notes_scores || band.excludes(value, reach) { band.floored_by(recent) } else { band }
     }
@@ -41,15 +48,17 @@ impl Flagger<'_> {
     }
 
     /// `band` is asked for each cell that is not null, with its place among the step's columns and its value.
+    #[inline]
     pub fn judge_cells(&self, row: &mut Row, reach: f64, mut band: impl FnMut(usize, f64) -> Option<Band>) {
         let mut worst = None;
         for (place, &column) in self.setting.columns.iter().enumerate() {
             let value = self.number(row, column);
             let Some(band) = (!value.is_nan()).then(|| band(place, value)).flatten() else { continue };
-            if row.is_spared(self.setting.step, Purpose::Detect, column) {
+            let is_out = band.excludes(value, reach);
+            if !(is_out || self.setting.notes_scores) || row.is_spared(self.setting.step, Purpose::Detect, column) {
                 continue;
             }
-            if band.excludes(value, reach) {
+            if is_out {
                 row.note(self.setting.step, Operation::Flagged(Some(column)));
             }
             if self.setting.notes_scores {

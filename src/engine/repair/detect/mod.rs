@@ -28,7 +28,6 @@ use self::steps::{Findings, Fit, HalfSpace, Hampel, Neighbourhood, RecentRows, W
 use super::keyed::{ByKey, Queue};
 use super::{Input, Row, Setting};
 use crate::compiler::program::recipe::{Detector, Window};
-use crate::data::role::resolution;
 use crate::runtime::random::Site;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -47,7 +46,7 @@ pub fn waits_for_window(detector: Detector, window: Window) -> bool {
 }
 
 fn by_bands(reach: f64, band: fn(&[f64]) -> Option<Band>) -> Fit {
-    let floored = move |column: &[f64]| Some(band(column)?.floored(resolution(column.iter().copied())));
+    let floored = move |column: &[f64]| Some(band(column)?.floored_by_all(column));
     Box::new(move |window, known| Findings::Cells {
         bands: window.iter().map(|column| floored(&column[..known])).collect(),
         reach,

@@ -29,8 +29,22 @@ impl RobustMoments {
     }
 
     /// Gives one deviation around the mean.
+    #[inline(always)]
     pub fn add(&mut self, value: f64) -> Option<Band> {
         self.recent.add(value);
+        let is_far = self.band.is_some_and(|band| band.excludes(value, EXTREME));
+        if is_far || self.all.is_some() || self.first.len() < FIRST_VALUES {
+            self.add_with_care(value);
+        } else {
+            self.inliers.add(value);
+        }
+        let band = self.inliers.band();
+        self.band = band;
+        band
+    }
+
+    #[inline(never)]
+    fn add_with_care(&mut self, value: f64) {
         if self.first.len() < FIRST_VALUES {
             self.first.push(value);
             self.inliers.add(value);
@@ -44,9 +58,9 @@ impl RobustMoments {
             self.all.iter_mut().for_each(|all| all.add(value));
         }
         // More than a tenth are no outliers, but a new level.
-        self.inliers = self.all.take_if(|all| 0.9 * all.count() > self.inliers.count()).unwrap_or(self.inliers);
-        self.band = self.inliers.band();
-        self.band
+        if let Some(all) = self.all.take_if(|all| 0.9 * all.count() > self.inliers.count()) {
+            self.inliers = all;
+        }
     }
 
     fn is_extreme(&self, band: Band, value: f64) -> bool {

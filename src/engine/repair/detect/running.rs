@@ -26,6 +26,7 @@ impl Running {
         running
     }
 
+    #[inline(always)]
     pub fn add(&mut self, value: f64) {
         if (value * self.scale).abs() >= 4.0 {
             let scale = libm::scalbn(1.0, 1 - libm::ilogb(value));
@@ -53,6 +54,7 @@ impl Running {
     }
 
     /// One sample standard deviation around the mean.
+    #[inline(always)]
     pub fn band(&self) -> Option<Band> {
         (self.count > 1.0).then(|| Band::around(self.mean, (self.squares / (self.count - 1.0)).sqrt(), self.scale))
     }

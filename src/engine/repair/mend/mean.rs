@@ -43,8 +43,7 @@ impl Mean {
 }
 
 impl Method for Mean {
-    fn process(&mut self, target: &Target<'_>, place: Place, queue: &mut Queue) {
-        let role = target.role(&queue[place]);
+    fn process(&mut self, target: &Target<'_>, role: Role, place: Place, queue: &mut Queue) {
         if self.recent.len() == target.window.size {
             self.long.pop_front_if(|(row, _)| *row == self.rows - self.recent.len());
             self.recent.pop_front();

@@ -37,6 +37,7 @@ pub enum Memory {
 }
 
 struct EachColumn<'a, M> {
+    step: usize,
     targets: Vec<Target<'a>>,
     room: usize,
     method: PhantomData<M>,
@@ -54,7 +55,15 @@ impl<M: Method> KeyedStep for EachColumn<'_, M> {
     }
 
     fn process(&self, methods: &mut Vec<M>, place: Place, queue: &mut Queue) {
-        methods.iter_mut().zip(&self.targets).for_each(|(method, target)| method.process(target, place, queue));
+        let mut row = &queue[place];
+        let has_flags = row.has_flags(self.step);
+        for (method, target) in methods.iter_mut().zip(&self.targets) {
+            let role = target.role(row, has_flags);
+            if role != Role::Donor || !method.take_donor(target, row) {
+                method.process(target, role, place, queue);
+                row = &queue[place];
+            }
+        }
     }
 
     fn flush(&self, methods: &mut Vec<M>, queue: &mut Queue) {
@@ -95,15 +104,20 @@ impl<'a> Step<'a> {
     }
 
     fn each_column<M>(&self) -> EachColumn<'a, M> {
-        EachColumn { targets: self.targets(), room: self.setting.window.size, method: PhantomData }
+        let Setting { step, window, .. } = self.setting;
+        EachColumn { step, targets: self.targets(), room: window.size, method: PhantomData }
+    }
+
+    fn may_have_gaps(&self, row: &Row) -> bool {
+        row.is_kept() && (self.aim == Aim::Null || row.has_flags(self.setting.step))
     }
 
     fn drop_rows(&self, rows: &mut [Row]) {
         let targets = self.targets();
-        for row in rows.iter_mut().filter(|row| row.is_kept()) {
+        for row in rows.iter_mut().filter(|row| self.may_have_gaps(row)) {
             let is_hit = |target: &Target<'_>| match self.aim {
                 Aim::Flagged => row.is_flagged(self.setting.step, target.index),
-                Aim::Null => target.role(row) == Role::Gap,
+                Aim::Null => target.role(row, false) == Role::Gap,
             };
             if targets.iter().any(is_hit) {
                 row.discard(self.setting.step);
@@ -121,9 +135,9 @@ impl<'a> Step<'a> {
         };
         let targets = self.targets();
         let values: Vec<_> = constants.iter().zip(&targets).map(value).collect();
-        for row in rows.iter_mut().filter(|row| row.is_kept()) {
+        for row in rows.iter_mut().filter(|row| self.may_have_gaps(row)) {
             for (target, value) in targets.iter().zip(&values) {
-                if target.role(row) == Role::Gap {
+                if target.role(row, self.aim == Aim::Flagged) == Role::Gap {
                     target.put(row, Some(value));
                 }
             }

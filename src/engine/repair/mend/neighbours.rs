@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::target::{Method, Role, Target, Term};
 use crate::data::table::{NULL, Word};
+use crate::engine::repair::Row;
 use crate::engine::repair::keyed::{Place, Queue};
 use crate::engine::repair::row::Value;
 
@@ -15,9 +16,9 @@ pub struct Locf {
 }
 
 impl Method for Locf {
-    fn process(&mut self, target: &Target<'_>, place: Place, queue: &mut Queue) {
+    fn process(&mut self, target: &Target<'_>, role: Role, place: Place, queue: &mut Queue) {
         let row = &mut queue[place];
-        match target.role(row) {
+        match role {
             Role::Gap => target.put(row, self.last.as_ref()),
             Role::Donor => self.last.get_or_insert_default().copy(row, target.index),
             Role::Neither => {}
@@ -58,9 +59,9 @@ pub struct Backfill {
 }
 
 impl Method for Backfill {
-    fn process(&mut self, target: &Target<'_>, place: Place, queue: &mut Queue) {
+    fn process(&mut self, target: &Target<'_>, role: Role, place: Place, queue: &mut Queue) {
         self.gaps.rows += 1;
-        match target.role(&queue[place]) {
+        match role {
             Role::Gap => self.gaps.add(place, queue),
             Role::Donor if !self.gaps.waiting.is_empty() => {
                 let mut next = Value::default();
@@ -123,10 +124,10 @@ impl Interpolate {
 }
 
 impl Method for Interpolate {
-    fn process(&mut self, target: &Target<'_>, place: Place, queue: &mut Queue) {
+    fn process(&mut self, target: &Target<'_>, role: Role, place: Place, queue: &mut Queue) {
         self.gaps.rows += 1;
         let row = &mut queue[place];
-        match target.role(row) {
+        match role {
             Role::Gap => self.gaps.add(place, queue),
             Role::Donor => {
                 let end = End { term: target.term(row), time: row.time, row: self.gaps.rows };
@@ -138,6 +139,15 @@ impl Method for Interpolate {
             self.flush(target, queue);
             self.last = None;
         }
+    }
+
+    #[inline(always)]
+    fn take_donor(&mut self, target: &Target<'_>, row: &Row) -> bool {
+        let Some(last) = self.last.as_mut().filter(|_| self.gaps.waiting.is_empty()) else { return false };
+        self.gaps.rows += 1;
+        self.trend += row.time.cmp(&last.time) as i64;
+        *last = End { term: target.term(row), time: row.time, row: self.gaps.rows };
+        true
     }
 
     fn flush(&mut self, target: &Target<'_>, queue: &mut Queue) {

@@ -43,7 +43,14 @@ pub struct Term {
 }
 
 impl Target<'_> {
-    pub fn role(&self, row: &Row) -> Role {
+    /// `has_flags` is what [`Row::has_flags`] says for the step.
+    #[inline(always)]
+    pub fn role(&self, row: &Row, has_flags: bool) -> Role {
+        if has_flags || self.column.ty.is_null(row.word(self.index)) { self.closer_role(row) } else { Role::Donor }
+    }
+
+    #[inline(never)]
+    fn closer_role(&self, row: &Row) -> Role {
         match (self.aim, self.column.ty.is_null(row.word(self.index))) {
             (Aim::Null, true) if row.is_spared(self.step, Purpose::Fill, self.index) => Role::Neither,
             (Aim::Null, true) if self.column.is_unread_value(self.spelling(row)) => Role::Neither,
@@ -57,6 +64,7 @@ impl Target<'_> {
         }
     }
 
+    #[inline(always)]
     fn number(&self, row: &Row) -> f64 {
         row.number(self.index, self.column.ty)
     }
@@ -65,8 +73,13 @@ impl Target<'_> {
         row.spelling(row.cell(self.index))
     }
 
+    #[inline(always)]
     pub fn term(&self, row: &Row) -> Term {
-        Term { value: self.number(row), long: self.column.long_number(row.word(self.index), self.spelling(row)) }
+        let value = self.number(row);
+        if value.abs() < Exact::LONG && !self.column.has_wide_decimals() {
+            return Term { value, long: None };
+        }
+        Term { value, long: self.column.long_number(row.word(self.index), self.spelling(row)) }
     }
 
     /// The weighted mean of some terms, which floats make out to be `estimate`. It is exact for long numbers, and
@@ -120,7 +133,12 @@ impl Target<'_> {
 /// A way to fill the gaps of one column in one key. It is a [`KeyedStep`](crate::engine::repair::keyed::KeyedStep)
 /// for a single column.
 pub trait Method: Clone + Default {
-    fn process(&mut self, target: &Target<'_>, place: Place, queue: &mut Queue);
+    fn process(&mut self, target: &Target<'_>, role: Role, place: Place, queue: &mut Queue);
+
+    /// Like `process` for a donor, if that needs no other row. Most cells are such, and this spares them the queue.
+    fn take_donor(&mut self, _target: &Target<'_>, _row: &Row) -> bool {
+        false
+    }
 
     fn flush(&mut self, _target: &Target<'_>, _queue: &mut Queue) {}
 

@@ -58,7 +58,7 @@ pub struct Chunk {
 
 impl Chunk {
     /// With its quotes and padding. The row must be well formed.
-    #[inline]
+    #[inline(always)]
     pub fn field(&self, row: usize, column: usize) -> Range<usize> {
         let row = &self.text.spans[row];
         let separator = row.preceding as usize + column;

@@ -99,7 +99,7 @@ impl CleanCells for Rows {
         false
     }
 
-    #[inline]
+    #[inline(always)]
     fn cell(&self, row: usize, column: usize, out: &mut Vec<u8>) {
         if self.chunk.malformation(row).is_some() {
             return;
