@@ -27,19 +27,24 @@ struct Accumulator {
     /// The place of each distinct value among `labels`.
     places: HashMap<Constant, usize>,
     labels: Vec<(Constant, Constant)>,
+    /// For each key's slot.
+    values: Vec<Vec<Word>>,
+    first_positions: HashMap<Word, Word>,
 }
 
 /// What a figure takes that needs no order.
 #[derive(Clone, Copy, Default)]
 struct Running {
-    /// The least or greatest value so far, as a key that sorts like it.
+    /// The least or greatest value so far, as a key that sorts like it; for steps, the last.
     extreme: Option<i64>,
+    count: Word,
     moments: Moments,
 }
 
 impl Running {
     fn word(self, &Probe { summary, ty, .. }: &Probe) -> Word {
         match summary {
+            Summary::Count => self.count,
             Summary::Mean => bits(self.moments.mean()),
             Summary::Std => bits(self.moments.std()),
             _ => self.extreme.map_or(ty.null(), |key| if ty == Type::Float { ordered(key) } else { key }),
@@ -54,10 +59,8 @@ fn ordered(word: Word) -> i64 {
 
 impl Accumulators {
     pub fn new(probes: &[Probe]) -> Self {
-        let sorters = probes
-            .iter()
-            .filter(|probe| matches!(probe.summary, Summary::Quantile(_) | Summary::Threshold { .. }))
-            .count();
+        let sorts = |summary| matches!(summary, Summary::Quantile(_) | Summary::MedianStep | Summary::Threshold { .. });
+        let sorters = probes.iter().filter(|probe| sorts(probe.summary)).count();
         let accumulator = |probe: &Probe| Accumulator {
             probe: probe.clone(),
             count: 0,
@@ -66,6 +69,8 @@ impl Accumulators {
             sorted: Sorter::with_budget(((16 << 20) / sorters.max(1)).max(1 << 18)),
             places: HashMap::new(),
             labels: Vec::new(),
+            values: Vec::new(),
+            first_positions: HashMap::new(),
         };
         Self(probes.iter().map(accumulator).collect())
     }
@@ -103,7 +108,7 @@ impl Accumulator {
         let ty = self.probe.ty;
         let (key, number) = if ty == Type::Float { (ordered(value), float(value)) } else { (value, value as f64) };
         self.count += 1;
-        let Running { extreme, moments } = &mut self.running[slot];
+        let Running { extreme, count, moments } = &mut self.running[slot];
         match self.probe.summary {
             Summary::Least => *extreme = Some(extreme.map_or(key, |least| least.min(key))),
             Summary::Greatest => *extreme = (*extreme).max(Some(key)),
@@ -112,6 +117,16 @@ impl Accumulator {
             Summary::Threshold { shared: false, .. } => self.sorted.push(key, &[])?,
             // Sorted by position first, so that those with the same one come together.
             Summary::Threshold { shared: true, .. } => self.sorted.push(extra, &key.to_le_bytes())?,
+            Summary::Count => *count += 1,
+            Summary::MedianStep => match extreme.replace(value).filter(|&last| last != value) {
+                Some(last) => self.sorted.push(bits(value.abs_diff(last) as f64), &[])?,
+                None => self.count -= 1,
+            },
+            Summary::Values => {
+                self.values.resize_with(self.keys.slots(), Vec::new);
+                self.values[slot].push(extra);
+            }
+            Summary::FirstPositions => _ = self.first_positions.entry(value).or_insert(extra),
             Summary::Distinct => {
                 if let Entry::Vacant(place) = self.places.entry(Constant::of(ty, value, texts)) {
                     self.labels.push((place.key().clone(), Constant::of(Type::Text, extra, texts)));
@@ -124,11 +139,14 @@ impl Accumulator {
 
     fn figure(mut self, diagnostics: &mut Vec<Diagnostic>) -> Result<Figure, Fault> {
         Ok(match self.probe.summary {
+            Summary::MedianStep => Figure::Word(bits(at_ranks(self.sorted, [self.count.saturating_sub(1) / 2; 2])?[0])),
+            Summary::Values => Figure::Values(Arc::new((self.keys, self.values))),
+            Summary::FirstPositions => Figure::FirstPositions(Arc::new(self.first_positions)),
             _ if self.probe.by_key => {
                 let by_slot = self.running.iter().map(|running| running.word(&self.probe)).collect();
                 Figure::ByKey(Arc::new((self.keys, by_slot)))
             }
-            Summary::Least | Summary::Greatest | Summary::Mean | Summary::Std => {
+            Summary::Least | Summary::Greatest | Summary::Mean | Summary::Std | Summary::Count => {
                 Figure::Word(self.running[0].word(&self.probe))
             }
             Summary::Distinct => Figure::Distinct(self.labels),

@@ -147,6 +147,9 @@ codes! {
     UNTYPED_COLUMN = "W0204", "column of unknown type left out",
         "A step without `on`, or on `all numeric`, takes the columns that are known to hold numbers. One with only nulls in the first rows is not among them, even if numbers come later.",
         "";
+    SHARE_OF_STARTS = "W0205", "share of starts, not of tuples",
+        "`exactly` chooses the tuples on which the condition holds, and `for` extends each to an episode. `blocks` covers an exact share with episodes of one length. To ask for a number of starts, give `exactly` a count.",
+        "missing on temp when exactly(share: 10%) for 12 rows";
 }
 
 /// These are not reported beside a syntax error, which may have hidden what they miss.

@@ -13,8 +13,10 @@ use crate::error::Fault;
 
 /// The libraries that are built into the program, by the name under which they are imported.
 pub static LIBRARIES: &[(&str, &str)] = &[
+    ("std/anomaly", include_str!("../std/anomaly.pol")),
     ("std/benchmark", include_str!("../std/benchmark.pol")),
     ("std/clock", include_str!("../std/clock.pol")),
+    ("std/dependency", include_str!("../std/dependency.pol")),
     ("std/entry", include_str!("../std/entry.pol")),
     ("std/missing", include_str!("../std/missing.pol")),
     ("std/network", include_str!("../std/network.pol")),

@@ -37,7 +37,10 @@ impl Checker<'_> {
                     "declare the period: `span 2024-01-01 to 2024-12-31`"
                 }
                 "exactly" => "use `chance`",
+                "blocks" => "use `chance` with `for`",
                 "relabel" => "list the values",
+                "amplitude" | "frequency" | "phase" | "reverse" | "time_warp" => "use `stale`, which only looks back",
+                "repeats" => "compare with `prev`",
                 _ => "use `mean` and `std` of the tuples so far",
             };
             let message = format!("`{what}` needs a first pass, and this input can be read only once");

@@ -3,7 +3,7 @@
 use super::checker::{Binding, Checker, Position};
 use super::codes;
 use crate::compiler::diagnostic::{Diagnostic, Span};
-use crate::compiler::program::{Episode, Expr, ExprKind, Guard, Limits, Statement, StatementKind, Traits};
+use crate::compiler::program::{Call, Episode, Expr, ExprKind, Guard, Limits, Statement, StatementKind, Traits};
 use crate::compiler::syntax::ast;
 use crate::data::table::{Type, bits};
 
@@ -100,8 +100,32 @@ impl Checker<'_> {
         let condition = self.typed(&guard.condition, Type::Bool, "a condition");
         self.enter("episode");
         let episode = guard.episode.as_ref().map(|episode| self.episode(episode));
+        let call = if let ExprKind::Call(call) = &condition.kind { Some(&**call) } else { None };
+        let episode = match (call, episode) {
+            (Some(call), None) if call.builtin.name == "blocks" => {
+                Some(Episode::Until(Expr::new(ExprKind::Not(Box::new(condition.clone())), Type::Bool, condition.span)))
+            }
+            (Some(call), Some(episode)) if call.builtin.name == "exactly" => {
+                self.warn_of_share_of_starts(call, &episode);
+                Some(episode)
+            }
+            (_, episode) => episode,
+        };
         self.here.has_elapsed |= episode.is_some();
         Some(Guard { condition, episode })
+    }
+
+    fn warn_of_share_of_starts(&mut self, exactly: &Call, episode: &Episode) {
+        let (Some(share), Episode::For(length) | Episode::Rows(length)) = (exactly.argument(1), episode) else {
+            return;
+        };
+        if length.constant().is_none() || (length.ty == Type::Int && length.constant_word() == Some(1)) {
+            return;
+        }
+        let message = "this is the share of tuples that may start an episode, so the episodes cover more";
+        let [share, length] = [share, length].map(|expr| self.sources.text(expr.span));
+        let help = format!("to cover just that share, write `when blocks({share}, length: {length})` with no `for`");
+        self.report(Diagnostic::new(&codes::SHARE_OF_STARTS, exactly.span, message).help(help));
     }
 
     fn episode(&mut self, episode: &ast::Episode) -> Episode {

@@ -13,6 +13,11 @@ impl<'a> Lower<'a> {
         format!("{site}\0{}", self.plan.lanes[self.place.lane])
     }
 
+    /// A site's bits for a choice that is made before the run.
+    pub fn draw_in_advance(&self, site: &str) -> Word {
+        Site::new(self.options.seed, &self.site_name(site)).draw(0)
+    }
+
     /// This tuple's 64 random bits at a site.
     pub fn draw(&mut self, site: &str) -> Val {
         let name = self.site_name(site);
@@ -59,7 +64,7 @@ impl<'a> Lower<'a> {
     }
 
     /// Each value comes with its identity.
-    fn position_of(&mut self, values: &[[Val; 2]]) -> Val {
+    pub(super) fn position_of(&mut self, values: &[[Val; 2]]) -> Val {
         let types: Vec<Type> = values.iter().map(|[value, _]| value.ty).collect();
         let position = self.native("position", Type::Int, values.as_flattened(), move |run, words| {
             random::position_of(Keys::parts(&types, words), run.texts)

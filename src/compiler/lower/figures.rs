@@ -7,7 +7,6 @@ use super::Lower;
 use crate::compiler::ir::Val;
 use crate::compiler::plan::{Effect, Figure, Need, Probe, Quota, Summary};
 use crate::data::table::Type;
-use crate::runtime::Keys;
 
 impl<'a> Lower<'a> {
     /// `observe` gives the two words that the probe reports for a clean tuple.
@@ -20,7 +19,7 @@ impl<'a> Lower<'a> {
         self.probed(name, summary, false, observe)
     }
 
-    fn probed(
+    pub(super) fn probed(
         &mut self,
         name: String,
         summary: Summary,
@@ -78,18 +77,12 @@ impl<'a> Lower<'a> {
             return self.of_column(column, summary);
         }
         let ty = summary.of_values(program.columns[column].ty);
-        self.read_key();
-        let key: Vec<_> = program.key.iter().map(|&part| self.identified_cell(part)).collect();
         let name = format!("{summary:?} of {column} by key");
-        let Some(Figure::ByKey(figures)) = self.probed(name, summary, true, |b| [b.clean(column), Val::ZERO]) else {
+        let Some(Figure::ByKey(figures)) = self.figure_by_key(name, summary, |b| [b.clean(column), Val::ZERO]) else {
             return Val::null(ty);
         };
-        let (figures, types): (_, Vec<Type>) = (figures.clone(), key.iter().map(|[part, _]| part.ty).collect());
-        self.native("figure of key", ty, key.as_flattened(), move |run, words| {
-            let (keys, by_slot) = &*figures;
-            let key: Vec<_> = Keys::parts(&types, words).collect();
-            by_slot[keys.find(&key, run.texts) as usize]
-        })
+        let (figures, slot) = (figures.clone(), self.slot_in(figures));
+        self.native("figure of key", ty, &[slot], move |_, words| figures.1[words[0] as usize])
     }
 
     /// Notes that the rules of the statement in hand are meant to change `count` more tuples.

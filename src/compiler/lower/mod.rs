@@ -16,6 +16,7 @@ mod memory;
 mod rounding;
 mod rule;
 mod scope;
+mod series;
 mod statement;
 mod text;
 

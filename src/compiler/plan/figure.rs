@@ -15,7 +15,7 @@ pub struct Probe {
     pub name: String,
     pub ty: Type,
     pub summary: Summary,
-    /// Whether each key has a figure of its own, which is then one word.
+    /// Whether each key has a figure of its own.
     pub by_key: bool,
 }
 
@@ -29,6 +29,13 @@ pub enum Summary {
     Quantile(f64),
     /// Each value comes with its spelling.
     Distinct,
+    Count,
+    /// Of the steps other than zero from each time to its key's next, as a float. It is one figure for all keys.
+    MedianStep,
+    /// The second word of every report, in order.
+    Values,
+    /// For each value, the second word of its first report.
+    FirstPositions,
     /// The priority up to which there are that many candidates. Each comes with its position, and if `shared`,
     /// those with the same position count as one.
     Threshold {
@@ -56,6 +63,9 @@ pub enum Figure {
     Word(Word),
     /// The keys, and a word for each of their slots.
     ByKey(Arc<(Keys, Vec<Word>)>),
+    /// The keys, and the words of each of their slots.
+    Values(Arc<(Keys, Vec<Vec<Word>>)>),
+    FirstPositions(Arc<HashMap<Word, Word>>),
     /// Values and their spellings, in the order in which they first came.
     Distinct(Vec<(Constant, Constant)>),
     Threshold {

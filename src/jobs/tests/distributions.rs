@@ -72,6 +72,12 @@ const TRIALS: &[Trial] = &[
     of_number("relabel([1, 100, 2]) on a", Discrete("1|2")),
     of_number("one of { 3 => set(1) on a; set(2) on a; 0 => set(3) on a }", Discrete("1=3|2")),
     trial("relabel on a; drop when clean(a) != 2", "int", &["1", "2", "2", "3", "3", "3", "4"], Discrete("1|3|4")),
+    of_number("confuse([1, 100, 2], [1, 0, 0], [1, 6, 3], [0, 0, 1]) on a", Discrete("1|100=6|2=3")),
+    // Of the pairs of neighbours, one in 20 enters a block, and as many leave one.
+    trial(
+        "set(1) on a, b when blocks(20%, 4); stale on a; drop when mod(@id, 12) != 0", "int", &["0,0"],
+        Discrete("1,1=3|1,0|0,1|0,0=15"),
+    ),
     trial("outlier(3) on a; round(2) on a", "float", &["0", "2"], Discrete("-2|4")),
     trial("out_of_range(1.5) on a", "float", &["0", "2"], Continuous(|x| (uniform(x, -3.0, 0.0) + uniform(x, 2.0, 5.0)) / 2.0)),
     trial("bit_flip(3) on a", "int", &["5"], Discrete("4|7|1")),

@@ -36,6 +36,8 @@ const RULES: &[(&str, usize, usize)] = &[
     ("set(shared(uniform(0, 1), by: k)) on x", 2, 2),
     ("set(shared(normal(0, 1), by: floor(n / 20))) on x", 2, 2),
     ("set(0) on x when shared(exactly(1), by: k)", 2, 2),
+    ("set(0) on x when blocks(50%, 2)", 2, 2),
+    ("confuse([1234, 1, 2], [1, 1, 1], [0, 1, 0], [0, 0, 1]) on y", 3, 3),
     ("set(quantiles([0, 1, 10], at: [0, 60%, 100%])) on x", 2, 2),
 ];
 

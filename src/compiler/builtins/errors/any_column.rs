@@ -22,6 +22,7 @@ pub static FAMILY: Family = Family {
             .review(|call| Ok(Traits::FIRST_PASS.when(call.argument(0).is_none())))
             .doc("Another of the listed values, uniformly. Without a list, another of the column's values, which takes a first pass.")
             .example("relabel([\"north\", \"south\", \"west\"]) on sensor when chance(50%)"),
+        super::labels::CONFUSE,
         Builtin::cell_error("raw", Accepts::Any, |b, args, cell| {
             Change::spelled(Val::null(cell.value.ty), b.verbatim(args.all[0]))
         })

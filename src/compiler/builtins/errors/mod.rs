@@ -4,10 +4,12 @@
 
 mod any_column;
 mod keys;
+mod labels;
 mod numbers;
 mod outliers;
 mod remembering;
 mod several_columns;
+mod shapes;
 mod text;
 mod times;
 mod tuples;
@@ -21,6 +23,7 @@ pub static FAMILIES: &[&Family] = &[
     &remembering::FAMILY,
     &numbers::FAMILY,
     &outliers::FAMILY,
+    &shapes::FAMILY,
     &text::FAMILY,
     &typing::FAMILY,
     &times::FAMILY,

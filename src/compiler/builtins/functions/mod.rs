@@ -2,6 +2,7 @@
 //!
 //! Each entry takes its arguments, and emits the steps that compute its value.
 
+mod blocks;
 mod calendar;
 mod chance;
 mod change;

@@ -20,6 +20,7 @@ pub static FAMILY: Family = Family {
             })
             .doc("True for exactly that many tuples, or that share rounded, of those whose clean values meet `among`, sampled by `weight`. A larger count contains a smaller one. Under `shared` it counts values of `by`.")
             .example("missing on temp when exactly(2, among: temp is not null)"),
+        super::blocks::BLOCKS,
         Builtin::function("bursts", Gives::Type(Type::Bool), bursts)
             .takes(&[
                 required("coverage", Takes::FLOAT).within(Limits::Share).ahead(Traits::empty()),

@@ -1,5 +1,5 @@
 use crate::compiler::builtins::prelude::*;
-use crate::compiler::plan::Summary;
+use crate::compiler::plan::{Figure, Summary};
 use crate::compiler::program::Parameter;
 
 const NUMERIC: Parameter = required("column", Takes::NUMERIC_COLUMN);
@@ -36,5 +36,22 @@ pub static FAMILY: Family = Family {
         .with(Traits::FIRST_PASS)
         .doc("The exact quantile of the column's clean values, linear between the two nearest.")
         .example("clip(high: col_quantile(temp, 50%)) on temp"),
+        Builtin::function("repeats", Gives::Type(Type::Bool), repeats)
+            .takes(&[required("column", Takes::Column(&[])).repeated()])
+            .with(Traits::FIRST_PASS)
+            .doc("True if an earlier tuple, of any key, has the same clean values in these columns, and none of them is null. A change to such a tuple breaks a dependency between the columns in a way that shows.")
+            .example("relabel on place when repeats(sensor, place)"),
     ],
 };
+
+fn repeats(b: &mut Lower<'_>, args: &Args<'_>) -> Val {
+    let columns: Vec<_> = (0..args.all.len()).map(|index| args.column(index)).collect();
+    let observe = |b: &mut Lower<'_>| [b.hash_of(&columns), b.position()];
+    let figure = b.figure(format!("first positions of {columns:?}"), Summary::FirstPositions, observe);
+    let Some(Figure::FirstPositions(firsts)) = figure else { return Val::FALSE };
+    let (firsts, words) = (firsts.clone(), observe(b));
+    let is_repeat = b.native("repeats", Type::Bool, &words, move |_, words| {
+        firsts.get(&words[0]).is_some_and(|&first| first < words[1]).into()
+    });
+    is_repeat.present()
+}

@@ -40,7 +40,13 @@ impl Generator {
                 _ => parameter.fallback == Fallback::Required || self.one_in(2),
             };
             by_name |= !is_given;
-            for _ in 0..usize::from(is_given) + if parameter.repeats { self.rng.below(3) } else { 0 } {
+            let further = match builtin.name {
+                _ if !parameter.repeats => 0,
+                // A list of weights for each of its three labels.
+                "confuse" => 2,
+                _ => self.rng.below(3),
+            };
+            for _ in 0..usize::from(is_given) + further {
                 let argument = self.nested(|g| g.argument(builtin, index, ty, depth));
                 arguments.push(if by_name { format!("{}: {argument}", parameter.name) } else { argument });
             }
@@ -72,6 +78,10 @@ impl Generator {
                 return self.column(types).0.to_owned();
             }
             Takes::Column(_) => return self.column(&[ty]).0.to_owned(),
+            // Constants could come twice.
+            Takes::ListOfCells if builtin.name == "confuse" => {
+                return format!("[{}]", [(); 3].map(|()| self.computed(ty, depth)).join(", "));
+            }
             Takes::ListOfSame | Takes::ListOfCells => return self.list(parameter, ty, depth),
             // Constants could be in the wrong order.
             Takes::ListOfPoints => return format!("[{}]", [(); 3].map(|()| self.computed(ty, depth)).join(", ")),

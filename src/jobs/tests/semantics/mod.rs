@@ -3,6 +3,7 @@
 mod episodes;
 mod memory;
 mod order;
+mod series;
 mod values;
 
 use super::{column, job_on, on_both, table};
