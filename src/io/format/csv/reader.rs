@@ -62,11 +62,14 @@ impl Reader {
             let wanted = (0..chunk.text.rows())
                 .take_while(|&row| taken.len() + chunk.text.row(row).start < SAMPLE_BYTES)
                 .filter(|&row| chunk.malformation(row).is_none());
+            let (mut line, mut counted) = (chunk.line_at(0), 0);
             for row in wanted.take(SAMPLE_ROWS - lines.len()) {
                 for (column, cells) in columns.iter_mut().enumerate() {
                     cells.push(cell(chunk.text.bytes(), chunk.field(row, column)));
                 }
-                lines.push(chunk.line(row));
+                let start = chunk.text.row(row).start;
+                (line, counted) = (line + count_breaks(&chunk.text.bytes()[counted..start]), start);
+                lines.push(line);
             }
             taken.extend_from_slice(chunk.text.bytes());
         }
