@@ -6,6 +6,7 @@ from ._polc import VERSION as _VERSION
 from ._profile import ColumnProfile, Profile, Quality, Window, profile
 from ._scenario import Result, Scenario, Summary
 from ._stream import KeyedRecord, Record, Stream
+from ._trials import Finding, Mutant, Mutations, mutate, search
 
 __version__ = _VERSION
 __all__ = [
@@ -16,8 +17,11 @@ __all__ = [
     "DataError",
     "Diagnostic",
     "Error",
+    "Finding",
     "Flag",
     "KeyedRecord",
+    "Mutant",
+    "Mutations",
     "Profile",
     "Quality",
     "Record",
@@ -29,5 +33,7 @@ __all__ = [
     "Stream",
     "Summary",
     "Window",
+    "mutate",
     "profile",
+    "search",
 ]

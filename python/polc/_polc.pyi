@@ -1,8 +1,8 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias, final
 
-__all__ = ["VERSION", "Cleaner", "Part", "Rows", "Scenario", "Table", "Worker", "main", "read_scenario"]
+__all__ = ["VERSION", "Cleaner", "Part", "Rows", "Scenario", "Table", "Worker", "main", "mutate", "read_scenario", "search"]
 
 _Options: TypeAlias = tuple[int | None, list[tuple[str, str]]]
 _Measures: TypeAlias = tuple[str | None, str | None, list[str], str | None, str | None]
@@ -11,6 +11,10 @@ _KeyedRecord: TypeAlias = tuple[int | str, int | None, str, str, str, str, str, 
 _Output: TypeAlias = tuple[list[dict[Any, Any]], list[_KeyedRecord]]
 _Files: TypeAlias = tuple[str, str, list[tuple[Path, Path, str]]]
 _Left: TypeAlias = tuple[list[tuple[bytes | None, list[tuple[int, Any]], str, str, int]], list[_Record]]
+_Setup: TypeAlias = tuple[
+    Sequence[tuple[str, object]], Scenario | None, str, tuple[list[str], list[str], list[str]], int | None
+]
+_Call: TypeAlias = Callable[[tuple[int, str] | None], tuple[str, str]]
 
 VERSION: str
 
@@ -79,5 +83,7 @@ class Worker:
     def push(self, part: Part, values: list[Any], clean: object) -> _Left: ...
     def finish(self, part: Part) -> _Left: ...
 
+def search(setup: _Setup, goal: str, runs: int, call: _Call) -> str: ...
+def mutate(setup: _Setup, call: _Call) -> tuple[str, str]: ...
 def read_scenario(path: str) -> str: ...
 def main(arguments: list[str]) -> int: ...

@@ -8,6 +8,7 @@ mod errors;
 mod rows;
 mod scenario;
 mod table;
+mod trials;
 
 use pyo3::prelude::*;
 
@@ -21,6 +22,9 @@ mod _polc {
 
     #[pymodule_export]
     use crate::{cleaner::Cleaner, cluster::Part, cluster::Worker, rows::Rows, scenario::Scenario, table::Table};
+
+    #[pymodule_export]
+    use crate::trials::{mutate, search};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -5,6 +5,7 @@
 pub use super::cleaning::Settled;
 pub use super::emit::Emitted;
 pub use super::frames::{Extent, ProfileJob, ProfileOptions, Profiled, Table, TableJob, Tables};
+pub use super::frames::{Filter, Function, Goal, LEAST_RUNS, Reply, TrialJob};
 pub use super::keyed;
 pub use super::rows::{Cell, Polluted, RowCleaner, RowEngine};
 pub use crate::compiler::scenario::STACK;

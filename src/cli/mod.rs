@@ -15,15 +15,20 @@ mod inputs;
 mod kafka;
 mod link;
 mod lsp;
+mod mutate;
+mod process;
 mod profile;
 mod run;
 mod score;
+mod search;
+mod shell;
 mod signals;
 mod suggest;
 mod sweep;
 mod test;
 #[cfg(test)]
 mod tests;
+mod trials;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -69,6 +74,10 @@ enum Command {
     Doc(doc::Arguments),
     /// Grade a detector's findings against a log
     Score(score::Arguments),
+    /// Find the smallest fault in an input that breaks your program
+    Search(Box<search::Arguments>),
+    /// Find the faults that your data checks miss
+    Mutate(Box<mutate::Arguments>),
     /// Measure the columns and the quality of a file or a stream
     Profile(Box<profile::Arguments>),
     /// Repair a file or a stream by the steps of a `prepare` block
@@ -95,6 +104,8 @@ enum Verdict {
     Passed,
     /// It has printed why.
     Failed,
+    /// It has found a fault in the user's program or checks, which is none of its own.
+    Found,
 }
 
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
@@ -133,6 +144,8 @@ impl Command {
             Command::Explain(arguments) => explain::run(&arguments)?,
             Command::Doc(arguments) => doc::run(&arguments)?,
             Command::Score(arguments) => score::run(&arguments)?,
+            Command::Search(arguments) => return search::run(&arguments),
+            Command::Mutate(arguments) => return mutate::run(&arguments),
             Command::Profile(arguments) => profile::run(&arguments)?,
             Command::Clean(arguments) => clean::run(&arguments)?,
             Command::Experiment(arguments) => experiment::run(&arguments)?,
@@ -146,7 +159,9 @@ impl Command {
 
 fn status(outcome: Result<Verdict, Failure>) -> u8 {
     let failure = match outcome {
-        Ok(verdict) => return u8::from(verdict == Verdict::Failed),
+        Ok(Verdict::Passed) => return 0,
+        Ok(Verdict::Failed) => return 1,
+        Ok(Verdict::Found) => return 3,
         Err(_) if crate::io::bytes::was_aborted() => return signals::INTERRUPTED,
         Err(Failure::Fault(fault)) if fault.blame == Blame::ClosedPipe => match Staged::stale_file() {
             None => return 0,

@@ -2,13 +2,16 @@
 
 pub mod clean;
 pub mod experiment;
+pub mod faults;
 pub mod init;
 pub mod knowledge;
+pub mod mutate;
 pub mod pollute;
 pub mod profile;
 #[allow(clippy::disallowed_methods, clippy::disallowed_types)]
 pub mod scenario_tests;
 pub mod score;
+pub mod search;
 pub mod suggest;
 #[cfg(test)]
 pub mod tests;

@@ -3,6 +3,8 @@
 mod clean;
 mod profile;
 mod tables;
+mod trials;
 
 pub use profile::{Extent, ProfileJob, ProfileOptions, Profiled};
 pub use tables::{Table, TableJob, Tables};
+pub use trials::{Filter, Function, Goal, LEAST_RUNS, Reply, TrialJob};

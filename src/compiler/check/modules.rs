@@ -18,6 +18,7 @@ pub static LIBRARIES: &[(&str, &str)] = &[
     ("std/clock", include_str!("../std/clock.pol")),
     ("std/dependency", include_str!("../std/dependency.pol")),
     ("std/entry", include_str!("../std/entry.pol")),
+    ("std/faults", include_str!("../std/faults.pol")),
     ("std/missing", include_str!("../std/missing.pol")),
     ("std/network", include_str!("../std/network.pol")),
     ("std/sensor", include_str!("../std/sensor.pol")),

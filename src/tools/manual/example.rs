@@ -6,6 +6,7 @@ use serde_json::{Map, Value};
 
 use super::Page;
 use crate::compiler::scenario::Parsed;
+use crate::data::text::truncated;
 use crate::engine::Executor;
 use crate::io::connector::Origin;
 use crate::jobs::pollute::{self, Product};
@@ -78,6 +79,6 @@ fn shown(cell: &str) -> String {
     match cell {
         "" => "(empty)".to_owned(),
         _ if cell.trim() != cell || cell.contains(char::is_control) => format!("{cell:?}"),
-        _ => cell.to_owned(),
+        _ => truncated(cell, 80),
     }
 }

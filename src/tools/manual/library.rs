@@ -5,7 +5,7 @@ use super::example::Example;
 use crate::compiler::check::LIBRARIES;
 use crate::compiler::diagnostic::Sources;
 use crate::compiler::syntax;
-use crate::compiler::syntax::ast::{self, Item};
+use crate::compiler::syntax::ast::{self, Item, StatementKind};
 
 pub struct Library {
     pub name: &'static str,
@@ -69,12 +69,13 @@ impl Def {
             format!("`{}`: {}{}", parameter.name.value, sources.text(parameter.kind.span), default.unwrap_or_default())
         };
         let source = format!("import \"{library}\"\n{}", rules.join("\n"));
+        let omits = |it: &ast::Statement| matches!(&it.kind, StatementKind::Rule(rule) if rule.error.value == "omit");
         Self {
             name: def.name.value.clone(),
             signature: def.signature(sources),
             parameters: def.parameters.iter().map(parameter).collect(),
             doc: lines.join("\n").trim().to_owned(),
-            example: (!rules.is_empty()).then_some(Example { source, on_json: false }),
+            example: (!rules.is_empty()).then_some(Example { source, on_json: def.body.iter().any(omits) }),
         }
     }
 }
