@@ -1,36 +1,35 @@
-"""What `polc.flink` costs in a job that reads and writes CSV, beside Python operators that do nothing.
+"""What pollution adds to a Flink job that reads and writes CSV, beside the same job with an operator that does nothing.
 
-It needs the wheel with its `flink` extra. The rows are those of examples/data/wearable.csv, over and over.
+It needs javac, and the wheel with its jar and its `flink` extra. Python only puts the jobs together. The rows are those
+of examples/data/wearable.csv, over and over.
 """
 
 import argparse
 import os
 import statistics
-import time
-from collections.abc import Callable, Iterator
+import subprocess
+from collections.abc import Callable
 from datetime import datetime, timedelta
 from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import NamedTuple
 
 import polc
-from polc.flink import pollute
-from pyflink.common import Configuration, Row, Types, WatermarkStrategy
-from pyflink.datastream import (
-    DataStream,
-    KeyedProcessFunction,
-    StreamExecutionEnvironment,
-)
+import pyflink
+from polc.flink import _java, pollute
+from pyflink.common import Configuration, WatermarkStrategy
+from pyflink.datastream import DataStream, StreamExecutionEnvironment
 from pyflink.datastream.connectors.file_system import FileSink, FileSource
 from pyflink.datastream.formats.csv import CsvBulkWriters, CsvReaderFormat, CsvSchema
 from pyflink.java_gateway import get_gateway
 from pyflink.table import DataTypes
 
-EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
+HERE = Path(__file__).resolve().parent
+EXAMPLES = HERE.parent / "examples"
 DEVICES = 100
 NAMES = ["time", "bpm", "steps", "distance", "calories", "device"]
-KEYED = """
+EPISODES = """
     schema { time: time, bpm: int, distance: float, calories: float, device: text }
     key device
     id time
@@ -42,94 +41,122 @@ KEYED = """
 Step = Callable[[DataStream], DataStream]
 
 
-class Identity(KeyedProcessFunction):  # type: ignore[misc]
-    def process_element(self, value: Row, ctx: Any) -> Iterator[Row]:
-        yield value
+class Job(NamedTuple):
+    name: str
+    step: Step
+    baseline: str
 
 
-def row_type() -> Any:
-    return Types.ROW_NAMED(NAMES, [Types.STRING(), *[Types.INT()] * 2, *[Types.DOUBLE()] * 2, Types.STRING()])
+def jobs(*, log: bool) -> list[Job]:
+    """The paper's scenarios get the `id` and `key` with which they can be divided."""
+
+    def polluting(text: str) -> Step:
+        def step(rows: DataStream) -> DataStream:
+            polluted = pollute(rows, polc.Scenario(text))
+            if log:
+                sinks = get_gateway().jvm.org.apache.flink.streaming.api.functions.sink.v2
+                polluted.log._j_data_stream.sinkTo(sinks.DiscardingSink())
+            return polluted.data
+
+        return step
+
+    def nothing(rows: DataStream) -> DataStream:
+        return DataStream(get_gateway().jvm.Nothing.each(rows._j_data_stream))
+
+    def nothing_by_key(rows: DataStream) -> DataStream:
+        return DataStream(get_gateway().jvm.Nothing.byKey(rows._j_data_stream, NAMES.index("device")))
+
+    def paper(name: str) -> str:
+        return (EXAMPLES / f"{name}.pol").read_text().replace("schema { ", "id time\nschema { device: text, ")
+
+    return [
+        Job("nothing", nothing, "nothing"),
+        Job("daily_gaps", polluting(paper("daily_gaps")), "nothing"),
+        Job("software_update", polluting(paper("software_update")), "nothing"),
+        Job("nothing by key", nothing_by_key, "nothing by key"),
+        Job("bad_network", polluting(paper("bad_network") + "\nkey device"), "nothing by key"),
+        Job("episodes and delays", polluting(EPISODES), "nothing by key"),
+    ]
 
 
-def identity(rows: DataStream) -> DataStream:
-    return rows.map(lambda row: row, row_type())
-
-
-def keyed_identity(rows: DataStream) -> DataStream:
-    return identity(rows).key_by(lambda row: row[5], Types.STRING()).process(Identity(), row_type())
-
-
-def polluting(text: str, divide: bool) -> Step:
-    return lambda rows: pollute(rows, polc.Scenario(text), divide=divide).data
-
-
-def steps() -> dict[str, Step]:
-    paper = {name: (EXAMPLES / f"{name}.pol").read_text() for name in ("daily_gaps", "software_update", "bad_network")}
-    return {
-        "no Python": lambda rows: rows,
-        "identity": identity,
-        "keyed identity": keyed_identity,
-        "daily_gaps by tuple": polluting(paper["daily_gaps"] + "\nid time", divide=True),
-        "episodes by key": polluting(KEYED, divide=True),
-        **{f"{name} undivided": polluting(text, divide=False) for name, text in paper.items()},
-    }
-
-
-def write_input(path: Path, rows: int) -> None:
+def write_input(folder: Path, rows: int) -> None:
+    """Two files, each with half of the devices."""
     readings = cycle(line.partition(",")[2] for line in (EXAMPLES / "data/wearable.csv").read_text().splitlines()[1:])
     times = (datetime.fromisoformat("2016-02-26") + timedelta(minutes=15 * at) for at in range(rows))
-    path.write_text("".join(f"{t.isoformat()},{next(readings)},d{at % DEVICES}\n" for at, t in enumerate(times)))
+    lines = [f"{t.isoformat()},{next(readings)},d{at % DEVICES}\n" for at, t in enumerate(times)]
+    folder.mkdir(exist_ok=True)
+    for half in 0, 1:
+        (folder / f"{half}.csv").write_text("".join(lines[half::2]))
+
+
+def compile_baseline(folder: Path) -> None:
+    libraries = Path(pyflink.__file__).with_name("lib") / "*"
+    subprocess.run(["javac", "-proc:none", "-cp", libraries, "-d", folder, HERE / "Nothing.java"], check=True)
+    subprocess.run(["jar", "cf", "nothing.jar", "Nothing.class"], cwd=folder, check=True)
 
 
 def cpu_seconds() -> float:
-    """Of the JVM and of this process, in which a local job runs its Python operators."""
+    """Of the JVM."""
     java = get_gateway().jvm.java.lang.management.ManagementFactory.getRuntimeMXBean().getName().partition("@")[0]
     ticks = Path(f"/proc/{java}/stat").read_text().rpartition(")")[2].split()[11:13]
-    return time.process_time() + sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
 
-def run(step: Step, source: Path, rows: int) -> tuple[float, float]:
-    """The seconds of one job, on the clock and of the processor."""
+def run(step: Step, folder: Path, rows: int, parallelism: int) -> tuple[float, float]:
+    """The seconds of one job, on the clock and of the processor. The first leaves out the start of the cluster."""
     settings = Configuration()
     for name in "rest.bind-address", "jobmanager.bind-host", "taskmanager.bind-host":
         settings.set_string(name, "127.0.0.1")
-    env = StreamExecutionEnvironment.get_execution_environment(settings).set_parallelism(1)
+    # As if the jars were in Flink's `lib`, so that their classes stay warm from job to job like Flink's own.
+    settings.set_string("classloader.resolve-order", "parent-first")
+    env = StreamExecutionEnvironment.get_execution_environment(settings).set_parallelism(parallelism)
     columns = CsvSchema.builder().add_string_column(NAMES[0])
     for name, kind in zip(NAMES[1:5], [DataTypes.INT()] * 2 + [DataTypes.DOUBLE()] * 2, strict=True):
         columns.add_number_column(name, kind)
     schema = columns.add_string_column(NAMES[5]).build()
-    files = FileSource.for_record_stream_format(CsvReaderFormat.for_schema(schema), str(source)).build()
+    files = FileSource.for_record_stream_format(CsvReaderFormat.for_schema(schema), str(folder / "in")).build()
+    source = env.from_source(files, WatermarkStrategy.no_watermarks(), "readings")
     with TemporaryDirectory() as out:
-        output = step(env.from_source(files, WatermarkStrategy.no_watermarks(), "readings"))
+        output = step(DataStream(_java.library(source).rows(source._j_data_stream)))
         output.sink_to(FileSink.for_bulk_format(out, CsvBulkWriters.for_schema(schema)).build())
-        start, cpu = time.perf_counter(), cpu_seconds()
-        env.execute()
-        taken = time.perf_counter() - start, cpu_seconds() - cpu
+        cpu = cpu_seconds()
+        taken = env.execute().get_net_runtime() / 1000, cpu_seconds() - cpu
         written = sum(file.read_bytes().count(b"\n") for file in Path(out).glob("*/*part-*"))
     if written != rows:
         raise SystemExit(f"the job wrote {written} rows of {rows}")
     return taken
 
 
+def report(chosen: list[Job], folder: Path, rows: int, parallelism: int, runs: int) -> None:
+    # The jobs take turns, so that a change in the machine's load meets them all.
+    rounds = [{job.name: run(job.step, folder, rows, parallelism) for job in chosen} for _ in range(runs)]
+    for name, _, baseline in chosen:
+        seconds, cpu = zip(*(timed[name] for timed in rounds), strict=True)
+        base, base_cpu = map(statistics.median, zip(*(timed[baseline] for timed in rounds), strict=True))
+        median, median_cpu = statistics.median(seconds), statistics.median(cpu)
+        clock = f"{median:.2f} | {min(seconds):.2f} to {max(seconds):.2f} | {rows / median:,.0f} | {median / base - 1:.0%}"
+        print(f"| {parallelism} | {name} | {clock} | {median_cpu:.2f} | {median_cpu / base_cpu - 1:.0%} |", flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, nargs="+", default=[1060, 200_000])
+    parser.add_argument("--rows", type=int, default=2_000_000)
     parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--parallelism", type=int, nargs="+", default=[1, 2])
+    parser.add_argument("--log", action="store_true", help="also make the log's rows, and discard them")
     options = parser.parse_args()
-    print("| Rows | Job | Median, s | Range | Rows/s | CPU, s |\n|---|---|---|---|---|---|")
-    with TemporaryDirectory() as folder:
-        source, jobs = Path(folder, "clean.csv"), steps()
-        write_input(source, 20_000)
-        run(jobs["episodes by key"], source, 20_000)  # Warms the JVM.
-        for rows in options.rows:
-            write_input(source, rows)
-            # The jobs take turns, so that a change in the machine's load meets them all.
-            rounds = [[run(step, source, rows) for step in jobs.values()] for _ in range(options.runs)]
-            for name, runs in zip(jobs, zip(*rounds, strict=True), strict=True):
-                seconds, cpu = zip(*runs, strict=True)
-                median, spread = statistics.median(seconds), f"{min(seconds):.2f} to {max(seconds):.2f}"
-                figures = f"{median:.2f} | {spread} | {rows / median:,.0f} | {statistics.median(cpu):.2f}"
-                print(f"| {rows:,} | {name} | {figures} |", flush=True)
+    with TemporaryDirectory() as name:
+        folder, chosen = Path(name), jobs(log=options.log)
+        compile_baseline(folder)
+        # PyFlink has no other way to add to its JVM's own class path.
+        os.environ["HADOOP_CLASSPATH"] = os.pathsep.join(map(str, [folder / "nothing.jar", _java.JAR]))
+        write_input(folder / "in", 300_000)
+        for job in chosen:
+            run(job.step, folder, 300_000, 1)  # Warms the JVM.
+        write_input(folder / "in", options.rows)
+        print("| Parallelism | Operator | Median, s | Range | Rows/s | Added | CPU, s | Added |" + "\n|" + "---|" * 8)
+        for parallelism in options.parallelism:
+            report(chosen, folder, options.rows, parallelism, options.runs)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,11 @@
 """Reads JSON from the topic `clean`, and writes the polluted rows to `dirty` and the log to `truth`."""
 
 import argparse
-import time
 from pathlib import Path
 
 import polc
 from polc.flink import pollute
 from pyflink.common import Types, WatermarkStrategy
-from pyflink.common.watermark_strategy import TimestampAssigner
 from pyflink.datastream import DataStream, StreamExecutionEnvironment
 from pyflink.datastream.connectors import DeliveryGuarantee
 from pyflink.datastream.connectors.kafka import (
@@ -27,13 +25,6 @@ READING = Types.ROW_NAMED(
 )
 
 
-class Now(TimestampAssigner):  # type: ignore[misc]
-    """Tuples that wait for the end of the input leave with the greatest timestamp there is, which Kafka refuses."""
-
-    def extract_timestamp(self, value: object, record_timestamp: int) -> int:
-        return time.time_ns() // 1_000_000
-
-
 def read(env: StreamExecutionEnvironment, brokers: str, topic: str, until_end: bool) -> DataStream:
     source = KafkaSource.builder().set_bootstrap_servers(brokers).set_topics(topic).set_group_id("pollution")
     source.set_value_only_deserializer(JsonRowDeserializationSchema.builder().type_info(READING).build())
@@ -46,8 +37,7 @@ def write(rows: DataStream, brokers: str, topic: str) -> None:
     json = JsonRowSerializationSchema.builder().with_type_info(rows.get_type()).build()
     messages = KafkaRecordSerializationSchema.builder().set_topic(topic).set_value_serialization_schema(json)
     sink = KafkaSink.builder().set_bootstrap_servers(brokers).set_record_serializer(messages.build())
-    stamped = rows.assign_timestamps_and_watermarks(WatermarkStrategy.no_watermarks().with_timestamp_assigner(Now()))
-    stamped.sink_to(sink.set_delivery_guarantee(DeliveryGuarantee.AT_LEAST_ONCE).build()).uid(topic)
+    rows.sink_to(sink.set_delivery_guarantee(DeliveryGuarantee.AT_LEAST_ONCE).build()).uid(topic)
 
 
 def main() -> None:

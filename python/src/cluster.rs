@@ -1,200 +1,96 @@
-//! The engine for a task of Flink.
+//! A scenario on its way to a cluster, and the engine for a partition of Spark.
 
-use std::path::PathBuf;
-
-use polc::Value;
-use polc::embed::Emitted;
-use polc::embed::keyed::{self, Bundle, Field, Parts, Payload};
-use pyo3::exceptions::{PyTypeError, PyValueError};
+use arrow_array::RecordBatch;
+use polc::embed::OnBadRow;
+use polc::embed::keyed::{self, Bundle, Mode, Parts, Task, Wanted};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyBytes, PyFloat, PyList, PyString, PyType};
-use pyo3::{IntoPyObjectExt, intern};
 
 use crate::errors::{of_scenario, raised};
 use crate::scenario::{Options, Scenario};
+use crate::table::{self, Table};
 
-/// A [`Bundle`] in a form that can be pickled.
-type Files = (String, String, Vec<(PathBuf, PathBuf, String)>);
-/// The pickled clean row unless it is the one in hand, its changes, its id, its stream and its number.
-type Row<'py> = (Option<Bound<'py, PyBytes>>, Vec<(usize, Bound<'py, PyAny>)>, String, String, u64);
-/// The columns of the log.
-type Record = (String, Option<u64>, String, String, String, String, String, String);
-type Output<'py> = (Vec<Row<'py>>, Vec<Record>);
-
-#[pyclass(module = "polc._polc")]
-pub struct Worker {
-    engine: keyed::Worker,
-    names: Vec<String>,
+/// The scenario with all that it imports.
+#[pyfunction]
+pub fn bundle(scenario: &Scenario) -> PyResult<Vec<u8>> {
+    Bundle::of(&scenario.0).and_then(|bundle| bundle.to_bytes()).map_err(of_scenario)
 }
 
 #[pyclass(module = "polc._polc")]
-pub struct Part(keyed::Part);
+pub struct Partition {
+    engine: keyed::Partition,
+    empty: RecordBatch,
+}
 
 #[pymethods]
-impl Worker {
-    /// Each field is a name, its type as messages call it, and its Arrow type if rules can use it.
+impl Partition {
+    /// It gives the log with `log`, and otherwise the data. `sample` has the schema of the input.
     #[new]
+    #[pyo3(signature = (scenario, options, sample, *, on_bad_row, ids, log))]
     fn new(
-        py: Python<'_>,
-        files: Files,
-        fields: Vec<(String, String, Option<String>)>,
+        scenario: &[u8],
         options: Options,
-        divide: bool,
+        sample: &Bound<'_, PyAny>,
+        on_bad_row: &str,
+        ids: bool,
+        log: bool,
     ) -> PyResult<Self> {
-        let names = fields.iter().map(|(name, ..)| name.clone()).collect();
-        let field = |(name, type_name, arrow): (_, _, Option<String>)| {
-            let data_type = arrow.map(|arrow| arrow.parse::<arrow_schema::DataType>()).transpose();
-            let data_type = data_type.map_err(|cause| PyValueError::new_err(cause.to_string()))?;
-            Ok(Field { name, type_name, data_type })
+        let on_bad_row = match on_bad_row {
+            "pass" => OnBadRow::Pass,
+            "skip" => OnBadRow::Skip,
+            _ => OnBadRow::Stop,
         };
-        let fields = fields.into_iter().map(field).collect::<PyResult<_>>()?;
-        let (name, text, imports) = files;
-        let engine = py.detach(|| keyed::Worker::new(&Bundle { name, text, imports }, fields, &options.into(), divide));
-        Ok(Self { engine: engine.map_err(of_scenario)?, names })
-    }
-
-    #[staticmethod]
-    fn files(scenario: &Scenario) -> PyResult<Files> {
-        let Bundle { name, text, imports } = Bundle::of(&scenario.0).map_err(of_scenario)?;
-        Ok((name, text, imports))
+        let help = "change the scenario, or pollute the frame on one machine, with `scenario.run(frame.toArrow())`";
+        let (scenario, mode) = (Bundle::from_bytes(scenario).map_err(of_scenario)?, Mode::Divided(help.to_owned()));
+        let task = Task { scenario, options: options.into(), mode, on_bad_row, ids, logs: log };
+        let (sample, wanted) = (table::import(sample)?, if log { Wanted::Log } else { Wanted::Data { ids } });
+        let engine = keyed::Partition::new(task, &sample, wanted).map_err(of_scenario)?;
+        Ok(Self { engine, empty: RecordBatch::new_empty(sample.0) })
     }
 
     #[getter]
-    fn parts(&self) -> &'static str {
-        match self.engine.parts {
-            Parts::Tuples => "tuples",
-            Parts::Keys => "keys",
-            Parts::Whole => "whole",
-        }
+    fn has_key(&self) -> bool {
+        self.engine.worker.parts == Parts::Keys
     }
 
     #[getter]
-    fn is_ordered(&self) -> bool {
-        self.engine.is_ordered
+    fn needs_sample(&self) -> bool {
+        self.engine.needs_sample
     }
 
     #[getter]
-    fn holds(&self) -> bool {
-        self.engine.holds
-    }
-
-    #[getter]
-    fn used(&self) -> Vec<usize> {
-        self.engine.used.clone()
-    }
-
-    #[getter]
-    fn key_fields(&self) -> Vec<usize> {
-        self.engine.key_fields.clone()
-    }
-
-    #[getter]
-    fn retyped(&self) -> Vec<(usize, bool)> {
-        self.engine.retyped()
+    fn plain_fields(&self) -> Option<Vec<usize>> {
+        self.engine.plain_fields.clone()
     }
 
     #[getter]
     fn warnings(&self) -> Vec<String> {
-        self.engine.warnings.clone()
+        self.engine.worker.warnings.clone()
     }
 
-    fn compile(&mut self, py: Python<'_>) {
-        py.detach(|| self.engine.compile());
+    /// A table without rows, in the schema of the output.
+    fn blank(&self) -> Table {
+        Table((self.engine.schema(), Vec::new()))
     }
 
-    fn key(&mut self, values: &Bound<'_, PyList>) -> PyResult<String> {
-        let cells = self.cells(values, &self.engine.key_fields)?;
-        self.engine.key(cells).map_err(raised)
+    fn compile(&mut self) {
+        self.engine.worker.compile();
     }
 
-    fn start(&self) -> Part {
-        Part(self.engine.start())
+    fn locate(&mut self, batch: &Bound<'_, PyAny>) -> PyResult<Table> {
+        let located = self.engine.locate(&self.import(batch)?).map_err(raised)?;
+        Ok(Table((located.schema(), vec![located])))
     }
 
-    fn resume(&self, saved: &[u8]) -> PyResult<Part> {
-        self.engine.resume(saved).map(Part).map_err(of_scenario)
-    }
-
-    /// `values` are what the rules read, and `clean` is what is pickled if the row has to wait.
-    fn push<'py>(
-        &mut self,
-        part: &mut Part,
-        values: &Bound<'py, PyList>,
-        clean: &Bound<'py, PyAny>,
-    ) -> PyResult<Output<'py>> {
-        const PROTOCOL: u8 = 4;
-        let (py, cells, before) = (values.py(), self.cells(values, &self.engine.used)?, part.0.rows_out());
-        let pickled = || py.import(intern!(py, "pickle"))?.call_method1("dumps", (clean, PROTOCOL))?.extract();
-        let left = self.engine.push(&mut part.0, cells, || pickled().map_err(Raised));
-        output(py, left.map_err(|Raised(error)| error)?, before)
-    }
-
-    fn finish<'py>(&mut self, py: Python<'py>, part: &mut Part) -> PyResult<Output<'py>> {
-        let before = part.0.rows_out();
-        output(py, self.engine.finish(&mut part.0), before)
+    /// Without a batch, the input has ended.
+    fn push(&mut self, batch: Option<&Bound<'_, PyAny>>) -> PyResult<Table> {
+        let rows = batch.map_or_else(|| Ok(self.empty.clone()), |batch| self.import(batch))?;
+        let output = self.engine.push(&rows, batch.is_none()).map_err(raised)?;
+        Ok(Table((output.schema(), vec![output])))
     }
 }
 
-impl Worker {
-    fn cells(&self, values: &Bound<'_, PyList>, wanted: &[usize]) -> PyResult<Vec<(usize, Value)>> {
-        let cell = |&index: &usize| {
-            let value = values.get_item(index)?;
-            let unknown = |_| PyTypeError::new_err(format!("the field `{}` cannot hold {value:?}", self.names[index]));
-            Ok((index, read(&value).map_err(unknown)?))
-        };
-        wanted.iter().map(cell).collect()
+impl Partition {
+    fn import(&self, batch: &Bound<'_, PyAny>) -> PyResult<RecordBatch> {
+        Ok(table::import(batch)?.1.pop().unwrap_or_else(|| self.empty.clone()))
     }
-}
-
-#[pymethods]
-impl Part {
-    /// It is pickled as plain bytes, so a checkpoint names no class of ours.
-    fn __reduce__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyType>, (Bound<'py, PyBytes>,)) {
-        (py.get_type::<PyBytes>(), (PyBytes::new(py, &self.0.save()),))
-    }
-}
-
-struct Raised(PyErr);
-
-impl From<polc::Error> for Raised {
-    fn from(error: polc::Error) -> Self {
-        Self(raised(error))
-    }
-}
-
-fn read(value: &Bound<'_, PyAny>) -> PyResult<Value> {
-    Ok(if value.is_none() {
-        Value::Null
-    } else if let Ok(float) = value.cast::<PyFloat>() {
-        Value::Float(float.value())
-    } else if let Ok(text) = value.cast::<PyString>() {
-        Value::Text(text.to_str()?.to_owned())
-    } else if let Ok(truth) = value.cast::<PyBool>() {
-        Value::Bool(truth.is_true())
-    } else {
-        value.extract().map(Value::Int).or_else(|_| value.extract().map(Value::Float))?
-    })
-}
-
-fn output(py: Python<'_>, left: Emitted<Payload>, rows_before: u64) -> PyResult<Output<'_>> {
-    let change = |(index, cell)| {
-        let value = match cell {
-            Value::Null => Ok(py.None().into_bound(py)),
-            Value::Int(int) => int.into_bound_py_any(py),
-            Value::Float(float) => float.into_bound_py_any(py),
-            Value::Bool(truth) => truth.into_bound_py_any(py),
-            Value::Text(text) => text.into_bound_py_any(py),
-            _ => unreachable!("a time is changed as an int"),
-        };
-        Ok((index, value?))
-    };
-    let rows =
-        left.rows.into_iter().zip(rows_before + 1..).map(|((id, stream, Payload { packed, changes }), number)| {
-            let changes = changes.into_iter().map(change).collect::<PyResult<_>>()?;
-            Ok((packed.map(|packed| PyBytes::new(py, &packed)), changes, id, stream, number))
-        });
-    let record = |polc::Record { id, row, stream, rule, error, column, before, after, .. }| {
-        (id, row, stream, rule, error, column.unwrap_or_default(), before, after)
-    };
-    Ok((rows.collect::<PyResult<_>>()?, left.records.into_iter().map(record).collect()))
 }

@@ -21,7 +21,7 @@ mod _polc {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::{cleaner::Cleaner, cluster::Part, cluster::Worker, rows::Rows, scenario::Scenario, table::Table};
+    use crate::{cleaner::Cleaner, cluster::Partition, cluster::bundle, rows::Rows, scenario::Scenario, table::Table};
 
     #[pymodule_export]
     use crate::trials::{mutate, search};

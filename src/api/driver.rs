@@ -37,7 +37,7 @@ impl<T: Clone> Driver<T> {
     ) -> Result<Emitted<T>, Fault> {
         self.failure.clone().map_or(Ok(()), Err)?;
         let mut chunk = Values::chunk(rows, &self.columns, self.stream.rows_in + 1)?;
-        let pushed = self.polluter.push(&mut self.stream, &mut chunk, &mut |chunk, row, diff, _| {
+        let pushed = self.polluter.push(&mut self.stream, &mut chunk, &mut |chunk, row, diff| {
             payload(&chunk.expect::<Values>().rows[row], diff, &self.columns)
         });
         pushed.map_err(|error| {

@@ -1,6 +1,6 @@
-//! What the Python package needs beyond the Rust API. Nothing in it is promised.
+//! What the Python package and the Java library need beyond the Rust API. Nothing in it is promised.
 //!
-//! It is no cargo feature, so that one build of this crate serves both the program and the wheel.
+//! It is no cargo feature, so that one build of this crate serves the program, the wheel and the jar.
 
 pub use super::cleaning::Settled;
 pub use super::emit::Emitted;

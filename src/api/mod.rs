@@ -1,7 +1,7 @@
 //! Rows and tables come in from a program, and go back to it.
 //!
 //! The Rust API is promised for good, so it is small and hides every library. `frames`, `rows` and `keyed` serve the
-//! Python package by way of `embed`, and `bench` the benchmarks and fuzz targets; nothing in those is promised.
+//! bindings by way of `embed`, and `bench` the benchmarks and fuzz targets; nothing in those is promised.
 
 pub mod bench;
 mod chunk;

@@ -1,7 +1,5 @@
 //! Pollutes a stream whose chunks the caller hands over. What a tuple carries on its way is up to the caller.
 
-use serde::{Deserialize, Serialize};
-
 use super::chunk::Values;
 use super::emit::{Emitted, Outgoing, emit};
 use crate::data::table::Word;
@@ -10,8 +8,7 @@ use crate::engine::{Batch, Machine};
 use crate::io::format::Chunk;
 use crate::pipeline::{Halt, OnBadRow, Pollute, PolluteState, PolluteWork, Pusher, RowError, Sink, Turn};
 
-/// All that is carried from chunk to chunk. Flink saves it, so its fields belong to the format of saved state.
-#[derive(Serialize, Deserialize)]
+/// All that is carried from chunk to chunk.
 pub struct Stream<T> {
     state: PolluteState<T>,
     /// With `order by time`, all that has left the router.
@@ -26,13 +23,12 @@ pub struct Polluter<T> {
     pusher: Pusher<PolluteWork<T>>,
 }
 
-/// Makes what a tuple carries from its chunk, its row there, what the rules did to it, and whether it has to wait.
-pub type Pack<'a, T> = &'a mut dyn FnMut(&dyn Chunk, usize, &Diff, bool) -> T;
+/// Makes what a tuple carries from its chunk, its row there, and what the rules did to it.
+pub type Pack<'a, T> = &'a mut dyn FnMut(&dyn Chunk, usize, &Diff) -> T;
 
 struct Collect<'a, T> {
     differ: Differ<'a>,
     pack: Pack<'a, T>,
-    sorts: bool,
     leaving: Vec<Outgoing<T>>,
 }
 
@@ -57,8 +53,7 @@ impl<T: Clone> Polluter<T> {
         let (operator, plan) = (Pollute::new(&self.machine, OnBadRow::Stop), &self.machine.plan);
         self.pusher.decode(&operator, &mut **chunk, stream.rows_in + 1)?;
         stream.rows_in += chunk.rows() as Word;
-        let mut sink =
-            Collect { differ: Differ::new(plan, None), pack: &mut *pack, sorts: plan.sorts, leaving: Vec::new() };
+        let mut sink = Collect { differ: Differ::new(plan, None), pack: &mut *pack, leaving: Vec::new() };
         self.pusher.push((&operator, &mut stream.state), chunk, &mut sink)?;
         if plan.sorts {
             stream.unsorted.append(&mut sink.leaving);
@@ -66,12 +61,12 @@ impl<T: Clone> Polluter<T> {
         Ok(emit(plan, sink.leaving, &mut stream.rows_out))
     }
 
-    /// Ends a stream, and gives all that still waits. Its history and episodes stay, in case more comes after all.
+    /// Ends a stream, and gives all that still waits.
     pub fn finish(&mut self, stream: &mut Stream<T>) -> Emitted<T> {
         let (operator, plan) = (Pollute::new(&self.machine, OnBadRow::Stop), &self.machine.plan);
         let (pack, leaving) =
-            (&mut |_: &dyn Chunk, _, _: &Diff, _| unreachable!("all are packed"), std::mem::take(&mut stream.unsorted));
-        let mut sink = Collect { differ: Differ::new(plan, None), pack, sorts: plan.sorts, leaving };
+            (&mut |_: &dyn Chunk, _, _: &Diff| unreachable!("all are packed"), std::mem::take(&mut stream.unsorted));
+        let mut sink = Collect { differ: Differ::new(plan, None), pack, leaving };
         let finished = self.pusher.finish((&operator, &mut stream.state), Box::<Values>::default(), &mut sink);
         finished.expect("nothing is read or written");
         sink.leaving.sort_by_key(|(packed, ..)| packed.diff.sort_order());
@@ -80,16 +75,16 @@ impl<T: Clone> Polluter<T> {
 }
 
 impl<T> Collect<'_, T> {
-    fn pack(&mut self, chunk: &dyn Chunk, batch: &Batch, tuple: &Tuple, waits: bool) -> Packed<T> {
+    fn pack(&mut self, chunk: &dyn Chunk, batch: &Batch, tuple: &Tuple) -> Packed<T> {
         self.differ.settle(chunk, batch, tuple);
-        let row = (self.pack)(chunk, tuple.row as usize, &self.differ.diff, waits || self.sorts);
+        let row = (self.pack)(chunk, tuple.row as usize, &self.differ.diff);
         Packed { diff: std::mem::take(&mut self.differ.diff), row }
     }
 }
 
 impl<T> Sink<Pollute<'_, T>> for Collect<'_, T> {
     fn inspect(&mut self, state: &mut PolluteState<T>, chunk: &dyn Chunk, work: &PolluteWork<T>) {
-        state.router.pack_waiting(|tuple| self.pack(chunk, &work.batch, tuple, true));
+        state.router.pack_waiting(|tuple| self.pack(chunk, &work.batch, tuple));
     }
 
     fn write(&mut self, _: Turn, chunk: &mut Box<dyn Chunk>, work: &mut PolluteWork<T>) -> Result<(), Halt> {
@@ -98,13 +93,13 @@ impl<T> Sink<Pollute<'_, T>> for Collect<'_, T> {
             match emission {
                 Emission::Rows { rows, events } => {
                     for tuple in Tuple::of_rows(batch, rows, events) {
-                        let packed = self.pack(&**chunk, batch, &tuple, false);
+                        let packed = self.pack(&**chunk, batch, &tuple);
                         self.leaving.push((packed, None, 1));
                     }
                 }
                 Emission::Tuple { reference, copy, rows } => {
                     let packed = match reference {
-                        TupleRef::InBatch(tuple) => self.pack(&**chunk, batch, &tuple, false),
+                        TupleRef::InBatch(tuple) => self.pack(&**chunk, batch, &tuple),
                         TupleRef::Packed(packed) => *packed,
                     };
                     self.leaving.push((packed, copy, rows));

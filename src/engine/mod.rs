@@ -10,6 +10,7 @@ mod interp;
 #[allow(unsafe_code)]
 mod jit;
 mod machine;
+mod part;
 pub mod pollute;
 pub mod repair;
 mod saved;
@@ -18,5 +19,5 @@ mod state;
 pub use batch::{BadRow, Batch, stretches_between};
 pub use identity::Identity;
 pub use machine::{Executor, Machine, Stop};
-pub use saved::{restore, save};
+pub use saved::{restore, restore_part, save, save_part};
 pub use state::State;

@@ -10,26 +10,45 @@ use serde::de::DeserializeOwned;
 use super::Identity;
 
 const MARK: &[u8] = b"pol state\n";
+const MARK_OF_PART: &[u8] = b"pol\n";
 const FORMAT: u32 = 1;
 
 /// The body holds an operator's state for each stream, taken between batches, and whatever
 /// the caller needs to find its place again.
 pub fn save(identity: &Identity, body: &impl Serialize) -> Vec<u8> {
-    let head = [MARK, &FORMAT.to_le_bytes()].concat();
-    let mut bytes = postcard::to_extend(&(identity, body), head).expect("writing to memory cannot fail");
-    bytes.extend(checksum(&bytes));
-    bytes
+    seal(MARK, &(identity, body))
 }
 
 /// The body is of use only if the present identity has no [objection](Identity::objection) to the one given here.
 /// An error is a clause.
 pub fn restore<T: DeserializeOwned>(bytes: &[u8]) -> Result<(Identity, T), String> {
+    unseal(MARK, bytes)
+}
+
+/// One of many bodies, whose identity the caller saves once for all of them.
+pub fn save_part(body: &impl Serialize) -> Vec<u8> {
+    seal(MARK_OF_PART, body)
+}
+
+/// An error is a clause.
+pub fn restore_part<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    unseal(MARK_OF_PART, bytes)
+}
+
+fn seal(mark: &[u8], content: &impl Serialize) -> Vec<u8> {
+    let head = [mark, &FORMAT.to_le_bytes()].concat();
+    let mut bytes = postcard::to_extend(content, head).expect("writing to memory cannot fail");
+    bytes.extend(checksum(&bytes));
+    bytes
+}
+
+fn unseal<T: DeserializeOwned>(mark: &[u8], bytes: &[u8]) -> Result<T, String> {
     let damaged = || "it is damaged or cut off".to_owned();
-    if !bytes.starts_with(MARK) {
-        return Err(if MARK.starts_with(bytes) { damaged() } else { "it is no state of pol".to_owned() });
+    if !bytes.starts_with(mark) {
+        return Err(if mark.starts_with(bytes) { damaged() } else { "it is no state of pol".to_owned() });
     }
     let (checked, _) = bytes.split_last_chunk().filter(|(rest, sum)| checksum(rest) == **sum).ok_or_else(damaged)?;
-    let (format, content) = checked.get(MARK.len()..).and_then(<[u8]>::split_first_chunk).ok_or_else(damaged)?;
+    let (format, content) = checked.get(mark.len()..).and_then(<[u8]>::split_first_chunk).ok_or_else(damaged)?;
     match u32::from_le_bytes(*format) {
         FORMAT => postcard::from_bytes(content).map_err(|_| damaged()),
         later => Err(format!("a later release wrote it in format {later}, and this one reads up to format {FORMAT}")),

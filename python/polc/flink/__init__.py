@@ -1,17 +1,15 @@
-"""Pollutes a PyFlink `DataStream`. docs/guides/flink.md describes it."""
+"""Pollutes a PyFlink `DataStream` with the operator of the Java library. docs/guides/clusters.md describes it."""
 
 import warnings
+from datetime import timedelta
 from typing import NamedTuple
 
-from pyflink.common import Types
-from pyflink.datastream import DataStream
+from pyflink.datastream import DataStream, KeyedStream
 
-from .. import Scenario, ScenarioError, ScenarioWarning, _polc
+from .. import Scenario, ScenarioWarning
+from .._cluster import OnBadRow, bundle, checked
 from .._options import Params, options
-from ._fields import fields_of, typed
-from ._operators import EachPart, EachTuple, KeyOf
-from ._roll_call import each_part_with_roll_call
-from ._task import Job, log_tag
+from ._java import library, python_errors
 
 __all__ = ["Polluted", "pollute"]
 
@@ -31,36 +29,31 @@ def pollute(
     params: Params | None = None,
     ids: bool = False,
     divide: bool = True,
+    on_bad_row: OnBadRow = "stop",
+    latency: timedelta = timedelta(milliseconds=10),
 ) -> Polluted:
     """Pollutes a stream of rows, divided among tasks by the scenario's `key`.
 
     `ids` puts the fields `_key`, `_id`, `_row` and `_stream` first, by which the log names a row. A scenario that cannot
-    be divided is refused, unless `divide` is false and one task takes everything.
+    be divided is refused, unless `divide` is false and one task takes everything. `latency` is the longest that a row
+    waits for its batch to fill.
     """
-    if not isinstance(scenario, Scenario):
-        raise TypeError(f"a scenario is a polc.Scenario, not a {type(scenario).__name__}")
-    stream, row_type = typed(stream)
-    job = Job(_polc.Worker.files(scenario._parsed), fields_of(row_type), options(seed, params), ids, divide)
-    worker = job.worker()
-    for warning in worker.warnings:
+    bundled, (seed, texts) = bundle(scenario), options(seed, params)
+    if not isinstance(stream, DataStream):
+        raise TypeError(f"pollute takes a DataStream, not a {type(stream).__name__}")
+    if isinstance(stream, KeyedStream):
+        raise TypeError("pollute keys the stream by the scenario's `key`, so give it the stream before key_by")
+    if not isinstance(latency, timedelta) or latency < timedelta(0):
+        raise ValueError(f"a latency is a timedelta of zero or more, not {latency!r}")
+
+    java = library(stream)
+    rows = java.rows(stream._j_data_stream)
+    if rows.getType().getTypeClass().getName() != "org.apache.flink.types.Row":
+        kind = rows.getType().toString()
+        raise TypeError(f"pollute takes a stream of rows, not of {kind}; give it the type Types.ROW_NAMED(…)")
+    settings = java.settings(bundled, None if seed is None else str(int(seed)), dict(texts), checked(on_bad_row))
+    with python_errors():
+        polluted = java.pollute(rows, settings, bool(ids), bool(divide), latency // timedelta(milliseconds=1))
+    for warning in polluted.warnings().toArray():
         warnings.warn(warning, ScenarioWarning, stacklevel=2)
-    if worker.is_ordered and _runtime_mode(stream) != "STREAMING":
-        raise ScenarioError(
-            "error: the scenario depends on the order of the rows, which Flink's batch mode does not keep\n"
-            " help: run in STREAMING mode, which takes bounded input too"
-        )
-
-    output_type = job.output_type(row_type, worker)
-    if worker.parts == "tuples":
-        data = stream.process(EachTuple(job), output_type)
-    elif worker.holds:
-        data = each_part_with_roll_call(stream, job, output_type)
-    else:
-        data = stream.key_by(KeyOf(job), Types.STRING()).process(EachPart(job), output_type)
-    polluted = Polluted(data.name("Pollute"), data.get_side_output(log_tag()).name("Pollution log"))
-    return polluted if divide else Polluted(*(output.force_non_parallel() for output in polluted))
-
-
-def _runtime_mode(stream: DataStream) -> str:
-    settings = stream._j_data_stream.getExecutionEnvironment().getConfiguration().toMap()
-    return str(settings.getOrDefault("execution.runtime-mode", "STREAMING")).upper()
+    return Polluted(DataStream(polluted.data()), DataStream(polluted.log()))

@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import time
+import urllib.error
 import urllib.request
 from pathlib import Path
 
@@ -52,7 +53,7 @@ def wait_for(what, condition, seconds=600):
 
 class Cluster:
     def __init__(self, folder):
-        self.folder, self.port, self.processes = folder, free_port(), []
+        self.folder, self.port, self.processes, self.task_managers = folder, free_port(), [], []
         hosts = ["jobmanager.rpc.address", "jobmanager.bind-host", "taskmanager.host", "taskmanager.bind-host"]
         settings = {
             **dict.fromkeys([*hosts, "rest.address", "rest.bind-address"], HOST),
@@ -62,13 +63,17 @@ class Cluster:
             "rest.port": self.port,
             "io.tmp.dirs": folder,
             "web.tmpdir": folder,
+            "web.refresh-interval": "100ms",
             "heartbeat.interval": "1s",
             "heartbeat.timeout": "2min",
-            "python.executable": sys.executable,
+            "metrics.fetcher.update-interval": "100ms",
+            "execution.checkpointing.dir": (folder / "checkpoints").as_uri(),
             "python.client.executable": sys.executable,
             # A job that loses a TaskManager goes on with the slots that are left.
             "jobmanager.scheduler": "adaptive",
-            "jobmanager.adaptive-scheduler.submission.resource-stabilization-timeout": "3s",
+            "jobmanager.adaptive-scheduler.submission.resource-stabilization-timeout": "1s",
+            "jobmanager.adaptive-scheduler.executing.cooldown-after-rescaling": "0s",
+            "restart-strategy.type": "none",
         }
         (folder / "config.yaml").write_text("".join(f"{name}: {value}\n" for name, value in settings.items()))
 
@@ -76,19 +81,24 @@ class Cluster:
         return self
 
     def __exit__(self, *_):
-        # Each leads a group, which also holds the Python workers that it started.
+        # Each leads a group, which also holds what it started.
         for process in self.processes:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
 
     def start(self):
+        """Also replaces a TaskManager that was killed."""
         at = ["--configDir", self.folder]
-        self.java("jobmanager", "runtime.entrypoint.StandaloneSessionClusterEntrypoint", *at)
-        self.task_managers = [self.java(f"taskmanager-{n}", "runtime.taskexecutor.TaskManagerRunner", *at) for n in "12"]
+        if not self.processes:
+            self.job_manager = self.java("jobmanager", "runtime.entrypoint.StandaloneSessionClusterEntrypoint", *at)
+        while len(self.task_managers) < 2:
+            name = f"taskmanager-{len(self.processes)}"
+            self.task_managers.append(self.java(name, "runtime.taskexecutor.TaskManagerRunner", *at))
 
         def is_ready():
-            assert all(process.poll() is None for process in self.processes), f"see the logs in {self.folder}"
+            running = [self.job_manager, *self.task_managers]
+            assert all(process.poll() is None for process in running), f"see the logs in {self.folder}"
             with contextlib.suppress(OSError):
                 return self.ask("overview")["slots-available"] == 2
 
@@ -105,22 +115,66 @@ class Cluster:
         self.processes.append(process)
         return process
 
-    def submit(self, script, *arguments):
-        """Does what `flink run --detached --python` does, and gives the job's id."""
-        client = self.java("client", "client.cli.CliFrontend", "run", "--detached", "--python", script, *arguments)
+    def kill_task_manager(self):
+        process = self.task_managers.pop()
+        process.kill()
+        process.wait()
+
+    def flink_run(self, *arguments):
+        """Does what `flink run --detached` does, and gives the job's id."""
+        client = self.java("client", "client.cli.CliFrontend", "run", "--detached", *arguments)
         status, said = client.wait(), (self.folder / "client.out").read_text()
         assert status == 0, said
         return re.search(r"JobID (\w+)", said)[1]
 
-    def ask(self, path):
+    def upload(self, jar):
+        """Gives the jar's id, by which its job can be run without a JVM for the client."""
+        border = b"border-of-the-upload"
+        head = b'--%s\r\nContent-Disposition: form-data; name="jarfile"; filename="job.jar"\r\n\r\n' % border
+        form = head + jar.read_bytes() + b"\r\n--%s--\r\n" % border
+        return Path(self.send("jars/upload", form, f"multipart/form-data; boundary={border.decode()}")["filename"]).name
+
+    def ask(self, path, body=None):
+        return self.send(path, None if body is None else json.dumps(body).encode(), "application/json")
+
+    def send(self, path, body, kind):
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with direct.open(f"http://{HOST}:{self.port}/{path}", timeout=60) as answer:
-            return json.load(answer)
+        request = urllib.request.Request(f"http://{HOST}:{self.port}/{path}", body, {"Content-Type": kind})
+        try:
+            with direct.open(request, timeout=600) as answer:
+                return json.load(answer)
+        except urllib.error.HTTPError as error:
+            raise OSError(error.read().decode()) from None
+
+    def checkpoint(self, job):
+        """Gives its details."""
+        number = self.outcome(job, "checkpoints", self.ask(f"jobs/{job}/checkpoints", {}))["checkpointId"]
+        return self.ask(f"jobs/{job}/checkpoints/details/{number}")
+
+    def stop(self, job, drain):
+        """Gives the savepoint."""
+        asked = self.ask(f"jobs/{job}/stop", {"drain": drain, "targetDirectory": (self.folder / "saved").as_uri()})
+        savepoint = self.outcome(job, "savepoints", asked)["location"]
+        wait_for("the job's end", lambda: self.has_finished(job))
+        return savepoint
+
+    def outcome(self, job, kind, asked):
+        outcome = wait_for(kind, lambda: self.ask(f"jobs/{job}/{kind}/{asked['request-id']}").get("operation"))
+        assert not outcome.get("failure-cause") and not outcome.get("failureCause"), outcome
+        return outcome
+
+    def operator(self, job):
+        [vertex] = [vertex for vertex in self.ask(f"jobs/{job}")["vertices"] if "Pollute" in vertex["name"]]
+        return vertex
+
+    def runs_at(self, job, parallelism):
+        if self.has_finished(job) or self.ask(f"jobs/{job}/status")["status"] != "RUNNING":
+            return False
+        vertices = self.ask(f"jobs/{job}")["vertices"]
+        is_running = all(at["tasks"]["RUNNING"] + at["tasks"]["FINISHED"] == at["parallelism"] for at in vertices)
+        return is_running and max((vertex["parallelism"] for vertex in vertices), default=0) == parallelism
 
     def has_finished(self, job):
         state = self.ask(f"jobs/{job}/status")["status"]
         assert state != "FAILED", self.ask(f"jobs/{job}/exceptions")["exceptionHistory"]["entries"][0]["stacktrace"]
         return state == "FINISHED"
-
-    def parallelism(self, job):
-        return max(vertex["parallelism"] for vertex in self.ask(f"jobs/{job}")["vertices"])

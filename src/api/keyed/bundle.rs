@@ -2,17 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use crate::api::{Error, Scenario};
 use crate::compiler::check::{Declarations, Modules};
 use crate::compiler::diagnostic::FileId;
 use crate::compiler::scenario::{Parsed, read};
 use crate::error::Fault;
 
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[derive(Serialize, Deserialize)]
 pub struct Bundle {
-    pub name: String,
-    pub text: String,
+    name: String,
+    text: String,
     /// For each import: the path that it gives, the file's true name, and its text.
-    pub imports: Vec<(PathBuf, PathBuf, String)>,
+    imports: Vec<(PathBuf, PathBuf, String)>,
 }
 
 impl Bundle {
@@ -21,6 +26,22 @@ impl Bundle {
         let import = |path: &PathBuf| read(path).map(|(true_name, text)| (path.clone(), true_name, text));
         let (main, imports) = (modules.sources.get(FileId(0)), modules.paths.iter().map(import));
         Ok(Self { name: main.name.clone(), text: main.text.clone(), imports: imports.collect::<Result<_, _>>()? })
+    }
+
+    /// For the way to a task, and not to be stored.
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
+        let unsent = |_| Fault::new("the name of an imported file is not UTF-8").help("rename the file or its folder");
+        Ok(postcard::to_allocvec(&(VERSION, self)).map_err(unsent)?)
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let damaged = |_| Fault::new("the scenario was damaged on its way");
+        let (version, rest): (&str, _) = postcard::take_from_bytes(bytes).map_err(damaged)?;
+        if version != VERSION {
+            let fault = Fault::new(format!("the job was made by polc {version}, and is run by polc {VERSION}"));
+            return Err(fault.help("use the same version everywhere, in Python and in the jar").into());
+        }
+        Ok(postcard::from_bytes(rest).map_err(damaged)?)
     }
 
     pub(super) fn parse(&self) -> Parsed {

@@ -1,41 +1,44 @@
 //! All that one part of the input carries from row to row.
 //!
-//! It is [saved](crate::engine::save) like any state. `python/tests/flink/` keeps a state of each format, which must go
-//! on giving the same output.
-
-use std::sync::Arc;
+//! The fields of these types, in their order, belong to the format of saved state.
 
 use serde::{Deserialize, Serialize};
 
-use crate::api::stream::Stream;
-use crate::data::table::Value;
-use crate::engine::{Identity, restore, save};
+use crate::api::Error;
+use crate::api::emit::Outgoing;
+use crate::data::table::Word;
+use crate::engine::{restore_part, save_part};
+use crate::error::Fault;
+use crate::pipeline::PolluteState;
 
+#[derive(Default, Serialize, Deserialize)]
 pub struct Part {
-    pub(super) identity: Arc<Identity>,
-    pub(super) stream: Stream<Payload>,
+    /// A tuple that waits is known by its ticket.
+    pub(super) stream: Stream<u64>,
+    pub(super) tickets: u64,
 }
 
-/// What a tuple carries on its way. Its fields belong to the format of saved state.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Payload {
-    /// The clean row as it was wrapped; none for the one in hand.
-    pub packed: Option<Vec<u8>>,
-    pub changes: Vec<(usize, Value)>,
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Stream<T> {
+    pub state: PolluteState<T>,
+    /// With `order by time`, all that has left the router.
+    pub unsorted: Vec<Outgoing<T>>,
+    pub rows_in: Word,
+    pub rows_out: u64,
 }
 
 impl Part {
-    pub fn rows_out(&self) -> u64 {
-        self.stream.rows_out
-    }
-
     pub fn save(&self) -> Vec<u8> {
-        save(&self.identity, &self.stream)
+        save_part(self)
     }
 
-    /// An error is a clause.
-    pub(super) fn resume(identity: &Arc<Identity>, bytes: &[u8]) -> Result<Self, String> {
-        let (saved, stream) = restore(bytes)?;
-        identity.objection(&saved).map_or(Ok(Self { identity: identity.clone(), stream }), Err)
+    /// It is of use only to a worker that [accepts](super::Worker::accept) the identity of the one that saved it.
+    pub fn resume(bytes: &[u8]) -> Result<Self, Error> {
+        restore_part(bytes).map_err(unusable)
     }
+}
+
+pub(super) fn unusable(reason: String) -> Error {
+    let help = "restore the job that saved it, or start without that checkpoint or savepoint";
+    Fault::new(format!("the saved state cannot be used: {reason}")).help(help).into()
 }

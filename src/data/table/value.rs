@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 /// One cell.
-// Flink keeps held tuples with these, so the variants and their order are part of the format of saved state.
+// The savepoints of 9cefa2c have these, so the variants and their order are part of the format of saved state.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Value {

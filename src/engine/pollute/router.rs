@@ -139,7 +139,8 @@ impl<P> Router<P> {
         self.waiting.take_labelled(label, label_of).into_iter().for_each(|waiter| self.leave(waiter, out));
     }
 
-    fn route_row(
+    /// Like [`Router::route`], for one good row and its events.
+    pub fn route_row(
         &mut self,
         plan: &Plan,
         batch: &Batch,

@@ -18,8 +18,8 @@ mod patch;
 mod rebatch;
 mod reshape;
 mod rows;
-mod single;
 mod table;
+mod typed;
 mod values;
 
 use std::sync::Arc;
@@ -31,8 +31,8 @@ use arrow_schema::SchemaRef;
 pub use columns::described;
 pub use convert::{Converter, RecordSink};
 pub use join::Part;
-pub use single::{Field, Singles};
 pub use table::Table;
+pub use typed::{Changes, Field, Typed};
 pub use values::Value;
 
 use self::rebatch::Rebatcher;

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 SCENARIO = Path(__file__).with_name("fleet.pol")
-FIELDS = {"n": "Long", "time": "Long", "sensor": "String", "temp": "Double", "load": "Integer", "note": "String"}
+FIELDS = ["n", "time", "sensor", "temp", "load", "note"]
 SENSORS = [f"sensor-{number:02}" for number in range(12)]
 
 
