@@ -1,54 +1,47 @@
 //! Whether findings can be about the output that a log belongs to. What cannot be is refused, and what is only
 //! unlikely gets a warning.
 
-use std::collections::BTreeSet;
-use std::path::Path;
-
-use super::Request;
 use super::found::{Found, NO_SCORES};
+use super::table::Table;
 use super::truth::Truth;
-use crate::compiler::scenario::Parsed;
 use crate::data::text::{listing, nearest, quote};
 use crate::error::Fault;
-use crate::io::connector::Origin;
-use crate::pipeline::{Failure, Job, Source};
 
 const NAME_THE_DATA: &str = "name the polluted output with --data";
 
-/// The rows and columns of the polluted output, of which a log knows only the dirty ones.
-pub struct Data {
-    pub name: String,
-    pub rows: u64,
-    pub columns: BTreeSet<String>,
-}
-
-impl Data {
-    pub fn read(origin: &Origin) -> Result<Self, Failure> {
-        let (scenario, job) = (Parsed::new(Path::new(""), ""), Job::on(vec![origin.clone()]));
-        let mut source = Source::open(&scenario, &job)?;
-        let columns = source.reader.columns().iter().map(|column| column.name.trim().to_owned()).collect();
-        Ok(Data { name: origin.name(), rows: source.count_rows()?, columns })
+pub fn log_fits_data(log_name: &str, truth: &Truth, data: &Table) -> Result<(), Fault> {
+    let (Table { name, rows, .. }, logged) = (data, truth.last_row());
+    if logged <= *rows as u64 {
+        return Ok(());
     }
+    let fault = Fault::new(format!("{name} has {rows} rows, and {log_name} goes on to row {logged}"));
+    Err(fault.help("--data is the output of the run that wrote the log"))
 }
 
-/// Gives the warnings.
-pub fn check(request: &Request, truth: &Truth, found: &Found, data: Option<&Data>) -> Result<Vec<String>, Fault> {
-    let fit = Fit { log_name: request.log.name(), name: request.found.name(), truth, found };
+/// Gives the warnings. A log knows only the dirty rows and columns, `data` all of them, and `length` all rows.
+pub fn check(
+    log_name: &str,
+    truth: &Truth,
+    found: &Found,
+    data: Option<&Table>,
+    length: Option<usize>,
+) -> Result<Vec<String>, Fault> {
+    let fit = Fit { log_name, name: &found.name, truth, found };
     fit.mask_covers_log()?;
     fit.lists_rows()?;
+    length.iter().try_for_each(|&rows| fit.rows_exist(data.map_or("the output", |data| &data.name), rows as u64))?;
     if let Some(data) = data {
-        fit.rows_exist(data)?;
         fit.columns_exist(data)?;
         return Ok(Vec::new());
     }
     fit.columns_are_names()?;
-    Ok(fit.far_rows().into_iter().chain(fit.strange_columns()).collect())
+    Ok(fit.far_rows().filter(|_| length.is_none()).into_iter().chain(fit.strange_columns()).collect())
 }
 
 struct Fit<'a> {
-    log_name: String,
+    log_name: &'a str,
     /// That of the findings.
-    name: String,
+    name: &'a str,
     truth: &'a Truth,
     found: &'a Found,
 }
@@ -72,31 +65,27 @@ impl Fit<'_> {
         Err(Fault::new(message).help(NO_SCORES))
     }
 
-    fn rows_exist(&self, data: &Data) -> Result<(), Fault> {
-        let (logged, found) = (self.truth.last_row(), self.found.last_row());
+    fn rows_exist(&self, output: &str, rows: u64) -> Result<(), Fault> {
+        let found = self.found.last_row();
         let (claim, help) = match self.found.mask_length {
-            _ if logged > data.rows => (
-                format!("{} goes on to row {logged}", self.log_name),
-                "--data is the output of the run that wrote the log",
-            ),
-            Some(length) if length != data.rows => {
+            Some(length) if length != rows => {
                 (format!("{} has {length}", self.name), "a mask has a line for each row of the polluted output")
             }
-            _ if found > data.rows => {
+            _ if found > rows => {
                 (format!("{} names row {found}", self.name), "a row is a position in the output, and no id or time")
             }
             _ => return Ok(()),
         };
-        Err(Fault::new(format!("{} has {} rows, and {claim}", data.name, data.rows)).help(help))
+        Err(Fault::new(format!("{output} has {rows} rows, and {claim}")).help(help))
     }
 
-    fn columns_exist(&self, data: &Data) -> Result<(), Fault> {
+    fn columns_exist(&self, data: &Table) -> Result<(), Fault> {
         // The log also knows the keys that `omit` and `rename` took away.
-        let Some((name, row)) = self.unlogged().find(|(name, _)| !data.columns.contains(*name)) else { return Ok(()) };
-        let help = match nearest(name, data.columns.iter().map(String::as_str)) {
+        let Some((name, row)) = self.unlogged().find(|(name, _)| !data.names.contains(name)) else { return Ok(()) };
+        let help = match nearest(name, data.names.iter().map(String::as_str)) {
             _ if is_value(name) => format!("if it is a score or a label, {NO_SCORES}"),
             Some(meant) => format!("did you mean {}?", quote(meant)),
-            None => format!("its columns are {}", listing(data.columns.iter().map(|name| quote(name)), "and")),
+            None => format!("its columns are {}", listing(data.names.iter().map(|name| quote(name)), "and")),
         };
         let message =
             format!("{} gives {} for row {row}, and {} has no such column", self.name, quote(name), data.name);

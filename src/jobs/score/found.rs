@@ -1,9 +1,9 @@
-//! What a detector found: `row[,column]` lines, or a mask.
+//! What a detector found: `row[,column]` lines, a column of 0 and 1, or a mask.
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::Cell;
 use super::records::{self, Problem};
+use super::truth::Cell;
 use crate::data::text::quote;
 use crate::error::Fault;
 use crate::io::bytes::InputHandle;
@@ -12,11 +12,12 @@ use crate::io::format::formula::unguard;
 
 #[derive(Default)]
 pub struct Found {
+    pub name: String,
     /// Also those of the cells.
     pub rows: HashSet<u64>,
     pub cells: HashSet<Cell>,
     pub has_columns: bool,
-    /// How many rows it covers, if it is a mask.
+    /// How many rows it covers, if it has a line for each.
     pub mask_length: Option<u64>,
     /// Each column that is named, and the first row that it is named for.
     pub columns: BTreeMap<String, u64>,
@@ -24,17 +25,22 @@ pub struct Found {
     pub lines: u64,
 }
 
-const LAYOUT: &str = "findings are `row` or `row,column` lines, or a mask whose header ends in `_any`";
-pub const NO_SCORES: &str = "choose a threshold, and list only the rows that are over it";
+enum Layout {
+    List,
+    /// With the columns before `_any`. A column of 0 and 1 has none.
+    Mask(Vec<String>),
+    /// Each row's number, and its 0 or 1.
+    Numbered,
+}
+
+const LAYOUT: &str = "findings are `row` or `row,column` lines, a column of 0 and 1, or a mask that ends in `_any`";
+pub const NO_SCORES: &str = "pass them as --scores, or choose a threshold and list only the rows that are over it";
 
 /// Gives the row as the log counts it.
 fn row_number(text: &str, first_row: u64) -> Result<u64, Problem> {
     let cause = match (text.parse::<u64>(), text.parse::<f64>()) {
         (Ok(row), _) if row >= first_row => return Ok((row - first_row).saturating_add(1)),
-        (Ok(0), _) if first_row == 1 => {
-            "rows count from 1. Pass --first-row 0 if yours count from 0, and put the line `_any` above a list of 0 and 1"
-                .to_owned()
-        }
+        (Ok(0), _) if first_row == 1 => "rows count from 1. Pass --first-row 0 if yours count from 0".to_owned(),
         (Ok(_), _) => format!("rows count from {first_row}"),
         (_, Ok(_)) => format!("it looks like a score or a label. If so, {NO_SCORES}"),
         _ => format!("the output's data rows count from {first_row}"),
@@ -42,38 +48,83 @@ fn row_number(text: &str, first_row: u64) -> Result<u64, Problem> {
     Err(format!("{} is not a row number; {cause}", quote(text)))
 }
 
+fn flag(text: &str) -> Option<bool> {
+    match text.parse::<f64>() {
+        Ok(number) => (number == 0.0 || number == 1.0).then_some(number == 1.0),
+        Err(_) => text.to_ascii_lowercase().parse().ok(),
+    }
+}
+
+fn trimmed<'a>(fields: &[&'a str]) -> Vec<&'a str> {
+    fields.iter().map(|field| unguard(field.trim()).trim()).collect()
+}
+
+impl Layout {
+    /// With whether the first line is a header. It takes all lines to tell flags from the numbers of rows.
+    fn of(origin: &Origin, first_row: Option<u64>) -> Result<(Self, bool), Fault> {
+        let (mut first, mut flags, mut others) = (None::<Vec<String>>, 0, 0);
+        records::each(origin.open(&InputHandle::default())?, |fields| {
+            match (&first, trimmed(fields).as_slice()) {
+                (None, fields) => first = Some(fields.iter().map(|&field| field.to_owned()).collect()),
+                (Some(first), fields @ [.., last]) if fields.len() == first.len() && flag(last).is_some() => flags += 1,
+                _ => others += 1,
+            }
+            Ok(())
+        })?;
+        let (first, is_named) = (first.unwrap_or_default(), |field: &str, name| field.eq_ignore_ascii_case(name));
+        let has_flags = flags > 0 && others == 0;
+        Ok(match first.as_slice() {
+            [columns @ .., last] if last == "_any" => (Self::Mask(columns.to_vec()), true),
+            [row, second] if is_named(row, "row") && !is_named(second, "column") && has_flags => (Self::Numbered, true),
+            [row, ..] if is_named(row, "row") => (Self::List, true),
+            // Counted from 0, the two lines `0` and `1` may well be rows.
+            [only] if has_flags && flag(only).is_some() && (flags > 1 || first_row.is_none()) => {
+                (Self::Mask(Vec::new()), false)
+            }
+            [only] if has_flags && only.parse::<f64>().is_err() => (Self::Mask(Vec::new()), true),
+            _ => (Self::List, false),
+        })
+    }
+}
+
 impl Found {
-    pub fn read(origin: &Origin, first_row: u64) -> Result<Self, Fault> {
-        let (mut found, mut mask_columns, mut is_first) = (Self::default(), None::<Vec<String>>, true);
-        let read = records::each(origin.open(&InputHandle::default())?, |fields| {
+    pub fn read(origin: &Origin, first_row: Option<u64>) -> Result<Self, Fault> {
+        let input = origin.open(&InputHandle::default())?;
+        let text = Origin::read_whole(if input.kind.is_lines() { input } else { records::as_csv(input)? })?;
+        let (layout, mut is_header) = Layout::of(&text, first_row)?;
+        let (mut found, first_row) = (Self { name: origin.name(), ..Self::default() }, first_row.unwrap_or(1));
+        if let Layout::Mask(columns) = &layout {
+            (found.has_columns, found.mask_length) = (!columns.is_empty(), Some(0));
+        }
+        let read = records::each(text.open(&InputHandle::default())?, |fields| {
             if fields.last().is_some_and(|last| last.ends_with('\n')) {
                 return Err("a quote is not closed".to_owned());
             }
-            let fields: Vec<&str> = fields.iter().map(|field| unguard(field.trim()).trim()).collect();
-            let may_be_header = std::mem::take(&mut is_first);
-            match (&mask_columns, fields.as_slice()) {
-                (Some(columns), _) => return found.add_mask_line(columns, &fields),
-                (None, [columns @ .., "_any"]) if may_be_header => {
-                    mask_columns = Some(columns.iter().map(|&name| name.to_owned()).collect());
-                    (found.has_columns, found.mask_length) = (!columns.is_empty(), Some(0));
-                }
-                (None, [first, ..]) if may_be_header && first.eq_ignore_ascii_case("row") => {
-                    found.has_columns = fields.len() > 1;
-                    if found.has_columns && !fields[1..].join(",").eq_ignore_ascii_case("column") {
-                        let has_scores = fields.iter().any(|field| field.eq_ignore_ascii_case("score"));
-                        let advice =
-                            if has_scores { format!(". These are scores: {NO_SCORES}") } else { String::new() };
-                        return Err(format!("the header must be `row` or `row,column`{advice}"));
-                    }
-                }
-                (None, [row]) => found.add_line(row_number(row, first_row)?, ""),
-                (None, [row, column]) => found.add_line(row_number(row, first_row)?, column),
-                (None, _) => return Err(format!("this line has {} fields", fields.len())),
+            let fields = trimmed(fields);
+            match (std::mem::take(&mut is_header), &layout, fields.as_slice()) {
+                (true, Layout::List, [_, rest @ ..]) => found.expect_header(rest)?,
+                (true, ..) => {}
+                (_, Layout::Mask(columns), marks) => found.add_mask_line(columns, marks)?,
+                (_, Layout::Numbered, [row, mark]) => found.add_numbered_line(row_number(row, first_row)?, mark)?,
+                (.., [row]) => found.add_line(row_number(row, first_row)?, ""),
+                (.., [row, column]) => found.add_line(row_number(row, first_row)?, column),
+                _ => return Err(format!("this line has {} fields", fields.len())),
             }
             Ok(())
         });
         read.map_err(|fault| fault.help(LAYOUT))?;
         Ok(found)
+    }
+
+    /// Takes what follows `row`.
+    fn expect_header(&mut self, rest: &[&str]) -> Result<(), Problem> {
+        self.has_columns = !rest.is_empty();
+        if rest.is_empty() || rest.join(",").eq_ignore_ascii_case("column") {
+            return Ok(());
+        }
+        let has_scores = rest.iter().any(|field| field.eq_ignore_ascii_case("score"));
+        let advice = if has_scores { format!(". These are scores: {NO_SCORES}") } else { String::new() };
+        Err(format!("the header must be `row` or `row,column`{advice}"))
     }
 
     /// 0 if there is none.
@@ -96,16 +147,23 @@ impl Found {
         self.cells.insert((row, column.to_owned()));
     }
 
+    fn add_numbered_line(&mut self, row: u64, mark: &str) -> Result<(), Problem> {
+        if row != self.mask_length.unwrap_or(0) + 1 {
+            return Err("a column of 0 and 1 has a line for each row, in order".to_owned());
+        }
+        self.add_mask_line(&[], &[mark])
+    }
+
     fn add_mask_line(&mut self, columns: &[String], marks: &[&str]) -> Result<(), Problem> {
         if marks.len() != columns.len() + 1 {
             return Err(format!("the header has {} fields, and this line {}", columns.len() + 1, marks.len()));
         }
         let row = *self.mask_length.insert(self.mask_length.unwrap_or(0) + 1);
         for (index, &mark) in marks.iter().enumerate() {
-            match (mark, columns.get(index)) {
-                ("0", _) => {}
-                ("1", Some(column)) => self.add_cell(row, column),
-                ("1", None) => _ = self.rows.insert(row),
+            match (flag(mark), columns.get(index)) {
+                (Some(false), _) => {}
+                (Some(true), Some(column)) => self.add_cell(row, column),
+                (Some(true), None) => _ = self.rows.insert(row),
                 _ => return Err(format!("a mask holds 0 or 1, and this is {}", quote(mark))),
             }
         }

@@ -1,84 +1,124 @@
-//! Grading a detector's findings against a log.
+//! Grading a detector or a repair against a log.
 //!
-//! A run's log and a file of findings come in. Precision, recall and F1 go out, for rows and for cells.
+//! A run's log comes in, with a detector's findings or scores, or with repaired data. The field's measures go out.
 
+mod anomalies;
+mod episodes;
+mod findings;
 mod fit;
 mod found;
-mod grade;
+mod measures;
 mod numbering;
 mod records;
+mod repaired;
 mod report;
+mod scores;
+mod table;
 mod truth;
 
-pub use self::grade::Grade;
+pub use self::measures::{Areas, Errors, Grade, Ranking, RepairGrade, Value};
 
-use self::fit::Data;
+use self::anomalies::Anomalies;
+use self::findings::Findings;
 use self::found::Found;
+use self::repaired::Repairs;
+use self::table::Table;
 use self::truth::Truth;
+use crate::error::Fault;
 use crate::io::connector::Origin;
 use crate::pipeline::Failure;
 
-/// A row of the output, from 1, and a column's name.
-type Cell = (u64, String);
-
 pub struct Request {
     pub log: Origin,
-    pub found: Origin,
     /// The polluted output.
     pub data: Option<Origin>,
-    /// The number that the findings give to the first row, if the user has stated it.
+    pub episodes: Option<Origin>,
+    /// The columns that divide the output into series, unless the episodes are to tell.
+    pub key: Vec<String>,
+    pub found: Option<Origin>,
+    /// The number that findings and scores give to the first row, if the user has stated it.
     pub first_row: Option<u64>,
+    pub scores: Option<Scores>,
+    /// The longest of VUS.
+    pub buffer: usize,
+    pub repaired: Option<Origin>,
+    /// The columns that match a repaired row with a polluted one; none for its position.
+    pub by: Vec<String>,
+}
+
+pub enum Scores {
+    /// With the step to take, if it has several.
+    Table(Origin, Option<String>),
+    ForEachRow(Vec<f64>),
 }
 
 pub struct Score {
-    rows: Level,
-    /// Only if the findings name columns.
-    cells: Option<Level>,
+    findings: Option<Findings>,
+    ranking: Option<Ranked>,
+    repairs: Option<Repairs>,
     /// They have no row, so nothing can point at them.
     drops: u64,
-    /// Findings on clean cells of a row with a whole-tuple error, which are neither right nor wrong.
-    ungraded_cells: u64,
     pub warnings: Vec<String>,
     /// The names of the rules, in the order of their first record.
     rules: Vec<String>,
 }
 
-struct Level {
-    all: Grade,
-    /// Only the recall of these has a meaning, as a false finding belongs to no rule.
-    by_rule: Vec<Grade>,
+struct Ranked {
+    buffer: usize,
+    all: Option<Areas>,
+    by_rule: Vec<Option<Areas>>,
 }
 
 pub fn score(request: &Request) -> Result<Score, Failure> {
     let truth = Truth::read(&request.log)?;
-    let findings = Found::read(&request.found, request.first_row.unwrap_or(1))?;
-    let data = request.data.as_ref().map(Data::read).transpose()?;
-    let mut warnings = fit::check(request, &truth, &findings, data.as_ref())?;
-    if request.first_row.is_none() && findings.mask_length.is_none() {
-        warnings.extend(numbering::check(&request.found.name(), &truth, &findings)?);
-    }
-    let dirty_rows = truth.rows.iter().map(|(row, dirt)| (&dirt.rules, findings.rows.contains(row)));
-    let rows = Level::new(findings.rows.len() as u64, truth.rules.len(), dirty_rows);
+    let found = request.found.as_ref().map(|found| Found::read(found, request.first_row)).transpose()?;
+    let needs_all = request.repaired.is_some() || (request.episodes.is_some() && request.key.is_empty());
+    let is_needed = |name: &str| needs_all || request.key.iter().any(|part| part == name);
+    let data = request.data.as_ref().map(|data| Table::read(data, is_needed)).transpose()?;
+    data.iter().try_for_each(|data| fit::log_fits_data(&request.log.name(), &truth, data))?;
 
-    let is_ungraded =
-        |cell: &&Cell| !truth.cells.contains_key(*cell) && truth.rows.get(&cell.0).is_some_and(|row| row.as_a_whole);
-    let ungraded_cells = findings.cells.iter().filter(is_ungraded).count() as u64;
-    let cells = findings.has_columns.then(|| {
-        let dirty_cells = truth.cells.iter().map(|(cell, dirt)| (&dirt.rules, findings.cells.contains(cell)));
-        Level::new(findings.cells.len() as u64 - ungraded_cells, truth.rules.len(), dirty_cells)
+    let mut length = data.as_ref().map(|data| data.rows);
+    let scores = request.scores.as_ref().map(|scores| scores.read(request.first_row, length, &truth)).transpose()?;
+    length = length.or(scores.as_ref().map(Vec::len));
+    let mut warnings = Vec::new();
+    if let Some(found) = &found {
+        warnings = fit::check(&request.log.name(), &truth, found, data.as_ref(), length)?;
+        if request.first_row.is_none() && found.mask_length.is_none() {
+            warnings.extend(numbering::check(&truth, found)?);
+        }
+        length = length.or(found.mask_length.map(|length| length as usize));
+    }
+
+    let (mut findings, mut ranking) = (None, None);
+    if found.is_some() || scores.is_some() {
+        let episodes = request.episodes.as_ref().map(|episodes| episodes::read(episodes, length)).transpose()?;
+        let anomalies = Anomalies::new(&truth, &episodes.unwrap_or_default(), data.as_ref(), &request.key)?;
+        warnings.extend(anomalies.interleaving(&truth.rules));
+        findings = found.map(|found| Findings::new(&truth, &anomalies, &found, length));
+        ranking = scores.map(|scores| {
+            let (all, by_rule) = anomalies.areas(&scores, request.buffer);
+            Ranked { buffer: request.buffer, all, by_rule }
+        });
+    }
+    let repairs = request.repaired.as_ref().map(|repaired| {
+        let fault = || Fault::new("a repair is graded against the polluted output").help("name it with --data");
+        let data = data.as_ref().ok_or_else(|| fault().in_usage())?;
+        Ok::<_, Failure>(repaired::grade(&truth, data, &Table::read(repaired, |_| true)?, &request.by)?)
     });
-    Ok(Score { rows, cells, drops: truth.drops, ungraded_cells, warnings, rules: truth.rules })
+    Ok(Score { findings, ranking, repairs: repairs.transpose()?, drops: truth.drops, warnings, rules: truth.rules })
 }
 
-impl Level {
-    /// `dirty` gives, for each dirty row or cell, the rules that hit it and whether it was found.
-    fn new<'a>(findings: u64, rules: usize, dirty: impl Iterator<Item = (&'a Vec<usize>, bool)>) -> Self {
-        let mut level = Self { all: Grade::default(), by_rule: vec![Grade::default(); rules] };
-        for (rules, is_found) in dirty {
-            level.all.add(true, is_found);
-            rules.iter().for_each(|&rule| level.by_rule[rule].add(true, is_found));
-        }
-        level.all.flagged = findings;
-        level
+impl Scores {
+    /// One for each row of the output, which has `length` rows if that is known.
+    fn read(&self, first_row: Option<u64>, length: Option<usize>, truth: &Truth) -> Result<Vec<f64>, Failure> {
+        let (name, scores) = match self {
+            Self::Table(origin, step) => {
+                (origin.name(), scores::read(origin, &scores::Wanted { first_row, step: step.as_deref(), length })?)
+            }
+            Self::ForEachRow(scores) => ("`scores`".to_owned(), scores.clone()),
+        };
+        length.iter().try_for_each(|&length| scores::expect_count(&name, scores.len(), length))?;
+        scores::expect_usable(&name, &scores, truth.last_row())?;
+        Ok(scores)
     }
 }

@@ -8,7 +8,8 @@ use crate::error::Fault;
 const CHANCE: f64 = 1e-4;
 
 /// Refuses findings that count from 0, and gives a warning for those that count the header.
-pub fn check(name: &str, truth: &Truth, found: &Found) -> Result<Option<String>, Fault> {
+pub fn check(truth: &Truth, found: &Found) -> Result<Option<String>, Fault> {
+    let name = &found.name;
     if let Some(hits) = hits_if_shifted(truth, found, 1) {
         let message = format!("{name} seems to count rows from 0: {hits} of its rows come just before a dirty one");
         return Err(Fault::new(message).help("say where it starts, with --first-row 0 or --first-row 1"));

@@ -1,11 +1,16 @@
 //! Plain CSV, record by record. The reader of a run is no use here, as it guesses at headers and skips titles.
 
 use std::io::Read;
+use std::path::Path;
 
+use crate::compiler::scenario::Parsed;
 use crate::data::text::quote;
 use crate::error::Fault;
-use crate::io::bytes::WaitingReader;
-use crate::io::format::Input;
+use crate::io::bytes::{InputHandle, WaitingReader};
+use crate::io::connector::Origin;
+use crate::io::format::{Input, Kind};
+use crate::jobs::pollute;
+use crate::pipeline::{Failure, Job};
 
 /// What is wrong with a record, as a clause that follows its place.
 pub type Problem = String;
@@ -41,4 +46,14 @@ pub fn each(input: Input, mut visit: impl FnMut(&[&str]) -> Result<(), Problem>)
 pub fn row_number(text: &str) -> Result<u64, Problem> {
     let row = text.trim().parse().ok().filter(|&row| row > 0);
     row.ok_or_else(|| format!("{} is not a row number; the output's data rows count from 1", quote(text)))
+}
+
+pub fn as_csv(input: Input) -> Result<Input, Fault> {
+    let (name, kind) = (input.name.clone(), input.kind);
+    let job = Job { from: Some(kind), to: Some(Kind::Csv), ..Job::on(vec![Origin::read_whole(input)?]) };
+    let converted = pollute::in_memory(&Parsed::new(Path::new(""), ""), &job).map_err(|failure| match failure {
+        Failure::Fault(fault) => fault,
+        Failure::Scenario(_) => Fault::new(format!("{name} cannot be read as a table")),
+    })?;
+    Origin::Memory { name: format!("{name} as CSV"), bytes: converted.data.into() }.open(&InputHandle::default())
 }

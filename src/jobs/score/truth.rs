@@ -2,22 +2,20 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::io::{BufRead, BufReader};
-use std::path::Path;
 
 use serde_json::Value;
 
-use super::Cell;
 use super::records::{self, Problem, row_number};
-use crate::compiler::scenario::Parsed;
 use crate::error::Fault;
 use crate::io::bytes::{InputHandle, WaitingReader};
 use crate::io::connector::Origin;
 use crate::io::format::formula::unguard;
 use crate::io::format::{Input, Kind};
-use crate::jobs::pollute;
-use crate::pipeline::{Failure, Job};
 
 const FIELDS: [&str; 6] = ["row", "rule", "error", "column", "before", "after"];
+
+/// A row of the output, from 1, and a column's name.
+pub type Cell = (u64, String);
 
 #[derive(Default)]
 pub struct Truth {
@@ -39,7 +37,7 @@ pub struct DirtyRow {
 
 pub struct DirtyCell {
     pub rules: Vec<usize>,
-    clean: String,
+    pub clean: String,
     is_clean_again: bool,
 }
 
@@ -49,7 +47,7 @@ impl Truth {
         match input.kind {
             Kind::Csv => truth.read_csv(input, unguard)?,
             Kind::Jsonl => truth.read_jsonl(input)?,
-            Kind::Parquet | Kind::Arrow => truth.read_csv(as_csv(input)?, |cell| cell)?,
+            Kind::Parquet | Kind::Arrow => truth.read_csv(records::as_csv(input)?, |cell| cell)?,
         }
         truth.columns = truth.cells.keys().map(|(_, column)| column.clone()).collect();
         truth.cells.retain(|_, cell| !cell.is_clean_again);
@@ -143,14 +141,4 @@ fn note(rules: &mut Vec<usize>, rule: usize) {
 
 fn lacks(field: &str) -> Problem {
     format!("there is no `{field}`, so this is not a log as `pol run --log` writes it")
-}
-
-fn as_csv(input: Input) -> Result<Input, Fault> {
-    let (name, kind) = (input.name.clone(), input.kind);
-    let job = Job { from: Some(kind), to: Some(Kind::Csv), ..Job::on(vec![Origin::read_whole(input)?]) };
-    let converted = pollute::in_memory(&Parsed::new(Path::new(""), ""), &job).map_err(|failure| match failure {
-        Failure::Fault(fault) => fault,
-        Failure::Scenario(_) => Fault::new(format!("{name} is no log")),
-    })?;
-    Origin::Memory { name: format!("{name} as CSV"), bytes: converted.data.into() }.open(&InputHandle::default())
 }

@@ -45,7 +45,9 @@ fn the_table_has_a_line_for_each_rule() {
       gaps         2         1    0.5000
       big          1         1    1.0000
       late         1         0    0.0000
+    ranges                        0.4667              0.5000    0.4828
     not graded: dropped tuples, which have no row: 1
+    not graded: affiliation, which needs the count of rows from --data
     ");
 }
 
@@ -70,7 +72,7 @@ fn a_share_of_nothing_is_null() {
 fn bad_input_is_named_by_file_and_line() {
     let sandbox = polluted(RULES, "log.csv");
     let cases = [
-        ("1\r\n\r\n0\r\n", "f.csv:3: `0` is not a row number"),
+        ("2\r\n\r\n0\r\n", "f.csv:3: `0` is not a row number"),
         ("1\n\n\n1.5", "f.csv:4: `1.5`"),
         ("row,score\n1,0.9\n", "f.csv:1: the header"),
         ("1,a,b\n", "f.csv:1: this line has 3 fields"),
@@ -136,8 +138,154 @@ fn scores_and_labels_are_no_findings() {
     }
     grade(&sandbox, "1,0.01\n", &["--data", "out.csv"]).fails(1, &["`0.01`", "choose a threshold"]);
     let labels = for_each_row(|row| u8::from(row % 37 == 0).to_string());
-    grade(&sandbox, &labels, &[]).fails(1, &["`_any` above"]);
-    assert_eq!(quiet_f1(grade(&sandbox, &format!("_any\n{labels}"), &[])), 1.0);
+    grade(&sandbox, &labels[..200], &[]).fails(1, &["f.csv ends at row 100"]);
+}
+
+#[test]
+fn flags_are_the_same_as_rows_and_as_a_column_of_0_and_1() {
+    let (sandbox, is_flagged) = (sparse(), |row: u64| row.is_multiple_of(74) || row % 100 > 96);
+    let score =
+        |found: &str, flags: &[&str]| serde_json::from_str::<Value>(&grade(&sandbox, found, flags).ok()).unwrap();
+    let rows = lines((1..=1000).filter(|&row| is_flagged(row)), |row| row.to_string());
+    let expected = score(&rows, &["--data", "out.csv"]);
+    assert!(["range_f1", "affiliation_f1"].iter().all(|name| expected["rows"][name].as_f64() > Some(0.3)));
+    assert_eq!(score(&rows, &[])["rows"]["affiliation_f1"], Value::Null);
+    let column = |[no, yes]: [&str; 2]| lines(1..=1000, |row| if is_flagged(row) { yes } else { no }.to_owned());
+    for found in [
+        column(["0", "1"]),
+        format!("_any\n{}", column(["0", "1"])),
+        format!("\u{feff}anomaly\r\n{}", column(["0.0\r", "1.0\r"])),
+        column(["False", "True"]),
+        format!("row,flag\n{}", lines(1..=1000, |row| format!("{row},{}", u8::from(is_flagged(row))))),
+    ] {
+        assert_eq!(score(&found, &[]), expected, "{}", &found[..20]);
+    }
+}
+
+fn graded(sandbox: &Sandbox, flags: &str) -> Outcome {
+    sandbox.pol(&format!("score --log log.csv --format json {flags}").split_whitespace().collect::<Vec<_>>())
+}
+
+#[track_caller]
+fn quiet_json(outcome: Outcome) -> Value {
+    assert_eq!(outcome.stderr, "");
+    serde_json::from_str(&outcome.ok()).unwrap()
+}
+
+#[test]
+fn scores_are_the_same_however_they_are_saved() {
+    let (sandbox, score) =
+        (sparse(), |row: u64| (row * 7 % 10 + if row.is_multiple_of(37) { 5 } else { 0 }) as f64 / 4.0);
+    let of = |scores: String| {
+        sandbox.write("s.csv", scores);
+        quiet_json(graded(&sandbox, "--scores s.csv --buffer 6"))
+    };
+    let plain = format!("row,score\n{}", lines(1..=1000, |row| format!("{row},{}", score(row))));
+    let expected = of(plain.clone());
+    assert!(["auc_roc", "auc_pr", "vus_roc", "vus_pr"].iter().all(|name| expected[name].as_f64() < Some(1.0)));
+    assert_eq!(expected["rules"]["offset_temp"]["vus_pr"], expected["vus_pr"]);
+    sandbox.pol(&["run", "-e", "", "s.csv", "-o", "s.parquet"]).ok();
+    assert_eq!(quiet_json(graded(&sandbox, "--scores s.parquet --buffer 6")), expected);
+    for scores in [
+        format!("\u{feff}{}", plain.replace(',', ";").replace('.', ",").replace('\n', "\r\n")),
+        format!("row,score\n{}", lines((1..=1000).rev(), |row| format!("{},{:e}", row - 1, score(row)))),
+        format!(",Score\n{}", lines(1..=1000, |row| format!("{},{}", row - 1, score(row)))),
+        format!("score\n{}", lines(1..=1000, |row| score(row).to_string().replace("3.5", "inf"))),
+    ] {
+        assert_eq!(of(scores.clone()), expected, "{}", &scores[..30]);
+    }
+}
+
+#[test]
+fn bad_scores_are_named() {
+    let sandbox = sparse();
+    let plain = format!("row,score\n{}", lines(1..=1000, |row| format!("{row},0.{row}")));
+    let with = |line: &str| plain.replace("\n5,0.5\n", &format!("\n{line}"));
+    for (scores, flags, message) in [
+        (with("5,NaN\n"), "", "s.csv: the score of row 5 is NaN or missing"),
+        (with("5,\n"), "", "the score of row 5 is NaN or missing"),
+        (with("5,high\n"), "", "the score of row 5 is `high`, which is no number"),
+        (with("5,0.5,0.6\n"), "", "s.csv:6"),
+        (with("4,0.5\n"), "", "row 4 has two scores"),
+        (with("5.5,0.5\n"), "", "`5.5` is not a row number"),
+        (with(""), "", "too few scores: row 5 has none"),
+        (with(""), "--data out.csv", "too few scores: 999 scores for 1,000 rows"),
+        (with("5,1\n1001,1\n"), "--data out.csv", "too many scores: 1,001 scores for 1,000 rows"),
+        ("row,score\n1,0.5\n2,0.1\n".to_owned(), "", "too few scores: 2 scores, and the log goes on to row 999"),
+        (plain.replace("score", "value"), "", "s.csv has no column `score`"),
+    ] {
+        sandbox.write("s.csv", scores);
+        graded(&sandbox, &format!("--scores s.csv {flags}")).fails(1, &[message]);
+    }
+    graded(&sandbox, "--scores s.csv --buffer 10001").fails(2, &["--buffer"]);
+    graded(&sandbox, "").fails(2, &["--found", "--scores", "--repaired"]);
+}
+
+#[test]
+fn the_scores_of_pol_clean_are_graded_step_by_step() {
+    let sandbox = sparse();
+    sandbox.pol(&["clean", "-e", "detect zscore on wind; detect hampel on temp", "out.csv", "--scores", "s.csv"]).ok();
+    graded(&sandbox, "--scores s.csv --data out.csv").fails(2, &["`hampel` and `zscore`", "--step"]);
+    graded(&sandbox, "--scores s.csv --step hampel").fails(2, &["only the rows that were judged", "--data"]);
+    let auc = |step| {
+        quiet_json(graded(&sandbox, &format!("--scores s.csv --data out.csv --step {step}")))["auc_roc"].as_f64()
+    };
+    assert!(auc("hampel") > Some(0.95) && auc("zscore") < Some(0.7));
+}
+
+#[test]
+fn an_episode_is_one_range_of_its_key() {
+    let rows = lines(0..400, |at| format!("{},{},{}", ["a/b", "c"][at as usize % 2], at % 2, at / 2 + 1));
+    let sandbox = Sandbox::with(&[("in.csv", &format!("site,no,x\n{rows}"))]);
+    // Each of the two episodes changes every other row of its 40.
+    let rules = "when @id in [21, 222] for 40 rows { slip: offset(900) on x when mod(x, 2) == 1 }";
+    for key in ["site", "site, no"] {
+        let rules = format!("key {key}; {rules}");
+        sandbox.pol(&["run", "-e", &rules, "in.csv", "-o", "out.csv", "--log", "log.csv", "--episodes", "e.csv"]).ok();
+        sandbox.write("f.csv", lines((21..=99).step_by(2), |row| row.to_string()));
+        let rows = &quiet_json(graded(&sandbox, "--found f.csv --data out.csv --episodes e.csv"))["rows"];
+        assert_eq!([&rows["precision"], &rows["range_precision"], &rows["range_recall"]], [0.5, 1.0, 0.5]);
+    }
+    graded(&sandbox, "--found f.csv").fails(0, &["warning: `slip` hits rows that lie 4 apart", "--episodes"]);
+    graded(&sandbox, "--found f.csv --episodes e.csv").fails(2, &["keys", "--data"]);
+    graded(&sandbox, "--found f.csv --data out.csv --key sit").fails(2, &["did you mean `site`?"]);
+}
+
+#[test]
+fn the_rows_of_one_rule_are_no_false_alarms_for_another() {
+    let sandbox = polluted("loud: missing on a when @id == 1\nfaint: missing on a when @id == 3", "log.csv");
+    sandbox.write("s.csv", "score\n9\n1\n5\n6\n1\n");
+    let score = quiet_json(graded(&sandbox, "--scores s.csv"));
+    let aucs = [&score, &score["rules"]["loud"], &score["rules"]["faint"]].map(|of| &of["auc_roc"]);
+    assert_eq!(aucs, [5.0 / 6.0, 1.0, 2.0 / 3.0]);
+}
+
+#[test]
+fn a_repair_is_graded_on_changed_and_on_clean_cells() {
+    let sandbox = Sandbox::with(&[("in.csv", &DATA.replace(',', ";").replace('.', ","))]);
+    let rules = "gaps: missing on a when @id <= 2\nbig: scale(9) on b when @id in [2, 4]";
+    sandbox.pol(&["run", "-e", rules, "in.csv", "-o", "out.csv", "--log", "log.csv"]).ok();
+    let repaired = "t,a,b\n2024-01-01 00:00,,1.5\n2024-01-02 00:00,3.0,2.5\n2024-01-03 00:00,3,7\n\
+                    2024-01-04 00:00,4,40.5\n2024-01-05 00:00,5,6\n";
+    let of = |repaired: &str, flags: &str| {
+        sandbox.write("r.csv", repaired);
+        graded(&sandbox, &format!("--data out.csv --repaired r.csv {flags}"))
+    };
+    let repair = quiet_json(of(repaired, ""))["repair"].clone();
+    let figures = |of: &Value| json!(["mae", "restored", "unmended", "harmed", "harm_mae"].map(|name| &of[name]));
+    assert_eq!(figures(&repair), json!([37.0 / 3.0, 0.25, 0.5, 0.1, 0.5]));
+    assert_eq!(figures(&repair["columns"]["b"]), json!([18.0, 0.5, 0.5, 0.5, 0.5]));
+    assert_eq!(figures(&repair["rules"]["gaps"]), json!([1.0, 0.0, 0.5, null, null]));
+
+    let mut rows: Vec<_> = repaired.lines().collect();
+    rows.swap(1, 4);
+    of(&rows.join("\n"), "").fails(1, &["r.csv has the rows of out.csv in another order, as `t` shows", "--by"]);
+    assert_eq!(quiet_json(of(&rows.join("\n"), "--by t"))["repair"], repair);
+    of(&rows[..5].join("\n"), "").fails(1, &["r.csv has 4 rows, and out.csv has 5 rows", "--by"]);
+    let shorter = &quiet_json(of(&rows[..5].join("\n"), "--by t"))["repair"];
+    assert_eq!([&shorter["dropped_rows"], &shorter["harmed"]], [1.0, 0.3]);
+    of(&repaired.replace("t,a,b", "t,A,b"), "").fails(1, &["r.csv has no column `a`"]);
+    graded(&sandbox, "--data in.csv --repaired out.csv").fails(1, &["in.csv has the clean value in every cell"]);
 }
 
 #[test]
