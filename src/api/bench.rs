@@ -111,8 +111,7 @@ impl Trial<'_> {
             let input = experiment::Input::load(scenario, job)?;
             let choices = Choices { repeat: Some(2), trees: Some(3), most_windows: Some(3), ..Choices::default() };
             let results = experiment::run(&input, &Design::all(&input, &choices)?, &|_| ())?;
-            let files =
-                [experiment::scores_csv, experiment::detectors_csv, experiment::runs_csv].map(|csv| csv(&results));
+            let files = experiment::SHEETS.map(|sheet| sheet.csv(&results, &input.program.columns));
             let files = files.into_iter().chain([experiment::knowledge_jsonl(&input, &results)]);
             let tables = results.iter().map(|one| experiment::terminal_table(one, &input.program.columns));
             let page = crate::report::experiment_page(&input, &results);

@@ -13,7 +13,7 @@ use crate::compiler::scenario::Parsed;
 use crate::error::Fault;
 use crate::io::connector::Staged;
 use crate::io::format::Kind;
-use crate::jobs::experiment::{self, Choices, Design, Input, Results};
+use crate::jobs::experiment::{self, Choices, Design, Input, Results, SHEETS};
 use crate::pipeline::{Failure, Job};
 use crate::report::experiment_page;
 
@@ -68,15 +68,16 @@ pub struct Arguments {
 
 const SMALLER: &str = "A smaller run";
 
-type Render = fn(&Input<'_>, &[Results]) -> Vec<u8>;
+/// The names of the files, in the order of their contents.
+fn files() -> impl Iterator<Item = String> {
+    let tables = SHEETS.iter().map(|sheet| format!("{}.csv", sheet.name));
+    tables.chain(["knowledge.jsonl", "report.html"].map(str::to_owned))
+}
 
-const FILES: &[(&str, Render)] = &[
-    ("scores.csv", |_, results| experiment::scores_csv(results)),
-    ("detectors.csv", |_, results| experiment::detectors_csv(results)),
-    ("runs.csv", |_, results| experiment::runs_csv(results)),
-    ("knowledge.jsonl", experiment::knowledge_jsonl),
-    ("report.html", |input, results| experiment_page(input, results).into_bytes()),
-];
+fn contents(input: &Input<'_>, all: &[Results]) -> impl Iterator<Item = Vec<u8>> {
+    let tables = SHEETS.iter().map(|sheet| sheet.csv(all, &input.program.columns));
+    tables.chain([experiment::knowledge_jsonl(input, all), experiment_page(input, all).into_bytes()])
+}
 
 impl Arguments {
     fn job(&self) -> Job {
@@ -99,13 +100,14 @@ impl Arguments {
             repeat: self.repeat.map(usize::from),
             trees: self.trees.map(usize::from),
             most_windows: self.windows.map(|windows| windows as usize),
+            ..Choices::default()
         }
     }
 
     /// Makes the folder, and refuses to write over a file that is read.
     fn places(&self, scenario: &Parsed, job: &Job) -> Result<Vec<PathBuf>, Fault> {
         let mut claims = Claims::new(&self.paths(), scenario, job);
-        let places: Vec<_> = FILES.iter().map(|(name, _)| self.output.join(name)).collect();
+        let places: Vec<_> = files().map(|name| self.output.join(name)).collect();
         for place in &places {
             claims.claim("-o", place).map_err(|fault| fault.help("write to another folder"))?;
         }
@@ -132,8 +134,8 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     super::signals::catch(&input.job.inputs);
     let outlets = places.iter().map(|place| staged.create(place)).collect::<Result<Vec<_>, _>>()?;
     let results = console::with_progress(!arguments.quiet, |progress| experiment::run(&input, &designs, progress))?;
-    for (mut outlet, (_, render)) in outlets.into_iter().zip(FILES) {
-        outlet.put(&render(&input, &results))?;
+    for (mut outlet, content) in outlets.into_iter().zip(contents(&input, &results)) {
+        outlet.put(&content)?;
         outlet.finish()?;
     }
     staged.commit()?;

@@ -40,14 +40,14 @@ test("the page ranks by the full score, and by the other on request", () =>
   visit(experiment(SWEEP, TEN), async (page) => {
     assert.deepEqual(await page.locator(".figures dd").allInnerTexts(), ["10", "1", "2", "2"]);
     assert.deepEqual(await rows(page, ".ranking"), [
-      "clean data 0.985 0.0% 100.0% 0.985 ± 0.000 0.985 ± 0.000",
-      "1 mend/set(1) 0.268 -72.8% 100.0% -0.449 ± 0.000 0.985 ± 0.000",
-      "2 naive guess 0.000 -100.0% 100.0% 0.000 ± 0.000 0.000 ± 0.000",
-      "3 no action -0.449 -145.6% 100.0% -0.449 ± 0.000 -0.449 ± 0.000",
-      "4 mend/drop -0.449 -145.6% 87.5% -0.449 ± 0.000 -0.449 ± 0.000",
+      "clean data 0.985 0.0% 100.0% 2.000 2.449 0.985 ± 0.000 0.985 ± 0.000",
+      "1 mend/set(1) 0.268 -72.8% 100.0% 7.750 13.277 -0.449 ± 0.000 0.985 ± 0.000",
+      "2 naive guess 0.000 -100.0% 100.0% 19.000 20.025 0.000 ± 0.000 0.000 ± 0.000",
+      "3 no action -0.449 -145.6% 100.0% 13.500 24.104 -0.449 ± 0.000 -0.449 ± 0.000",
+      "4 mend/drop -0.449 -145.6% 87.5% 13.500 24.104 -0.449 ± 0.000 -0.449 ± 0.000",
     ]);
     assert.deepEqual(await rows(page, ".detectors"), [
-      "iqr in mend/drop and 1 more – 0.500 0.500 0.000 ± 0.000 1.000 ± 0.000",
+      "iqr in mend/drop and 1 more – 0.500 0.500 0.917 0.625 0.990 0.958 0.000 ± 0.000 1.000 ± 0.000",
     ]);
     assert.deepEqual(await page.locator(".shares figcaption").allInnerTexts(), ["mend/drop"]);
     await page.getByRole("combobox").selectOption("score");
@@ -62,10 +62,19 @@ test("the page ranks by the full score, and by the other on request", () =>
 
 test("one level has tables and no chart", () =>
   visit(experiment(SWEEP, TEN, "--set", "x=99", "--repeat", "1"), async (page) => {
-    assert.equal((await rows(page, ".ranking"))[1], "1 mend/set(1) 0.985 0.0% 100.0%");
+    assert.equal((await rows(page, ".ranking"))[1], "1 mend/set(1) 0.985 0.0% 100.0% 2.000 2.449");
     assert.match(await page.locator(".figures").innerText(), /\$x\s+99/);
-    assert.deepEqual(await rows(page, ".detectors"), ["iqr in mend/drop and 1 more 1.000 1.000 1.000"]);
+    assert.deepEqual(await rows(page, ".detectors"), [`iqr in mend/drop and 1 more${" 1.000".repeat(7)}`]);
     assert.equal(await page.locator("canvas").count(), 0);
+  }));
+
+test("without a model, the repairs are ranked by the error that they leave", () =>
+  visit(experiment(SWEEP.replace(/predict.*/, ""), TEN), async (page) => {
+    const [best, ...others] = await rows(page, ".repairs");
+    assert.equal(best, "mend/set(1) 0.500 2.500 2.500 50.0% 0.0% 1.000 ± 0.000 0.000 ± 0.000");
+    assert(others.includes("no action 1.000 51.500 51.500 100.0% 0.0% 1.000 ± 0.000 1.000 ± 0.000"), others.join());
+    await settle(page);
+    assert((await pixels(page.locator(".repairs canvas").first(), "polluted")) > 0);
   }));
 
 test("markup in columns, labels and levels stays text", () => {
@@ -93,7 +102,7 @@ test("markup in columns, labels and levels stays text", () => {
 const many = Array.from({ length: 50 }, (_, index) => `set(${index})`).join(", ");
 
 for (const [name, scenario, text] of /** @type {const} */ ([
-  ["no model", SWEEP.replace(/predict.*/, ""), "detectors only"],
+  ["no model", SWEEP.replace(/predict.*/, ""), "detectors and repairs"],
   ["a preparation that leaves no row", `${SWEEP}\nprepare none { require x > 999 }`, "no row to learn from"],
   ["rules that leave no row", `${SWEEP}\ndrop`, "–"],
   ["a huge error", `${SWEEP}\nset(1000000000000) on y when @id == 2`, "e+20"],

@@ -9,7 +9,7 @@ let s:declarations = 'def|experiment|id|import|input|key|let|one|order|param|pre
 let s:errors = 'abbreviate|affix|amplitude|bit_flip|clip|confuse|cut|cut_line|delay|drift|drop|duplicate|flip|freeze|frequency|hold|local_time|lower|merge|misread|missing|mojibake|noise|offset|omit|out_of_range|outlier|phase|quantize|raw|reformat|relabel|relative_noise|rename|replace|reset|reverse|round|scale|set|shuffle_words|smooth|sparse|spike|stale|strip_accents|swap|swap_day_month|time_warp|transpose_digits|truncate|typo|upper|walk|wrap'
 let s:functions = 'abs|blocks|bursts|ceil|chance|clamp|clean|coalesce|col_max|col_mean|col_min|col_quantile|col_std|concat|contains|cos|datetime|day|during|ends_with|exact|exactly|exp|exponential|fired|floor|hour|hours|if|laplace|latest|length|ln|logistic|matches|max|mean|min|minute|mod|month|normal|number|once|pareto|parse_time|pick|pow|prev|pulse|quantiles|ramp|repeats|second|seconds|shared|sigmoid|sin|sqrt|starts_with|std|step|text|uniform|wave|weekday|year'
 let s:methods = 'backfill|drop|forest|half_space_trees|hampel|interpolate|iqr|isolation_forest|knn|locf|lof|mean|set|zscore'
-let s:recipe = 'classify|compare|dedupe|detect|fill|lookahead|predict|reorder|repeat|require|vary|window'
+let s:recipe = 'buffer|classify|compare|dedupe|detect|fill|forecast|horizon|lags|lookahead|pollute|predict|reorder|repeat|require|vary|window'
 let s:reserved = 'all|and|any|between|each|else|except|for|in|is|not|of|on|or|to|until|when'
 let s:settings = 'data|decimal|delimiter|encoding|footer|header|nulls'
 let s:steps = 'data|expect|seed|set|snapshot'
@@ -52,7 +52,7 @@ call s:Match('polParameterType', '%(\$\w+\s*:\s*)@80<=<%(' . s:types . ')>', 'co
 call s:Match('polSetting', s:entry . '<%(' . s:settings . ')>', 'contained')
 call s:Match('polStep', s:entry . '<%(' . s:steps . ')>', 'contained')
 call s:Match('polRecipeWord', s:statement . '<%(' . s:recipe . ')>', 'contained')
-call s:Match('polRecipeWord', '%(%(<on|<from|<except|<predict|<classify|,)\s+)@80<!<%(repair|slide|from|with)\ze\s', 'contained')
+call s:Match('polRecipeWord', '%(%(<on|<from|<except|<predict|<classify|<forecast|,)\s+)@80<!<%(repair|slide|from|with)\ze\s', 'contained')
 call s:Match('polMethod', '%(<%(detect|fill|repair|with)\s+%(\[[^]]*)?)@200<=<%(' . s:methods . ')>', 'contained')
 call s:Match('polStepLabel', s:entry . s:word . '\ze\s*:', 'contained')
 call s:Match('polEscape', '\\["\\nrt]', 'contained')

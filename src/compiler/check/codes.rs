@@ -139,8 +139,8 @@ codes! {
         "`vary` takes one level or more. Each is written out, as it would be after `--set`, and so holds no param.",
         "param $rate = 10%\nexperiment trial {\n  vary $rate in [10%, 2 * $rate]\n  predict temp from count with knn\n}";
     NOTHING_TO_MEASURE = "E0269", "experiment measures nothing",
-        "An experiment scores a model, after `predict` or `classify`, or grades the detectors of its preparations.",
-        "prepare tidy {\n  fill locf\n}\nexperiment trial {\n  repeat 2\n}";
+        "An experiment scores a model, after `predict`, `classify` or `forecast`, or grades the detectors and repairs of its preparations.",
+        "prepare tidy {\n  dedupe\n}\nexperiment trial {\n  repeat 2\n}";
     SORT_UNDOES_DELAY = "W0201", "undone by sorting",
         "`order by time` sorts the output, which puts delayed and held tuples back in their places.",
         "order by time\ndelay(1h) when chance(50%)";

@@ -101,6 +101,25 @@ pub struct Experiment {
     pub compare: Vec<usize>,
     /// Whether the steps may see later rows and the target.
     pub lookahead: bool,
+    /// The side of the split that is polluted, if the other stays clean.
+    pub side: Option<Side>,
+    /// The longest buffer of VUS, if it is not the usual one.
+    pub buffer: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Training,
+    Test,
+}
+
+impl Side {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Training => "training",
+            Self::Test => "test",
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -116,6 +135,15 @@ pub struct Task {
     pub target: usize,
     pub features: Vec<usize>,
     pub model: Model,
+    /// With one, the features are those of earlier rows, and may include the target.
+    pub forecast: Option<Forecast>,
+}
+
+/// In rows of the target's key. Both are at least 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Forecast {
+    pub horizon: usize,
+    pub lags: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, clap::ValueEnum)]

@@ -13,8 +13,8 @@ const LEAST_VALUES: usize = 100;
 /// For each row, the position of the first that holds the same tuple.
 ///
 /// A tuple goes by its key and event time, or else by all its cells. Either counts only where it tells the rows apart:
-/// in a table of few values, equal rows are separate observations.
-pub fn originals(columns: &[Column], rows: &[Row]) -> Vec<Word> {
+/// in a table of few values, equal rows are separate observations, as they are in a series that is forecast.
+pub fn originals(columns: &[Column], rows: &[Row], is_series: bool) -> Vec<Word> {
     let kept = rows.iter().filter(|row| row.is_kept()).count();
     let tells_apart = |values: usize| values >= LEAST_VALUES.max(kept / 3);
     let (by_time, times) = firsts(rows, |row| (row.time != NULL).then_some((row.key, row.time)));
@@ -23,7 +23,7 @@ pub fn originals(columns: &[Column], rows: &[Row]) -> Vec<Word> {
     }
     let value = |row, column: usize| value(row, column, columns[column].ty);
     let all = || 0..columns.len();
-    let has_mark = all().any(|column| tells_apart(firsts(rows, |row| Some(value(row, column))).1));
+    let has_mark = !is_series && all().any(|column| tells_apart(firsts(rows, |row| Some(value(row, column))).1));
     firsts(rows, |row| has_mark.then(|| all().map(|column| value(row, column)).collect::<Vec<_>>())).0
 }
 

@@ -1,16 +1,24 @@
 //! The experiments to run, with a program for each level. All that can be refused is refused here, before any work.
 
+use std::collections::HashSet;
+use std::sync::Arc;
+
 use super::blind::without_target;
+use super::own::{Own, OwnPreparation};
 use super::{Input, Target};
 use crate::compiler::check::Override;
 use crate::compiler::program::Program;
-use crate::compiler::program::recipe::{Experiment, Model, Preparation, Window};
+use crate::compiler::program::recipe::{Experiment, Model, Preparation, StepKind, Window};
 use crate::data::text::{choice_help, quote};
 use crate::error::Fault;
+use crate::io::format::Cancel;
 use crate::pipeline::Failure;
 
-/// What the command line changes about the experiments as they are written.
-#[derive(Clone, Debug, Default)]
+/// The names of the results that no preparation gives.
+pub const BASELINES: [&str; 3] = ["clean data", "no action", "naive guess"];
+
+/// What the caller changes about the experiments as they are written.
+#[derive(Clone, Default)]
 pub struct Choices {
     /// None for all.
     pub names: Vec<String>,
@@ -21,12 +29,16 @@ pub struct Choices {
     /// Of the model.
     pub trees: Option<usize>,
     pub most_windows: Option<usize>,
+    pub own: Arc<Own>,
+    pub cancel: Cancel,
 }
 
 pub struct Design<'a> {
     pub param: Option<String>,
     pub seeds: Vec<u64>,
     pub most_windows: Option<usize>,
+    pub own: Arc<Own>,
+    pub cancel: Cancel,
     /// At least one.
     pub levels: Vec<Setting<'a>>,
 }
@@ -41,6 +53,8 @@ pub struct Setting<'a> {
     pub target: Option<Target<'a>>,
     /// Those that are compared, as they run.
     pub preparations: Vec<Preparation>,
+    /// Those of the caller's methods, and their columns.
+    pub own: (Vec<OwnPreparation>, Vec<usize>),
     /// The first step that was left out, as it cannot work without the target, after its preparation's name.
     pub left_out: Option<(String, String)>,
 }
@@ -82,7 +96,8 @@ impl<'a> Design<'a> {
         let first_seed = input.job.seed.unwrap_or(input.scenario.declarations.seed);
         let seeds = (0..choices.repeat.unwrap_or(*repeat)).map(|step| first_seed.wrapping_add(step as u64)).collect();
         let param = vary.as_ref().map(|vary| vary.param.clone());
-        Ok(Self { param, seeds, most_windows: choices.most_windows, levels })
+        let Choices { most_windows, own, cancel, .. } = choices.clone();
+        Ok(Self { param, seeds, most_windows, own, cancel, levels })
     }
 }
 
@@ -105,7 +120,9 @@ impl<'a> Setting<'a> {
         }
         let target =
             experiment.task.as_ref().map(|task| Target::new(&program.columns, task, &input.rows)).transpose()?;
-        let hidden = experiment.task.as_ref().filter(|_| !experiment.lookahead).map(|task| task.target);
+        // The past of its target is what a forecast goes by.
+        let blind_task = experiment.task.as_ref().filter(|task| !experiment.lookahead && task.forecast.is_none());
+        let hidden = blind_task.map(|task| task.target);
         let (mut preparations, mut left_out) = (Vec::new(), None);
         for written in experiment.compare.iter().map(|&index| &program.preparations[index]) {
             let running = hidden.map_or_else(|| written.clone(), |target| without_target(&program, written, target));
@@ -113,6 +130,40 @@ impl<'a> Setting<'a> {
             left_out = left_out.or(lost.map(|step| (written.name.clone(), step.name.clone())));
             preparations.push(running);
         }
-        Ok(Self { level: level.to_owned(), overrides, program, experiment, target, preparations, left_out })
+        let own = (choices.own.preparations()?, choices.own.columns_in(&program, hidden)?);
+        let setting =
+            Self { level: level.to_owned(), overrides, program, experiment, target, preparations, own, left_out };
+        setting.expect_measures(&choices.own)?;
+        Ok(setting)
+    }
+
+    /// Of all preparations, in the order of their outcomes.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.preparations.iter().map(|ours| ours.name.as_str()).chain(self.own.0.iter().map(|own| own.name.as_str()))
+    }
+
+    /// With a model, a repair is judged by what it does for that.
+    pub fn grades_repairs(&self) -> bool {
+        let mut steps = self.preparations.iter().flat_map(|preparation| &preparation.steps);
+        let mends =
+            steps.any(|step| matches!(step.kind, StepKind::Fill { .. } | StepKind::Detect { repair: Some(_), .. }));
+        self.target.is_none() && (mends || self.own.0.iter().any(|own| own.mend.is_some()))
+    }
+
+    fn expect_measures(&self, own: &Own) -> Result<(), Fault> {
+        let (name, mut taken) = (quote(&self.experiment.name), HashSet::from(BASELINES));
+        let fault = if let Some(repeated) = self.names().find(|name| !taken.insert(name)) {
+            Fault::new(format!("{name} would have two results called {}", quote(repeated)))
+                .help("give your own method another name")
+        } else if self.target.is_none() && own.model.is_some() {
+            Fault::new(format!("there is a model, and {name} does not say what it is to learn"))
+                .help("add `predict`, `classify` or `forecast`, as in `predict TARGET from all`")
+        } else if self.target.is_none() && self.names().next().is_none() {
+            let fault = Fault::new(format!("{name} has no model to score, and no detector or repair to grade"));
+            return Err(fault.help("add `predict`, `classify` or `forecast`, or a `prepare` block"));
+        } else {
+            return Ok(());
+        };
+        Err(fault.in_usage())
     }
 }

@@ -1,5 +1,6 @@
 //! An input that is held in memory, and polluted copies of it.
 
+use hashbrown::HashMap;
 use indicatif::HumanCount;
 
 use crate::compiler::check::{Declarations, Environment, Override};
@@ -31,7 +32,7 @@ pub struct Input<'a> {
     columns: Vec<Column>,
 }
 
-pub struct Polluted {
+pub struct PollutedCopy {
     pub rows: Vec<Row>,
     /// For each row.
     pub lineage: Vec<Lineage>,
@@ -51,7 +52,7 @@ impl<'a> Input<'a> {
         let mut source = Source::open(scenario, &job)?;
         let (kind, columns) = (source.kind, source.reader.columns().to_vec());
         let (program, findings) = scenario.check(environment(&columns, kind, &job.overrides))?;
-        let (rows, misfits) = load_rows(&mut source, &program, |source, chunk| Ok(source.read(chunk)?.is_some()))?;
+        let (rows, misfits) = load_rows(&mut source, &program, read_next)?;
         drop(source);
         Ok(Input { scenario, job, program, findings, rows, misfits, kind, columns })
     }
@@ -76,7 +77,12 @@ impl<'a> Input<'a> {
     }
 
     /// The very rows that `pol run` would write. `program` is that of the same overrides.
-    pub(super) fn polluted(&self, program: &Program, overrides: &[Override], seed: u64) -> Result<Polluted, Failure> {
+    pub(super) fn polluted(
+        &self,
+        program: &Program,
+        overrides: &[Override],
+        seed: u64,
+    ) -> Result<PollutedCopy, Failure> {
         let overrides = [&self.job.overrides, overrides].concat();
         let job = Job { overrides, seed: Some(seed), threads: 1, ..self.job.clone() };
         let [(data, bytes), (lineage, sources)] = ["the polluted copy", "its lineage"].map(Outlet::memory);
@@ -85,17 +91,36 @@ impl<'a> Input<'a> {
         let is_changed = pollute::run(Source::open(self.scenario, &job)?, outlets, &())?.outcome.is_changed();
 
         let (copy, lineage) = (Origin::Memory { name, bytes: bytes.take().into() }, Lineage::read_all(&sources.take()));
-        let rows = if lineage.is_empty() {
+        let mut rows = if lineage.is_empty() {
             Vec::new()
-        } else {
+        } else if self.kind.is_lines() {
             load_copy(Source::open(self.scenario, &job)?, program, &copy)?
+        } else {
+            // A typed copy has nothing to detect, and rules may have given a column a wider type.
+            let job = Job { inputs: vec![copy], from: Some(self.kind), ..job };
+            load_rows(&mut Source::open(self.scenario, &job)?, program, read_next)?.0
         };
         if rows.len() != lineage.len() {
             let message = format!("the rules wrote {} rows, which read back as {}", lineage.len(), rows.len());
             let help = "an error such as `cut_line` has left a line that is no row; go without it";
             return Err(Fault::new(message).help(help).into());
         }
-        Ok(Polluted { rows, lineage, is_changed })
+        self.align_keys(program, &mut rows, &lineage);
+        Ok(PollutedCopy { rows, lineage, is_changed })
+    }
+
+    /// Keys are numbered as they first appear, which a drop or a delay changes. They get the clean input's numbers.
+    fn align_keys(&self, program: &Program, rows: &mut [Row], lineage: &[Lineage]) {
+        let mut numbers = HashMap::new();
+        for (row, Lineage { source, .. }) in rows.iter().zip(lineage) {
+            let clean = &self.rows[*source as usize - 1];
+            let is_same = |&part: &usize| row.spelling(row.cell(part)) == clean.spelling(clean.cell(part));
+            if row.is_kept() && clean.is_kept() && program.key.iter().all(is_same) {
+                numbers.insert(row.key, clean.key);
+            }
+        }
+        let unused = self.rows.iter().map(|row| row.key + 1).max().unwrap_or(0);
+        rows.iter_mut().for_each(|row| row.key = numbers.get(&row.key).copied().unwrap_or(unused + row.key));
     }
 }
 
@@ -108,6 +133,10 @@ fn environment<'a>(columns: &'a [Column], kind: Kind, overrides: &'a [Override])
         json: kind == Kind::Jsonl,
         lines: kind.is_lines(),
     }
+}
+
+fn read_next(source: &mut Source<'_>, chunk: &mut dyn Chunk) -> Result<bool, Fault> {
+    Ok(source.read(chunk)?.is_some())
 }
 
 /// All the rows that `read` has left to give, and the count of their misfits.

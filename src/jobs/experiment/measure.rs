@@ -1,7 +1,7 @@
-//! R², F1 and a detector's grade, from counts that add up over windows.
+//! R², MAE, RMSE and F1, from counts that add up over windows.
 
 use super::Target;
-use crate::jobs::score::Grade;
+use crate::jobs::score::{Errors, Grade};
 use crate::runtime::moments;
 
 /// Of one preparation in one trial. A figure that is not defined, such as R² of a single row, is none.
@@ -11,6 +11,8 @@ pub struct Score {
     pub kept: Option<f64>,
     /// The same on all test rows.
     pub full: Option<f64>,
+    /// On all test rows; none for labels.
+    pub errors: Errors,
     /// The share of test rows that count for `kept`.
     pub predicted: Option<f64>,
     /// The windows in which no row was left to learn from.
@@ -20,8 +22,7 @@ pub struct Score {
 /// Some predictions, against their truths.
 #[derive(Clone, Default)]
 pub struct PredictionStats {
-    pub count: u64,
-    squared_error: f64,
+    errors: Errors,
     /// That of predicting the mean of each window's training rows.
     naive_squared_error: f64,
     /// For each label, as if predicting it were to flag it.
@@ -37,9 +38,8 @@ impl PredictionStats {
     pub fn of(labels: usize, training_mean: f64, pairs: impl Iterator<Item = (f64, f64)>) -> Self {
         let mut stats = Self { labels: vec![Grade::default(); labels], ..Self::default() };
         for (truth, prediction) in pairs {
-            stats.count += 1;
             stats.naive_squared_error += (truth - training_mean) * (truth - training_mean);
-            stats.squared_error += (truth - prediction) * (truth - prediction);
+            stats.errors.add(truth - prediction);
             for (label, grade) in stats.labels.iter_mut().enumerate() {
                 grade.add(truth == label as f64, prediction == label as f64);
             }
@@ -48,16 +48,24 @@ impl PredictionStats {
     }
 
     pub fn merge(&mut self, other: &Self) {
-        self.count += other.count;
         self.naive_squared_error += other.naive_squared_error;
-        self.squared_error += other.squared_error;
+        self.errors.merge(other.errors);
         self.labels.resize(self.labels.len().max(other.labels.len()), Grade::default());
         self.labels.iter_mut().zip(&other.labels).for_each(|(ours, theirs)| ours.merge(*theirs));
     }
 
+    pub fn count(&self) -> u64 {
+        self.errors.count
+    }
+
+    /// The numbers of labels have no distance.
+    pub fn errors(&self) -> Errors {
+        if self.labels.is_empty() { self.errors } else { Errors::default() }
+    }
+
     pub fn score(&self, target: &Target<'_>) -> Option<f64> {
         if target.label_count() == 0 {
-            return finite(1.0 - self.squared_error / self.naive_squared_error).filter(|_| self.count > 1);
+            return finite(1.0 - self.errors.squared / self.naive_squared_error).filter(|_| self.count() > 1);
         }
         match target.positive {
             Some((label, _)) => self.labels.get(label)?.f1(),

@@ -1,10 +1,12 @@
-//! What each window's training rows alone predict, without any feature. A model has learnt only what it scores above it.
+//! What the target alone predicts, without any other feature. A model has learnt only what it scores above that.
 
+use super::lagged::{Case, Lagged};
 use super::measure::PredictionStats;
 use super::model::consensus;
 use super::target::Truths;
+use super::trial::in_order;
 use super::{Score, Target, cuts};
-use crate::compiler::program::recipe::{Goal, Window};
+use crate::compiler::program::recipe::{Goal, Task, Window};
 use crate::data::number::share;
 use crate::engine::repair::Row;
 use crate::runtime::moments;
@@ -21,8 +23,8 @@ enum Guess {
 }
 
 /// For labels it is the best of several guesses: the most frequent label alone has so low an F1 that noise beats it.
-pub fn score(target: &Target<'_>, input: &[Row], window: Window, most_windows: Option<usize>) -> Score {
-    let rows: Vec<_> = input.iter().filter(|row| row.is_kept()).collect();
+pub fn score(task: &Task, target: &Target<'_>, input: &[Row], window: Window, most_windows: Option<usize>) -> Score {
+    let rows = in_order(input, Some(task));
     let mut guesses = match target.label_count() {
         0 => vec![Guess::Mean],
         _ => vec![Guess::MostFrequent, Guess::Drawn],
@@ -31,7 +33,19 @@ pub fn score(target: &Target<'_>, input: &[Row], window: Window, most_windows: O
 
     let (mut stats, mut rng, mut test_rows) = (vec![PredictionStats::default(); guesses.len()], SplitMix::new(0), 0);
     for cut in cuts(rows.len(), window, most_windows) {
-        let Truths { mut training, test } = target.truths(&rows[cut.rows.clone()], cut.training_rows());
+        let window = &rows[cut.rows.clone()];
+        let Truths { mut training, test } = target.truths(window, cut.training_rows());
+        // Each truth, and the last value before it if the model may know that too.
+        let test: Vec<_> = match task.forecast {
+            None => test.into_values().map(|truth| (truth, None)).collect(),
+            Some(forecast) => {
+                let lagged = Lagged::new(forecast, target, window, cut.training_rows());
+                let last = |case| lagged.history(case).find_map(|row| target.truth(window[row]));
+                let last = |case| task.features.contains(&task.target).then(|| last(case)).flatten();
+                let pair = |&case: &Case| Some((*test.get(&window[case.row].position)?, last(case)));
+                lagged.test.iter().filter_map(pair).collect()
+            }
+        };
         test_rows += test.len() as u64;
         if training.is_empty() {
             continue;
@@ -44,10 +58,13 @@ pub fn score(target: &Target<'_>, input: &[Row], window: Window, most_windows: O
                 Guess::Always(label) if training.contains(&label) => Some(label),
                 Guess::MostFrequent | Guess::Always(_) => Some(consensus(Goal::Classify, &mut training)),
             };
-            let predict = |&truth: &f64| (truth, constant.unwrap_or_else(|| training[rng.below(training.len())]));
-            stats.merge(&PredictionStats::of(target.label_count(), mean, test.values().map(predict)));
+            let predict = |&(truth, last): &(f64, Option<f64>)| {
+                (truth, last.or(constant).unwrap_or_else(|| training[rng.below(training.len())]))
+            };
+            stats.merge(&PredictionStats::of(target.label_count(), mean, test.iter().map(predict)));
         }
     }
     let best = stats.iter().filter_map(|stats| stats.score(target)).reduce(f64::max);
-    Score { kept: best, full: best, predicted: share(stats[0].count, test_rows), untrained_windows: 0 }
+    let (errors, predicted) = (stats[0].errors(), share(stats[0].count(), test_rows));
+    Score { kept: best, full: best, errors, predicted, untrained_windows: 0 }
 }

@@ -7,7 +7,8 @@ use crate::compiler::program::recipe::Window;
 use crate::data::number::round;
 use crate::jobs::knowledge::{self, Action, Outcome, Record};
 
-/// A level without a task or without scores has no record.
+/// A level without a task or without scores has no record. Nor has a forecast, or an experiment that pollutes one side
+/// of the split, as `pol suggest` asks about neither.
 pub fn knowledge_jsonl(input: &Input<'_>, all: &[Results]) -> Vec<u8> {
     let name = input.job.inputs[0].name();
     let data = Path::new(&name).file_name().map_or(name.as_str().into(), |file| file.to_string_lossy());
@@ -21,7 +22,8 @@ fn full_score(candidate: &Candidate) -> Option<f64> {
 }
 
 fn record(data: &str, results: &Results, level: &Level) -> Option<Record> {
-    let (task, window) = (level.task.as_ref()?, results.window);
+    let (task, window) =
+        (level.task.as_ref().filter(|task| task.forecast.is_none() && results.side.is_none())?, results.window);
     let outcome = |candidate: &Candidate| {
         Some(Outcome {
             steps: Action::all_of(candidate.preparation.as_ref()?, window),

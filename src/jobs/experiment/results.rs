@@ -1,14 +1,14 @@
 //! What an experiment has shown, as plain data.
 
-use super::design::Setting;
+use super::design::{BASELINES, Setting};
 use super::measure::finite;
-use super::trial::Outcome;
+use super::trial::{Outcome, Repaired};
 use super::{Design, Input, Score, cuts};
-use crate::compiler::program::recipe::{Goal, Model, Preparation, StepKind, Task, Window};
-use crate::data::table::Column;
+use crate::compiler::program::recipe::{Goal, Model, Preparation, Side, StepKind, Task, Window};
+use crate::data::table::{Column, Type, float};
 use crate::data::text::{counted, quote};
 use crate::jobs::knowledge::Situation;
-use crate::jobs::score::Grade;
+use crate::jobs::score::{Areas, Grade};
 use crate::runtime::moments;
 
 /// A change is not given as a share of a clean score below this, since any would look huge.
@@ -22,6 +22,10 @@ pub struct Results {
     pub window: Window,
     /// Whether the steps saw later rows and the target.
     pub lookahead: bool,
+    /// The side of the split that was polluted, if only one was.
+    pub side: Option<Side>,
+    /// The name of the caller's own model.
+    pub model: Option<String>,
     /// Of the clean input: its rows, its windows, and how many of them were used.
     pub rows: usize,
     pub windows: usize,
@@ -37,6 +41,8 @@ pub struct Results {
 pub struct Level {
     /// As written; empty if nothing is varied.
     pub level: String,
+    /// The level as a number, if it is one; a duration is in seconds.
+    pub value: Option<f64>,
     /// With the trees that were used. Its columns are those of the input's program.
     pub task: Option<Task>,
     /// Of the first seed's polluted rows: their features or, without a task, all their columns.
@@ -56,19 +62,24 @@ pub struct Level {
 pub struct Candidate {
     /// That of the preparation, or else `no action`, `clean data` or `naive guess`, which none can have.
     pub name: String,
+    /// None for those, and for one of the caller's methods.
     pub preparation: Option<Preparation>,
     /// For each seed.
     pub scores: Vec<Score>,
     pub detections: Vec<Detection>,
+    /// For each seed, if repairs are graded.
+    pub repairs: Vec<Repaired>,
 }
 
 /// A `detect` step.
 #[derive(PartialEq)]
 pub struct Detection {
     pub step: String,
-    pub detector: &'static str,
+    pub detector: String,
     /// For each seed.
     pub grades: Vec<Grade>,
+    /// For each seed too, the mean over the windows.
+    pub areas: Vec<Option<Areas>>,
 }
 
 /// A figure over the seeds under which it is defined.
@@ -94,6 +105,11 @@ impl Spread {
         let moments = moments(figures.flatten());
         Self { mean: finite(moments.mean()), std: finite(moments.std()) }
     }
+
+    /// Of several figures that each seed has.
+    fn of_each<const N: usize>(seeds: impl Iterator<Item = [Option<f64>; N]> + Clone) -> [Self; N] {
+        std::array::from_fn(|at| Self::of(seeds.clone().map(|figures| figures[at])))
+    }
 }
 
 impl Candidate {
@@ -108,44 +124,90 @@ impl Candidate {
     pub fn predicted(&self) -> Option<f64> {
         Spread::of(self.scores.iter().map(|score| score.predicted)).mean
     }
+
+    pub fn mae(&self) -> Spread {
+        Spread::of(self.scores.iter().map(|score| score.errors.mae()))
+    }
+
+    pub fn rmse(&self) -> Spread {
+        Spread::of(self.scores.iter().map(|score| score.errors.rmse()))
+    }
+
+    /// Over all columns, in the order of [`RepairGrade::NAMES`](crate::jobs::score::RepairGrade::NAMES).
+    pub fn repair_figures(&self) -> [Spread; 6] {
+        Spread::of_each(self.repairs.iter().map(|run| run.all().figures()))
+    }
 }
 
 impl Detection {
-    pub fn spread(&self, figure: fn(Grade) -> Option<f64>) -> Spread {
-        Spread::of(self.grades.iter().copied().map(figure))
+    /// Precision, recall and F1.
+    pub fn shares(&self) -> [Spread; 3] {
+        Spread::of_each(self.grades.iter().map(|grade| [grade.precision(), grade.recall(), grade.f1()]))
+    }
+
+    /// In the order of [`Areas::NAMES`].
+    pub fn areas(&self) -> [Spread; 4] {
+        Spread::of_each(self.areas.iter().copied().map(Areas::figures))
     }
 }
 
 impl Level {
-    pub(super) fn new(setting: &Setting<'_>, naive: Option<Score>, runs: Vec<Run>) -> Self {
-        let candidate = |(index, preparation): (usize, Option<&Preparation>)| {
+    pub(super) fn new(design: &Design<'_>, setting: &Setting<'_>, naive: Option<Score>, runs: Vec<Run>) -> Self {
+        let [clean_data, no_action, naive_guess] = BASELINES;
+        // The steps and the detectors of each candidate that has any.
+        let ours = setting.preparations.iter().map(|preparation| {
+            let detectors = preparation.steps.iter().filter_map(|step| match &step.kind {
+                StepKind::Detect { detector, .. } => Some((step.name.as_str(), detector.name())),
+                _ => None,
+            });
+            detectors.collect::<Vec<_>>()
+        });
+        let own_name = |detector: usize| design.own.detectors[detector].name.as_str();
+        let own =
+            setting.own.0.iter().map(|own| own.detector.map(own_name).map(|name| (name, name)).into_iter().collect());
+        let named = [(no_action, Vec::new())].into_iter().chain(setting.names().zip(ours.chain(own)));
+        let candidate = |(index, (name, detectors)): (usize, (&str, Vec<(&str, &str)>))| {
             let outcomes = || runs.iter().map(|run| &run.outcomes[index]);
-            let detection = |(at, &(step, _)): (usize, &(usize, Grade))| {
-                let step = &preparation?.steps[step];
-                let StepKind::Detect { detector, .. } = step.kind else { return None };
-                let grades = outcomes().map(|outcome| outcome.grades[at].1).collect();
-                Some(Detection { step: step.name.clone(), detector: detector.name(), grades })
+            let detection = |(at, (step, detector)): (usize, (&str, &str))| Detection {
+                step: step.to_owned(),
+                detector: detector.to_owned(),
+                grades: outcomes().map(|outcome| outcome.grades[at].grade).collect(),
+                areas: outcomes().map(|outcome| Areas::mean(&outcome.grades[at].areas)).collect(),
             };
             Candidate {
-                name: preparation.map_or("no action", |preparation| &preparation.name).to_owned(),
-                preparation: preparation.cloned(),
+                name: name.to_owned(),
+                preparation: index.checked_sub(1).and_then(|at| setting.preparations.get(at)).cloned(),
                 scores: outcomes().map(|outcome| outcome.score).collect(),
-                detections: runs[0].outcomes[index].grades.iter().enumerate().filter_map(detection).collect(),
+                detections: detectors.into_iter().enumerate().map(detection).collect(),
+                repairs: outcomes().filter_map(|outcome| outcome.repaired.clone()).collect(),
             }
         };
-        let reference =
-            |name: &str, scores| Candidate { name: name.to_owned(), preparation: None, scores, detections: Vec::new() };
+        let reference = |name: &str, scores| Candidate {
+            name: name.to_owned(),
+            preparation: None,
+            scores,
+            detections: Vec::new(),
+            repairs: Vec::new(),
+        };
+        let varied = setting.program.params.iter().find(|(name, _)| Some(name) == design.param.as_ref());
+        let value = varied.and_then(|(_, value)| match (value.ty, value.constant_word()?) {
+            (ty, word) if ty.is_null(word) => None,
+            (Type::Float, word) => Some(float(word)),
+            (Type::Int, word) => Some(word as f64),
+            (Type::Duration, word) => Some(word as f64 / 1e6),
+            _ => None,
+        });
         let clean: Option<Vec<_>> = runs.iter().map(|run| run.clean).collect();
-        let preparations = [None].into_iter().chain(setting.preparations.iter().map(Some));
         Self {
             level: setting.level.clone(),
+            value,
             task: setting.experiment.task.clone(),
             situation: runs[0].situation.expect("the first seed's run has it"),
             is_changed: runs.iter().any(|run| run.is_changed),
             has_broken_rows: runs.iter().any(|run| run.has_broken_rows),
-            clean: clean.map(|scores| reference("clean data", scores)),
-            naive: naive.map(|score| reference("naive guess", vec![score; runs.len()])),
-            candidates: preparations.enumerate().map(candidate).collect(),
+            clean: clean.map(|scores| reference(clean_data, scores)),
+            naive: naive.map(|score| reference(naive_guess, vec![score; runs.len()])),
+            candidates: named.enumerate().map(candidate).collect(),
         }
     }
 
@@ -156,6 +218,17 @@ impl Level {
 
     pub fn detections(&self) -> impl Iterator<Item = (&Candidate, &Detection)> {
         self.candidates.iter().flat_map(|candidate| candidate.detections.iter().map(move |step| (candidate, step)))
+    }
+
+    /// No action and each preparation, if repairs are graded.
+    pub fn repairing(&self) -> impl Iterator<Item = &Candidate> {
+        self.candidates.iter().filter(|candidate| !candidate.repairs.is_empty())
+    }
+
+    /// Its error in all numbers as a share of that of no action, seed by seed.
+    pub fn error_left(&self, candidate: &Candidate) -> Spread {
+        let pairs = candidate.repairs.iter().zip(&self.candidates[0].repairs);
+        Spread::of(pairs.map(|(own, no_action)| finite(own.error / no_action.error)))
     }
 
     /// Whether the model does no better on the clean data than a guess without features.
@@ -187,6 +260,8 @@ impl Results {
             seeds: design.seeds.clone(),
             window,
             lookahead: experiment.lookahead,
+            side: experiment.side,
+            model: design.own.model.as_ref().map(|model| model.name.clone()),
             left_out: left_out.clone(),
             rows,
             windows: cuts(rows, window, None).len(),
@@ -222,7 +297,15 @@ impl Results {
 
     /// What is measured, in words.
     pub fn aim(&self, columns: &[Column]) -> String {
-        let Some(task) = &self.levels[0].task else { return "detectors only".to_owned() };
+        let Some(task) = &self.levels[0].task else {
+            let level = &self.levels[0];
+            return match (level.detections().next(), level.repairing().next()) {
+                (_, None) => "detectors only",
+                (None, Some(_)) => "repairs only",
+                (Some(_), Some(_)) => "detectors and repairs",
+            }
+            .to_owned();
+        };
         let metric = match (task.goal, &self.positive_label) {
             (Goal::Predict, _) => "R² of".to_owned(),
             (Goal::Classify, Some(label)) => format!("F1 of {} in", quote(label)),
@@ -230,13 +313,20 @@ impl Results {
         };
         let is_fixed = self.levels.iter().flat_map(|level| &level.task).all(|other| other.model == task.model);
         let model = match task.model {
+            _ if let Some(name) = &self.model => quote(name),
             Model::Forest { trees } if is_fixed => format!("a forest of {}", counted(trees, "tree")),
             Model::Knn { neighbors } if is_fixed => counted(neighbors, "nearest neighbour"),
             Model::Forest { .. } => "a forest".to_owned(),
             Model::Knn { .. } => "nearest neighbours".to_owned(),
         };
         let method = if self.lookahead { ", with look-ahead" } else { "" };
-        format!("{metric} {} by {model}{method}", quote(&columns[task.target].name))
+        let forecasts = || self.levels.iter().filter_map(|level| level.task.as_ref()?.forecast);
+        let ahead = task.forecast.map_or(String::new(), |forecast| match forecasts().all(|other| other == forecast) {
+            true => format!(", {} ahead from {},", counted(forecast.horizon, "row"), counted(forecast.lags, "lag")),
+            false => ", forecast".to_owned(),
+        });
+        let side = self.side.map_or(String::new(), |side| format!(", with only the {} rows polluted", side.name()));
+        format!("{metric} {}{ahead} by {model}{method}{side}", quote(&columns[task.target].name))
     }
 
     pub fn warnings(&self) -> Vec<String> {
@@ -252,13 +342,15 @@ impl Results {
         if let Some(untrained) = self.levels.iter().flat_map(Level::scored).find(is_untrained) {
             let after = quote(&untrained.name);
             warnings.push(format!(
-                "in {name} some windows had no row to learn from, first for {after}; their test rows count as not predicted"
+                "in {name} some windows had no row to learn from, first for {after}; \
+                 their test rows count as not predicted"
             ));
         }
         if let Some((preparation, step)) = &self.left_out {
             let (preparation, step) = (quote(preparation), quote(step));
             warnings.push(format!(
-                "in {name} the step {step} of {preparation} is left out: it needs the target, which steps see only with `lookahead`"
+                "in {name} the step {step} of {preparation} is left out: it needs the target, \
+                 which steps see only with `lookahead`"
             ));
         }
         if self.levels.iter().all(Level::is_futile) {

@@ -1,16 +1,17 @@
 //! Runs a trial for each level and seed of some experiments, and one on the clean rows for each seed.
 
 use super::design::Setting;
+use super::own::Occasion;
 use super::parallel::in_parallel;
 use super::results::Run;
-use super::trial::Trial;
+use super::trial::{Polluted, Trial};
 use super::{Design, Input, Level, Progress, Results, Score, Setup, cuts, naive};
 use crate::compiler::program::recipe::Preparation;
 use crate::data::text::quote;
 use crate::error::Fault;
 use crate::jobs::knowledge::Situation;
+use crate::jobs::score::Areas;
 use crate::pipeline::Failure;
-use crate::pipeline::sink::Lineage;
 
 /// So many trials run at once, each with its own polluted copy. More do only if their windows leave threads idle.
 const COPIES: usize = 4;
@@ -45,9 +46,11 @@ pub fn run(input: &Input<'_>, designs: &[Design<'_>], progress: Progress<'_>) ->
     let mut runs = runs.into_iter();
     let results = |design: &Design<'_>| {
         let level = |setting: &Setting<'_>| {
-            let naive = |target| naive::score(target, &input.rows, setting.experiment.window, design.most_windows);
-            let naive = setting.target.as_ref().map(naive);
-            Level::new(setting, naive, runs.by_ref().take(design.seeds.len()).collect())
+            let Setting { experiment, target, .. } = setting;
+            let naive =
+                |(task, target)| naive::score(task, target, &input.rows, experiment.window, design.most_windows);
+            let naive = experiment.task.as_ref().zip(target.as_ref()).map(naive);
+            Level::new(design, setting, naive, runs.by_ref().take(design.seeds.len()).collect())
         };
         Results::new(input, design, design.levels.iter().map(level).collect())
     };
@@ -75,7 +78,7 @@ impl Point<'_> {
 
     /// About how many baselines' worth of work it is.
     fn weight(&self) -> usize {
-        1 + self.setting.experiment.compare.len()
+        1 + self.setting.names().count()
     }
 
     fn trial<'a>(&'a self, input: &'a Input<'_>, preparations: &'a [&'a Preparation], threads: usize) -> Trial<'a> {
@@ -83,7 +86,19 @@ impl Point<'_> {
         let (window, most_windows) = (experiment.window, self.design.most_windows);
         let setup = Setup { program, preparations, window, seed: self.seed, most_windows, threads };
         let task = experiment.task.as_ref().zip(target.as_ref());
-        Trial { setup, task, lookahead: experiment.lookahead, clean: &input.rows, polluted: None }
+        let Design { own, cancel, .. } = self.design;
+        Trial {
+            setup,
+            task,
+            lookahead: experiment.lookahead,
+            clean: &input.rows,
+            polluted: None,
+            buffer: Some(experiment.buffer.unwrap_or(Areas::USUAL_BUFFER)),
+            grades_repairs: self.setting.grades_repairs(),
+            own: (&[], &[]),
+            occasion: Occasion { own, experiment: &experiment.name, level: None, seed: self.seed, rows: (0, 0) },
+            cancel,
+        }
     }
 
     fn clean_score(&self, input: &Input<'_>, threads: usize, progress: Progress<'_>) -> Result<Score, Fault> {
@@ -95,7 +110,10 @@ impl Point<'_> {
         };
         let name = quote(&self.setting.experiment.name);
         let fault = Fault::new(format!("the experiment {name} has no score even on the clean input: {problem}"));
-        Err(fault.help("the last third of each window is for testing; use more rows, or other windows"))
+        Err(fault.help(match self.setting.experiment.task.as_ref().and_then(|task| task.forecast) {
+            Some(_) => "within a window, a key needs well over `lags` + 3 × `horizon` rows; use longer windows",
+            None => "the last third of each window is for testing; use more rows, or other windows",
+        }))
     }
 
     fn run(
@@ -105,11 +123,16 @@ impl Point<'_> {
         threads: usize,
         progress: Progress<'_>,
     ) -> Result<Run, Failure> {
-        let Setting { program, experiment, overrides, .. } = self.setting;
+        let Setting { program, experiment, overrides, level, own, .. } = self.setting;
         let (polluted, preparations) =
             (input.polluted(program, overrides, self.seed)?, Vec::from_iter(&self.setting.preparations));
-        let (rows, lineage): (_, &[Lineage]) = (&polluted.rows, &polluted.lineage);
-        let trial = Trial { polluted: Some((rows, lineage)), ..self.trial(input, &preparations, threads) };
+        let (rows, lineage, trial) = (&polluted.rows, &polluted.lineage, self.trial(input, &preparations, threads));
+        let trial = Trial {
+            polluted: Some(Polluted { rows, lineage, side: experiment.side }),
+            own: (&own.0, &own.1),
+            occasion: Occasion { level: Some((self.design.param.as_deref(), level)), ..trial.occasion },
+            ..trial
+        };
         let situation = || {
             let all = || (0..program.columns.len()).collect();
             let features = experiment.task.as_ref().map_or_else(all, |task| task.features.clone());

@@ -73,13 +73,23 @@ impl<'a> Target<'a> {
         // Of two that are equally frequent, the later is the `1` or `true`.
         let rarer = seen.values().enumerate().rev().min_by_key(|(_, (count, _))| *count);
         let positive = rarer.filter(|_| seen.len() == 2).map(|(label, (_, row))| (label, spelled(row)));
-        let (labels, originals) = (seen.into_keys().collect(), originals(columns, clean));
+        let (labels, originals) = (seen.into_keys().collect(), originals(columns, clean, task.forecast.is_some()));
         let target = Self { goal, index, ty: *ty, labels, positive, truths: Vec::new(), originals };
         Ok(Self { truths: target.values(clean), ..target })
     }
 
     pub fn label_count(&self) -> usize {
         self.labels.len()
+    }
+
+    /// Whether a row of the clean input is no copy of an earlier one.
+    pub fn is_original(&self, row: &Row) -> bool {
+        self.originals[row.position as usize - 1] == row.position
+    }
+
+    /// Of a row of the clean input.
+    pub fn truth(&self, row: &Row) -> Option<f64> {
+        self.truths[row.position as usize - 1]
     }
 
     /// Takes a window's rows of the clean input, the training rows first.
@@ -89,8 +99,8 @@ impl<'a> Target<'a> {
         let known: HashSet<_> = training.iter().map(|row| self.originals[index(row)]).collect();
         let unknown = test.iter().filter(|row| !known.contains(&self.originals[index(row)]));
         Truths {
-            training: training.iter().filter_map(|row| self.truths[index(row)]).collect(),
-            test: unknown.filter_map(|row| Some((row.position, self.truths[index(row)]?))).collect(),
+            training: training.iter().filter_map(|row| self.truth(row)).collect(),
+            test: unknown.filter_map(|row| Some((row.position, self.truth(row)?))).collect(),
         }
     }
 

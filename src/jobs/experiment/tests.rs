@@ -1,8 +1,10 @@
+mod forecasts;
 mod leaks;
+mod repairs;
 
 use std::path::Path;
 
-use super::model::Problem;
+use super::model::{Examples, Problem};
 use super::{Choices, Design, Input, Results, Score, cuts, run};
 use crate::compiler::program::recipe::Window;
 use crate::compiler::scenario::Parsed;
@@ -184,9 +186,13 @@ fn a_prediction_does_not_depend_on_the_other_test_rows() {
     for task in MODELS.iter().flat_map(|model| ["predict y", "classify kind"].map(|aim| (aim, model))) {
         with_input(&format!("experiment e {{ {} from all with {} }}", task.0, task.1), &data, |input| {
             let (columns, task) = (&input.program.columns, input.program.experiments[0].task.as_ref().unwrap());
-            let training: Vec<_> = input.rows[..50].iter().zip([0.0, 1.0, 2.0].into_iter().cycle()).collect();
+            let (training, targets): (Vec<_>, Vec<_>) =
+                input.rows[..50].iter().zip([0.0, 1.0, 2.0].into_iter().cycle()).unzip();
             let test: Vec<_> = input.rows[50..].iter().collect();
-            let predict = |test: &[_]| Problem::new(columns, task, &training, test).unwrap().solve(task, 1);
+            let predict = |test: &[_]| {
+                let examples = Examples { lags: vec![[training.clone(), test.to_vec()]], targets: targets.clone() };
+                Problem::new(columns, task, &examples).solve(task, 1)
+            };
             assert_eq!(test.chunks(1).flat_map(predict).collect::<Vec<_>>(), predict(&test));
         });
     }
@@ -245,8 +251,8 @@ fn a_test_tuple_that_the_rules_drop_gets_the_naive_guess() {
     assert_near(score.kept, 1.0 - 8.0 / (1604.0 - 121.0));
     assert_near(score.full, 1.0 - (8.0 + 121.0) / 1604.0);
     assert_near(score.predicted, 0.75);
-    let nothing = Score { kept: None, full: Some(0.0), predicted: Some(0.0), untrained_windows: 1 };
-    assert_eq!(scores("drop", NEAREST, &ten())[1], nothing);
+    let Score { kept, full, predicted, untrained_windows, .. } = scores("drop", NEAREST, &ten())[1];
+    assert_eq!((kept, full, predicted, untrained_windows), (None, Some(0.0), Some(0.0), 1));
 }
 
 #[test]

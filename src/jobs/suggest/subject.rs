@@ -50,7 +50,7 @@ impl Subject {
             return Err(Fault::new(format!("there is no column to learn {} from", quote(&name)))
                 .help("times, the key, the id, row numbers and empty columns do not count"));
         }
-        let task = Task { goal, target, features, model: request.model };
+        let task = Task { goal, target, features, model: request.model, forecast: None };
         let has_two_labels = Target::new(columns, &task, &sample.rows)?.positive.is_some();
         let counters = counters.into_iter().map(|at| columns[at].name.clone()).collect();
         Ok(Self { task, target: name, counters, has_two_labels })

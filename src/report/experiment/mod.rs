@@ -12,7 +12,6 @@ use crate::compiler::program::recipe::Window;
 use crate::data::table::Column;
 use crate::data::text::excerpt;
 use crate::jobs::experiment::{Candidate, Detection, Input, LEAST_BASE, Level, Results, Spread};
-use crate::jobs::score::Grade;
 use crate::report::json::number;
 
 const PAGE: Page = Page {
@@ -22,6 +21,7 @@ const PAGE: Page = Page {
         include_str!("web/curves.js"),
         include_str!("web/scores.js"),
         include_str!("web/detectors.js"),
+        include_str!("web/repairs.js"),
         include_str!("web/main.js"),
     ],
 };
@@ -73,9 +73,11 @@ fn experiment(results: &Results, columns: &[Column]) -> Value {
         "windows": results.windows,
         "windowsUsed": results.windows_used,
         "leastBase": LEAST_BASE,
+        "isForecast": levels[0].task.as_ref().is_some_and(|task| task.forecast.is_some()),
         "warnings": results.warnings(),
         "candidates": (0..levels[0].scored().count()).map(|index| candidate(levels, index)).collect::<Vec<_>>(),
         "detectors": results.distinct_detections().into_iter().map(detector).collect::<Vec<_>>(),
+        "repairs": (0..levels[0].repairing().count()).map(|index| repair(levels, index)).collect::<Vec<_>>(),
     })
 }
 
@@ -88,12 +90,32 @@ fn candidate(levels: &[Level], index: usize) -> Value {
         "score": curve(levels, |level| at(level, index).score()),
         "full": curve(levels, |level| at(level, index).full_score()),
         "predicted": curve(levels, |level| Spread { mean: at(level, index).predicted(), std: None }),
+        "mae": curve(levels, |level| at(level, index).mae()),
+        "rmse": curve(levels, |level| at(level, index).rmse()),
     })
 }
 
 fn detector((steps, preparations): (Vec<&Detection>, Vec<&str>)) -> Value {
-    let [precision, recall, f1] =
-        [Grade::precision, Grade::recall, Grade::f1].map(|of| curve(&steps, |step| step.spread(of)));
-    let preparations: Vec<_> = preparations.into_iter().map(short).collect();
-    json!({ "name": short(&steps[0].step), "preparations": preparations, "precision": precision, "recall": recall, "f1": f1 })
+    let [precision, recall, f1] = [0, 1, 2].map(|at| curve(&steps, |step| step.shares()[at]));
+    json!({
+        "name": short(&steps[0].step),
+        "preparations": preparations.into_iter().map(short).collect::<Vec<_>>(),
+        "precision": precision,
+        "recall": recall,
+        "f1": f1,
+        "areas": ([0, 1, 2, 3].map(|at| curve(&steps, |step| step.areas()[at]))),
+    })
+}
+
+fn repair(levels: &[Level], index: usize) -> Value {
+    let [mae, rmse, _, unmended, harmed, _] =
+        [0, 1, 2, 3, 4, 5].map(|at| curve(levels, |level| level.candidates[index].repair_figures()[at]));
+    json!({
+        "name": short(&levels[0].candidates[index].name),
+        "left": curve(levels, |level| level.error_left(&level.candidates[index])),
+        "mae": mae,
+        "rmse": rmse,
+        "unmended": unmended,
+        "harmed": harmed,
+    })
 }

@@ -2,7 +2,7 @@
 
 use super::section;
 use crate::compiler::program::Program;
-use crate::compiler::program::recipe::{Experiment, Goal, Preparation, Step, StepKind, Window};
+use crate::compiler::program::recipe::{Experiment, Forecast, Goal, Preparation, Step, StepKind, Window};
 use crate::data::text::{counted, printable, quote};
 
 /// Nothing if the scenario has neither.
@@ -45,9 +45,14 @@ fn window(window: Window) -> String {
 }
 
 fn experiment(program: &Program, experiment: &Experiment) -> (String, String) {
-    let task = experiment.task.as_ref().map_or("grade the detectors".to_owned(), |task| {
+    let task = experiment.task.as_ref().map_or("grade the steps".to_owned(), |task| {
         let verb = if task.goal == Goal::Predict { "predict" } else { "classify" };
-        format!("{verb} {} with {}", quote(&program.columns[task.target].name), task.model)
+        let target = quote(&program.columns[task.target].name);
+        let aim = task.forecast.map_or(format!("{verb} {target}"), |Forecast { horizon, lags }| {
+            format!("forecast {target} {} ahead from {}", counted(horizon, "row"), counted(lags, "lag"))
+        });
+        let side = experiment.side.map_or(String::new(), |side| format!(", polluting only {} rows", side.name()));
+        format!("{aim} with {}{side}", task.model)
     });
     let levels =
         experiment.vary.iter().map(|vary| format!("{} of ${}", counted(vary.levels.len(), "level"), vary.param));

@@ -6,7 +6,16 @@ use std::path::Path;
 use crate::sandbox::{Outcome, Sandbox};
 
 const PUMP: &str = include_str!("../../../examples/data/pump.csv");
-const FILES: [&str; 5] = ["scores.csv", "runs.csv", "detectors.csv", "knowledge.jsonl", "report.html"];
+const FILES: [&str; 8] = [
+    "scores.csv",
+    "runs.csv",
+    "detectors.csv",
+    "knowledge.jsonl",
+    "detector_runs.csv",
+    "repairs.csv",
+    "repair_runs.csv",
+    "report.html",
+];
 
 /// The nearest of the first six rows predicts 10, 20, 50 and 60 for the rest.
 const TEN: &str = "x,y\n1,10\n2,20\n3,30\n4,40\n5,50\n6,60\n1,12\n2,20\n5,46\n6,62\n";
@@ -61,18 +70,20 @@ fn the_files_hold_the_figures_worked_out_by_hand() {
     // 1 − 24/1604, 1 − 2324/1604, and without the seventh row 1 − 20/1075.
     assert_eq!(
         sandbox.read("out/scores.csv"),
-        "experiment,param,level,preparation,metric,score,std,change_percent,predicted,full_score,full_std\n\
-         e,x,99,clean data,r2,0.985037,0,0,1,0.985037,0\n\
-         e,x,99,no action,r2,-0.448878,0,-145.56962,1,-0.448878,0\n\
-         e,x,99,p,r2,0.981395,0,-145.56962,0.75,-0.448878,0\n\
-         e,x,99,naive guess,r2,0,0,-100,1,0,0\n"
+        "experiment,param,level,preparation,metric,score,std,change_percent,predicted,full_score,full_std,\
+         mae,mae_std,rmse,rmse_std\n\
+         e,x,99,clean data,r2,0.985037,0,0,1,0.985037,0,2,0,2.44949,0\n\
+         e,x,99,no action,r2,-0.448878,0,-145.56962,1,-0.448878,0,13.5,0,24.103942,0\n\
+         e,x,99,p,r2,0.981395,0,-145.56962,0.75,-0.448878,0,13.5,0,24.103942,0\n\
+         e,x,99,naive guess,r2,0,0,-100,1,0,0,19,0,20.024984,0\n"
     );
     let runs = sandbox.read("out/runs.csv");
-    assert!(runs.starts_with("experiment,param,level,preparation,seed,metric,score,predicted,full_score\n"));
-    assert!(runs.contains("e,x,99,p,5,r2,0.981395,0.75,-0.448878\ne,x,99,p,6,r2,0.981395,0.75,-0.448878\n"), "{runs}");
+    assert!(runs.starts_with("experiment,param,level,preparation,seed,metric,score,predicted,full_score,mae,rmse\n"));
+    assert!(runs.contains("e,x,99,p,5,r2,0.981395,0.75,-0.448878,13.5,24.103942\ne,x,99,p,6,r2,0.981395,"), "{runs}");
     assert_eq!(
         sandbox.read("out/detectors.csv"),
-        "experiment,param,level,preparation,step,detector,precision,recall,f1,f1_std\ne,x,99,p,iqr,iqr,1,1,1,0\n"
+        "experiment,param,level,preparation,step,detector,precision,recall,f1,f1_std,auc_roc,auc_roc_std,auc_pr,\
+         auc_pr_std,vus_roc,vus_roc_std,vus_pr,vus_pr_std\ne,x,99,p,iqr,iqr,1,1,1,0,1,0,1,0,1,0,1,0\n"
     );
     let record: serde_json::Value = serde_json::from_str(&sandbox.read("out/knowledge.jsonl")).unwrap();
     assert_eq!([&record["data"], &record["level"]], ["in.csv", "$x = 99"]);
@@ -117,11 +128,49 @@ fn a_flag_gives_what_the_same_change_to_the_scenario_does() {
 }
 
 #[test]
-fn without_a_model_only_detectors_are_graded() {
+fn without_a_model_detectors_and_repairs_are_graded() {
     let sandbox = sandbox(SWEEP, PUMP);
-    assert!(experiment(&sandbox, "--use grades").ok().starts_with("grades: detectors only; 300 rows, 3 windows"));
+    assert!(
+        experiment(&sandbox, "--use grades").ok().starts_with("grades: detectors and repairs; 300 rows, 3 windows")
+    );
     let lines = FILES.map(|file| sandbox.read(&format!("out/{file}")).lines().count());
-    assert_eq!(lines[..4], [1, 1, 5, 0]);
+    assert_eq!(lines[..6], [1, 1, 5, 0, 5, 6]);
+}
+
+#[test]
+fn the_grades_of_a_repair_and_of_scores_agree_with_pol_score() {
+    let scenario = "spike(10) on flow when chance(10%)\nmissing on pressure when chance(10%) for 3 rows\n\
+                    prepare p { window all; detect hampel on flow repair locf; fill interpolate on pressure }\n\
+                    experiment e { window all; buffer 8 }";
+    let sandbox = sandbox(scenario, PUMP);
+    experiment(&sandbox, "").ok();
+    pol(&sandbox, "run it.pol in.csv -o dirty.csv --log log.csv").ok();
+    pol(&sandbox, "run it.pol in.csv -o spiked.csv --log spikes.csv --only spike_flow").ok();
+    pol(&sandbox, "clean it.pol dirty.csv -o repaired.csv --scores scores.csv").ok();
+    let score = |flags: &str| {
+        let json = pol(&sandbox, &format!("score --format json --data dirty.csv {flags}")).ok();
+        serde_json::from_str::<serde_json::Value>(&json).unwrap()
+    };
+    let repair = &score("--log log.csv --repaired repaired.csv")["repair"];
+    let areas = &score("--log spikes.csv --scores scores.csv --buffer 8");
+    for (file, theirs, names) in [
+        ("out/repairs.csv", repair, "mae rmse restored unmended harmed harm_mae"),
+        ("out/detectors.csv", areas, "auc_roc auc_pr vus_roc vus_pr"),
+    ] {
+        for name in names.split(' ') {
+            let ours: f64 = column(&sandbox, file, name).last().unwrap().parse().unwrap();
+            assert!((ours - theirs[name].as_f64().unwrap()).abs() < 1e-6, "{name}: {ours} and {}", theirs[name]);
+        }
+    }
+}
+
+#[test]
+fn a_forecast_is_named_in_the_table_and_has_no_record() {
+    let sandbox = sandbox("experiment e { forecast flow with knn; horizon 3 rows; pollute test }", PUMP);
+    let heading =
+        "e: R² of `flow`, 3 rows ahead from 12 lags, by 5 nearest neighbours, with only the test rows polluted;";
+    assert!(experiment(&sandbox, "").ok().starts_with(heading));
+    assert_eq!(sandbox.read("out/knowledge.jsonl"), "");
 }
 
 #[test]
@@ -207,7 +256,7 @@ fn a_row_that_the_rules_break_is_left_out_with_a_warning() {
 fn a_preparation_that_leaves_nothing_has_no_score_of_its_own() {
     let sandbox = sandbox(&format!("prepare none {{ require x > 9 }}\n{NEAREST}"), TEN);
     experiment(&sandbox, "").fails(0, &["no row to learn from, first for `none`"]);
-    assert!(sandbox.read("out/scores.csv").contains("e,,,none,r2,,,0,0,0.985037,\n"));
+    assert!(sandbox.read("out/scores.csv").contains("e,,,none,r2,,,0,0,0.985037,,2,,2.44949,\n"));
 }
 
 #[test]
@@ -225,6 +274,8 @@ fn what_cannot_be_scored_is_refused_and_earlier_results_stay() {
         (&NEAREST.replace('}', "; window 3 rows }"), "x,y\n1,1\n2,1\n3,1\n4,5\n5,5\n6,5\n", "too few test rows"),
         (NEAREST, "x,y\n1,1\n2,2\n", "too few test rows"),
         (NEAREST, "x,y\n1,\n2,\n3,\n4,\n5,5\n6,6\n", "no window has a target both to learn from and to predict"),
+        ("experiment e { forecast y }", TEN, "well over `lags` + 3 × `horizon` rows"),
+        ("experiment e {}", TEN, "no model to score, and no detector or repair to grade"),
         ("missing on x", TEN, "the scenario has no `experiment` block"),
     ] {
         let sandbox = sandbox(scenario, data);

@@ -1,6 +1,6 @@
 use super::*;
 use crate::compiler::check::Override;
-use crate::compiler::program::recipe::{Goal, Model, Task, Window};
+use crate::compiler::program::recipe::{Forecast, Goal, Model, Side, Task, Window};
 
 const BLOCKS: &str = "prepare a { detect [iqr, lof] }\nprepare b { fill locf }\n";
 
@@ -16,8 +16,21 @@ fn compare_keeps_its_order_and_all_leaves_out_the_target() {
     let design = "compare b, a; repeat 2 * 4; classify ok from all except s with forest(9)";
     let experiment = program(&format!("{BLOCKS}experiment e {{ {design} }}")).experiments.remove(0);
     assert_eq!((experiment.repeat, experiment.compare), (8, vec![2, 0, 1]));
-    let task = Task { goal: Goal::Classify, target: 5, features: vec![2, 3], model: Model::Forest { trees: 9 } };
+    let model = Model::Forest { trees: 9 };
+    let task = Task { goal: Goal::Classify, target: 5, features: vec![2, 3], model, forecast: None };
     assert_eq!(experiment.task, Some(task));
+}
+
+#[test]
+fn a_forecast_goes_by_its_own_past_unless_it_names_its_features() {
+    let experiment = |design: &str| program(&format!("experiment e {{ {design} }}")).experiments.remove(0);
+    let plain = experiment("forecast x").task.unwrap();
+    assert_eq!((&plain.features, plain.model), (&vec![plain.target], Model::Forest { trees: 100 }));
+    assert_eq!(plain.forecast, Some(Forecast { horizon: 1, lags: 12 }));
+    let full = experiment("horizon 6 rows; forecast x from all numeric; lags 2; pollute test");
+    let task = full.task.unwrap();
+    assert_eq!((task.features, task.forecast), (vec![2, 3], Some(Forecast { horizon: 6, lags: 2 })));
+    assert_eq!([full.side, experiment("forecast x; pollute both").side], [Some(Side::Test), None]);
 }
 
 #[test]

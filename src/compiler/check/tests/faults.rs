@@ -40,9 +40,11 @@ fn of_experiments() {
         "repeat 0", "repeat 2; repeat 2", "predict s from x with knn", "classify t from x with knn",
         "predict x from n, x with knn", "predict x from all numeric except n with knn", "predict x from n with lof",
         "predict x from n with knn; classify s from n with knn", "compare spike", "compare spikes, spikes",
-        "compare gaps", "compare e", "}\nexperiment e {",
+        "compare twice", "compare e", "forecast s", "forecast x; horizon 0; lags 2h", "predict x from n; lags 3",
+        "forecast x; pollute train", "pollute test", "buffer -1", "}\nexperiment e {",
     ];
-    let around = "prepare spikes { detect iqr }\nprepare gaps { fill locf }\nexperiment e { … }";
+    let around = "prepare spikes { detect iqr }\nprepare gaps { fill locf }\nprepare twice { dedupe }\n\
+                  experiment e { … }";
     insta::assert_snapshot!(transcript(around, &entries));
 }
 

@@ -155,7 +155,8 @@ fn the_words_of_these_blocks_can_name_anything() {
                      experiment W { vary $W in [3]; predict W from x with knn; compare W }\n\
                      experiment e { classify x from W with knn }";
     let words = "prepare window slide dedupe reorder require detect repair fill \
-                 experiment vary repeat predict classify from with compare lookahead";
+                 experiment vary repeat predict classify from with compare lookahead \
+                 forecast horizon lags pollute buffer training both";
     for word in words.split(' ').chain(METHODS.iter().map(|method| method.name)) {
         for text in [in_rules, as_def, as_stream, in_blocks] {
             let text = text.replace('W', word);

@@ -68,12 +68,18 @@ pub enum Design {
     Task(Task),
     Compare(Vec<Name>),
     Lookahead,
+    Horizon(Expr),
+    Lags(Expr),
+    Buffer(Expr),
+    Pollute(Name),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Task {
     pub classifies: bool,
+    pub forecasts: bool,
     pub target: Name,
-    pub features: Targets,
-    pub model: Method,
+    /// Only a forecast may lack them.
+    pub features: Option<Targets>,
+    pub model: Option<Method>,
 }

@@ -62,11 +62,21 @@ impl Entry for Spanned<Design> {
             Rule::window => Design::Window(builder.window(&pair)),
             Rule::compare => Design::Compare(children(&pair, Rule::name).map(|name| builder.name(name)).collect()),
             Rule::kw_lookahead => Design::Lookahead,
+            Rule::pollute => Design::Pollute(builder.name(last(&pair))),
+            Rule::count_of_rows => {
+                let count = builder.expr(child(&pair, Rule::expr));
+                match first(&pair).as_rule() {
+                    Rule::kw_horizon => Design::Horizon(count),
+                    Rule::kw_lags => Design::Lags(count),
+                    _ => Design::Buffer(count),
+                }
+            }
             _ => Design::Task(Task {
                 classifies: has(&pair, Rule::kw_classify),
+                forecasts: has(&pair, Rule::kw_forecast),
                 target: builder.name(child(&pair, Rule::column)),
-                features: builder.targets(&child(&pair, Rule::selection)),
-                model: builder.method(&last(&pair)),
+                features: optional(&pair, Rule::selection).map(|selection| builder.targets(&selection)),
+                model: optional(&pair, Rule::method).map(|method| builder.method(&method)),
             }),
         };
         builder.spanned(&pair, entry)

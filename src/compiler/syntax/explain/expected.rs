@@ -120,7 +120,7 @@ fn entry_phrase(place: Place) -> &'static str {
         Place::Input => "a setting such as `delimiter`",
         Place::Test => "`data`, `seed`, `set`, `expect` or `snapshot`",
         Place::Prepare => "`window`, `dedupe`, `reorder`, `require`, `detect` or `fill`",
-        Place::Experiment => "`vary`, `repeat`, `window`, `predict`, `classify`, `compare` or `lookahead`",
+        Place::Experiment => "an entry such as `vary`, `repeat`, `window`, `predict`, `forecast` or `compare`",
         Place::Loose => "`window`, `dedupe`, `reorder`, `require`, `detect`, `fill` or a declaration",
         Place::Value => "a value",
     }

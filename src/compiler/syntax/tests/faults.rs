@@ -82,7 +82,8 @@ snapshots! {
     ]
     experiments: [
         "experiment e { vary rate in [1] }", "experiment e { vary $r = [1] }", "experiment e { vary $r in 1, 2 }",
-        "experiment e { repeat 8 times }", "experiment e { predict y with knn }", "experiment e { predict y from all }",
+        "experiment e { repeat 8 times }", "experiment e { predict y with knn }",
+        "experiment e { predict y from all with }",
         "experiment e { predict y from all\n  with knn }", "experiment e { predict y from all with [knn, forest] }",
         "experiment e { predict PM2.5 from all with knn }", "experiment e { compare [a, b] }",
         "experiment e { compare a b }", "experiment e { fill locf }", "experiment \"a b\" {}",

@@ -102,7 +102,7 @@ fn literals_are_exact() {
 fn the_tour_gives_each_item_with_its_exact_span() {
     let items = tree(TOUR).items;
     let spans: Vec<_> = items.iter().map(|item| source(TOUR, item.span)).collect();
-    assert_eq!(spans.len(), 19);
+    assert_eq!(spans.len(), 20);
     assert_eq!(spans[1..3], ["seed 42", "param $rate = 10%"]);
     assert!(spans.iter().all(|text| text.trim() == *text));
 

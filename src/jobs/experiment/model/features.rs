@@ -15,14 +15,14 @@ const GREATEST: f64 = 1e100;
 const MOST_INDICATORS: usize = 32;
 
 /// The training rows and the test rows.
-type Parts<'a> = [&'a [&'a Row]; 2];
+pub type Parts<'a> = [&'a [&'a Row]; 2];
 
 /// The value of a cell that is no text; NaN if it is null.
 pub fn number(row: &Row, column: usize, ty: Type) -> f64 {
     row.number(column, ty).clamp(-GREATEST, GREATEST)
 }
 
-fn text(row: &Row, column: usize) -> Option<&[u8]> {
+pub fn text(row: &Row, column: usize) -> Option<&[u8]> {
     (!Type::Text.is_null(row.word(column))).then(|| row.spelling(row.cell(column)))
 }
 
@@ -32,19 +32,29 @@ pub fn encode(column: usize, ty: Type, model: Model, parts: Parts<'_>) -> Vec<Fe
         let feature = Feature::new(parts, |row| number(row, column, ty));
         return feature.map(|feature| if is_knn { feature.standardised() } else { feature }).into_iter().collect();
     }
-    let mut counts = BTreeMap::new();
-    parts[0].iter().filter_map(|row| text(row, column)).for_each(|text| *counts.entry(text).or_insert(0_usize) += 1);
-    let mut categories: Vec<_> = counts.into_iter().collect();
     if !is_knn {
-        let code = |text: &[u8]| categories.binary_search_by_key(&text, |&(category, _)| category).ok();
+        let categories: Vec<_> = counts(parts[0], column).into_keys().collect();
+        let code = |text: &[u8]| categories.binary_search(&text).ok();
         let code = |row| text(row, column).and_then(code).map_or(f64::NAN, |code| code as f64);
         return Feature::new(parts, code).into_iter().collect();
     }
-    categories.sort_by_key(|&(_, count)| Reverse(count));
-    let indicator = |&(category, _): &(&[u8], usize)| {
+    let indicator = |category: &[u8]| {
         Feature::new(parts, |row| text(row, column).map_or(f64::NAN, |text| f64::from(text == category)))
     };
-    categories.iter().take(MOST_INDICATORS).filter_map(indicator).collect()
+    frequent_texts(parts[0], column).into_iter().filter_map(indicator).collect()
+}
+
+fn counts<'a>(rows: &[&'a Row], column: usize) -> BTreeMap<&'a [u8], usize> {
+    let mut counts = BTreeMap::new();
+    rows.iter().filter_map(|row| text(row, column)).for_each(|text| *counts.entry(text).or_insert(0) += 1);
+    counts
+}
+
+/// Those that get an indicator, the most frequent first.
+pub fn frequent_texts<'a>(rows: &[&'a Row], column: usize) -> Vec<&'a [u8]> {
+    let mut categories: Vec<_> = counts(rows, column).into_iter().collect();
+    categories.sort_by_key(|&(_, count)| Reverse(count));
+    categories.into_iter().take(MOST_INDICATORS).map(|(text, _)| text).collect()
 }
 
 impl Feature {

@@ -7,11 +7,27 @@ mod forest;
 mod impurity;
 mod knn;
 
-pub use features::number;
+pub use features::{Parts, frequent_texts, number, text};
 
 use crate::compiler::program::recipe::{Goal, Model, Task};
 use crate::data::table::{Column, Word};
 use crate::engine::repair::Row;
+
+/// The rows that features are read from.
+pub struct Examples<'a> {
+    /// The training rows and the test rows. A forecast has those at its origins, and then earlier ones.
+    pub lags: Vec<[Vec<&'a Row>; 2]>,
+    /// For each training row.
+    pub targets: Vec<f64>,
+}
+
+impl Examples<'_> {
+    /// Each feature's column with each lag, and the rows of that.
+    pub fn inputs<'a>(&'a self, task: &'a Task) -> impl Iterator<Item = (&'a usize, (usize, Parts<'a>))> {
+        let lags = || self.lags.iter().map(|[training, test]| [&training[..], &test[..]]).enumerate();
+        task.features.iter().flat_map(move |column| lags().map(move |lag| (column, lag)))
+    }
+}
 
 /// All that a prediction depends on, besides the task and the seed. Every number is finite.
 #[derive(PartialEq)]
@@ -30,12 +46,11 @@ struct Feature {
 }
 
 impl Problem {
-    /// Takes each training row with its target. There is no problem without one.
-    pub fn new(columns: &[Column], task: &Task, training: &[(&Row, f64)], test: &[&Row]) -> Option<Self> {
-        let (rows, targets): (Vec<&Row>, Vec<f64>) = training.iter().copied().unzip();
-        let encode = |&index: &usize| features::encode(index, columns[index].ty, task.model, [&rows, test]);
-        let features = || task.features.iter().flat_map(encode).collect();
-        (!rows.is_empty()).then(|| Self { features: features(), targets, test_rows: test.len() })
+    /// There must be a training row.
+    pub fn new(columns: &[Column], task: &Task, examples: &Examples<'_>) -> Self {
+        let encode = |(&index, (_, parts)): (&usize, _)| features::encode(index, columns[index].ty, task.model, parts);
+        let features = examples.inputs(task).flat_map(encode).collect();
+        Self { features, targets: examples.targets.clone(), test_rows: examples.lags[0][1].len() }
     }
 
     /// A prediction for each test row.
@@ -50,7 +65,7 @@ impl Problem {
     }
 }
 
-fn is_constant(values: &[f64]) -> bool {
+pub fn is_constant(values: &[f64]) -> bool {
     values.iter().all(|&value| value == values[0])
 }
 

@@ -1,9 +1,9 @@
 //! Results as tables.
 //!
-//! The results of the experiments come in. Out come CSV files, and the closing text for the terminal.
+//! The results of the experiments come in. Out come CSV files or record batches, and the closing text for the terminal.
 
 mod files;
 mod terminal;
 
-pub use files::{detectors_csv, runs_csv, scores_csv};
+pub use files::{SHEETS, Sheet};
 pub use terminal::terminal_table;

@@ -2,16 +2,22 @@
 
 use crate::data::table::Column;
 use crate::data::text::{aligned, counted};
-use crate::jobs::experiment::{Candidate, Detection, Level, Results};
-use crate::jobs::score::Grade;
+use crate::jobs::experiment::{Candidate, Detection, Level, Results, Spread};
+use crate::jobs::score::{Areas, RepairGrade};
 
 pub fn terminal_table(results: &Results, columns: &[Column]) -> String {
     let (mut text, detections) = (heading(results, columns), results.distinct_detections());
     for (at, level) in results.levels.iter().enumerate() {
         let grades = detections.iter().map(|(steps, preparations)| grades(steps[at], preparations)).collect();
+        let errors = if results.metric() == Some("r2") { &["MAE", "RMSE"][..] } else { &[] };
         let tables = [
-            table(&["preparation", "full score", "std", "change", "score", "predicted"], 1, scores(level)),
-            table(&["detector", "in", "precision", "recall", "F1"], 2, grades),
+            table(
+                &[&["preparation", "full score", "std", "change", "score", "predicted"], errors].concat(),
+                1,
+                scores(level),
+            ),
+            table(&[&["detector", "in", "precision", "recall", "F1"][..], &Areas::HEADINGS].concat(), 2, grades),
+            table(&[&["preparation", "error left"][..], &RepairGrade::HEADINGS].concat(), 1, repairs(level)),
         ];
         text += &results.param.as_ref().map_or("\n".to_owned(), |param| format!("\n${param} = {}\n", level.level));
         text += &tables.into_iter().flatten().collect::<Vec<_>>().join("\n");
@@ -49,6 +55,8 @@ fn scores(level: &Level) -> Vec<Vec<String>> {
             shown(level.change(candidate), percent),
             plain(candidate.score().mean),
             shown(candidate.predicted(), |share| format!("{:.1}%", 100.0 * share)),
+            plain(candidate.mae().mean),
+            plain(candidate.rmse().mean),
         ]
     };
     ranked.into_iter().map(line).collect()
@@ -56,13 +64,25 @@ fn scores(level: &Level) -> Vec<Vec<String>> {
 
 fn grades(detection: &Detection, preparations: &[&str]) -> Vec<String> {
     let more = if preparations.len() > 1 { format!(" and {} more", preparations.len() - 1) } else { String::new() };
-    let figures = [Grade::precision, Grade::recall, Grade::f1].map(|figure| plain(detection.spread(figure).mean));
+    let figures = detection.shares().into_iter().chain(detection.areas()).map(|figure| plain(figure.mean));
     [detection.step.clone(), format!("{}{more}", preparations[0])].into_iter().chain(figures).collect()
 }
 
-/// The first `names` columns are flush left. Without lines there is no table.
+/// The least error first.
+fn repairs(level: &Level) -> Vec<Vec<String>> {
+    let mut ranked: Vec<_> = level.repairing().map(|candidate| (candidate, level.error_left(candidate))).collect();
+    ranked.sort_by(|(_, a), (_, b)| a.mean.unwrap_or(f64::MAX).total_cmp(&b.mean.unwrap_or(f64::MAX)));
+    let line = |(candidate, left): (&Candidate, _)| {
+        let figures = [left].into_iter().chain(candidate.repair_figures()).map(|figure: Spread| plain(figure.mean));
+        [candidate.name.clone()].into_iter().chain(figures).collect()
+    };
+    ranked.into_iter().map(line).collect()
+}
+
+/// The first `names` columns are flush left, and those without a heading are left out. Without lines there is no table.
 fn table(header: &[&str], names: usize, mut lines: Vec<Vec<String>>) -> Option<String> {
     lines.first()?;
+    lines.iter_mut().for_each(|line| line.truncate(header.len()));
     lines.insert(0, header.iter().map(|&name| name.to_owned()).collect());
     Some(aligned(lines, "  ", 2, names..header.len()))
 }

@@ -66,6 +66,14 @@ export function levelColumns({ param, levels }) {
 }
 
 /**
+ * @param {string[]} headings
+ * @returns {[string, string][]}
+ */
+export function figureColumns(headings) {
+  return headings.map((heading) => [heading, "number"]);
+}
+
+/**
  * @param {Curve} curve
  * @param {number} side
  */

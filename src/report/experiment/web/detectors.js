@@ -1,5 +1,5 @@
 import { legend, make, note, table, verbatim } from "../../web/dom.js";
-import { fixed, levelColumns, overall, panel, panels, ranked, withSpread } from "./curves.js";
+import { figureColumns, fixed, levelColumns, overall, panel, panels, ranked, withSpread } from "./curves.js";
 
 /** @import { Line } from "./curves.js" */
 /** @import { Detector, Experiment } from "./types" */
@@ -20,14 +20,13 @@ function gradeTable(experiment, detectors) {
     fixed(overall(one.precision)),
     fixed(overall(one.recall)),
     make("b", "", levels.length > 1 ? fixed(overall(one.f1)) : withSpread(one.f1, 0)),
+    ...one.areas.map((area) => fixed(overall(area))),
     ...(levels.length > 1 ? levels.map((_, at) => withSpread(one.f1, at)) : []),
   ];
   /** @type {[string, string][]} */
   const headings = [
     ["Step", "name"],
-    ["Precision", "number"],
-    ["Recall", "number"],
-    ["F1", "number"],
+    ...figureColumns(["Precision", "Recall", "F1", "AUC-ROC", "AUC-PR", "VUS-ROC", "VUS-PR"]),
     ...(levels.length > 1 ? levelColumns(experiment) : []),
   ];
   return table(headings, detectors.map(row));
@@ -40,6 +39,7 @@ export function detectorPart(experiment) {
   const panelOf = (/** @type {Detector} */ one) => {
     /** @type {Line[]} */
     const lines = [
+      { curve: one.areas[3], colour: "muted", style: "dashed", label: "VUS-PR" },
       { curve: one.recall, colour: "keyword", style: "plain", label: "recall" },
       { curve: one.precision, colour: "clean", style: "plain", label: "precision" },
       { curve: one.f1, colour: "polluted", style: "main", label: "F1" },
@@ -50,12 +50,13 @@ export function detectorPart(experiment) {
     ["line", "polluted", "F1"],
     ["line", "clean", "precision"],
     ["line", "keyword", "recall"],
+    ["dashes", "muted", "VUS-PR"],
   ]);
   return make(
     "div",
     "detectors",
     make("h3", "", "Detectors"),
-    note("Flagged rows against the rows that the rules changed.", hasLevels && " The means, and F1 at each level."),
+    note("Flags and scores against the rows that the rules changed.", hasLevels && " The means, and F1 at each level."),
     gradeTable(experiment, detectors),
     hasLevels && marks,
     hasLevels && panels(detectors, panelOf),

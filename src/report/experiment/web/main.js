@@ -1,6 +1,7 @@
 import { figures, listing, make, note, pageData, section, verbatim, verbatimList } from "../../web/dom.js";
 import { counted, fileName, grouped } from "../../web/format.js";
 import { detectorPart } from "./detectors.js";
+import { repairPart } from "./repairs.js";
 import { scoreParts } from "./scores.js";
 
 /** @import { Experiment, Findings } from "./types" */
@@ -21,14 +22,17 @@ function warning(text) {
 }
 
 /** @param {Experiment} experiment */
-function setUp({ window, seeds, firstSeed, features }) {
+function setUp({ window, seeds, firstSeed, features, isForecast }) {
   const cut = window ? `Windows of ${counted(window.size, "row")} slide by ${grouped(window.slide)}` : "One table";
+  const naive = isForecast
+    ? "is the target’s last clean value, if the model gets its past, and else its mean"
+    : "uses the training rows’ targets and no feature";
   return note(
     `${cut}. ${seeds > 1 ? "Seeds count up from" : "The seed is"} ${firstSeed}.`,
     features.length > 0 && " The model learns from ",
     ...verbatimList(features),
     features.length > 0 && " in the first 67% of the rows, and is scored on the rest against the clean target.",
-    features.length > 0 && " The naive guess uses the training rows’ targets and no feature.",
+    features.length > 0 && ` The naive guess ${naive}.`,
   );
 }
 
@@ -52,6 +56,7 @@ function experimentSection(experiment, index) {
     ...warnings.map(warning),
     ...scoreParts(experiment),
     detectorPart(experiment),
+    repairPart(experiment),
   );
   element.id = `experiment-${index + 1}`;
   return element;

@@ -1,5 +1,16 @@
 import { legend, make, note, table, verbatim } from "../../web/dom.js";
-import { edge, fixed, inPercent, levelColumns, overall, panel, panels, ranked, withSpread } from "./curves.js";
+import {
+  edge,
+  figureColumns,
+  fixed,
+  inPercent,
+  levelColumns,
+  overall,
+  panel,
+  panels,
+  ranked,
+  withSpread,
+} from "./curves.js";
 
 /** @import { Line } from "./curves.js" */
 /** @import { Candidate, Experiment } from "./types" */
@@ -60,6 +71,7 @@ function ranking(field) {
   const [gauge, best] = [gauges(field), overall(clean[measure])];
   const hasMean = levels.length > 1;
   const columns = hasMean && levels.length <= MOST_LEVEL_COLUMNS ? levels : [];
+  const errors = measure === "full" && overall(clean.mae) !== null ? /** @type {const} */ (["mae", "rmse"]) : [];
   const row = (/** @type {Candidate} */ one, /** @type {number} */ rank) => {
     const [curve, mean] = [one[measure], overall(one[measure])];
     const change = mean === null || best === null || best < leastBase ? null : (mean - best) / best;
@@ -70,6 +82,7 @@ function ranking(field) {
       make("b", "", hasMean ? fixed(mean) : withSpread(curve, 0)),
       (change !== null && change > 0 ? "+" : "") + inPercent(change),
       inPercent(overall(one.predicted)),
+      ...errors.map((error) => fixed(overall(one[error]))),
       ...columns.map((_, at) => withSpread(curve, at)),
     ];
   };
@@ -81,6 +94,7 @@ function ranking(field) {
     [hasMean ? "Mean" : "Score", "number"],
     ["Against clean", "number"],
     ["Predicted", "number"],
+    ...figureColumns(errors.map((error) => error.toUpperCase())),
     ...levelColumns(experiment).slice(0, columns.length),
   ];
   return table(headings, [clean, ...ranked([idle, ...preparations, naive], (one) => one[measure])].map(row));

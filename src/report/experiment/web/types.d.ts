@@ -9,6 +9,8 @@ export interface Candidate {
   score: Curve;
   full: Curve;
   predicted: Curve;
+  mae: Curve;
+  rmse: Curve;
 }
 
 export interface Detector {
@@ -17,6 +19,18 @@ export interface Detector {
   precision: Curve;
   recall: Curve;
   f1: Curve;
+  /** AUC-ROC, AUC-PR, VUS-ROC and VUS-PR. */
+  areas: [Curve, Curve, Curve, Curve];
+}
+
+export interface Repair {
+  name: string;
+  /** The error in all numbers, as a share of that of no action. */
+  left: Curve;
+  mae: Curve;
+  rmse: Curve;
+  unmended: Curve;
+  harmed: Curve;
 }
 
 export interface Experiment {
@@ -34,10 +48,13 @@ export interface Experiment {
   windowsUsed: number;
   /** Against a lower score on clean data, no change is given in percent. */
   leastBase: number;
+  isForecast: boolean;
   warnings: string[];
   /** The clean data, no action, the preparations and the naive guess; none without a task. */
   candidates: Candidate[];
   detectors: Detector[];
+  /** No action and the preparations; none with a task. */
+  repairs: Repair[];
 }
 
 export interface Findings {
