@@ -31,5 +31,15 @@ class DataError(Error):
     """A row or a table cannot be read, or a polluted value does not fit its column."""
 
 
+class MethodError(Error):
+    """A model, detector or imputer of the user's failed in an experiment. Its exception is the `__cause__`."""
+
+    def __init__(self, text: str, level: str | None = None, seed: int = 0) -> None:
+        super().__init__(text)
+        self.level = level
+        """As it is written in `vary`; empty if nothing is varied, and None on the clean data."""
+        self.seed = seed
+
+
 class ScenarioWarning(UserWarning):
     """The scenario runs, but may not do what was meant."""

@@ -1,7 +1,7 @@
 """The seed and the params, in the form that the engine takes."""
 
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, time, timedelta
 from decimal import Decimal
 from numbers import Integral, Real
@@ -26,6 +26,11 @@ def options(seed: int | None, params: Params | None) -> Options:
 def extent(value: int | str | timedelta | None) -> str | None:
     """A count of rows or a duration, as after `--window`."""
     return value if value is None or isinstance(value, str) else _literal(value)
+
+
+def names(given: str | Iterable[object]) -> list[str]:
+    """One name, or several."""
+    return [given] if isinstance(given, str) else list(map(str, given))
 
 
 def _literal(value: object) -> str:

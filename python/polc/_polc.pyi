@@ -1,11 +1,24 @@
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self, TypeAlias, final
 
-__all__ = ["VERSION", "Cleaner", "Partition", "Rows", "Scenario", "Table", "bundle", "main", "mutate", "read_scenario", "search"]
+__all__ = [
+    "VERSION",
+    "Cleaner",
+    "Partition",
+    "Rows",
+    "Scenario",
+    "Table",
+    "bundle",
+    "experiment",
+    "main",
+    "mutate",
+    "read_scenario",
+    "score",
+    "search",
+]
 
 _Options: TypeAlias = tuple[int | None, list[tuple[str, str]]]
 _Measures: TypeAlias = tuple[str | None, str | None, list[str], str | None, str | None]
-_Record: TypeAlias = tuple[int | str, int | None, str, str, str, str, str, str]
 _KeyedRecord: TypeAlias = tuple[int | str, int | None, str, str, str, str, str, str, str | None]
 _Output: TypeAlias = tuple[list[dict[Any, Any]], list[_KeyedRecord]]
 _Setup: TypeAlias = tuple[
@@ -70,5 +83,15 @@ class Partition:
 def search(setup: _Setup, goal: str, runs: int, call: _Call) -> str: ...
 def mutate(setup: _Setup, call: _Call) -> tuple[str, str]: ...
 def bundle(scenario: Scenario) -> bytes: ...
+def experiment(
+    scenario: Scenario,
+    table: object,
+    options: _Options,
+    choices: Mapping[str, Any],
+    progress: Callable[[float], object],
+) -> tuple[list[tuple[str, Table]], str, str, list[str]]: ...
+def score(
+    inputs: dict[str, object], *, key: list[str], by: list[str], step: str | None, buffer: int
+) -> tuple[str, list[str]]: ...
 def read_scenario(path: str) -> str: ...
 def main(arguments: list[str]) -> int: ...

@@ -5,8 +5,11 @@ mod cleaner;
 mod cluster;
 mod dicts;
 mod errors;
+mod experiment;
 mod rows;
 mod scenario;
+mod score;
+mod serving;
 mod table;
 mod trials;
 
@@ -25,6 +28,9 @@ mod _polc {
 
     #[pymodule_export]
     use crate::trials::{mutate, search};
+
+    #[pymodule_export]
+    use crate::{experiment::experiment, score::score};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

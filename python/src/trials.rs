@@ -1,18 +1,14 @@
 //! A search or a mutation test of a Python function.
 
-// This is where the engine meets the machine.
-#![allow(clippy::disallowed_methods)]
+use std::sync::Arc;
 
-use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
-use std::time::Duration;
-
-use polc::embed::{Filter, Function, Goal, LEAST_RUNS, Reply, STACK, TrialJob};
+use polc::embed::{Filter, Function, Goal, LEAST_RUNS, Reply, TrialJob};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::errors::raised;
 use crate::scenario::Scenario;
-use crate::table;
+use crate::{serving, table};
 
 /// The named tables, the faults, the declarations, the lists `columns`, `only` and `skip`, and the seed.
 #[derive(FromPyObject)]
@@ -56,34 +52,19 @@ pub fn mutate(setup: Setup<'_>, call: &Bound<'_, PyAny>) -> PyResult<(String, St
     serve(call, |function| job.mutate(function))
 }
 
-/// Works on another thread, while this one makes the calls that it asks for. So the user's function runs on the thread
-/// that the user called from. An exception that `call` lets out ends the work.
+/// An exception that `call` lets out ends the work.
 fn serve<T: Send>(
     call: &Bound<'_, PyAny>,
     work: impl FnOnce(Function<'_>) -> Result<T, polc::Error> + Send,
 ) -> PyResult<T> {
-    const BETWEEN_SIGNAL_CHECKS: Duration = Duration::from_millis(50);
-    let (py, call) = (call.py(), call.as_unbound());
-    let outcome = py.detach(|| {
-        std::thread::scope(|scope| {
-            let (sender, requests) = channel::<(Option<(usize, String)>, Sender<Reply>)>();
-            let worker = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, move || {
-                work(&|copy| {
-                    let (answer, reply) = channel();
-                    sender.send((copy.map(|(at, scenario)| (at, scenario.to_owned())), answer)).ok()?;
-                    reply.recv().ok()
-                })
-            })?;
-            loop {
-                match requests.recv_timeout(BETWEEN_SIGNAL_CHECKS) {
-                    Ok((copy, answer)) => _ = answer.send(Python::attach(|py| reply(&call.bind(py).call1((copy,))?))?),
-                    Err(RecvTimeoutError::Timeout) => Python::attach(|py| py.check_signals())?,
-                    Err(RecvTimeoutError::Disconnected) => break,
-                }
-            }
-            PyResult::Ok(worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    let (py, call) = (call.py(), Arc::new(call.clone().unbind()));
+    let work = |caller: &serving::Caller| {
+        work(&|copy| {
+            let (call, copy) = (call.clone(), copy.map(|(at, scenario)| (at, scenario.to_owned())));
+            caller.call(move |py| reply(&call.bind(py).call1((copy,))?))
         })
-    })?;
+    };
+    let outcome = serving::serve(py, work, |_| Ok(()), || ())?;
     outcome.map_err(|error| if error.is_in_usage() { PyValueError::new_err(error.to_string()) } else { raised(error) })
 }
 

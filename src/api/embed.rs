@@ -4,7 +4,10 @@
 
 pub use super::cleaning::Settled;
 pub use super::emit::Emitted;
-pub use super::frames::{Extent, ProfileJob, ProfileOptions, Profiled, Table, TableJob, Tables};
+pub use super::frames::{
+    Answer, Cause, Estimator, ExperimentChoices, ExperimentJob, Extent, Given, Named, Numbers, Own, OwnProblem,
+    ProfileJob, ProfileOptions, Profiled, ScoreJob, Table, TableJob, Tables, Transformer,
+};
 pub use super::frames::{Filter, Function, Goal, LEAST_RUNS, Reply, TrialJob};
 pub use super::keyed;
 pub use super::rows::{Cell, Polluted, RowCleaner, RowEngine};
