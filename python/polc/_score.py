@@ -32,6 +32,7 @@ class Score(Areas, total=False):
     cells: dict[str, Any] | None
     ungraded_cells: int
     repair: dict[str, Any]
+    key: list[str]
     drops: int
 
 
@@ -43,7 +44,7 @@ def score(
     repaired: Any = None,
     data: Any = None,
     episodes: Any = None,
-    key: str | Iterable[str] = (),
+    key: str | Iterable[str] | None = None,
     by: str | Iterable[str] = (),
     step: str | None = None,
     buffer: int = 100,
@@ -68,7 +69,8 @@ def score(
     for name, given in {"scores": scores, "flags": flags}.items():
         if given is not None:
             inputs[name] = _table(given) if _is_path(given) or _has_columns(given) else _numbers(name, given, data)
-    figures, doubts = _polc.score(inputs, key=names(key), by=names(by), step=step, buffer=buffer)
+    parts = None if key is None else names(key)
+    figures, doubts = _polc.score(inputs, key=parts, by=names(by), step=step, buffer=buffer)
     for doubt in doubts:
         warnings.warn(doubt, ScenarioWarning, stacklevel=2)
     result: Score = json.loads(figures)

@@ -28,7 +28,7 @@ fn given(value: &Bound<'_, PyAny>) -> PyResult<Given> {
 pub fn score(
     py: Python<'_>,
     inputs: HashMap<String, Bound<'_, PyAny>>,
-    key: Vec<String>,
+    key: Option<Vec<String>>,
     by: Vec<String>,
     step: Option<String>,
     buffer: i64,

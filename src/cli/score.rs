@@ -46,9 +46,9 @@ pub struct Arguments {
     /// The run's episodes, so that each is one range
     #[arg(long, value_name = "FILE", help_heading = DETECTOR)]
     episodes: Option<PathBuf>,
-    /// The columns that divide the rows into series [default: those of the episodes' keys]
+    /// The columns that divide the rows into series, or '' for none [default: found in the data]
     #[arg(long, value_name = "COLUMN,…", value_delimiter = ',', requires = "data", help_heading = DETECTOR)]
-    key: Vec<String>,
+    key: Option<Vec<String>>,
     /// The number that findings and scores give to the first data row [default: 1]
     #[arg(long, value_name = "N", help_heading = DETECTOR)]
     first_row: Option<u32>,
@@ -77,7 +77,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         log: origin(log),
         data,
         episodes,
-        key: arguments.key.clone(),
+        key: arguments.key.as_ref().map(|key| key.iter().filter(|name| !name.is_empty()).cloned().collect()),
         found,
         first_row: arguments.first_row.map(u64::from),
         scores: scores.map(|scores| Scores::Table(scores, arguments.step.clone())),

@@ -29,7 +29,7 @@ pub struct ScoreJob {
     pub found: Option<Given>,
     pub scores: Option<Given>,
     pub repaired: Option<Given>,
-    pub key: Vec<String>,
+    pub key: Option<Vec<String>>,
     pub by: Vec<String>,
     pub step: Option<String>,
     pub buffer: usize,

@@ -3,12 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use super::episodes::{self, Episode};
+use super::episodes::Episode;
 use super::measures::{Areas, Ranges, Ranking};
-use super::table::{Cells, Table};
+use super::table::Cells;
 use super::truth::Truth;
 use crate::data::text::quote;
-use crate::error::Fault;
 
 pub struct Anomalies {
     /// For each row, its place in the series; empty if that is the row itself.
@@ -18,17 +17,9 @@ pub struct Anomalies {
 }
 
 impl Anomalies {
-    pub fn new(truth: &Truth, episodes: &[Episode], data: Option<&Table>, key: &[String]) -> Result<Self, Fault> {
-        let key = match data {
-            Some(data) if key.is_empty() => episodes::key_in(data, episodes)?,
-            Some(data) => data.chosen("--key", key)?,
-            None if key.is_empty() && episodes.iter().all(|episode| episode.key.is_empty()) => Vec::new(),
-            None => {
-                let fault = Fault::new("the rows have keys, which only the polluted output tells");
-                return Err(fault.help("name it with --data").in_usage());
-            }
-        };
-        let places = data.filter(|_| !key.is_empty()).map(|data| places(data.rows, &key)).unwrap_or_default();
+    /// `rows` counts those of the output, if it has a key.
+    pub fn new(truth: &Truth, episodes: &[Episode], key: &[&Cells], rows: usize) -> Self {
+        let places = if key.is_empty() { Vec::new() } else { places(rows, key) };
         let mut anomalies = Self { places, all: Ranges::default(), by_rule: Vec::new() };
 
         let mut dirty = vec![Vec::new(); truth.rules.len()];
@@ -50,7 +41,7 @@ impl Anomalies {
             anomalies.by_rule.push(changed.chain(dirty.iter()).cloned().collect());
         }
         anomalies.all = anomalies.by_rule.iter().flat_map(|ranges| ranges.iter().cloned()).collect();
-        Ok(anomalies)
+        anomalies
     }
 
     /// Rows count from 1, and places from 0.
@@ -83,7 +74,7 @@ impl Anomalies {
         let strides = rules.iter().zip(&self.by_rule).filter(|_| self.places.is_empty());
         let (rule, stride) = strides.into_iter().find_map(|(rule, ranges)| Some((quote(rule), stride(ranges)?)))?;
         let doubt = format!("{rule} hits rows that lie {stride} apart, as when keys take turns, and each is a range");
-        Some(format!("{doubt}\n help: name the key with --key, or pass --episodes"))
+        Some(format!("{doubt}\n help: name the polluted output with --data, and the key with --key"))
     }
 }
 

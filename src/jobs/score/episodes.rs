@@ -18,8 +18,8 @@ pub struct Episode {
     pub last_row: u64,
 }
 
-/// Those that have a row in the output, which has `length` rows if that is known.
-pub fn read(origin: &Origin, length: Option<usize>) -> Result<Vec<Episode>, Failure> {
+/// Those that have a row in the output.
+pub fn read(origin: &Origin) -> Result<Vec<Episode>, Failure> {
     let table = Table::read(origin, |name| FIELDS.contains(&name))?;
     let [Some(rules), Some(keys), Some(firsts), Some(lasts)] = FIELDS.map(|name| table.find(name)) else {
         return Err(Fault::new(format!("{} is not as `pol run --episodes` writes it", table.name)).into());
@@ -27,15 +27,23 @@ pub fn read(origin: &Origin, length: Option<usize>) -> Result<Vec<Episode>, Fail
     table.expect_well_formed()?;
     let episode = |line: usize| {
         let text = |cells: &Cells| unguard(&String::from_utf8_lossy(cells.text(line))).to_owned();
-        let most = length.map_or(1e15, |length| length as f64);
         let row = |cells: &Cells| match cells.value(line) {
-            Value::Number(row) if row.fract() == 0.0 && (1.0..=most).contains(&row) => Ok(row as u64),
+            Value::Number(row) if row.fract() == 0.0 && (1.0..1e15).contains(&row) => Ok(row as u64),
             _ => Err(Fault::new(format!("{}: {} is no row of the output", table.name, cells.quoted(line)))),
         };
         Ok(Episode { rule: text(rules), key: text(keys), first_row: row(firsts)?, last_row: row(lasts)? })
     };
     let lines = (0..table.rows).filter(|&line| !firsts.text(line).is_empty());
     Ok(lines.map(episode).collect::<Result<_, Fault>>()?)
+}
+
+pub fn expect_within(episodes: &[Episode], length: usize) -> Result<(), Fault> {
+    let last = episodes.iter().map(|episode| episode.first_row.max(episode.last_row)).max().unwrap_or(0);
+    if last <= length as u64 {
+        return Ok(());
+    }
+    let fault = Fault::new(format!("the episodes go on to row {last}, and the output has {length} rows"));
+    Err(fault.help("--episodes are those of the run that wrote the log"))
 }
 
 /// The columns that hold each episode's key in its first and last row; none if the episodes have no keys.

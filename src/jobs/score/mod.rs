@@ -7,6 +7,7 @@ mod episodes;
 mod findings;
 mod fit;
 mod found;
+mod key;
 mod measures;
 mod numbering;
 mod records;
@@ -21,6 +22,7 @@ pub use self::measures::{Areas, Errors, Grade, Ranking, RepairGrade, Value};
 use self::anomalies::Anomalies;
 use self::findings::Findings;
 use self::found::Found;
+use self::key::Key;
 use self::repaired::Repairs;
 use self::table::Table;
 use self::truth::Truth;
@@ -33,8 +35,8 @@ pub struct Request {
     /// The polluted output.
     pub data: Option<Origin>,
     pub episodes: Option<Origin>,
-    /// The columns that divide the output into series, unless the episodes are to tell.
-    pub key: Vec<String>,
+    /// The columns that divide the output into series, unless they are to be found.
+    pub key: Option<Vec<String>>,
     pub found: Option<Origin>,
     /// The number that findings and scores give to the first row, if the user has stated it.
     pub first_row: Option<u64>,
@@ -56,6 +58,8 @@ pub struct Score {
     findings: Option<Findings>,
     ranking: Option<Ranked>,
     repairs: Option<Repairs>,
+    /// The columns by which ranges were kept apart.
+    key: Vec<String>,
     /// They have no row, so nothing can point at them.
     drops: u64,
     pub warnings: Vec<String>,
@@ -72,9 +76,15 @@ struct Ranked {
 pub fn score(request: &Request) -> Result<Score, Failure> {
     let truth = Truth::read(&request.log)?;
     let found = request.found.as_ref().map(|found| Found::read(found, request.first_row)).transpose()?;
-    let needs_all = request.repaired.is_some() || (request.episodes.is_some() && request.key.is_empty());
-    let is_needed = |name: &str| needs_all || request.key.iter().any(|part| part == name);
-    let data = request.data.as_ref().map(|data| Table::read(data, is_needed)).transpose()?;
+    let episodes = request.episodes.as_ref().map(episodes::read).transpose()?.unwrap_or_default();
+    let grades_detector = found.is_some() || request.scores.is_some();
+    // It may be read more than once.
+    let data =
+        request.data.as_ref().map(|data| if data.size().is_some() { Ok(data.clone()) } else { data.in_memory() });
+    let data = data.transpose()?;
+    let key = Key::new(request.key.as_deref(), &episodes, data.as_ref().filter(|_| grades_detector));
+    let is_needed = |name: &str| request.repaired.is_some() || key.may_use(name);
+    let data = data.map(|data| Table::read(&data, is_needed)).transpose()?;
     data.iter().try_for_each(|data| fit::log_fits_data(&request.log.name(), &truth, data))?;
 
     let mut length = data.as_ref().map(|data| data.rows);
@@ -89,10 +99,12 @@ pub fn score(request: &Request) -> Result<Score, Failure> {
         length = length.or(found.mask_length.map(|length| length as usize));
     }
 
-    let (mut findings, mut ranking) = (None, None);
-    if found.is_some() || scores.is_some() {
-        let episodes = request.episodes.as_ref().map(|episodes| episodes::read(episodes, length)).transpose()?;
-        let anomalies = Anomalies::new(&truth, &episodes.unwrap_or_default(), data.as_ref(), &request.key)?;
+    let (mut findings, mut ranking, mut key_names) = (None, None, Vec::new());
+    if grades_detector {
+        length.iter().try_for_each(|&length| episodes::expect_within(&episodes, length))?;
+        let key = key.columns(data.as_ref(), &episodes)?;
+        key_names.extend(key.iter().map(|cells| cells.name.clone()));
+        let anomalies = Anomalies::new(&truth, &episodes, &key, length.unwrap_or(0));
         warnings.extend(anomalies.interleaving(&truth.rules));
         findings = found.map(|found| Findings::new(&truth, &anomalies, &found, length));
         ranking = scores.map(|scores| {
@@ -105,7 +117,8 @@ pub fn score(request: &Request) -> Result<Score, Failure> {
         let data = data.as_ref().ok_or_else(|| fault().in_usage())?;
         Ok::<_, Failure>(repaired::grade(&truth, data, &Table::read(repaired, |_| true)?, &request.by)?)
     });
-    Ok(Score { findings, ranking, repairs: repairs.transpose()?, drops: truth.drops, warnings, rules: truth.rules })
+    let (repairs, Truth { drops, rules, .. }) = (repairs.transpose()?, truth);
+    Ok(Score { findings, ranking, repairs, key: key_names, drops, warnings, rules })
 }
 
 impl Scores {

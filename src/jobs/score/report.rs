@@ -8,7 +8,7 @@ use super::findings::{Findings, Level};
 use super::measures::Balance;
 use super::repaired::Repairs;
 use super::{Areas, Grade, Ranked, RepairGrade, Score};
-use crate::data::text::{aligned, printable};
+use crate::data::text::{aligned, listing, printable, quote};
 
 type Object = Map<String, Value>;
 
@@ -37,6 +37,7 @@ impl Score {
             score.extend(object(["rows", "cells", "ungraded_cells"], parts));
         }
         score.extend(self.repairs.as_ref().map(|repairs| ("repair".to_owned(), self.repairs_json(repairs))));
+        score.insert("key".to_owned(), self.key.clone().into());
         score.insert("drops".to_owned(), self.drops.into());
         format!("{:#}\n", Value::Object(score))
     }
@@ -94,6 +95,10 @@ impl Score {
             repairs.map(|repairs| self.repairs_table(repairs)),
         ];
         let mut text = tables.into_iter().flatten().collect::<Vec<_>>().join("\n");
+        if !self.key.is_empty() {
+            let _ =
+                writeln!(text, "ranges are those of each {}", listing(self.key.iter().map(|name| quote(name)), "and"));
+        }
         let ungraded_cells = findings.map_or(0, |findings| findings.ungraded_cells);
         let ungraded = [
             (self.drops, "dropped tuples, which have no row"),

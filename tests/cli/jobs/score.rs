@@ -246,9 +246,21 @@ fn an_episode_is_one_range_of_its_key() {
         let rows = &quiet_json(graded(&sandbox, "--found f.csv --data out.csv --episodes e.csv"))["rows"];
         assert_eq!([&rows["precision"], &rows["range_precision"], &rows["range_recall"]], [0.5, 1.0, 0.5]);
     }
-    graded(&sandbox, "--found f.csv").fails(0, &["warning: `slip` hits rows that lie 4 apart", "--episodes"]);
+    graded(&sandbox, "--found f.csv").fails(0, &["warning: `slip` hits rows that lie 4 apart", "--key"]);
     graded(&sandbox, "--found f.csv --episodes e.csv").fails(2, &["keys", "--data"]);
     graded(&sandbox, "--found f.csv --data out.csv --key sit").fails(2, &["did you mean `site`?"]);
+}
+
+#[test]
+fn keys_that_take_turns_are_found_in_the_data() {
+    let rows = lines(0..40, |at| format!("2024-01-01T{:02}:00,{},1", at / 2, ["north", "south"][at as usize % 2]));
+    let sandbox = Sandbox::with(&[("in.csv", &format!("t,place,x\n{rows}")), ("f.csv", "11\n")]);
+    let rules = "key place; offset(1) on x when @id == 11 for 4 rows";
+    sandbox.pol(&["run", "-e", rules, "in.csv", "-o", "out.csv", "--log", "log.csv"]).ok();
+    for (flags, key, recall) in [("", json!(["place"]), 0.2 + 0.8 / 4.0), ("--key=", json!([]), 0.25)] {
+        let score = quiet_json(graded(&sandbox, &format!("--found f.csv --data out.csv {flags}")));
+        assert_eq!((&score["key"], score["rows"]["range_recall"].as_f64()), (&key, Some(recall)));
+    }
 }
 
 #[test]
