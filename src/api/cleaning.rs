@@ -56,7 +56,7 @@ struct Collect<'a, T, U> {
     settled: Settled<U>,
 }
 
-impl<T> Cleaning<T> {
+impl<T: Clone> Cleaning<T> {
     /// With the compiler's warnings.
     pub fn new(scenario: &Parsed, columns: &[Column], options: &Options) -> Result<(Self, Findings), Failure> {
         let Options { seed, overrides, executor, preparation } = options.clone();
@@ -122,7 +122,7 @@ impl<'a, T, U> Collect<'a, T, U> {
     }
 }
 
-impl<T, U: Clone> Sink<Clean> for Collect<'_, T, U> {
+impl<T: Clone, U: Clone> Sink<Clean> for Collect<'_, T, U> {
     fn write(&mut self, turn: Turn, chunk: &mut Box<dyn Chunk>, work: &mut CleanWork) -> Result<(), Halt> {
         let (values, done): (&mut Values, _) = (chunk.expect_mut(), std::mem::take(&mut work.done));
         self.settled.warnings = work.misfits.drain(..).filter_map(|misfit| self.warning(values, misfit)).collect();
@@ -141,12 +141,16 @@ impl<T, U: Clone> Sink<Clean> for Collect<'_, T, U> {
             let flag = |cell: Option<usize>| Flag { row: row.position as u64, column: cell.map(name) };
             self.settled.found.extend(flagged(row).into_iter().map(flag));
             // The emptied chunk serves each row in turn.
-            let (clean, payload) = waiting.remove(&row.position).expect("a row leaves once");
+            let own = if row.is_added() { waiting.get(&row.position).cloned() } else { waiting.remove(&row.position) };
+            let (clean, payload) = own.expect("a row leaves once, and after those that were added before it");
             values.rows.push(clean);
             batch.begin(&event_plan.plan, row.position, 1);
             values.decode(&event_plan.plan, batch);
             let tuple = event_plan.enter(row, batch);
             differ.settle(values, batch, &tuple);
+            if row.is_added() {
+                event_plan.settle_added(row, &mut differ.diff);
+            }
             let repaired = (self.repair)(values.rows.remove(0), payload, &differ.diff, &values.columns);
             leaving.push((Packed { diff: differ.diff.clone(), row: repaired }, None, row.is_kept().into()));
         }

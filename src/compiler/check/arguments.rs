@@ -114,7 +114,15 @@ impl Checker<'_> {
         span: Span,
     ) -> (Call, Type, Traits) {
         let faults_before = self.diagnostics.len();
-        let matched = self.match_arguments(&Callee::new(name, builtin.parameters), arguments);
+        let mut matched = self.match_arguments(&Callee::new(name, builtin.parameters), arguments);
+        // A table may be written as one list of its rows.
+        if builtin.parameters.last().is_some_and(|last| last.repeats && last.takes == Takes::ListOfFloats)
+            && let Some(Some(ast::Expr { value: ast::ExprKind::List(rows), .. })) = matched.last()
+            && matches!(rows.first(), Some(ast::Expr { value: ast::ExprKind::List(_), .. }))
+        {
+            matched.pop();
+            matched.extend(rows.iter().map(Some));
+        }
         let looks_back = arguments.len() > 1;
         let mut call = Call { builtin: builtin.signature(), arguments: Vec::new(), site, span };
         for (index, argument) in matched.into_iter().enumerate() {

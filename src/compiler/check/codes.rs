@@ -118,8 +118,8 @@ codes! {
         "`detect` takes a detector, `repair` and `fill` take a repair, and `with` takes a model. `pol doc` lists them.",
         "prepare tidy {\n  detect zscroe repair median\n  fill iqr\n}";
     BAD_WINDOW = "E0262", "wrong window",
-        "A window and its slide are counted in rows, and the slide is at most the size.",
-        "prepare weekly {\n  window 7d\n}\nprepare gappy {\n  window 10 rows slide 20 rows\n}";
+        "A window and its slide are both counted in rows or both durations, and the slide is at most the size. An experiment goes by rows, so its preparations have no window of time and no `upsample`.",
+        "prepare weekly {\n  window 7d slide 24 rows\n}\nprepare gappy {\n  window 10 rows slide 20 rows\n}";
     BAD_STEP_COLUMNS = "E0263", "wrong columns for a step or a model",
         "Detectors, `mean` and `interpolate` work on numbers, and the value of `set` must fit each of its columns. No repair changes a column of `time`, `key` or `id`. A model's target is not among its features.",
         "key sensor\nprepare tidy {\n  detect iqr on place\n  fill locf on sensor\n  fill set(0) on ok\n}";
@@ -141,6 +141,9 @@ codes! {
     NOTHING_TO_MEASURE = "E0269", "experiment measures nothing",
         "An experiment scores a model, after `predict`, `classify` or `forecast`, or grades the detectors and repairs of its preparations.",
         "prepare tidy {\n  dedupe\n}\nexperiment trial {\n  repeat 2\n}";
+    STEPS_OUT_OF_ORDER = "E0270", "steps in the wrong order",
+        "`upsample` adds a row wherever a key's time skips a step, so rows that come late must be in their places by then.",
+        "prepare tidy {\n  upsample(every: 1h)\n  reorder(lateness: 2h)\n}";
     SORT_UNDOES_DELAY = "W0201", "undone by sorting",
         "`order by time` sorts the output, which puts delayed and held tuples back in their places.",
         "order by time\ndelay(1h) when chance(50%)";

@@ -9,10 +9,11 @@ use super::name_table::Names;
 use super::step::{MOST_PREPARATIONS, Variant};
 use super::{Modules, codes};
 use crate::compiler::diagnostic::{Diagnostic, FileId, Span};
-use crate::compiler::program::Limits;
-use crate::compiler::program::recipe::{Experiment, Preparation, Step, StepKind, Window};
+use crate::compiler::program::recipe::{Experiment, Preparation, Step, StepKind, TimeWindow, Window};
+use crate::compiler::program::{Limits, Traits};
 use crate::compiler::syntax::ast::{self, Item};
 use crate::data::table::Type;
+use crate::data::text::quote;
 
 const MOST_STEPS: usize = 100;
 const MOST_ROWS: i64 = 1_000_000_000;
@@ -55,18 +56,52 @@ impl Checker<'_> {
         for (block, _) in modules.prepare_blocks() {
             preparations.extend(self.prepare(block, MOST_PREPARATIONS - preparations.len()));
         }
-        let experiments = modules.experiment_blocks().map(|(block, _)| self.experiment(block, &preparations)).collect();
+        let mut experiments = Vec::new();
+        for (block, _) in modules.experiment_blocks() {
+            let experiment = self.experiment(block, &preparations);
+            self.expect_row_counts(experiment.compare.iter().map(|&index| &preparations[index]), block.name.span);
+            experiments.push(experiment);
+        }
         self.needs.traits = traits;
         (preparations, experiments)
     }
 
+    /// An experiment cuts its input by rows, and grades each row against the clean one.
+    fn expect_row_counts<'p>(&mut self, mut compared: impl Iterator<Item = &'p Preparation>, span: Span) {
+        let adds_rows = |one: &Preparation| one.steps.iter().any(|step| matches!(step.kind, StepKind::Upsample(_)));
+        let Some(unfit) = compared.find(|one| one.time_window.is_some() || adds_rows(one)) else { return };
+        let cause = if adds_rows(unfit) { "adds rows" } else { "has a window of time" };
+        let message = format!("an experiment goes by the rows of its input, and {} {cause}", quote(&unfit.block));
+        let help = "name the other preparations after `compare`, and run this one with `pol clean`";
+        self.report(Diagnostic::new(&codes::BAD_WINDOW, span, message).help(help));
+    }
+
+    fn check_order(&mut self, steps: &[ast::Step]) {
+        let mut from_upsample = steps.iter().skip_while(|step| !matches!(step.kind, ast::StepKind::Upsample(_)));
+        let upsample = from_upsample.next();
+        if let Some((upsample, reorder)) =
+            upsample.zip(from_upsample.find(|step| matches!(step.kind, ast::StepKind::Reorder(_))))
+        {
+            let fault = Diagnostic::new(&codes::STEPS_OUT_OF_ORDER, reorder.span, "`reorder` comes after `upsample`");
+            self.report(fault.related(upsample.span, "this would take late rows for gaps").help("put `reorder` first"));
+        }
+    }
+
     fn prepare(&mut self, block: &ast::Prepare, room: usize) -> Vec<Preparation> {
         self.check_unique(block.steps.iter().flat_map(|step| &step.name), "step");
-        let (mut window, mut seen, mut steps) = (None, HashMap::new(), Vec::new());
+        self.check_order(&block.steps);
+        let (mut window, mut time_window, mut seen, mut steps) = (None, None, HashMap::new(), Vec::new());
         for step in &block.steps {
             if let ast::StepKind::Window(written) = &step.kind {
                 self.check_once(&mut seen, (), step.span, "this block already has a `window`");
-                window = self.window(written);
+                match written {
+                    ast::Window::Sliding { size, slide } => match self.is_duration(size) {
+                        Some(true) => time_window = self.time_window(size, slide.as_ref()),
+                        Some(false) => window = self.window(written),
+                        None => {}
+                    },
+                    ast::Window::All => window = Some(Window::ALL),
+                }
             } else {
                 steps.push((step.name.as_ref(), self.variants(step)));
             }
@@ -86,9 +121,38 @@ impl Checker<'_> {
         }
         let preparation = |index| {
             let (choices, steps) = combination(&steps, index);
-            Preparation { name: block.name.value.clone() + &choices, block: block.name.value.clone(), window, steps }
+            let block = block.name.value.clone();
+            Preparation { name: block.clone() + &choices, block, window, time_window, steps }
         };
         (0..count).map(preparation).collect()
+    }
+
+    /// Nothing if the length is at fault.
+    fn is_duration(&mut self, extent: &ast::Extent) -> Option<bool> {
+        let faults_before = self.diagnostics.len();
+        let is_duration = !extent.says_rows && self.value(&extent.length).ty == Type::Duration;
+        (self.diagnostics.len() == faults_before).then_some(is_duration)
+    }
+
+    fn time_window(&mut self, size: &ast::Extent, slide: Option<&ast::Extent>) -> Option<TimeWindow> {
+        self.require(Traits::TIME, "window", size.length.span);
+        let slide = slide.unwrap_or(size);
+        if !self.is_duration(slide)? {
+            self.error(&codes::BAD_WINDOW, slide.length.span, "a window of time slides by a duration, such as `1h`");
+            return None;
+        }
+        let mut length = |extent: &ast::Extent, what| {
+            self.setting(&extent.length, Type::Duration, Limits::Positive, what)?.constant_word()
+        };
+        let window = TimeWindow {
+            size: length(size, "the length of a window")?,
+            slide: length(slide, "the length of a slide")?,
+        };
+        if window.slide > window.size {
+            let message = "the slide is longer than the window, which would skip some rows";
+            self.error(&codes::BAD_WINDOW, slide.length.span, message);
+        }
+        Some(window)
     }
 
     pub fn window(&mut self, written: &ast::Window) -> Option<Window> {
@@ -107,8 +171,8 @@ impl Checker<'_> {
         let fault = |message| Diagnostic::new(&codes::BAD_WINDOW, length.span, message);
         let faults_before = self.diagnostics.len();
         if self.value(length).ty == Type::Duration {
-            let fault = fault(format!("{what} is counted in rows, not in time"));
-            self.report(fault.help("a week of hourly readings is `168 rows`"));
+            let fault = fault(format!("here {what} is counted in rows, not in time"));
+            self.report(fault.help("a week of hourly readings is `168 rows`; among steps, write `window 7d slide 1d`"));
         }
         if self.diagnostics.len() > faults_before {
             return None;
@@ -141,13 +205,15 @@ fn combination(steps: &[(Option<&ast::Name>, Vec<Variant>)], index: usize) -> (S
         let base = match &variant.kind {
             StepKind::Dedupe { .. } => "dedupe",
             StepKind::Reorder { .. } => "reorder",
+            StepKind::Upsample(_) => "upsample",
             StepKind::Require(_) => "require",
             StepKind::Detect { detector, .. } => detector.name(),
             StepKind::Fill { .. } => "fill",
         };
         choices += &variant.choices;
         let name = label.map_or_else(|| names.of(None, base), |label| label.value.clone());
-        chosen.push(Step { name, kind: variant.kind.clone(), picks_columns: variant.picks_columns });
+        let &Variant { ref kind, picks_columns, period, .. } = variant;
+        chosen.push(Step { name, kind: kind.clone(), picks_columns, period });
     }
     (choices, chosen)
 }

@@ -20,6 +20,7 @@ pub(super) struct UnboundRepair {
     repair: Repair,
     /// That of `set`.
     value: Option<Expr>,
+    pub period: Option<f64>,
     pub source: String,
 }
 
@@ -44,8 +45,12 @@ impl Checker<'_> {
             (_, Some(Constant::Text(text))) => text_source(text),
             _ => self.sources.text(value.span).to_owned(),
         };
-        let source = call_source(method.name, arguments.iter().map(source));
-        Some(UnboundRepair { repair: repair.clone(), value: arguments.pop(), source })
+        if matches!(repair, Repair::Set(_)) {
+            let source = call_source(method.name, arguments.iter().map(source));
+            return Some(UnboundRepair { repair: repair.clone(), value: arguments.pop(), period: None, source });
+        }
+        let source = call_source(method.name, arguments.iter().map(|period| format!("period: {}", source(period))));
+        Some(UnboundRepair { repair: repair.clone(), value: None, period: arguments.first().and_then(number), source })
     }
 
     /// The columns after `on`, or else all that the repair can fill.

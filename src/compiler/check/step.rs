@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use super::checker::Checker;
+use super::checker::{Checker, EventTime};
 use super::codes;
 use super::columns::{Selection, indices};
 use super::methods::Sort;
 use super::repair::UnboundRepair;
 use super::types::a;
 use crate::compiler::diagnostic::{Diagnostic, Span};
-use crate::compiler::program::recipe::StepKind;
+use crate::compiler::program::recipe::{StepKind, Upsample};
 use crate::compiler::program::{Context, Expr, ExprKind, Traits};
 use crate::compiler::syntax::ast::{self, Family};
 use crate::data::table::Type;
@@ -23,6 +23,7 @@ pub(super) struct Variant {
     pub choices: String,
     pub kind: StepKind,
     pub picks_columns: bool,
+    pub period: Option<f64>,
 }
 
 impl Checker<'_> {
@@ -50,13 +51,36 @@ impl Checker<'_> {
                 }
                 lateness.map(|lateness| StepKind::Reorder { lateness })
             }
+            ast::StepKind::Upsample(call) => self.upsample(call).map(StepKind::Upsample),
             ast::StepKind::Require(condition) => Some(StepKind::Require(self.requirement(condition))),
             ast::StepKind::Detect { detectors, targets, repairs } => {
                 return self.detect(detectors, targets.as_ref(), repairs.as_ref(), step.span);
             }
             ast::StepKind::Fill { repairs, targets } => return self.fill(repairs, targets.as_ref()),
         };
-        kind.map(|kind| Variant { choices: String::new(), kind, picks_columns: false }).into_iter().collect()
+        kind.map(|kind| Variant { choices: String::new(), kind, picks_columns: false, period: None })
+            .into_iter()
+            .collect()
+    }
+
+    fn upsample(&mut self, call: &ast::Method) -> Option<Upsample> {
+        self.require(Traits::TIME, "upsample", call.name.span);
+        let (_, given) = self.method_call(call, Sort::Step)?;
+        let time = match &self.needs.time {
+            EventTime::Declared(Expr { kind: ExprKind::Column(column), .. }) => *column,
+            EventTime::Candidates(columns) => *columns.first()?,
+            EventTime::Declared(time) if time.ty == Type::Time => {
+                let message = "`upsample` writes the times of its rows to one column, and the event time is computed";
+                let fault = Diagnostic::new(&codes::BAD_STEP_COLUMNS, call.name.span, message)
+                    .related(time.span, "here")
+                    .help("if one column holds it, declare its format, as in `schema { t: time(\"%d.%m.%Y %H:%M\") }`");
+                self.report(fault);
+                return None;
+            }
+            // The columns are not known yet, or the fault has been reported.
+            _ => 0,
+        };
+        Some(Upsample { every: given[0].constant_word()?, limit: given[1].constant_word()? as usize, time })
     }
 
     fn requirement(&mut self, written: &ast::Expr) -> Expr {
@@ -95,18 +119,19 @@ impl Checker<'_> {
         let repairs = match repairs {
             Some(repairs) => self.choices(repairs, |checker, written| {
                 let unbound = checker.unbound_repair(written)?;
-                Some((unbound.source.clone(), Some(checker.repair_on(&unbound, &selection))))
+                Some((unbound.source.clone(), (Some(checker.repair_on(&unbound, &selection)), unbound.period)))
             }),
-            None => vec![(String::new(), None)],
+            None => vec![(String::new(), (None, None))],
         };
         let detectors = self.choices(detectors, |checker, written| {
             checker.detector(written).map(|detector| (detector.to_string(), detector))
         });
         let variants = detectors.iter().flat_map(|(first, detector)| {
-            repairs.iter().map(|(second, repair)| Variant {
+            repairs.iter().map(|(second, (repair, period))| Variant {
                 choices: [first.as_str(), second].concat(),
                 kind: StepKind::Detect { detector: *detector, columns: indices(&selection), repair: repair.clone() },
                 picks_columns: targets.is_none(),
+                period: *period,
             })
         });
         // One more than the limit is enough for the block to be refused.
@@ -123,10 +148,11 @@ impl Checker<'_> {
             let selection = checker.columns_to_fill(&unbound, targets, written.span);
             let repair = checker.repair_on(&unbound, &selection);
             let picks_columns = targets.is_none() && unbound.suits_measurements();
-            let UnboundRepair { source, .. } = unbound;
-            Some((source, (StepKind::Fill { repair, columns: indices(&selection) }, picks_columns)))
+            let UnboundRepair { source, period, .. } = unbound;
+            let kind = StepKind::Fill { repair, columns: indices(&selection) };
+            Some((source, Variant { choices: String::new(), kind, picks_columns, period }))
         });
-        fills.into_iter().map(|(choices, (kind, picks_columns))| Variant { choices, kind, picks_columns }).collect()
+        fills.into_iter().map(|(choices, variant)| Variant { choices, ..variant }).collect()
     }
 
     /// `check` gives a method's shortest source, which names it if it is one of a list.

@@ -5,10 +5,8 @@ use crate::compiler::ir::{Primitive, Step, Val};
 use crate::compiler::plan::{Need, Summary};
 use crate::compiler::program::{Context, Expr, ExprKind};
 use crate::data::table::{NULL, Type, Word};
-use crate::data::time::{DAY, LocalTime, Zone};
+use crate::data::time::{FIRST_MONDAY, LocalTime, Zone};
 use crate::runtime::Keys;
-
-const FIRST_MONDAY: Word = 4 * DAY;
 
 impl<'a> Lower<'a> {
     /// τ; null if the scenario has none.

@@ -10,6 +10,8 @@ pub struct Preparation {
     pub name: String,
     pub block: String,
     pub window: Option<Window>,
+    /// In place of a `window` of rows.
+    pub time_window: Option<TimeWindow>,
     pub steps: Vec<Step>,
 }
 
@@ -23,6 +25,15 @@ pub struct Window {
 impl Window {
     pub const DEFAULT: Self = Self { size: 1008, slide: 1008 };
     pub const ALL: Self = Self { size: usize::MAX, slide: usize::MAX };
+    /// What is left to count of a [`TimeWindow`]: it never fills, and yet is not the whole input.
+    pub const UNCOUNTED: Self = Self { size: usize::MAX - 1, slide: usize::MAX - 1 };
+}
+
+/// In microseconds of event time. The slide is at least one, and at most the size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TimeWindow {
+    pub size: Word,
+    pub slide: Word,
 }
 
 #[derive(Clone, Debug)]
@@ -32,15 +43,27 @@ pub struct Step {
     pub kind: StepKind,
     /// Whether it has no `on`, and takes only those of its columns whose values show them to be measurements.
     pub picks_columns: bool,
+    /// That of its `mean` or `interpolate`, if it is given: 360 for degrees, and 0 for values that do not come round.
+    pub period: Option<f64>,
 }
 
 #[derive(Clone, Debug)]
 pub enum StepKind {
     Dedupe { columns: Vec<usize> },
     Reorder { lateness: Word },
+    Upsample(Upsample),
     Require(Expr),
     Detect { detector: Detector, columns: Vec<usize>, repair: Option<Repair> },
     Fill { repair: Repair, columns: Vec<usize> },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Upsample {
+    pub every: Word,
+    /// The most rows that one gap gets.
+    pub limit: usize,
+    /// The column that is the event time.
+    pub time: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,6 +74,9 @@ pub enum Detector {
     Lof { neighbors: usize, threshold: f64 },
     IsolationForest { trees: usize, sample: usize, contamination: Option<f64> },
     HalfSpaceTrees { trees: usize, height: usize, period: usize, threshold: Option<f64> },
+    Flatline { rows: Option<usize> },
+    Sentinel { value: Option<f64> },
+    Jump { threshold: f64, rows: usize },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -73,6 +99,9 @@ impl Detector {
             Self::Lof { .. } => "lof",
             Self::IsolationForest { .. } => "isolation_forest",
             Self::HalfSpaceTrees { .. } => "half_space_trees",
+            Self::Flatline { .. } => "flatline",
+            Self::Sentinel { .. } => "sentinel",
+            Self::Jump { .. } => "jump",
         }
     }
 }

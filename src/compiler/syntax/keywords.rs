@@ -65,11 +65,15 @@ pub static KEYWORDS: &[Keyword] = &[
     word("expect", "`expect count(gaps) > 0` must hold after the run.").opens(&[Test]),
     word("snapshot", "Compares the output and the log with those kept in `snapshots/`.").opens(&[Test]),
     declaration("prepare", "`prepare name { … }` lists the steps by which `pol clean` repairs a stream.").body(Prepare),
-    word("window", "`window 1008 rows slide 144 rows`, or `window all`, is what is looked at together.")
-        .opens(&[Prepare, Experiment]),
+    word(
+        "window",
+        "`window 1008 rows slide 144 rows`, `window all` or, among steps, `window 7d` is what is looked at together.",
+    )
+    .opens(&[Prepare, Experiment]),
     word("slide", "`slide 144 rows` is how far the window moves at a time.").follows("rows"),
     word("dedupe", "`dedupe on a, b` drops the rows that repeat an earlier one in the window.").opens(&[Prepare]),
     word("reorder", "`reorder(lateness: 2h)` puts the rows in the order of their event time.").opens(&[Prepare]),
+    word("upsample", "`upsample(every: 15min)` adds the rows that a regular series lacks.").opens(&[Prepare]),
     word("require", "`require temp < 60` drops the rows on which the condition is false.").opens(&[Prepare]),
     word("detect", "`detect zscore on temp repair locf` flags outliers, and may repair them.").opens(&[Prepare]),
     word("repair", "What becomes of the cells that the detector has flagged."),

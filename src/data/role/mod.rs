@@ -12,6 +12,7 @@ mod tests;
 
 use serde::{Deserialize, Serialize};
 
+pub use name::names_direction;
 pub use resolution::{RecentValues, at_least_a_step, resolution};
 
 use self::majority::Majority;

@@ -48,6 +48,15 @@ impl Hint {
     }
 }
 
+/// Whether it is that of a compass direction, such as `wind_dir`, `WD10m` or `heading (deg)`.
+pub fn names_direction(name: &str) -> bool {
+    let words = words(&name.replace(|letter: char| letter.is_ascii_digit(), " "));
+    let says_little = |word: &&str| matches!(*word, "deg" | "degree" | "degrees" | "avg" | "mean" | "true" | "m" | "d");
+    let rest: String = words.iter().map(String::as_str).filter(|word| !says_little(word)).collect();
+    let rest = rest.strip_prefix("wind").map_or(&*rest, |rest| rest.strip_prefix("from").unwrap_or(rest));
+    matches!(rest, "wd" | "wdir" | "dir" | "direction" | "heading" | "bearing" | "azimuth")
+}
+
 /// The greatest value of a part of the calendar.
 fn calendar(word: &str) -> Option<u16> {
     Some(match word {

@@ -35,6 +35,8 @@ pub const SECOND: i64 = 1_000_000;
 pub const MINUTE: i64 = 60 * SECOND;
 pub const HOUR: i64 = 60 * MINUTE;
 pub const DAY: i64 = 24 * HOUR;
+/// 1970-01-05T00:00:00, from which periods are counted so that weeks start on a Monday.
+pub const FIRST_MONDAY: i64 = 4 * DAY;
 
 /// 0001-01-01T00:00:00. A time outside `EARLIEST..=LATEST` has no spelling, so it is null.
 pub const EARLIEST: i64 = -62_135_596_800 * SECOND;

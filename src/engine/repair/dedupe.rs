@@ -7,6 +7,7 @@ use std::sync::Arc;
 use hashbrown::HashSet;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::clock::Windowing;
 use super::keyed::{KeyedStep, Place, Queue};
 use super::{Operation, Row, Setting};
 use crate::data::table::{Type, bits, float};
@@ -21,6 +22,14 @@ pub struct Dedupe<'a> {
 pub struct Seen {
     all: HashSet<Arc<[u8]>>,
     oldest_first: VecDeque<Arc<[u8]>>,
+}
+
+impl Seen {
+    fn keep_last(&mut self, rows: usize) {
+        while self.oldest_first.len() > rows {
+            self.oldest_first.pop_front().iter().for_each(|oldest| _ = self.all.remove(oldest));
+        }
+    }
 }
 
 impl Serialize for Seen {
@@ -84,11 +93,17 @@ impl KeyedStep for Dedupe<'_> {
             row.note(self.setting.step, Operation::Flagged(None));
             return row.discard(self.setting.step);
         }
-        if seen.oldest_first.len() == self.setting.window.size {
-            seen.oldest_first.pop_front().iter().for_each(|oldest| _ = seen.all.remove(oldest));
-        }
+        seen.keep_last(self.setting.window.size - 1);
         let content = Arc::<[u8]>::from(content.as_slice());
         seen.all.insert(content.clone());
         seen.oldest_first.push_back(content);
+    }
+
+    fn windowing(&self) -> Windowing {
+        Windowing::Moving
+    }
+
+    fn keep_last(&self, seen: &mut Seen, rows: usize, _: &mut Queue) {
+        seen.keep_last(rows);
     }
 }

@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 
 use serde::{Deserialize, Serialize};
 
+use super::clock::{Clocks, Timing, Windowing};
 use super::{Input, Row, RowStatus};
 
 /// A step holds at least so many rows behind those of a quiet key before it gives up waiting for that key.
@@ -23,6 +24,9 @@ pub struct Queue {
     rows: VecDeque<(Row, u32)>,
     first: Place,
     has_stopped_looking_ahead: bool,
+    /// Lent by the pass for each call, if its window is one of time.
+    #[serde(skip)]
+    pub clocks: Option<Box<(Clocks, Timing)>>,
 }
 
 /// It sees only rows that are kept, each with the state of its key.
@@ -41,6 +45,13 @@ pub trait KeyedStep {
 
     /// Decides on all that the key holds with what it has, and releases it. More rows may follow.
     fn flush(&self, _state: &mut Self::State, _queue: &mut Queue) {}
+
+    fn windowing(&self) -> Windowing {
+        Windowing::None
+    }
+
+    /// A window of time has moved on, and holds only so many of the key's last rows.
+    fn keep_last(&self, _state: &mut Self::State, _rows: usize, _queue: &mut Queue) {}
 
     /// The key holds nothing, and from here on each of its rows is decided by those before it.
     fn stop_looking_ahead(&self, _state: &mut Self::State) {}
@@ -62,7 +73,13 @@ impl Queue {
     /// Runs a step, and adds to `done` the rows that need not wait any more.
     pub fn run<K: KeyedStep>(&mut self, step: &K, states: &mut ByKey<K::State>, input: Input, done: &mut Vec<Row>) {
         match input {
-            Input::Rows(rows) => rows.into_iter().for_each(|row| self.process(step, states, row, done)),
+            Input::Rows(rows) => match self.clocks.take_if(|_| step.windowing() != Windowing::None) {
+                None => rows.into_iter().for_each(|row| self.process(step, states, row, done)),
+                Some(mut clocks) => {
+                    rows.into_iter().for_each(|row| self.process_in_time(step, states, &mut clocks, row, done));
+                    self.clocks = Some(clocks);
+                }
+            },
             Input::End => self.flush_down_to(0, step, states, done),
             Input::StopLookingAhead => {
                 self.has_stopped_looking_ahead = true;
@@ -90,6 +107,43 @@ impl Queue {
         self.advance(done);
         // Twice the need of keys that take turns leaves room for uneven ones, and for dropped rows among them.
         self.flush_down_to(step.room().saturating_mul(2 * states.len()).max(IDLE_ROWS), step, states, done);
+    }
+
+    fn process_in_time<K: KeyedStep>(
+        &mut self,
+        step: &K,
+        states: &mut ByKey<K::State>,
+        (clocks, timing): &mut (Clocks, Timing),
+        row: Row,
+        done: &mut Vec<Row>,
+    ) {
+        let (key, time, status, windowing) = (row.key, row.time, row.status, step.windowing());
+        let place = self.first + self.rows.len() as Place;
+        self.rows.push_back((row, 0));
+        if status == RowStatus::Kept {
+            let state = states.entry(key).or_insert_with(|| step.start());
+            let staying = clocks.advance(key, time, timing, windowing);
+            if let Some(rows) = staying {
+                if windowing == Windowing::Fixed {
+                    step.flush(state, self);
+                }
+                step.keep_last(state, rows, self);
+            }
+            step.process(state, place, self);
+            if staying.is_some() && windowing == Windowing::Leading {
+                step.flush(state, self);
+            }
+            if self[place].is_kept() {
+                clocks.add(key);
+            }
+        } else if status == RowStatus::EndOfKey
+            && let Some(mut state) = states.remove(&key)
+        {
+            step.flush(&mut state, self);
+            clocks.remove(key);
+        }
+        self.advance(done);
+        self.flush_down_to(clocks.most_rows.saturating_mul(2 * states.len()).max(IDLE_ROWS), step, states, done);
     }
 
     #[inline]

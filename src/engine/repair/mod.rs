@@ -18,11 +18,13 @@ macro_rules! variant {
     }};
 }
 
+mod clock;
 mod dedupe;
 mod detect;
 mod keyed;
 mod mend;
 mod pick;
+mod refusal;
 mod reorder;
 mod require;
 mod routine;
@@ -30,8 +32,9 @@ mod row;
 #[cfg(test)]
 mod tests;
 mod unfold;
+mod upsample;
 
-pub use require::expect_judged;
+pub use refusal::expect_judged;
 pub use routine::{Routine, RoutineState};
 pub use row::{Cell, ColumnSet, Note, Operation, Purpose, Row, RowStatus};
 pub use unfold::Unfold;

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::clock::Windowing;
 use super::keyed::{KeyedStep, Place, Queue};
 use super::{ColumnSet, Operation, Setting};
 use crate::compiler::program::recipe::Window;
@@ -68,6 +69,10 @@ impl KeyedStep for Pick<'_> {
             }
             queue.release(place);
         }
+    }
+
+    fn windowing(&self) -> Windowing {
+        if self.waits_for_window { Windowing::Leading } else { Windowing::None }
     }
 
     fn stop_looking_ahead(&self, state: &mut Picking) {

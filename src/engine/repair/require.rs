@@ -4,16 +4,6 @@ use super::{Input, Operation, Row};
 use crate::compiler::plan::Form;
 use crate::data::table::{NULL, Type};
 use crate::engine::{Batch, Machine, State};
-use crate::error::Fault;
-
-/// Steps cannot fail, so whoever takes their rows asks this.
-pub fn expect_judged(rows: &[Row]) -> Result<(), Fault> {
-    let is_unjudged = |row: &&Row| row.notes.iter().any(|note| matches!(note.operation, Operation::Unjudged));
-    rows.iter().find(is_unjudged).map_or(Ok(()), |row| {
-        let problem = "`require` makes a text that is over the limit of 64 MiB";
-        Err(Fault::new(format!("at or soon after row {}, {problem}", row.position)))
-    })
-}
 
 pub fn run(step: usize, machine: &Machine, state: &mut State, input: Input, done: &mut Vec<Row>) {
     let Input::Rows(mut rows) = input else { return };

@@ -5,17 +5,18 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::clock::{Clocks, Timing};
 use super::dedupe::{Dedupe, Seen};
 use super::keyed::{ByKey, Queue};
-use super::mend::{self, Aim};
+use super::mend::{self, Aim, Circle};
 use super::pick::{Pick, Picking};
 use super::reorder::Reorder;
-use super::{Input, Row, Setting, Unfold, detect, require};
+use super::{Input, Row, Setting, Unfold, detect, require, upsample};
 use crate::compiler::diagnostic::Span;
 use crate::compiler::plan::Form;
 use crate::compiler::planner;
 use crate::compiler::program::Program;
-use crate::compiler::program::recipe::{Detector, Preparation, Repair, StepKind, Window};
+use crate::compiler::program::recipe::{Detector, Preparation, Repair, StepKind, Upsample, Window};
 use crate::data::table::{Column, Word};
 use crate::data::time::Folds;
 use crate::engine::{Executor, Machine, State};
@@ -34,6 +35,9 @@ pub struct Pass {
     columns: Vec<usize>,
     all_columns: Arc<[Column]>,
     window: Window,
+    timing: Option<Timing>,
+    /// For each of its columns.
+    circles: Vec<Option<Circle>>,
     seed: u64,
     notes_scores: bool,
     /// That of a `require`.
@@ -44,6 +48,7 @@ pub struct Pass {
 enum Work {
     Dedupe,
     Reorder(Word),
+    Upsample { upsample: Upsample, is_newest_first: bool },
     Require(Span),
     Pick { waits_for_window: bool },
     Detect(Detector),
@@ -73,19 +78,38 @@ enum Memory {
     Pick(ByKey<Picking>),
     Detect(detect::Memory),
     Mend(mend::Memory),
+    Upsample(upsample::Memory),
+    /// Any of the others, under a window of time.
+    Timed(Box<(Clocks, Memory)>),
 }
 
 impl Routine {
     /// `window` serves a preparation that has none of its own.
     pub fn new(program: &Program, preparation: &Preparation, window: Window, seed: u64, executor: Executor) -> Self {
-        let (window, all_columns) = (preparation.window.unwrap_or(window), Arc::<[_]>::from(&*program.columns));
+        let window = preparation.window.or(preparation.time_window.and(Some(Window::UNCOUNTED))).unwrap_or(window);
+        let all_columns = Arc::<[_]>::from(&*program.columns);
         let (mut passes, mut is_newest_first) = (Vec::new(), program.is_newest_first);
         for (step, written) in preparation.steps.iter().enumerate() {
-            let mut add = |work, columns: &[usize], machine| {
-                let (columns, all_columns) = (columns.to_vec(), all_columns.clone());
-                passes.push(Pass { step, work, columns, all_columns, window, seed, notes_scores: false, machine });
-            };
             is_newest_first &= !matches!(written.kind, StepKind::Reorder { .. });
+            let mut add = |work, columns: &[usize], machine| {
+                let circles = columns.iter().map(|&column| Circle::of(&all_columns[column], written.period)).collect();
+                let (columns, all_columns) = (columns.to_vec(), all_columns.clone());
+                let in_time = |window| Timing { window, zone: program.zone.clone(), is_newest_first };
+                let timing = preparation.time_window.filter(|_| !matches!(work, Work::Reorder(_))).map(in_time);
+                let notes_scores = false;
+                passes.push(Pass {
+                    step,
+                    work,
+                    columns,
+                    all_columns,
+                    window,
+                    timing,
+                    circles,
+                    seed,
+                    notes_scores,
+                    machine,
+                });
+            };
             // The last value in time then stands in the next row.
             let in_time = |repair: &Repair| match repair {
                 Repair::Locf if is_newest_first => Repair::Backfill,
@@ -95,6 +119,10 @@ impl Routine {
             match &written.kind {
                 StepKind::Dedupe { columns } => add(Work::Dedupe, columns, None),
                 StepKind::Reorder { lateness } => add(Work::Reorder(*lateness), &[], None),
+                &StepKind::Upsample(upsample) => {
+                    let columns = [&program.key[..], &[upsample.time]].concat();
+                    add(Work::Upsample { upsample, is_newest_first }, &columns, None);
+                }
                 StepKind::Require(condition) => {
                     let plan = planner::requirement(program, condition);
                     let read = plan.inputs.iter().filter(|input| input.form != Form::Unused);
@@ -189,11 +217,19 @@ impl Pass {
 
     fn run(&self, work: &Work, state: &mut PassState, inputs: impl IntoIterator<Item = Input>) -> Vec<Row> {
         let mut done = Vec::new();
-        inputs.into_iter().for_each(|input| self.handle(work, state, input, &mut done));
+        let PassState { queue, memory } = state;
+        let Some(timing) = &self.timing else {
+            inputs.into_iter().for_each(|input| self.handle(work, queue, memory, input, &mut done));
+            return done;
+        };
+        let (clocks, memory) = &mut **variant!(memory, Memory::Timed);
+        queue.clocks = Some(Box::new((std::mem::take(clocks), timing.clone())));
+        inputs.into_iter().for_each(|input| self.handle(work, queue, memory, input, &mut done));
+        *clocks = queue.clocks.take().expect("the queue gives them back").0;
         done
     }
 
-    fn handle(&self, work: &Work, PassState { queue, memory }: &mut PassState, input: Input, done: &mut Vec<Row>) {
+    fn handle(&self, work: &Work, queue: &mut Queue, memory: &mut Memory, input: Input, done: &mut Vec<Row>) {
         let &Self { step, ref columns, window, seed, notes_scores, .. } = self;
         let setting = Setting { step, columns, all_columns: &self.all_columns, window, seed, notes_scores };
         if let Input::Rows(rows) = &input {
@@ -203,6 +239,12 @@ impl Pass {
             Work::Dedupe => queue.run(&Dedupe::new(setting), variant!(memory, Memory::Dedupe), input, done),
             Work::Reorder(lateness) => {
                 variant!(memory, Memory::Reorder, Box::new(Reorder::new(step, lateness))).run(input, done);
+            }
+            Work::Upsample { upsample, is_newest_first } => {
+                let column = &self.all_columns[upsample.time];
+                let zone = column.stamps.own_zone.as_ref().unwrap_or(column.zone());
+                let memory = variant!(memory, Memory::Upsample);
+                upsample::Step { upsample, setting, zone, is_newest_first }.run(memory, input, done);
             }
             Work::Require(_) => {
                 let machine = self.machine.as_ref().expect("it was made with one");
@@ -215,7 +257,8 @@ impl Pass {
                 detect::run(detector, setting, queue, variant!(memory, Memory::Detect), input, done)
             }
             Work::Mend(aim, ref repair) => {
-                mend::Step { aim, repair, setting }.run(queue, variant!(memory, Memory::Mend), input, done);
+                let circles = &self.circles;
+                mend::Step { aim, repair, circles, setting }.run(queue, variant!(memory, Memory::Mend), input, done);
             }
         }
     }
@@ -226,5 +269,6 @@ impl PartialEq for Pass {
     fn eq(&self, other: &Self) -> bool {
         (self.step, &self.work, &self.columns, self.window, self.seed)
             == (other.step, &other.work, &other.columns, other.window, other.seed)
+            && (&self.timing, &self.circles) == (&other.timing, &other.circles)
     }
 }

@@ -7,7 +7,7 @@ use crate::data::table::{NULL, Type, Word, float};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Row {
-    /// Its place in the input, from 1.
+    /// Its place in the input, from 1. An added row has that of its key's next one.
     pub position: Word,
     /// Keys are numbered as they first appear.
     pub key: u32,
@@ -74,6 +74,12 @@ pub enum Operation {
     Late,
     /// The step's condition made a text over the limit, at this row or one near it.
     Unjudged,
+    /// It is no row of the input. This is its first note.
+    Added,
+    /// The gap before it stays, as the step has added more rows than memory should hold.
+    TooManyAdded,
+    /// The gap before it stays, as its stamp could not show the times in between.
+    StepTooFine,
 }
 
 /// What a step without `on` is to do with its columns.
@@ -157,6 +163,11 @@ impl Row {
     }
 
     #[inline]
+    pub fn is_added(&self) -> bool {
+        matches!(self.notes.first(), Some(Note { operation: Operation::Added, .. }))
+    }
+
+    #[inline]
     pub fn cell(&self, column: usize) -> Cell {
         self.cells[column]
     }
@@ -218,9 +229,11 @@ impl Row {
 
     /// Whether the step has flagged the cell, or the whole row and does not spare the cell.
     pub(super) fn is_flagged(&self, step: usize, column: usize) -> bool {
-        let covers =
-            |operation| matches!(operation, Operation::Flagged(cell) if cell.is_none_or(|cell| cell == column));
+        let covers = |operation| match operation {
+            Operation::Flagged(Some(cell)) => cell == column,
+            Operation::Flagged(None) => !self.is_spared(step, Purpose::Detect, column),
+            _ => false,
+        };
         self.notes.iter().any(|note| note.step == step && covers(note.operation))
-            && !self.is_spared(step, Purpose::Detect, column)
     }
 }

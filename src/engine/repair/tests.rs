@@ -22,6 +22,9 @@ const STEPS: &[&str] = &[
     "detect lof on x, y repair mean",
     "detect isolation_forest(trees: 5) on x, y repair drop",
     "detect half_space_trees(trees: 5) on x, y repair set(0)",
+    "detect flatline(2) on x, y repair locf",
+    "detect sentinel on x, y repair mean",
+    "detect jump(threshold: 3, rows: 4) on x, y repair interpolate",
     "fill locf on x",
     "fill backfill on y",
     "fill interpolate on x, y",
@@ -30,9 +33,13 @@ const STEPS: &[&str] = &[
 ];
 
 fn program(steps: &[&str]) -> Program {
+    program_in("24 rows slide 6 rows", steps)
+}
+
+fn program_in(window: &str, steps: &[&str]) -> Program {
     let types = [("x", Type::Float), ("y", Type::Float), ("t", Type::Time)];
     let columns = types.map(|(name, ty)| Column::typed(name, ty, None, &Zone::default()));
-    let source = format!("time t\nprepare p {{\nwindow 24 rows slide 6 rows\n{}\n}}", steps.join("\n"));
+    let source = format!("time t\nprepare p {{\nwindow {window}\n{}\n}}", steps.join("\n"));
     let environment = Environment { columns: Some(&columns), prepares: true, ..Environment::default() };
     Parsed::new(Path::new("test.pol"), &source).check(environment).map_err(|findings| findings.render(false)).unwrap().0
 }
@@ -62,10 +69,14 @@ fn dirty_stream(rng: &mut SplitMix) -> Vec<Row> {
 
 /// Calls `check` with random steps, as a routine, and a stream for them.
 fn for_random_steps(pool: &[&str], check: impl Fn(&[&str], &Routine, Vec<Row>)) {
-    for seed in 0..60 {
+    for_random_steps_in(&["24 rows slide 6 rows", "1h slide 20min"], pool, check);
+}
+
+fn for_random_steps_in(windows: &[&str], pool: &[&str], check: impl Fn(&[&str], &Routine, Vec<Row>)) {
+    for seed in 0..80 {
         let mut rng = SplitMix::new(seed);
         let steps: Vec<_> = (0..=rng.below(4)).map(|_| pool[rng.below(pool.len())]).collect();
-        check(&steps, &routine(&program(&steps)), dirty_stream(&mut rng));
+        check(&steps, &routine(&program_in(windows[seed as usize % windows.len()], &steps)), dirty_stream(&mut rng));
     }
 }
 
@@ -129,6 +140,16 @@ fn a_key_is_repaired_as_if_it_were_alone() {
         let together = routine.apply(rows.clone());
         let alone = routine.apply(rows.into_iter().filter(|row| row.key == 1).collect());
         assert_eq!(described(together.iter().filter(|row| row.key == 1)), described(&alone), "{steps:?}");
+    });
+}
+
+#[test]
+fn without_lookahead_no_later_row_decides_on_a_flat_line_or_a_jump() {
+    let pool = ["detect flatline(2) on x", "detect sentinel on x", "detect jump(threshold: 3, rows: 4) on x"];
+    for_random_steps_in(&["all"], &pool, |steps, routine, rows| {
+        let judged = |count: usize| described(&routine.passes[0].apply_without_lookahead(rows[..count].to_vec(), 100));
+        let whole = judged(200);
+        assert!((100..200).step_by(7).all(|count| judged(count) == whole[..count]), "{steps:?}");
     });
 }
 

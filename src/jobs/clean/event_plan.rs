@@ -5,7 +5,7 @@ use crate::compiler::program::recipe::{Preparation, Repair, Step, StepKind};
 use crate::compiler::program::{Constant, Rule};
 use crate::data::table::{Column, NULL, Type};
 use crate::engine::Batch;
-use crate::engine::pollute::Tuple;
+use crate::engine::pollute::{Diff, Piece, Tuple};
 use crate::engine::repair::{Note, Operation, Row, RowStatus};
 use crate::pipeline::sink::SKIPPED;
 use crate::runtime::Event;
@@ -14,6 +14,7 @@ pub struct EventPlan {
     /// It has no code. Its rules are the steps, and after them [`SKIPPED`].
     pub plan: Plan,
     /// Each step's first action. One that changes cells has an action for each of its columns, in their order.
+    /// An `upsample` has one for the time, and then one for each column that it empties.
     first_actions: Vec<usize>,
     /// For each step, whether it is a `fill`.
     fills: Vec<bool>,
@@ -21,8 +22,14 @@ pub struct EventPlan {
 }
 
 /// The `error` of a step's records, and the effects that they tell of.
-fn effects_of(step: &Step) -> (&'static str, Vec<Effect>) {
+fn effects_of(step: &Step, plan: &Plan) -> (&'static str, Vec<Effect>) {
+    let edit = |column| Effect::Edit { column, edit: Edit::Value };
     match &step.kind {
+        StepKind::Upsample(upsample) => {
+            let others =
+                (0..plan.columns.len()).filter(|column| *column != upsample.time && !plan.key.contains(column));
+            ("add", [upsample.time].into_iter().chain(others).map(edit).collect())
+        }
         StepKind::Reorder { .. } => ("move", vec![Effect::Hold]),
         StepKind::Detect { repair: None, .. } => ("", Vec::new()),
         StepKind::Detect { repair: Some(repair), columns, .. } | StepKind::Fill { repair, columns }
@@ -30,7 +37,7 @@ fn effects_of(step: &Step) -> (&'static str, Vec<Effect>) {
         {
             let mut columns = columns.clone();
             columns.sort_unstable();
-            (repair.name(), columns.into_iter().map(|column| Effect::Edit { column, edit: Edit::Value }).collect())
+            (repair.name(), columns.into_iter().map(edit).collect())
         }
         _ => ("drop", vec![Effect::Drop]),
     }
@@ -56,7 +63,7 @@ impl EventPlan {
             first
         };
         let mut first_actions: Vec<_> =
-            preparation.steps.iter().map(|step| add(&step.name, effects_of(step))).collect();
+            preparation.steps.iter().map(|step| add(&step.name, effects_of(step, loading))).collect();
         let skip = skips_bad_rows.then(|| add(SKIPPED, ("drop", vec![Effect::Drop])));
         first_actions.push(skip.unwrap_or(plan.actions.len()));
         // The other columns are converted as `pol run` would, which loses no stray word.
@@ -99,13 +106,32 @@ impl EventPlan {
                     };
                     batch.events.push(event(self.edit(step, column), words));
                 }
+                Operation::Added => {
+                    let first = self.first_actions[step];
+                    batch.events.push(event(first, [row.time, NULL]));
+                    for action in first + 1..self.first_actions[step + 1] {
+                        let Effect::Edit { column, .. } = self.plan.actions[action].effect else { continue };
+                        batch.events.push(event(action, [self.plan.columns[column].ty.null(), Event::PLAIN_NULL]));
+                    }
+                }
                 Operation::Dropped | Operation::Moved => batch.events.push(event(self.first_actions[step], [0, 0])),
                 Operation::Sorted { .. } | Operation::Flagged(_) | Operation::Scored(_) => {}
                 Operation::Unmended | Operation::Late | Operation::Unjudged => {}
+                Operation::TooManyAdded | Operation::StepTooFine => {}
             }
         }
         batch.events.extend(self.skip.filter(|_| row.status == RowStatus::Malformed).map(|skip| event(skip, [0, 0])));
         Tuple::whole(at, first..batch.events.len() as u32)
+    }
+
+    /// An added row has been written as a change of its key's next one. Its records must not tell of that row's cells.
+    pub fn settle_added(&self, row: &Row, diff: &mut Diff) {
+        let step = row.notes[0].step;
+        let (first, end) = (self.first_actions[step] as u32, self.first_actions[step + 1] as u32);
+        diff.entries.retain(|entry| !(first + 1..end).contains(&entry.action));
+        diff.entries.iter_mut().filter(|entry| entry.action == first).for_each(|entry| entry.before = Piece::default());
+        // The mask then marks every cell.
+        diff.cut_from = Some(0);
     }
 
     fn edit(&self, step: usize, wanted: usize) -> usize {

@@ -19,8 +19,11 @@ pub struct Found<'a> {
     pub sink: Box<dyn ByteSink>,
 }
 
-/// The cells of a row that some step flagged, each once. `None` is the row as a whole, and comes first.
+/// The cells of an input row that some step flagged, each once. `None` is the row as a whole, and comes first.
 pub fn flagged(row: &Row) -> Vec<Option<usize>> {
+    if row.is_added() {
+        return Vec::new();
+    }
     let flag = |operation| if let Operation::Flagged(cell) = operation { Some(cell) } else { None };
     let mut cells: Vec<_> = row.notes.iter().filter_map(|note| flag(note.operation)).collect();
     cells.sort_unstable();

@@ -87,7 +87,8 @@ impl Clean {
 
     /// Gives the count of those that are written.
     fn release(&self, series: &mut Series, mut done: Vec<Row>, work: &mut CleanWork) -> u64 {
-        done.retain(|row| row.status != RowStatus::EndOfKey);
+        // A row that was added and dropped again leaves no trace.
+        done.retain(|row| row.is_kept() || !(row.status == RowStatus::EndOfKey || row.is_added()));
         let mut done = series.behind_tombstones(done);
         let written = done.iter().filter(|row| self.event_plan.keeps(row)).count();
         if work.done.is_empty() {

@@ -22,7 +22,7 @@ impl<'a> Scores<'a> {
     pub fn write(&mut self, rows: &[Row]) -> Result<(), Fault> {
         let (out, mut digits, mut position) = (&mut self.portion.bytes, Vec::new(), itoa::Buffer::new());
         out.clear();
-        for row in rows {
+        for row in rows.iter().filter(|row| !row.is_added()) {
             for &Note { step, operation } in &row.notes {
                 let Operation::Scored(score) = operation else { continue };
                 digits.clear();

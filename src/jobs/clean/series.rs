@@ -75,7 +75,11 @@ impl Series {
         }
         let mut free = Vec::with_capacity(done.len());
         for row in done {
-            match self.follows.remove(&row.position).and_then(|position| self.tombstones.get_mut(&position)) {
+            let follows = self.follows.get(&row.position).copied();
+            if !row.is_added() {
+                self.follows.remove(&row.position);
+            }
+            match follows.and_then(|position| self.tombstones.get_mut(&position)) {
                 Some(waiting) => waiting.push(row),
                 None => {
                     let waiting = self.tombstones.remove(&row.position).unwrap_or_default();

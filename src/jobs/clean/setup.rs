@@ -45,8 +45,8 @@ impl Setup {
         let preparation = choose(std::mem::take(&mut program.preparations), choice)?;
         // A stamp that cannot be read is worth a warning just where the steps go by it.
         let has = |is_wanted: fn(&StepKind) -> bool| preparation.steps.iter().any(|step| is_wanted(&step.kind));
-        program.needs_time = has(goes_by_time);
-        program.time.take_if(|_| !has(goes_by_time) && !has(|step| matches!(step, StepKind::Require(_))));
+        program.needs_time = has(goes_by_time) || preparation.time_window.is_some();
+        program.time.take_if(|_| !program.needs_time && !has(|step| matches!(step, StepKind::Require(_))));
         // Only a bare `dedupe` gets here with a column that reads in several ways. It goes by the spelling.
         program.columns.iter_mut().filter(|column| column.doubt.is_some()).for_each(|column| column.ty = Type::Text);
         for column in mended_from_donors(&preparation) {
@@ -88,6 +88,7 @@ fn goes_by_time(step: &StepKind) -> bool {
     matches!(
         step,
         StepKind::Reorder { .. }
+            | StepKind::Upsample(_)
             | StepKind::Fill { repair: Repair::Interpolate, .. }
             | StepKind::Detect { repair: Some(Repair::Interpolate), .. }
     )

@@ -41,6 +41,9 @@ struct Counts {
     changed: u64,
     dropped: u64,
     moved: u64,
+    /// Only an `upsample` has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    added: Option<u64>,
     late: u64,
     unmended: u64,
     /// Those of a step without `on`.
@@ -82,8 +85,8 @@ impl StepCounts {
                 Operation::Late => counts.late += 1,
                 Operation::Unmended => counts.unmended += u64::from(is_written),
                 // These are counted as they are logged.
-                Operation::Changed { .. } | Operation::Dropped | Operation::Moved => {}
-                Operation::Scored(_) | Operation::Unjudged => {}
+                Operation::Changed { .. } | Operation::Dropped | Operation::Moved | Operation::Added => {}
+                Operation::Scored(_) | Operation::Unjudged | Operation::TooManyAdded | Operation::StepTooFine => {}
             }
         }
     }
@@ -116,6 +119,14 @@ impl Counts {
             format!("{name} flagged {counts} rows\n help: raise its `threshold`; `pol clean --scores` shows how far")
         })
     }
+
+    fn lateness_warning(&self) -> Option<String> {
+        self.added.filter(|&added| added > 0 && self.late > 0).map(|_| {
+            let (name, late) = (quote(&self.name), counted(self.late as usize, "row"));
+            let help = "put `reorder` before it, or declare the `key` if there are several series";
+            format!("{name} met {late} out of order, and may have added rows for the same times\n help: {help}")
+        })
+    }
 }
 
 impl Summary {
@@ -129,10 +140,11 @@ impl Summary {
             counts.columns = stats.roles[at].picks(purpose, &program.columns);
             match rules[at].error {
                 "drop" => counts.dropped = stats.records[at],
+                "add" => counts.added = Some(stats.records[at]),
                 "move" => counts.moved = stats.records[at],
                 _ => counts.changed = stats.records[at],
             }
-            flagging.extend(counts.flagging_warning(step, stats.rows_in));
+            flagging.extend(counts.flagging_warning(step, stats.rows_in).or_else(|| counts.lateness_warning()));
         }
         let misfits = || stats.misfits.iter().map(|(&column, misfits)| (&program.columns[column].name, misfits));
         Self {
@@ -151,7 +163,7 @@ impl Summary {
 
     /// For each step, the count of what it flagged, and that of its records in the log.
     pub fn flags_and_records(&self) -> impl Iterator<Item = (u64, u64)> {
-        self.steps.iter().map(|step| (step.flagged, step.changed + step.dropped + step.moved))
+        self.steps.iter().map(|step| (step.flagged, step.changed + step.dropped + step.moved + step.added.unwrap_or(0)))
     }
 
     pub fn json(&self) -> String {
@@ -170,6 +182,8 @@ impl Summary {
         if !self.steps.is_empty() {
             table += &aligned([heading.to_vec()].into_iter().chain(self.steps.iter().map(line)), "  ", 2, 1..7);
         }
+        let adding = self.steps.iter().filter_map(|step| Some((printable(&step.name), step.added?)));
+        table.extend(adding.map(|(name, added)| format!("{name} added {}\n", counted(added as usize, "row"))));
         let picking = self.steps.iter().filter(|step| !step.columns.is_empty());
         table.extend(picking.map(|step| picks::lines(&printable(&step.name), &step.columns)));
         table

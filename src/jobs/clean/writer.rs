@@ -94,7 +94,18 @@ impl<'a> RowWriter<'a> {
         pending.at(home.start).batch.events.clear();
         for some in rows.chunk_by(|a, b| home.contains(&a.position) && home.contains(&b.position)) {
             let (decoded, is_home) = (pending.at(some[0].position), home.contains(&some[0].position));
+            let mut leaving = some.len();
             for row in some {
+                if row.is_added() {
+                    let events = decoded.batch.events.len();
+                    let tuple = event_plan.enter(row, &mut decoded.batch);
+                    let mut packed = Box::new(renderer.pack(&*decoded.chunk, &decoded.batch, &tuple));
+                    event_plan.settle_added(row, &mut packed.diff);
+                    emissions.push(Emission::Tuple { reference: TupleRef::Packed(packed), copy: None, rows: 1 });
+                    decoded.batch.events.truncate(events);
+                    leaving -= 1;
+                    continue;
+                }
                 let (tuple, rows) = (event_plan.enter(row, &mut decoded.batch), u32::from(event_plan.keeps(row)));
                 emissions.extend(take_filler(&mut decoded.batch, tuple.row).map(Emission::Filler));
                 if !is_home {
@@ -110,7 +121,7 @@ impl<'a> RowWriter<'a> {
                     emissions.push(Emission::Tuple { reference: TupleRef::InBatch(tuple), copy: None, rows });
                 }
             }
-            if is_home { at_home += some.len() } else { pending.release(some[0].position, 1) }
+            if is_home { at_home += leaving } else { pending.release(some[0].position, leaving) }
         }
         let Decoded { chunk, batch } = pending.at(home.start);
         let rendered = renderer.render_to(&**chunk, batch, emissions.drain(..), outputs);

@@ -12,7 +12,7 @@ pub fn without_target(program: &Program, preparation: &Preparation, target: usiz
         StepKind::Dedupe { columns, .. } => remove(target, columns, None),
         StepKind::Detect { columns, repair, .. } => remove(target, columns, repair.as_mut()),
         StepKind::Fill { columns, repair, .. } => remove(target, columns, Some(repair)),
-        StepKind::Reorder { .. } => true,
+        StepKind::Reorder { .. } | StepKind::Upsample(_) => true,
         StepKind::Require(condition) => {
             let inputs = planner::requirement(program, condition).inputs;
             inputs.iter().all(|input| input.column != target || input.form == Form::Unused)

@@ -86,6 +86,7 @@ impl Action {
             StepKind::Fill { repair, .. } => Self::Fill { fill: repair.name().to_owned() },
             StepKind::Dedupe { .. } => Self::Other("dedupe".to_owned()),
             StepKind::Reorder { .. } => Self::Other("reorder".to_owned()),
+            StepKind::Upsample(_) => Self::Other("upsample".to_owned()),
             StepKind::Require(_) => Self::Other("require".to_owned()),
         });
         own_window.into_iter().chain(steps).collect()

@@ -2,7 +2,8 @@
 
 use super::section;
 use crate::compiler::program::Program;
-use crate::compiler::program::recipe::{Experiment, Forecast, Goal, Preparation, Step, StepKind, Window};
+use crate::compiler::program::recipe::{Experiment, Forecast, Goal, Preparation, Step, StepKind, TimeWindow, Window};
+use crate::compiler::syntax::duration_source;
 use crate::data::text::{counted, printable, quote};
 
 /// Nothing if the scenario has neither.
@@ -18,7 +19,8 @@ pub fn sections(program: &Program) -> String {
 fn preparation(preparation: &Preparation) -> (String, String) {
     let steps: Vec<_> = preparation.steps.iter().map(step).collect();
     let steps = if steps.is_empty() { "no steps".to_owned() } else { steps.join(", then ") };
-    let text = [steps].into_iter().chain(preparation.window.map(window)).collect::<Vec<_>>().join("; ");
+    let window = preparation.window.map(window).or(preparation.time_window.map(time_window));
+    let text = [steps].into_iter().chain(window).collect::<Vec<_>>().join("; ");
     (printable(&preparation.name), text)
 }
 
@@ -26,6 +28,7 @@ fn step(step: &Step) -> String {
     match &step.kind {
         StepKind::Dedupe { .. } => "dedupe".to_owned(),
         StepKind::Reorder { .. } => "reorder".to_owned(),
+        StepKind::Upsample(_) => "upsample".to_owned(),
         StepKind::Require(_) => "require".to_owned(),
         StepKind::Detect { detector, repair: None, .. } => format!("detect {detector}"),
         StepKind::Detect { detector, repair: Some(repair), .. } => {
@@ -42,6 +45,11 @@ fn window(window: Window) -> String {
         Window { size, slide } if size == slide => format!("in windows of {size} rows"),
         Window { size, slide } => format!("in windows of {size} rows that slide by {slide}"),
     }
+}
+
+fn time_window(TimeWindow { size, slide }: TimeWindow) -> String {
+    let moves = if size == slide { String::new() } else { format!(" that slide by {}", duration_source(slide)) };
+    format!("in windows of {}{moves}", duration_source(size))
 }
 
 fn experiment(program: &Program, experiment: &Experiment) -> (String, String) {

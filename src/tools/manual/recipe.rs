@@ -91,6 +91,7 @@ pub fn example(method: &Method) -> String {
     let call = match method.name {
         "set" => "set(0)",
         "reorder" => "reorder(lateness: 2h)",
+        "upsample" => "upsample(every: 30min)",
         name => name,
     };
     let (block, entry) = match method.sort() {

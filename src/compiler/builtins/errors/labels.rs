@@ -11,7 +11,7 @@ pub const CONFUSE: Builtin = Builtin::cell_error("confuse", Accepts::Any, confus
     ])
     .with(Traits::DRAWS)
     .review(review)
-    .doc("Label noise by a confusion table. After the labels comes a list for each of them, with the relative weight of each label that it becomes, itself included. Other values stay.")
+    .doc("Label noise by a confusion table. After the labels comes a list for each of them, with the relative weight of each label that it becomes, itself included. These lists may stand in one list. Other values stay.")
     .example("confuse([\"north\", \"south\"], [20%, 80%], [10%, 90%]) on sensor");
 
 fn review(call: &Call) -> Result<Traits, CallError> {

@@ -17,6 +17,8 @@ const fn cutoff(name: &'static str) -> Parameter {
     optional(name, Takes::FLOAT, Fallback::Absent("")).within(Limits::Share).constant()
 }
 
+const PERIOD: &[Parameter] =
+    &[optional("period", Takes::FLOAT, Fallback::Absent("")).within(Limits::NotNegative).constant()];
 const TREES: Parameter = count("trees", "100", 1, 10_000);
 const NEIGHBORS: Parameter = count("neighbors", "5", 1, 1_000);
 
@@ -71,15 +73,41 @@ pub static METHODS: &[Method] = &[
             threshold: x.get(3).copied(),
         }),
     },
+    Method {
+        name: "flatline",
+        parameters: &[optional("rows", Takes::WHOLE, Fallback::Absent(""))
+            .within(Limits::Between(2, 1_000_000))
+            .constant()],
+        doc: "Flags the repeats of a value that stays for `rows` rows, or else for eight times as long as the column's values usually do.",
+        makes: Makes::Detector(|x| Detector::Flatline { rows: x.first().map(|&rows| rows as usize) }),
+    },
+    Method {
+        name: "sentinel",
+        parameters: &[optional("value", Takes::FLOAT, Fallback::Absent("")).constant()],
+        doc: "Flags `value`, or else a number that loggers write for no reading, such as -9999, 7999 or 0, if it is far from the last readings.",
+        makes: Makes::Detector(|x| Detector::Sentinel { value: x.first().copied() }),
+    },
+    Method {
+        name: "jump",
+        parameters: &[number("threshold", "20", Limits::Positive), count("rows", "96", 1, 1_000_000)],
+        doc: "Flags a cell that is more than `threshold` usual steps from the one before. If the column jumps back within `rows` rows, it flags all cells in between.",
+        makes: Makes::Detector(|x| Detector::Jump { threshold: x[0], rows: x[1] as usize }),
+    },
     repair("drop", "Drops the row.", Repair::Drop),
     repair("locf", "Carries the last good value of the key forward.", Repair::Locf),
     repair("backfill", "Takes the next good value of the key.", Repair::Backfill),
-    repair("mean", "Takes the mean of the good values in the window. It needs numbers.", Repair::Mean),
-    repair(
-        "interpolate",
-        "Draws a line between the good values on either side, by the event time if there is one. It needs numbers.",
-        Repair::Interpolate,
-    ),
+    Method {
+        name: "mean",
+        parameters: PERIOD,
+        doc: "Takes the mean of the good values in the window. It needs numbers. With a `period`, such as 360 for degrees, it is the circular mean.",
+        makes: Makes::Repair(Repair::Mean),
+    },
+    Method {
+        name: "interpolate",
+        parameters: PERIOD,
+        doc: "Draws a line between the good values on either side, by the event time if there is one. It needs numbers. With a `period`, such as 360 for degrees, it goes the short way round.",
+        makes: Makes::Repair(Repair::Interpolate),
+    },
     Method {
         name: "set",
         parameters: &[required("value", Takes::Cell).constant()],
@@ -104,6 +132,15 @@ pub static METHODS: &[Method] = &[
         doc: "Puts the rows in the order of their event time, waiting for those that are at most `lateness` behind.",
         makes: Makes::Step,
     },
+    Method {
+        name: "upsample",
+        parameters: &[
+            required("every", Takes::DURATION).within(Limits::Positive).constant(),
+            count("limit", "10000", 1, 500_000),
+        ],
+        doc: "Adds a row of nulls, with its key and time, for each step of `every` that a key's rows skip. A gap of over `limit` rows stays.",
+        makes: Makes::Step,
+    },
 ];
 
 const fn repair(name: &'static str, doc: &'static str, repair: Repair) -> Method {
@@ -125,6 +162,9 @@ impl Detector {
             Self::HalfSpaceTrees { trees, height, period, threshold } => {
                 [trees as f64, height as f64, period as f64].into_iter().chain(threshold).collect()
             }
+            Self::Flatline { rows } => rows.map(|rows| rows as f64).into_iter().collect(),
+            Self::Sentinel { value } => value.into_iter().collect(),
+            Self::Jump { threshold, rows } => vec![threshold, rows as f64],
         }
     }
 

@@ -18,8 +18,9 @@ fn transcript(around: &str, entries: &[&str]) -> String {
 fn of_steps() {
     #[rustfmt::skip]
     let entries = [
-        "window 7d", "window 9", "window 0 rows", "window 1.5 rows", "window n rows", "window null rows",
+        "window 9", "window 0 rows", "window 1.5 rows", "window n rows", "window null rows",
         "window 9 rows slide 1h", "window $l rows", "reorder", "reorder(5)", "reorder(-1h)",
+        "window 7d slide 9 rows", "upsample", "upsample(0s)",
         "detect lof(neighbours: 3)", "detect lof(0)", "detect lof(n)", "detect lof(null)", "detect lof(1 / 0)",
         "detect isolation_forest(contamination: 10)", "detect isolation_forest(10000, 65536)",
         "detect half_space_trees(height: 20)", "detect half_space_trees(height: 99)", "detect knn on nope",

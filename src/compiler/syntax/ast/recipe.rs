@@ -21,6 +21,7 @@ pub enum StepKind {
     Window(Window),
     Dedupe(Option<Targets>),
     Reorder(Method),
+    Upsample(Method),
     Require(Expr),
     Detect { detectors: Methods, targets: Option<Targets>, repairs: Option<Methods> },
     Fill { repairs: Methods, targets: Option<Targets> },

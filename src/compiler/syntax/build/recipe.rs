@@ -35,6 +35,7 @@ impl Entry for Step {
             Rule::window => StepKind::Window(builder.window(&inner)),
             Rule::dedupe => StepKind::Dedupe(targets),
             Rule::reorder => StepKind::Reorder(builder.method(&inner)),
+            Rule::upsample => StepKind::Upsample(builder.method(&inner)),
             Rule::require => StepKind::Require(builder.expr(last(&inner))),
             Rule::fill => StepKind::Fill { repairs: methods(), targets },
             _ => {

@@ -119,9 +119,9 @@ fn entry_phrase(place: Place) -> &'static str {
         Place::Schema => "a column and its type",
         Place::Input => "a setting such as `delimiter`",
         Place::Test => "`data`, `seed`, `set`, `expect` or `snapshot`",
-        Place::Prepare => "`window`, `dedupe`, `reorder`, `require`, `detect` or `fill`",
+        Place::Prepare => "`window`, `dedupe`, `reorder`, `upsample`, `require`, `detect` or `fill`",
         Place::Experiment => "an entry such as `vary`, `repeat`, `window`, `predict`, `forecast` or `compare`",
-        Place::Loose => "`window`, `dedupe`, `reorder`, `require`, `detect`, `fill` or a declaration",
+        Place::Loose => "`window`, `dedupe`, `reorder`, `upsample`, `require`, `detect`, `fill` or a declaration",
         Place::Value => "a value",
     }
 }

@@ -59,6 +59,7 @@ impl Failure<'_> {
             ("fill", "on") => "name the repair first, as in `fill locf on temp`",
             ("detect", "on") => "name the detector first, as in `detect zscore on temp`",
             ("reorder", _) => "it is called as `reorder(lateness: 2h)`",
+            ("upsample", _) => "it is called as `upsample(every: 15min)`",
             ("with", "[") => "an experiment has one model; write an experiment for each",
             ("compare", "[") => "the names need no brackets, as in `compare a, b`",
             ("on" | "from", "[") => "the columns need no brackets, as in `a, b`",

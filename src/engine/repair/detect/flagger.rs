@@ -12,7 +12,7 @@ pub struct Flagger<'a> {
 
 impl Flagger<'_> {
     #[inline(always)]
-    fn number(&self, row: &Row, column: usize) -> f64 {
+    pub fn number(&self, row: &Row, column: usize) -> f64 {
         let number = row.number(column, self.setting.all_columns[column].ty);
         if number.is_finite() { number } else { self.unusual_number(row, column, number) }
     }
@@ -66,6 +66,25 @@ impl Flagger<'_> {
             }
         }
         worst.into_iter().for_each(|score| self.note_score(row, score));
+    }
+
+    pub fn is_spared(&self, row: &Row, column: usize) -> bool {
+        row.is_spared(self.setting.step, Purpose::Detect, column)
+    }
+
+    /// For a detector that judges the cells of a row at different times. The row's score is the highest.
+    pub fn judge_cell(&self, row: &mut Row, column: usize, is_wrong: bool, score: f64) {
+        if is_wrong {
+            row.note(self.setting.step, Operation::Flagged(Some(column)));
+        }
+        if !self.setting.notes_scores || (!is_wrong && self.is_spared(row, column)) {
+            return;
+        }
+        let mut own = row.notes.iter_mut().filter(|note| note.step == self.setting.step);
+        match own.find_map(|note| if let Operation::Scored(worst) = &mut note.operation { Some(worst) } else { None }) {
+            Some(worst) => *worst = worst.max(score),
+            None => self.note_score(row, score),
+        }
     }
 
     fn note_score(&self, row: &mut Row, score: f64) {

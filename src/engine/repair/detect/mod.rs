@@ -3,16 +3,20 @@
 //! Their arithmetic sees only numbers, with NaN for a null. `steps` feeds it with the rows of one key.
 
 mod band;
+mod course;
 mod cuts;
 mod flagger;
+mod flatline;
 mod half_space;
 mod hampel;
 mod isolation;
+mod jump;
 mod lof;
 mod nearest;
 mod robust;
 mod running;
 mod scaler;
+mod sentinel;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -20,10 +24,14 @@ mod tests;
 use serde::{Deserialize, Serialize};
 
 use self::band::Band;
+use self::course::EachCourse;
 use self::flagger::Flagger;
+use self::flatline::{Flatline, Runs};
 use self::half_space::{HalfSpaceTrees, Shape};
 use self::isolation::IsolationForest;
+use self::jump::{Jump, Steps};
 use self::robust::RobustMoments;
+use self::sentinel::{Readings, Sentinel};
 use self::steps::{Findings, Fit, HalfSpace, Hampel, Neighbourhood, RecentRows, Windowed, Zscore};
 use super::keyed::{ByKey, Queue};
 use super::{Input, Row, Setting};
@@ -38,6 +46,9 @@ pub enum Memory {
     Windowed(ByKey<RecentRows>),
     Hampel(ByKey<Neighbourhood>),
     HalfSpace(ByKey<HalfSpaceTrees>),
+    Flatline(ByKey<Vec<Runs>>),
+    Sentinel(ByKey<Vec<Readings>>),
+    Jump(ByKey<Vec<Steps>>),
 }
 
 pub fn waits_for_window(detector: Detector, window: Window) -> bool {
@@ -61,7 +72,8 @@ pub fn run(
     input: Input,
     done: &mut Vec<Row>,
 ) {
-    let judges_rows = !matches!(detector, Detector::Zscore { .. } | Detector::Iqr { .. } | Detector::Hampel { .. });
+    let judges_rows =
+        matches!(detector, Detector::Lof { .. } | Detector::IsolationForest { .. } | Detector::HalfSpaceTrees { .. });
     let flagger = Flagger { setting, judges_rows };
     let draw = || Site::new(setting.seed, detector.name()).draw(0);
     let fit: Fit = match detector {
@@ -76,6 +88,18 @@ pub fn run(
         Detector::HalfSpaceTrees { trees, height, period, threshold } => {
             let half_space = HalfSpace { flagger, shape: Shape { trees, height, period, threshold, draw: draw() } };
             return queue.run(&half_space, variant!(memory, Memory::HalfSpace), input, done);
+        }
+        Detector::Flatline { rows } => {
+            let flatline = EachCourse { flagger, course: Flatline { rows } };
+            return queue.run(&flatline, variant!(memory, Memory::Flatline), input, done);
+        }
+        Detector::Sentinel { value } => {
+            let sentinel = EachCourse { flagger, course: Sentinel { value } };
+            return queue.run(&sentinel, variant!(memory, Memory::Sentinel), input, done);
+        }
+        Detector::Jump { threshold, rows } => {
+            let jump = EachCourse { flagger, course: Jump { threshold, rows } };
+            return queue.run(&jump, variant!(memory, Memory::Jump), input, done);
         }
         Detector::Iqr { factor } => by_bands(factor, Band::of_quartiles),
         Detector::Lof { neighbors, threshold } => Box::new(move |window, known| {

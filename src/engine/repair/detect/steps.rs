@@ -9,6 +9,7 @@ use super::flagger::Flagger;
 use super::half_space::{HalfSpaceTrees, Shape};
 use super::hampel::Surroundings;
 use super::robust::RobustMoments;
+use crate::engine::repair::clock::Windowing;
 use crate::engine::repair::keyed::{KeyedStep, Place, Queue};
 
 pub struct Zscore<'a> {
@@ -120,8 +121,16 @@ impl KeyedStep for Windowed<'_> {
             }
             queue.release(place);
         }
+        self.keep_last(recent, self.room(), queue);
+    }
+
+    fn windowing(&self) -> Windowing {
+        Windowing::Fixed
+    }
+
+    fn keep_last(&self, recent: &mut RecentRows, rows: usize, _: &mut Queue) {
         for column in &mut recent.columns {
-            column.drain(..column.len().saturating_sub(self.room()));
+            column.drain(..column.len().saturating_sub(rows));
         }
     }
 

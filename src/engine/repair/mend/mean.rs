@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::target::{Method, Role, Target, Term};
 use crate::data::number::Exact;
+use crate::engine::repair::clock::Windowing;
 use crate::engine::repair::keyed::{Place, Queue};
 use crate::engine::repair::row::Value;
 
@@ -26,6 +27,9 @@ pub struct Mean {
 impl Mean {
     fn mean(&self, target: &Target<'_>) -> Option<Value> {
         let donors = || self.recent.iter().filter(|value| !value.is_nan());
+        if let Some(circle) = target.circle.filter(|circle| circle.admits(donors().copied())) {
+            return target.on_circle(circle, circle.mean(donors().copied())?, donors().any(|&value| value < 0.0));
+        }
         let count = donors().count() as f64;
         let mean = donors().sum::<f64>() / count;
         let mean = if mean.is_finite() || count == 0.0 { mean } else { donors().map(|value| value / count).sum() };
@@ -43,11 +47,10 @@ impl Mean {
 }
 
 impl Method for Mean {
+    const WINDOWING: Windowing = Windowing::Fixed;
+
     fn process(&mut self, target: &Target<'_>, role: Role, place: Place, queue: &mut Queue) {
-        if self.recent.len() == target.window.size {
-            self.long.pop_front_if(|(row, _)| *row == self.rows - self.recent.len());
-            self.recent.pop_front();
-        }
+        self.keep_last(target, target.window.size - 1, queue);
         let term = (role == Role::Donor).then(|| target.term(&queue[place]));
         self.recent.push_back(term.map_or(f64::NAN, |term| term.value));
         self.long.extend(term.and_then(|term| term.long).map(|exact| (self.rows, exact)));
@@ -71,6 +74,14 @@ impl Method for Mean {
         for place in self.waiting.drain(..) {
             target.put(&mut queue[place], mean.as_ref());
             queue.release(place);
+        }
+    }
+
+    #[inline]
+    fn keep_last(&mut self, _: &Target<'_>, rows: usize, _: &mut Queue) {
+        while self.recent.len() > rows {
+            self.long.pop_front_if(|(row, _)| *row == self.rows - self.recent.len());
+            self.recent.pop_front();
         }
     }
 

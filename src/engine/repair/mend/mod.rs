@@ -1,9 +1,11 @@
 //! Repairs and fills. They are the same methods, on the cells that a detector flagged or on the null ones.
 
+mod circle;
 mod mean;
 mod neighbours;
 mod target;
 
+pub use circle::Circle;
 pub use target::Aim;
 
 use std::marker::PhantomData;
@@ -13,6 +15,7 @@ use serde::{Deserialize, Serialize};
 use self::mean::Mean;
 use self::neighbours::{Backfill, Interpolate, Locf};
 use self::target::{Method, Role, Target};
+use super::clock::Windowing;
 use super::keyed::{ByKey, KeyedStep, Place, Queue};
 use super::row::Value;
 use super::{Input, Row, Setting};
@@ -23,6 +26,8 @@ use crate::data::table::Type;
 pub struct Step<'a> {
     pub aim: Aim,
     pub repair: &'a Repair,
+    /// For each of its columns.
+    pub circles: &'a [Option<Circle>],
     pub setting: Setting<'a>,
 }
 
@@ -70,6 +75,14 @@ impl<M: Method> KeyedStep for EachColumn<'_, M> {
         methods.iter_mut().zip(&self.targets).for_each(|(method, target)| method.flush(target, queue));
     }
 
+    fn windowing(&self) -> Windowing {
+        M::WINDOWING
+    }
+
+    fn keep_last(&self, methods: &mut Vec<M>, rows: usize, queue: &mut Queue) {
+        methods.iter_mut().zip(&self.targets).for_each(|(method, target)| method.keep_last(target, rows, queue));
+    }
+
     fn stop_looking_ahead(&self, methods: &mut Vec<M>) {
         methods.iter_mut().zip(&self.targets).for_each(|(method, target)| method.stop_looking_ahead(target));
     }
@@ -100,7 +113,8 @@ impl<'a> Step<'a> {
 
     fn targets(&self) -> Vec<Target<'a>> {
         let &Self { aim, setting: Setting { step, columns, all_columns, window, .. }, .. } = self;
-        columns.iter().map(|&index| Target { step, aim, index, column: &all_columns[index], window }).collect()
+        let target = |(&index, &circle)| Target { step, aim, index, column: &all_columns[index], window, circle };
+        columns.iter().zip(self.circles).map(target).collect()
     }
 
     fn each_column<M>(&self) -> EachColumn<'a, M> {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::target::{Method, Role, Target, Term};
 use crate::data::table::{NULL, Word};
 use crate::engine::repair::Row;
+use crate::engine::repair::clock::Windowing;
 use crate::engine::repair::keyed::{Place, Queue};
 use crate::engine::repair::row::Value;
 
@@ -59,6 +60,8 @@ pub struct Backfill {
 }
 
 impl Method for Backfill {
+    const WINDOWING: Windowing = Windowing::Moving;
+
     fn process(&mut self, target: &Target<'_>, role: Role, place: Place, queue: &mut Queue) {
         self.gaps.rows += 1;
         match role {
@@ -70,7 +73,11 @@ impl Method for Backfill {
             }
             _ => {}
         }
-        if self.gaps.waiting.front().is_some_and(|&(_, row)| self.gaps.rows - row + 1 >= target.window.size) {
+        self.keep_last(target, target.window.size - 1, queue);
+    }
+
+    fn keep_last(&mut self, target: &Target<'_>, rows: usize, queue: &mut Queue) {
+        while self.gaps.waiting.front().is_some_and(|&(_, row)| self.gaps.rows - row >= rows) {
             self.gaps.close_first(target, queue, None);
         }
     }
@@ -100,6 +107,12 @@ impl Interpolate {
     /// The point on the line from one number to another, after `gone` of `whole` steps.
     fn between(&self, target: &Target<'_>, from: Term, to: Term, gone: i64, whole: i64) -> Option<Value> {
         let (share, rise) = (gone as f64 / whole as f64, to.value - from.value);
+        if let Some(circle) = target.circle.filter(|circle| circle.admits([from.value, to.value].into_iter())) {
+            let (near, signed) = (circle.nearest(from.value, to.value), from.value.min(to.value) < 0.0);
+            if near != to.value {
+                return target.on_circle(circle, from.value + share * (near - from.value), signed);
+            }
+        }
         let estimate =
             if rise.is_finite() { from.value + share * rise } else { (1.0 - share) * from.value + share * to.value };
         target.mean_of([(from, whole - gone), (to, gone)].into_iter(), estimate)
@@ -124,6 +137,8 @@ impl Interpolate {
 }
 
 impl Method for Interpolate {
+    const WINDOWING: Windowing = Windowing::Moving;
+
     fn process(&mut self, target: &Target<'_>, role: Role, place: Place, queue: &mut Queue) {
         self.gaps.rows += 1;
         let row = &mut queue[place];
@@ -135,7 +150,11 @@ impl Method for Interpolate {
             }
             Role::Neither => {}
         }
-        if self.last.is_none_or(|last| self.gaps.rows - last.row + 1 >= target.window.size) {
+        self.keep_last(target, target.window.size - 1, queue);
+    }
+
+    fn keep_last(&mut self, target: &Target<'_>, rows: usize, queue: &mut Queue) {
+        if self.last.is_none_or(|last| self.gaps.rows - last.row >= rows) {
             self.flush(target, queue);
             self.last = None;
         }

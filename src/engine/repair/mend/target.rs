@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Circle;
 use crate::compiler::program::recipe::Window;
 use crate::data::number::{self, Exact};
-use crate::data::table::{Column, Type, bits};
+use crate::data::table::{Column, Type, bits, float};
+use crate::engine::repair::clock::Windowing;
 use crate::engine::repair::keyed::{Place, Queue};
 use crate::engine::repair::row::Value;
 use crate::engine::repair::{Operation, Purpose, Row};
@@ -22,6 +24,7 @@ pub struct Target<'a> {
     pub index: usize,
     pub column: &'a Column,
     pub window: Window,
+    pub circle: Option<Circle>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -109,6 +112,12 @@ impl Target<'_> {
         Some(Value::bare(self.column.held(word)))
     }
 
+    /// Like [`Target::rounded`] for a point on a circle, which rounding may carry to the end of the turn.
+    pub fn on_circle(&self, circle: Circle, x: f64, signed: bool) -> Option<Value> {
+        let word = self.rounded(circle.wrapped(x, signed))?.word;
+        self.rounded(circle.wrapped(if self.column.ty == Type::Int { word as f64 } else { float(word) }, signed))
+    }
+
     /// With no value to be had, a flagged cell turns null, for a later fill to find.
     pub fn put(&self, row: &mut Row, value: Option<&Value>) {
         let (cell, null) = (row.cell(self.index), Value::bare(self.column.ty.null()));
@@ -133,6 +142,8 @@ impl Target<'_> {
 /// A way to fill the gaps of one column in one key. It is a [`KeyedStep`](crate::engine::repair::keyed::KeyedStep)
 /// for a single column.
 pub trait Method: Clone + Default {
+    const WINDOWING: Windowing = Windowing::None;
+
     fn process(&mut self, target: &Target<'_>, role: Role, place: Place, queue: &mut Queue);
 
     /// Like `process` for a donor, if that needs no other row. Most cells are such, and this spares them the queue.
@@ -141,6 +152,8 @@ pub trait Method: Clone + Default {
     }
 
     fn flush(&mut self, _target: &Target<'_>, _queue: &mut Queue) {}
+
+    fn keep_last(&mut self, _target: &Target<'_>, _rows: usize, _queue: &mut Queue) {}
 
     fn stop_looking_ahead(&mut self, _target: &Target<'_>) {}
 }

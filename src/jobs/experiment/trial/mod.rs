@@ -209,8 +209,14 @@ impl Trial<'_> {
     fn repair(&self, steps: &OwnSteps<'_>, repair: &Repair, rows: Vec<Row>) -> Vec<Row> {
         let (detector, columns) = (Detector::Iqr { factor: 0.0 }, steps.columns.to_vec());
         let kind = StepKind::Detect { detector, columns, repair: Some(repair.clone()) };
-        let step = Step { name: String::new(), kind, picks_columns: false };
-        let preparation = Preparation { name: String::new(), block: String::new(), window: None, steps: vec![step] };
+        let step = Step { name: String::new(), kind, picks_columns: false, period: None };
+        let preparation = Preparation {
+            name: String::new(),
+            block: String::new(),
+            window: None,
+            time_window: None,
+            steps: vec![step],
+        };
         let passes = self.routine(&preparation).passes;
         passes[1..].iter().fold(rows, |rows, pass| match steps.training_rows {
             Some(training_rows) => pass.apply_without_lookahead(rows, training_rows),

@@ -1,11 +1,9 @@
 //! From event times to the ticks of windows of time, and back.
 
 use crate::data::table::{NULL, Word};
-use crate::data::time::{DAY, HOUR, Zone};
+use crate::data::time::{FIRST_MONDAY, HOUR, Zone};
 use crate::jobs::profile::options::Cut;
 use crate::jobs::profile::setup::Setup;
-
-const FIRST_MONDAY: Word = 4 * DAY;
 
 #[derive(Clone)]
 pub struct Axis {

@@ -79,7 +79,7 @@ fn repeats_and_confusion() {
     check_column("x", &[
         ("set(0) on x when repeats(k)", "0a 0b 1a 0b", "10 20 0 0"),
         ("set(0) on x when repeats(k, t)", "0a 0b 1a 0b _a _a", "10 20 30 0 50 60"),
-        ("confuse([10, 20], [0, 1], [0, 1]) on x", "0 1 2", "20 20 30"),
+        ("confuse([10, 20], [[0, 1], [0, 1]]) on x", "0 1 2", "20 20 30"),
         ("confuse([10, 20], [0, 0], [1, 0]) on x", "0 1 2", "10 10 30"),
     ]);
 }

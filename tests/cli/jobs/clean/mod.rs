@@ -8,7 +8,9 @@ mod formats;
 mod library;
 #[cfg(unix)]
 mod live;
+mod sensor_faults;
 mod steps;
+mod time;
 
 use crate::sandbox::{Outcome, Sandbox};
 
