@@ -24,7 +24,7 @@ fn by_hand(machine: &Machine, batch: &mut Batch, draws: &mut [Vec<i64>; 3]) {
     let (plan, rows) = (&machine.plan, batch.rows());
     for (site, draws) in plan.draws.iter().flatten().zip(draws.iter_mut()) {
         draws.resize(rows, 0);
-        site.fill(batch.positions[0], draws);
+        site.seeded(plan.seed).fill(batch.positions[0], draws);
     }
     let [year, month, day, hour, no2, temp, pres] =
         ["year", "month", "day", "hour", "NO2", "TEMP", "PRES"].map(|name| {

@@ -5,7 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -34,20 +34,28 @@ def once(command: Command) -> Figures:
     return Figures(wall, usage.ru_utime + usage.ru_stime, kib / 1024)
 
 
+def expect_same_work(done: Mapping[str, Sequence[float]], tolerance: float = 0.01) -> None:
+    """Two sides draw differently, so their amounts are a little apart."""
+    for name, amounts in done.items():
+        if any(abs(a - b) > tolerance * abs(b) for a, b in zip(amounts, next(iter(done.values())), strict=True)):
+            sys.exit(f"{name} did other work than the rest: {done}")
+
+
 def race(
-    commands: Mapping[str, Command], runs: int, work: Callable[[], Sequence[float]] | None = None
+    commands: Mapping[str, Command],
+    runs: int,
+    work: Callable[[], Sequence[float]] | None = None,
+    unchecked: Container[str] = (),
 ) -> dict[str, Figures]:
-    """The medians of commands that take turns. `work` measures what the last one wrote; all must agree within 1%."""
+    """The medians of commands that take turns. `work` measures what the last one wrote, and all must agree."""
     figures: dict[str, list[Figures]] = {name: [] for name in commands}
     done = {}
     for run in range(runs):
         for name, command in commands.items():
             figures[name].append(once(command))
-            if work and run == 0:
+            if work and run == 0 and name not in unchecked:
                 done[name] = work()
-    for name, amounts in done.items():
-        if any(abs(a - b) > 0.01 * abs(b) for a, b in zip(amounts, next(iter(done.values())), strict=True)):
-            sys.exit(f"{name} did other work than the rest: {done}")
+    expect_same_work(done)
     medians = {
         name: Figures(*(statistics.median(getattr(run, field) for run in all_runs) for field in ("wall", "cpu", "mib")))
         for name, all_runs in figures.items()

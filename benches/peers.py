@@ -11,7 +11,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import polars as pl
 
-CHANGED = {"three_rules": ["NO2", "TEMP", "PRES"], "all_noise": ["TEMP", "PRES", "DEWP", "WSPM"]}
+CHANGED = {
+    "three_rules": ["NO2", "TEMP", "PRES"],
+    "all_noise": ["TEMP", "PRES", "DEWP", "WSPM"],
+    "mixed": ["PRES", "NO2", "station"],
+}
 PARSED = {"three_rules": ["year", "hour", "TEMP", "PRES"], "all_noise": CHANGED["all_noise"]}
 
 
@@ -29,6 +33,19 @@ def polars_rules(job: str, rows: "pl.LazyFrame") -> "pl.LazyFrame":
             pl.when(~gap).then("NO2"),
             pl.when(uniform(3) < 0.1).then((pl.col("TEMP") + gauss * 2).round(2)).otherwise("TEMP"),
             pl.when(pl.col("year") >= 2015).then((pl.col("PRES") / 10).round(2)).otherwise("PRES"),
+        ]
+    elif job == "mixed":
+
+        def within(site: int, odds: float, rows: int) -> pl.Expr:
+            """Episodes may overlap here, so each row starts one a little less often."""
+            start = uniform(site) < 1 - (1 - rows * odds / (1 + (rows - 1) * odds)) ** (1 / rows)
+            return start.cast(pl.UInt8).rolling_max(rows, min_samples=1).over("station") == 1
+
+        held = pl.when(~within(0, 0.005, 6)).then("PRES").forward_fill().over("station")
+        new = [
+            pl.when(pl.col("PRES").is_not_null()).then(held),
+            pl.when(~within(1, 0.01, 12)).then("NO2"),
+            pl.when(uniform(2) < 0.05).then(pl.col("station").str.to_uppercase()).otherwise("station"),
         ]
     else:
         # One draw gives both the size and the sign, as in `pol`.

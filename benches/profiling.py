@@ -7,6 +7,7 @@ from measure import Command, race
 
 ROOT = Path(__file__).resolve().parent.parent
 DECLARED = "time datetime(year, month, day, hour)\nkey station"
+WINDOWS = ["1008", "7d", "1008 --slide 144"]
 SUMMARIZE = """
 import duckdb, json
 duckdb.execute("SET enable_progress_bar = false")
@@ -20,7 +21,7 @@ def saved(*command: str | Path) -> Command:
 
 
 def figures() -> list[float]:
-    columns = json.loads(Path("out.json").read_text())["columns"]
+    columns = json.loads(Path("out.json").read_text().partition("\n")[0])["columns"]
     return [float(column[figure] or 0) for column in columns for figure in ("mean", "std")]
 
 
@@ -30,8 +31,9 @@ def compare(pol: Path, python: Path, runs: int) -> None:
 
     ours, theirs = race({"pol": profile(), "duckdb": saved(python, "-c", SUMMARIZE)}, runs, figures).values()
     print(f"columns: {theirs.wall / ours.wall:.1f}x as fast as SUMMARIZE, {theirs.cpu / ours.cpu:.1f}x by CPU time")
-    windows = ["1008", "7d", "1008 --slide 144"]
-    race({f"window {one}": profile("-e", DECLARED, "--window", *one.split()) for one in windows}, runs)
+    windows = {f"window {one}": profile("-e", DECLARED, "--window", *one.split()) for one in WINDOWS}
+    plain, *others = race({"no windows": profile()} | windows, runs, figures).values()
+    print(", ".join(f"{name}: {one.wall / plain.wall:.1f}x the time" for name, one in zip(windows, others, strict=True)))
     tenfold = {"10x the rows": profile(copies=10), "10x, window 1008": profile("--window", "1008", copies=10)}
     race(tenfold, 1)
 

@@ -8,6 +8,7 @@ import contextlib
 import filecmp
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -15,6 +16,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from clean_peers import MEASURED
 from detecting import detectors
 from latency import through
 from measure import Command, lines, race
@@ -35,9 +37,16 @@ def generate(kind: str, path: Path, *sizes: int) -> None:
     subprocess.run([sys.executable, HERE / "data.py", kind, path, *map(str, sizes)], check=True)
 
 
-def pol(job: str, *more: str, source: Path = INPUT) -> Command:
+def pol(job: str, *more: str, source: Path = INPUT, scenario: Path | None = None) -> Command:
     log = [] if job == "all_noise" else ["--log", str(LOG)]
-    return [POL, "run", "-q", HERE / f"scenarios/{job}.pol", source, "-o", f"out{source.suffix}", *log, *more]
+    return [POL, "run", "-q", scenario or HERE / f"scenarios/{job}.pol", source, "-o", f"out{source.suffix}", *log, *more]
+
+
+def without_schema(job: str) -> Path:
+    """The scenario with its types left to the sample."""
+    bare = Path(f"{job}.pol")
+    bare.write_text(re.sub(r"schema \{.*?\}", "", (HERE / "scenarios" / bare).read_text(), flags=re.DOTALL))
+    return bare
 
 
 def against(peers: list[str], job: str, source: Path, runs: int) -> None:
@@ -48,9 +57,14 @@ def against(peers: list[str], job: str, source: Path, runs: int) -> None:
     target, log = f"out{source.suffix}", [] if job == "all_noise" else [LOG]
     commands = {"pol": pol(job, source=source)}
     commands |= {peer: [PYTHON, HERE / "peers.py", peer, job, source, target, *log] for peer in peers}
-    medians = race(commands, runs, work)
-    ours = medians.pop("pol")
-    print(f"{job}, {source.suffix}: {min(peer.wall for peer in medians.values()) / ours.wall:.1f}x the fastest peer")
+    others: dict[str, Command] = {"a copy of the file": ["sh", "-c", f"cat {source} > {target}"]}
+    if source == INPUT:
+        # It rounds to the sample's one decimal, and so changes other cells than the peers.
+        others["pol, no schema"] = pol(job, scenario=without_schema(job))
+    medians = race(commands | others, runs, work, unchecked=others)
+    fastest = min(medians[peer].wall for peer in peers)
+    for name in ["pol", *others]:
+        print(f"{job}, {source.suffix}, {name}: {fastest / medians[name].wall:.1f}x the fastest peer")
 
 
 def peers(runs: int) -> None:
@@ -58,11 +72,39 @@ def peers(runs: int) -> None:
         against(["polars-streaming", "polars-in-memory", "duckdb"], job, INPUT, runs)
 
 
-def formats(runs: int) -> None:
-    for source in [Path("in.jsonl"), Path("in.parquet")]:
-        subprocess.run([PYTHON, HERE / "convert.py", INPUT, source], check=True)
-        against(["polars-streaming", "polars-in-memory"], "three_rules", source, runs)
-        source.unlink()
+def in_format(source: Path, runs: int) -> None:
+    subprocess.run([PYTHON, HERE / "convert.py", INPUT, source], check=True)
+    against(["polars-streaming", "polars-in-memory"], "three_rules", source, runs)
+    source.unlink()
+
+
+def jsonl(runs: int) -> None:
+    in_format(Path("in.jsonl"), runs)
+
+
+def parquet(runs: int) -> None:
+    in_format(Path("in.parquet"), runs)
+
+
+def clean(runs: int) -> None:
+    """On the first 1.26 million rows, as pandas takes minutes to write all."""
+    source, script = Path("part.csv"), HERE / "clean_peers.py"
+    generate("air_quality", source, 3)
+    on = "on " + ", ".join(f"`{name}`" for name in MEASURED)
+    steps = {name: f"detect {name} {on} repair set(null)" for name in ["zscore", "iqr"]}
+
+    def work() -> list[float]:
+        return [float(subprocess.check_output([PYTHON, script, "audit", "", source, "out.csv"]))]
+
+    for name, step in (steps | {"interpolate": f"fill interpolate {on}"}).items():
+        scenario = f'input {{ nulls "NA" }}; key station; prepare steps {{ {step} }}'
+        Path("steps.pol").write_text(scenario)
+        commands: dict[str, Command] = {"pol": [POL, "clean", "-q", "steps.pol", source, "-o", "out.csv"]}
+        for peer in ["polars-streaming", "polars-in-memory", "pandas"]:
+            commands[peer] = [PYTHON, script, peer, name, source, "out.csv"]
+        ours, *theirs = (figures.wall for figures in race(commands, runs, work).values())
+        print(f"clean, {name}: {min(theirs) / ours:.1f}x the fastest peer")
+    source.unlink()
 
 
 def frames(runs: int) -> None:
@@ -147,16 +189,28 @@ def kafka(runs: int) -> None:
         for topic in ["out", "log"]:
             short_lived = ["retention.bytes=1", "segment.bytes=100000000", "file.delete.delay.ms=0"]
             subprocess.run([tool, "topic", topic, "3", *short_lived], check=True)
-        commands: dict[str, Command] = {
-            "plain loop": [loop, broker, "in", "out"],
-            "pol": relay("in"),
-            "pol, --log": relay("in", "--log", f"kafka://{broker}/log"),
-            "pol, --state": ["sh", "-c", 'rm -rf state && exec "$@"', "sh", *relay("in", "--state", "state")],
+        subprocess.run(pol("three_rules"), check=True)
+        records, messages = lines(LOG) - 1, lines(INPUT) - 1
+        logged = relay("in", "--state", "state", "--log", f"kafka://{broker}/log")
+        pairs: dict[str, tuple[Command, Command]] = {
+            "pol": ([loop, broker, "in", "out"], relay("in")),
+            "pol, --state and --log": (
+                [loop, broker, "in", "out", "log", str(records)],
+                ["sh", "-c", 'rm -rf state && exec "$@"', "sh", *logged],
+            ),
         }
-        medians, messages = race(commands, runs), lines(INPUT) - 1
-        for name, figures in medians.items():
-            share = medians["plain loop"].wall / figures.wall
-            print(f"{name}: {messages / figures.wall:,.0f} messages a second, {share:.0%} of the plain loop")
+        written = 0
+
+        def work() -> list[float]:
+            """The messages that the broker has taken since the last call."""
+            nonlocal written
+            before, written = written, int(subprocess.check_output([loop, broker, "count", "out", "log"]))
+            return [written - before]
+
+        for name, (baseline, command) in pairs.items():
+            work()
+            plain, ours = race({"plain loop": baseline, name: command}, runs, work).values()
+            print(f"{name}: {messages / ours.wall:,.0f} rows a second, {plain.wall / ours.wall:.0%} of the plain loop")
         race({"pol, a tenth as many": relay("small")}, 1)
     finally:
         subprocess.run([tool, "stop"], check=True)
@@ -169,7 +223,8 @@ def kernel(_: int) -> None:
 
 SECTIONS: list[Callable[[int], None]] = [
     peers,
-    formats,
+    jsonl,
+    parquet,
     frames,
     keyed,
     empty,
@@ -179,6 +234,7 @@ SECTIONS: list[Callable[[int], None]] = [
     keys,
     scaling,
     profile,
+    clean,
     detectors,
     kafka,
     kernel,

@@ -1,5 +1,6 @@
 """What stands between the engine and one kind of table."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, Literal, Protocol, TypeAlias
 
@@ -14,18 +15,25 @@ class ArrowTable(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 
-class Adapter:
+class Adapter(ABC):
     """Hands a table to the engine, and makes tables of the same kind from what comes back."""
 
     numbered = False
-    """Whether the data is to come back with a last column of each row's position in the input."""
+    """Whether moved rows are to come back with only their edited columns and their position in the input."""
 
     def __init__(self, arrow: ArrowTable, convert: Callable[[_polc.Table], Any]) -> None:
         self.arrow = arrow
         self.convert = convert
 
-    def restore(self, data: _polc.Table, log: _polc.Table, mask: _polc.Table) -> tuple[Any, Any, Any]:
-        return self.convert(data), self.convert(log), self.convert(mask)
+    @abstractmethod
+    def data(self, outcome: _polc.Outcome, ids: int) -> Any:
+        """The input, with the columns that came back in place of its own. `ids` counts those that go before them."""
+
+    def log(self, outcome: _polc.Outcome) -> Any:
+        return self.convert(outcome.log("string"))
+
+    def mask(self, outcome: _polc.Outcome) -> Any:
+        return self.convert(outcome.mask())
 
     def restore_plain(self, table: _polc.Table) -> Any:
         """For a table whose rows are not those of the input."""

@@ -1,10 +1,11 @@
 """pandas, whose index, labels and objects Arrow cannot hold.
 
-The engine says which input row each output row is. Only the columns in which a cell changed are taken from Arrow; the
+If rows move, the engine says which input row each output row is. Only the columns in which a cell changed are taken from Arrow; the
 others, and the index, are the frame's own in that order.
 """
 
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ except ModuleNotFoundError as missing:
     raise ModuleNotFoundError("polc reads pandas frames through PyArrow: pip install pyarrow") from missing
 
 _PLAIN_OBJECTS = {"boolean", "decimal", "empty", "floating", "integer", "integer-na", "mixed-integer-float", "string"}
+_COPIES_ON_WRITE = int(pd.__version__.partition(".")[0]) >= 3
 _NULLABLE = {
     pa.bool_(): pd.BooleanDtype(),
     **{pa.type_for_alias(f"int{bits}"): pd.api.types.pandas_dtype(f"Int{bits}") for bits in (8, 16, 32, 64)},
@@ -67,46 +69,61 @@ class PandasAdapter(Adapter):
                     "only strings or only times: convert it with astype, to_numeric or to_datetime."
                 )
 
-    def restore(self, data: _polc.Table, log: _polc.Table, mask: _polc.Table) -> tuple[Any, Any, Any]:
-        *arrays, positions = self.convert(data).columns
-        ids, arrays = arrays[: len(arrays) - len(self._columns)], arrays[len(arrays) - len(self._columns) :]
-        rows, truth = positions.to_numpy(), self.convert(mask)
-        flags = [flag.to_numpy() for flag in truth.columns]
-
-        frame = self._frame.take(rows)
-        index = frame.index
-        first = 0
-        for at, (array, clean_type) in enumerate(zip(arrays, self._types, strict=True)):
-            last = first + _count_members(clean_type)
-            changed, first = np.logical_or.reduce(flags[first:last]), last
+    def data(self, outcome: _polc.Outcome, ids: int) -> Any:
+        arrays = dict(zip(outcome.places, self.convert(outcome.data).columns, strict=True))
+        positions = arrays.pop(ids + len(self._columns), None)
+        rows = None if positions is None else positions.to_numpy()
+        frame = self._frame.copy(deep=not _COPIES_ON_WRITE) if rows is None else self._frame.take(rows)
+        index, flags = frame.index, cache(lambda: self.convert(outcome.mask()).columns)
+        for at, array in ((place - ids, array) for place, array in arrays.items() if place >= ids):
+            clean, level = self._columns[at], at < len(self._levels)
+            if not level and _is_numpy(clean.dtype, "f") and array.type == self._types[at]:
+                # Whether a cell has changed makes no difference here, so the mask can wait.
+                values = array.to_numpy()
+                column = pd.Series(values, index=frame.index, copy=not values.flags.writeable)
+                frame.isetitem(at - len(self._levels), column)
+                continue
+            first = sum(map(_count_members, self._types[:at]))
+            members = flags()[first : first + _count_members(self._types[at])]
+            changed = np.logical_or.reduce([member.to_numpy() for member in members])
             if changed.any():
-                column = _polluted(self._columns[at].take(rows), clean_type, array, changed)
-                if at < len(self._levels):
+                column = _polluted(clean if rows is None else clean.take(rows), self._types[at], array, changed)
+                if level:
                     index = _with_level(index, self._levels[at], column)
                 else:
                     # Arrow's memory is read-only.
                     frame.isetitem(at - len(self._levels), column.set_axis(frame.index).copy())
         frame.index = index
-        for at, (name, array) in enumerate(zip(("_id", "_stream"), ids, strict=False)):
-            frame.insert(at, name, array.to_pandas().array.copy())
-        return frame, self._log(log), self._mask(truth.column_names, flags, index)
+        for at, name in enumerate(("_id", "_stream")[:ids]):
+            frame.insert(at, name, arrays[at].to_pandas().array.copy())
+        # The mask is made later, when the caller may have renamed these.
+        self._index, self._column_levels = index.copy(), list(self._frame.columns.names)
+        return frame
 
     def restore_plain(self, table: _polc.Table) -> Any:
         return self.convert(table).to_pandas()
 
-    def _log(self, log: _polc.Table) -> Any:
-        records = self.convert(log)
+    def log(self, outcome: _polc.Outcome) -> Any:
+        records = self.convert(outcome.log("large_string"))
         # A dropped tuple has no row, which would make floats of the others.
-        return records.to_pandas().assign(row=_NULLABLE[pa.int64()].__from_arrow__(records["row"]))
+        log = records.drop_columns("row").to_pandas()
+        log.insert(1, "row", _NULLABLE[pa.int64()].__from_arrow__(records["row"]))
+        return log
 
-    def _mask(self, names: list[str], flags: list[Any], index: Any) -> Any:
+    def mask(self, outcome: _polc.Outcome) -> Any:
+        truth = self.convert(outcome.mask())
         labels = {name: label for name, label in zip(self._names, self._labels, strict=True)}
-        columns = [labels.get(name, name) for name in names]
-        if isinstance(self._frame.columns, pd.MultiIndex):
-            blanks = ("",) * (self._frame.columns.nlevels - 1)
+        columns = [labels.get(name, name) for name in truth.column_names]
+        if len(self._column_levels) > 1:
+            blanks = ("",) * (len(self._column_levels) - 1)
             columns = [label if isinstance(label, tuple) else (label, *blanks) for label in columns]
-            columns = pd.MultiIndex.from_tuples(columns, names=self._frame.columns.names)
-        return pd.DataFrame(np.stack(flags).T, index=index, columns=columns)
+            columns = pd.MultiIndex.from_tuples(columns, names=self._column_levels)
+        flags = np.stack([flag.to_numpy() for flag in truth.columns])
+        return pd.DataFrame(flags.T, index=self._index, columns=columns, copy=False)
+
+
+def _is_numpy(dtype: object, kinds: str) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in kinds
 
 
 def _to_arrow(column: Any) -> Any:
@@ -114,7 +131,8 @@ def _to_arrow(column: Any) -> Any:
     if pd.api.types.is_object_dtype(column.dtype) and not _is_of_one_type(column):
         return None
     try:
-        array = pa.array(column, from_pandas=True)
+        # The engine takes NaN for null, which spares a search for it here.
+        array = pa.array(column.to_numpy()) if _is_numpy(column.dtype, "fiu") else pa.array(column, from_pandas=True)
     except (pa.ArrowException, TypeError, ValueError, OverflowError):
         return None
     # Periods and intervals would pass for plain numbers.

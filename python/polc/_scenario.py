@@ -4,11 +4,11 @@ import json
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any, Generic, Literal, Self, TypedDict, TypeVar
+from functools import cached_property
+from typing import Any, Generic, Literal, Self, TypedDict, TypeVar, cast
 
 from . import _polc
-from ._adapter import ArrowTable
+from ._adapter import Adapter, ArrowTable
 from ._clean import Cleaned, CleanStream
 from ._errors import ScenarioError, ScenarioWarning
 from ._options import Params, options
@@ -32,20 +32,41 @@ class Summary(TypedDict):
     rules: dict[str, int]
 
 
-@dataclass(frozen=True, eq=False)
 class Result(Generic[T]):
-    """The polluted table and its ground truth, as tables of the input's kind."""
+    """The polluted table and its ground truth, as tables of the input's kind. Each is made when it is first read."""
 
-    data: T
-    log: T
-    """A record for each change: `id`, `row`, `stream`, `rule`, `error`, `column`, `before` and `after`."""
-    mask: T
-    """For each row of `data`, whether each cell differs from the clean one, and in `_any` whether it has a record."""
-    summary: Summary
+    def __init__(self, data: T, outcome: _polc.Outcome, kind: Adapter) -> None:
+        self._data = data
+        self._outcome = outcome
+        self._kind = kind
+
+    @property
+    def data(self) -> T:
+        return self._data
+
+    @cached_property
+    def log(self) -> T:
+        """A record for each change: `id`, `row`, `stream`, `rule`, `error`, `column`, `before` and `after`."""
+        return cast(T, self._kind.log(self._outcome))
+
+    @cached_property
+    def mask(self) -> T:
+        """For each row of `data`, whether each cell differs from the clean one, and in `_any` if it has a record."""
+        return cast(T, self._kind.mask(self._outcome))
+
+    @cached_property
+    def summary(self) -> Summary:
+        return cast(Summary, json.loads(self._outcome.summary))
+
+    def __getstate__(self) -> dict[str, object]:
+        return {"_data": self.data, "log": self.log, "mask": self.mask, "summary": self.summary}
+
+    def __repr__(self) -> str:
+        return f"Result(data={self.data!r}, summary={self.summary!r})"
 
 
 class Scenario:
-    """The parsed text of a scenario. It keeps no state, so threads can share it."""
+    """The parsed text of a scenario. Its runs do not affect each other, so threads can share it."""
 
     def __init__(self, text: str, *, name: str = "<scenario>") -> None:
         """`name` is what diagnostics call it, and the path from which its imports are found."""
@@ -76,15 +97,13 @@ class Scenario:
         """
         settings, kind = options(seed, params), adapter(table)
         try:
-            data, log, mask, summary, doubts = self._parsed.run(
-                kind.arrow, settings, ids=ids, on_bad_row=on_bad_row, numbered=kind.numbered
-            )
+            outcome = self._parsed.run(kind.arrow, settings, ids=ids, on_bad_row=on_bad_row, numbered=kind.numbered)
         except ScenarioError as error:
             kind.explain(error)
             raise
-        for doubt in doubts:
+        for doubt in outcome.warnings:
             warnings.warn(doubt, ScenarioWarning, stacklevel=2)
-        return Result(*kind.restore(data, log, mask), json.loads(summary))
+        return Result(kind.data(outcome, 2 if ids else 0), outcome, kind)
 
     def stream(
         self, rows: Iterable[Mapping[Any, Any]], *, seed: int | None = None, params: Params | None = None
@@ -101,15 +120,14 @@ class Scenario:
         """
         settings, kind = options(seed, params), adapter(table, mixed="compared")
         try:
-            data, log, mask, found, summary, doubts = self._parsed.clean(
-                kind.arrow, settings, use, numbered=kind.numbered
-            )
+            outcome, found = self._parsed.clean(kind.arrow, settings, use, numbered=kind.numbered)
         except ScenarioError as error:
             kind.explain(error)
             raise
-        for doubt in doubts:
+        for doubt in outcome.warnings:
             warnings.warn(doubt, ScenarioWarning, stacklevel=2)
-        return Cleaned(*kind.restore(data, log, mask), kind.restore_plain(found), json.loads(summary))
+        tables = kind.data(outcome, 0), kind.log(outcome), kind.mask(outcome), kind.restore_plain(found)
+        return Cleaned(*tables, json.loads(outcome.summary))
 
     def clean_stream(
         self,

@@ -221,7 +221,7 @@ class _Calls:
     def copy(self, name: str, scenario: str) -> Any:
         kind = self._adapters[name]
         run = _polc.Scenario("<scenario>", scenario).run
-        return kind.restore(*run(kind.arrow, (None, []), ids=False, on_bad_row="stop", numbered=kind.numbered)[:3])[0]
+        return kind.data(run(kind.arrow, (None, []), ids=False, on_bad_row="stop", numbered=kind.numbered), 0)
 
     def __call__(self, polluted: tuple[int, str] | None) -> tuple[str, str]:
         index, scenario = polluted or (None, "")

@@ -6,6 +6,7 @@ mod cluster;
 mod dicts;
 mod errors;
 mod experiment;
+mod outcome;
 mod rows;
 mod scenario;
 mod score;
@@ -14,6 +15,11 @@ mod table;
 mod trials;
 
 use pyo3::prelude::*;
+
+/// A result is many fresh buffers. This one takes them from huge pages and reuses them, where the system's allocator
+/// would spend as long on page faults as a run does on its rows.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[pymodule]
 mod _polc {
@@ -30,7 +36,7 @@ mod _polc {
     use crate::trials::{mutate, search};
 
     #[pymodule_export]
-    use crate::{experiment::experiment, score::score};
+    use crate::{experiment::experiment, outcome::Outcome, score::score};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -7,15 +7,16 @@ use std::path::PathBuf;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use polc::embed::{Cancel, Extent, OnBadRow, ProfileJob, ProfileOptions, STACK, TableJob};
+use polc::embed::{Cache, Cancel, Extent, OnBadRow, ProfileJob, ProfileOptions, Returned, STACK, TableJob};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::errors::{of_cleaning, of_scenario, raised};
+use crate::outcome::Outcome;
 use crate::table::{self, Table};
 
 #[pyclass(frozen, module = "polc._polc")]
-pub struct Scenario(pub polc::Scenario);
+pub struct Scenario(pub polc::Scenario, Cache);
 
 /// The seed, and the name and text of each param.
 #[derive(FromPyObject)]
@@ -58,10 +59,11 @@ impl TryFrom<Measures> for ProfileOptions {
 impl Scenario {
     #[new]
     fn new(py: Python<'_>, name: PathBuf, text: &str) -> PyResult<Self> {
-        py.detach(|| polc::Scenario::new(&name.to_string_lossy(), text)).map(Self).map_err(of_scenario)
+        py.detach(|| polc::Scenario::new(&name.to_string_lossy(), text))
+            .map(|parsed| Self(parsed, Cache::default()))
+            .map_err(of_scenario)
     }
 
-    /// The data, the log, the mask, the summary as JSON, and the warnings.
     #[pyo3(signature = (table, options, *, ids, on_bad_row, numbered))]
     fn run(
         &self,
@@ -70,20 +72,26 @@ impl Scenario {
         ids: bool,
         on_bad_row: &str,
         numbered: bool,
-    ) -> PyResult<(Table, Table, Table, String, Vec<String>)> {
+    ) -> PyResult<Outcome> {
         let on_bad_row = match on_bad_row {
             "stop" => OnBadRow::Stop,
             "pass" => OnBadRow::Pass,
             "skip" => OnBadRow::Skip,
             other => return Err(PyValueError::new_err(format!("on_bad_row is stop, pass or skip, not {other:?}"))),
         };
+        let (py, returned) = (table.py(), returned(numbered));
         let job =
-            TableJob { table: table::import(table)?, options: options.into(), ids, on_bad_row, is_numbered: numbered };
-        let tables = interruptibly(table.py(), |cancel| job.run(&self.0, cancel))?.map_err(raised)?;
-        Ok((Table(tables.data), Table(tables.log), Table(tables.mask), tables.summary, tables.warnings))
+            TableJob { table: table::import_unchecked(table)?, options: options.into(), ids, on_bad_row, returned };
+        // Starting a thread would take longer than the run.
+        let tables = if job.is_small() && self.1.is_modest() {
+            py.detach(|| job.run(&self.0, &self.1, &Cancel::default()))
+        } else {
+            interruptibly(py, |cancel| job.run(&self.0, &self.1, cancel))?
+        };
+        Outcome::new(py, tables.map_err(raised)?)
     }
 
-    /// The data, the log, the mask, what was flagged, the summary as JSON, and the warnings.
+    /// Also gives what was flagged.
     #[pyo3(signature = (table, options, choice, *, numbered))]
     fn clean(
         &self,
@@ -91,11 +99,12 @@ impl Scenario {
         options: Options,
         choice: Option<&str>,
         numbered: bool,
-    ) -> PyResult<(Table, Table, Table, Table, String, Vec<String>)> {
+    ) -> PyResult<(Outcome, Table)> {
         let (options, on_bad_row) = (options.with_choice(choice), OnBadRow::Stop);
-        let job = TableJob { table: table::import(table)?, options, ids: false, on_bad_row, is_numbered: numbered };
+        let job =
+            TableJob { table: table::import(table)?, options, ids: false, on_bad_row, returned: returned(numbered) };
         let (tables, found) = interruptibly(table.py(), |cancel| job.clean(&self.0, cancel))?.map_err(of_cleaning)?;
-        Ok((Table(tables.data), Table(tables.log), Table(tables.mask), Table(found), tables.summary, tables.warnings))
+        Ok((Outcome::new(table.py(), tables)?, Table(found)))
     }
 
     /// The profile as JSON, the page if it is wanted, and the warnings.
@@ -110,6 +119,10 @@ impl Scenario {
         let profiled = interruptibly(table.py(), |cancel| job.run(&self.0, cancel))?.map_err(raised)?;
         Ok((profiled.json, profiled.page, profiled.warnings))
     }
+}
+
+fn returned(is_numbered: bool) -> Returned {
+    if is_numbered { Returned::EditedAndIndex } else { Returned::Edited }
 }
 
 /// Works on another thread without the GIL, while this one lets Python's signal handlers run. If one raises, as that of

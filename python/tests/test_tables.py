@@ -89,9 +89,10 @@ def test_a_polars_type_that_arrow_lacks_is_refused(column):
 )
 def test_text_that_is_not_utf8_is_refused(wrap):
     table = pa.table({"x": [1, 2], "name": wrap(pa.array([b"fine", b"caf\xe9"]).view(pa.string()))})
-    for call in [polc.Scenario("scale(2) on x").run, polc.Scenario("prepare tidy { dedupe }").clean, polc.profile]:
+    for call in [polc.Scenario("duplicate").run, polc.Scenario("prepare tidy { dedupe }").clean, polc.profile]:
         with pytest.raises(polc.DataError, match=r"the column `name` is damaged: .*(?i:utf-?8)"):
             call(table)
+    assert polc.Scenario("scale(2) on x").run(table).data["name"] == table["name"]
 
 
 def test_an_empty_slice_of_text_is_not_taken_for_damage():

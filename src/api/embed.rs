@@ -5,14 +5,14 @@
 pub use super::cleaning::Settled;
 pub use super::emit::Emitted;
 pub use super::frames::{
-    Answer, Cause, Estimator, ExperimentChoices, ExperimentJob, Extent, Given, Named, Numbers, Own, OwnProblem,
-    ProfileJob, ProfileOptions, Profiled, ScoreJob, Table, TableJob, Tables, Transformer,
+    Answer, Cache, Cause, Estimator, ExperimentChoices, ExperimentJob, Extent, Given, Named, Numbers, Own, OwnProblem,
+    ProfileJob, ProfileOptions, Profiled, ScoreJob, Table, TableJob, Tables, Transformer, Truth, validate,
 };
 pub use super::frames::{Filter, Function, Goal, LEAST_RUNS, Reply, TrialJob};
 pub use super::keyed;
 pub use super::rows::{Cell, Polluted, RowCleaner, RowEngine};
 pub use crate::compiler::scenario::STACK;
-pub use crate::io::format::Cancel;
+pub use crate::io::format::{Cancel, Returned};
 pub use crate::pipeline::OnBadRow;
 
 pub fn read_scenario(path: &std::path::Path) -> Result<String, crate::Error> {

@@ -93,6 +93,14 @@ impl Batch {
         })
     }
 
+    /// Whether a row has the key of the one before it, as far as their words show. Keys come in runs.
+    #[inline]
+    pub fn repeats_key(&self, plan: &Plan, row: usize) -> bool {
+        let repeats = |words: &Vec<Word>| words.is_empty() || words[row] == words[row - 1];
+        let mut values = plan.key.iter().filter_map(|&column| plan.value_input[column]);
+        values.all(|input| repeats(&self.inputs[input])) && self.key_identities.iter().all(repeats)
+    }
+
     /// For each action, the changes that rounding has undone since this was last asked.
     pub fn take_undone(&mut self) -> Counts {
         std::mem::take(&mut self.scratch.undone)

@@ -76,6 +76,7 @@ impl Machine {
             self.find_slots(batch, state, rows.clone());
         }
         for (site, draws) in self.plan.draws.iter().zip(batch.draws.chunks_mut(self.stride)) {
+            let site = site.map(|site| site.seeded(self.plan.seed));
             site.iter().for_each(|site| site.fill(batch.positions[rows.start], &mut draws[..rows.len()]));
         }
         let frame = &mut Frame {
@@ -89,6 +90,7 @@ impl Machine {
             times: &mut batch.times,
             events: &mut batch.events,
             runtime: Runtime {
+                seed: self.plan.seed,
                 texts: &mut batch.texts,
                 heap: &mut state.heap,
                 keys: &state.keys,
@@ -134,7 +136,7 @@ impl Machine {
         let (mut key, mut scratch) = (Vec::new(), Vec::new());
         let mut slot = Keys::UNSEEN;
         for row in rows.clone() {
-            if row == rows.start || !batch.key(plan, row).eq(key.iter().copied()) {
+            if row == rows.start || !batch.repeats_key(plan, row) {
                 key.clear();
                 key.extend(batch.key(plan, row));
                 slot = state.keys.find_or_add(&key, &batch.texts, &mut scratch);

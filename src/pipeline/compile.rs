@@ -39,7 +39,8 @@ pub fn compile(request: Request<'_>, observer: &dyn Observer, first_pass: FirstP
     observer.warnings(&findings);
     let mut figures = Figures::new();
     loop {
-        let machine = Machine::new(planner::rules(&program, &options, &figures), executor);
+        let plan = Plan { has_figures: !figures.is_empty(), ..planner::rules(&program, &options, &figures) };
+        let machine = Machine::new(plan, executor);
         if machine.plan.probes.is_empty() {
             return Ok(Compiled { program, findings, options, machine });
         }

@@ -1,5 +1,7 @@
 //! What a command is asked to do with its inputs, and how it tells of its course.
 
+use std::sync::LazyLock;
+
 use super::Pace;
 use crate::compiler::check::Override;
 use crate::compiler::scenario::Findings;
@@ -7,6 +9,9 @@ use crate::engine::Executor;
 use crate::error::Fault;
 use crate::io::connector::Origin;
 use crate::io::format::Kind;
+
+/// Asking reads several files, which takes longer than a run on a small table.
+static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
 #[derive(Clone, Debug)]
 pub struct Job {
@@ -43,7 +48,7 @@ impl Job {
             key: None,
             on_bad_row: OnBadRow::Stop,
             executor: Executor::Jit,
-            threads: std::thread::available_parallelism().map_or(1, usize::from),
+            threads: *CORES,
             // With all that is made from it, a chunk of this size stays in a core's own cache.
             chunk_bytes: 192 << 10,
         }

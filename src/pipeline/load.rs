@@ -127,12 +127,12 @@ pub fn number_keys(plan: &Plan, batch: &Batch, keys: &mut Keys, rows: &mut [Row]
     let (mut key, mut scratch) = (Vec::new(), Vec::new());
     let mut previous = None;
     for (at, row) in rows.iter_mut().enumerate().filter(|(_, row)| row.is_kept()) {
-        let parts = || batch.key(plan, at);
-        row.key = previous.filter(|_| parts().eq(key.iter().copied())).unwrap_or_else(|| {
+        let repeated = previous.filter(|&(before, _)| before + 1 == at && batch.repeats_key(plan, at));
+        row.key = repeated.map(|(_, number)| number).unwrap_or_else(|| {
             key.clear();
-            key.extend(parts());
+            key.extend(batch.key(plan, at));
             keys.find_or_add(&key, &batch.texts, &mut scratch)
         });
-        previous = Some(row.key);
+        previous = Some((at, row.key));
     }
 }

@@ -3,6 +3,7 @@
 //! A kernel is handed a row's words and its key's state. It leaves its events and the new state here, and calls in for
 //! texts, queues, windows and draws.
 
+mod chacha;
 mod counts;
 mod heap;
 mod keys;
@@ -38,6 +39,7 @@ impl Event {
 
 /// All that a native function can reach.
 pub struct Runtime<'a> {
+    pub seed: u64,
     pub texts: &'a mut Texts,
     pub heap: &'a mut Heap,
     pub keys: &'a Keys,

@@ -19,6 +19,11 @@ impl Site {
         Self([seed, lane(1), lane(2), lane(3)])
     }
 
+    /// The same place under another seed.
+    pub fn seeded(self, seed: u64) -> Self {
+        Self([seed, self.0[1], self.0[2], self.0[3]])
+    }
+
     fn at(self, position: Word) -> ChaCha8Rng {
         let mut key = [0; 32];
         for (bytes, word) in key.chunks_exact_mut(8).zip(self.0) {
@@ -33,16 +38,9 @@ impl Site {
         self.at(position).next_u64() as Word
     }
 
-    /// The draws at consecutive positions, which cost a fortieth of as many single ones.
+    /// The draws at consecutive positions, which cost a small part of as many single ones.
     pub fn fill(self, first: Word, draws: &mut [Word]) {
-        let mut stream = self.at(first);
-        let mut bytes = [0; 2048];
-        for draws in draws.chunks_mut(bytes.len() / 8) {
-            stream.fill_bytes(&mut bytes[..8 * draws.len()]);
-            for (draw, bytes) in draws.iter_mut().zip(bytes.as_chunks().0) {
-                *draw = Word::from_le_bytes(*bytes);
-            }
-        }
+        super::chacha::fill(self.0, first as u64, draws);
     }
 }
 
@@ -219,9 +217,12 @@ mod tests {
     #[test]
     fn bulk_draws_are_the_single_draws() {
         let site = Site::new(7, "a");
-        let mut draws = vec![0; 700];
-        site.fill(29, &mut draws);
-        assert!(draws.iter().zip(29..).all(|(&draw, position)| draw == site.draw(position)));
+        // The second stretch passes the 2³²nd block.
+        for (first, count) in [(29, 700), ((8 << 32) - 100, 300), (128, 128), (7, 1), (1, 0)] {
+            let mut draws = vec![0; count];
+            site.fill(first, &mut draws);
+            assert!(draws.iter().zip(first..).all(|(&draw, position)| draw == site.draw(position)));
+        }
     }
 
     #[test]

@@ -30,7 +30,7 @@ impl ExperimentJob {
     /// The thread needs a stack of [`STACK`](crate::compiler::scenario::STACK) bytes.
     pub fn run(self, scenario: &Scenario, progress: Progress<'_>) -> Result<Experimented, Error> {
         let Self { table: (schema, batches), options: Options { seed, overrides, .. }, choices } = self;
-        let table = Batches { schema, batches: batches.into(), is_numbered: false, cancel: choices.cancel.clone() };
+        let table = Batches::new(schema, batches, &choices.cancel);
         let job = Job { seed, overrides, ..Job::on(vec![Origin::Batches(table)]) };
         // The caller's methods are then called in the same order every time, and never at once.
         let threads = if choices.own.is_empty() { job.threads } else { 1 };

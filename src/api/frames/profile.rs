@@ -49,7 +49,7 @@ impl ProfileJob {
     pub fn run(self, scenario: &Scenario, cancel: &Cancel) -> Result<Profiled, Error> {
         let Self { table: (schema, batches), mut options, wants_page } = self;
         options.window = options.window.or(wants_page.then_some(Extent::DEFAULT));
-        let input = Batches { schema, batches: batches.into(), is_numbered: false, cancel: cancel.clone() };
+        let input = Batches::new(schema, batches, cancel);
         let job = Job::on(vec![Origin::Batches(input)]);
         let mut gathered = Gathered { windows: Vec::new(), page: wants_page.then(ProfilePage::default) };
         let observer = Warnings::default();

@@ -3,31 +3,33 @@
 use std::sync::OnceLock;
 
 use arrow_array::RecordBatch;
-use arrow_schema::SchemaRef;
 
-use crate::compiler::scenario::Findings;
+use super::cache::{Cache, Entry, Key};
+use super::truth::{Table, Truth};
+use crate::compiler::scenario::{Findings, on_deep_stack};
 use crate::io::connector::Origin;
-use crate::io::format::{Batches, Cancel, Collector, Outlet};
+use crate::io::format::{Batches, Cancel, Collector, Outlet, Returned, arrow};
 use crate::jobs::pollute;
 use crate::pipeline::sink::Outlets;
 use crate::pipeline::{Failure, Job, Observer, OnBadRow, Source};
 use crate::{Error, Options, Scenario};
 
-pub type Table = (SchemaRef, Vec<RecordBatch>);
+/// Up to here, a second thread would cost more than it saves.
+const FEW_ROWS: usize = 8192;
 
 pub struct TableJob {
     pub table: Table,
     pub options: Options,
     pub ids: bool,
     pub on_bad_row: OnBadRow,
-    /// Adds a last column to the data, with each row's index in the input.
-    pub is_numbered: bool,
+    pub returned: Returned,
 }
 
 pub struct Tables {
     pub data: Table,
-    pub log: Table,
-    pub mask: Table,
+    /// The place of each of its fields in the whole output: the ids, the input's fields, and then the index.
+    pub places: Vec<usize>,
+    pub truth: Truth,
     /// As JSON.
     pub summary: String,
     pub warnings: Vec<String>,
@@ -43,34 +45,72 @@ impl Observer for Warnings {
 }
 
 impl TableJob {
-    /// The thread needs a stack of [`STACK`](crate::compiler::scenario::STACK) bytes.
-    pub fn run(self, scenario: &Scenario, cancel: &Cancel) -> Result<Tables, Error> {
-        self.collect(cancel, |job, outlets, observer| {
-            let summary = pollute::run(Source::open(&scenario.0, job)?, outlets, observer)?;
+    pub fn is_small(&self) -> bool {
+        self.table.1.iter().map(RecordBatch::num_rows).sum::<usize>() <= FEW_ROWS
+    }
+
+    pub fn run(self, scenario: &Scenario, cache: &Cache, cancel: &Cancel) -> Result<Tables, Error> {
+        let mut input = self.input(cancel);
+        let sample = arrow::Table::fingerprint(&input, &scenario.0.declarations)?;
+        let key = Key { schema: input.schema.clone(), sample, overrides: format!("{:?}", self.options.overrides) };
+        let cached = cache.take(&key);
+        input.columns = cached.as_ref().map(|entry| entry.columns.clone());
+        // Only the compiler and the interpreter go deep, and a new stack takes as long as a run on a small table.
+        let is_shallow = cached.as_ref().is_some_and(|entry| entry.compiled.machine.fallback.is_none());
+        let run = |job: &Job, outlets, observer: &Warnings| {
+            let source = Source::open(&scenario.0, job)?;
+            let mut entry = match cached {
+                Some(entry) => entry,
+                None => {
+                    let compiled = pollute::compile(&source, &outlets, false, observer)?;
+                    Entry {
+                        key,
+                        columns: source.reader.columns().into(),
+                        warnings: compiled.findings.each_rendered(),
+                        compiled,
+                    }
+                }
+            };
+            observer.0.get_or_init(|| entry.warnings.clone());
+            (entry.compiled.options.seed, entry.compiled.machine.plan.seed) = (source.seed(), source.seed());
+            let summary = pollute::execute(source, &entry.compiled, outlets, None, observer)?;
+            cache.keep(entry);
             Ok((summary.json(), summary.warnings))
-        })
+        };
+        if is_shallow { self.collect(input, run) } else { on_deep_stack(|| self.collect(input, run)) }
+    }
+
+    pub(super) fn input(&self, cancel: &Cancel) -> Batches {
+        let (schema, batches) = self.table.clone();
+        Batches { returned: self.returned, ..Batches::new(schema, batches, cancel) }
     }
 
     /// `work` gives its summary as JSON, and its closing warnings.
     pub(super) fn collect(
         self,
-        cancel: &Cancel,
-        work: impl FnOnce(&Job, Outlets, &dyn Observer) -> Result<(String, Vec<String>), Failure>,
+        input: Batches,
+        work: impl FnOnce(&Job, Outlets, &Warnings) -> Result<(String, Vec<String>), Failure>,
     ) -> Result<Tables, Error> {
-        let Self { table: (schema, batches), options: Options { seed, overrides, .. }, ids, on_bad_row, is_numbered } =
-            self;
-        let input = Origin::Batches(Batches { schema, batches: batches.into(), is_numbered, cancel: cancel.clone() });
-        let job = Job { seed, overrides, ids, on_bad_row, ..Job::on(vec![input]) };
-        let [data, log, mask] = [(); 3].map(|()| Collector::new(cancel));
-        let outlets = Outlets {
-            log: Some(Outlet::batches(&log)),
-            mask: Some(Outlet::batches(&mask)),
-            ..Outlets::of(Outlet::batches(&data))
-        };
+        let [data, log] = [(); 2].map(|()| Collector::new(&input.cancel));
+        let (is_small, Self { options: Options { seed, overrides, .. }, ids, on_bad_row, .. }) =
+            (self.is_small(), self);
+        let mut job = Job { seed, overrides, ids, on_bad_row, ..Job::on(vec![Origin::Batches(input)]) };
+        job.threads = if is_small { 1 } else { job.threads };
+        let outlets = Outlets { log: Some(Outlet::batches(&log)), ..Outlets::of(Outlet::batches(&data)) };
         let observer = Warnings::default();
         let (summary, closing) = work(&job, outlets, &observer)?;
         let mut warnings = observer.0.into_inner().unwrap_or_default();
         warnings.extend(closing);
-        Ok(Tables { data: data.take(), log: log.take(), mask: mask.take(), summary, warnings })
+        let (data, log) = (data.take_all(), log.take_all());
+        let rows = data.batches.iter().map(RecordBatch::num_rows).sum();
+        let labels = log.labels.expect("a run opens its log");
+        let truth = Truth { labels, records: log.records, rows, threads: job.threads };
+        Ok(Tables { data: (data.schema, data.batches), places: data.places, truth, summary, warnings })
     }
+}
+
+/// Checks all of a table that came over Arrow's C interface. A run checks just the columns that it reads, by itself.
+pub fn validate((schema, batches): &Table) -> Result<(), Error> {
+    let mut columns = batches.iter().flat_map(|batch| schema.fields().iter().zip(batch.columns()));
+    Ok(columns.try_for_each(|(field, array)| arrow::validate(field.name(), array))?)
 }

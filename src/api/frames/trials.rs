@@ -101,8 +101,7 @@ impl TrialJob<'_> {
 
     fn origins(&self) -> Vec<Origin> {
         let origin = |(_, (schema, batches)): &(String, Table)| {
-            let (schema, batches) = (schema.clone(), batches.clone().into());
-            Origin::Batches(Batches { schema, batches, is_numbered: false, cancel: Cancel::default() })
+            Origin::Batches(Batches::new(schema.clone(), batches.clone(), &Cancel::default()))
         };
         self.tables.iter().map(origin).collect()
     }

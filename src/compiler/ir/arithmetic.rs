@@ -1,6 +1,6 @@
 //! The language's arithmetic and conversions: null spreads, and what has no finite result is null.
 
-use super::{Builder, Primitive, Val};
+use super::{Builder, Operand, Primitive, Val};
 use crate::compiler::syntax::ast::Operator;
 use crate::data::table::{NULL, Type, Word, bits, float};
 use crate::data::{number, time};
@@ -34,6 +34,8 @@ impl Builder {
             return self.propagate_null(&[a, b], result);
         }
         let (x, y) = (self.widen(a), self.widen(b));
+        // Only a divisor can turn an infinity into a finite result.
+        let (x, y) = (self.unchecked(x), if operator == Operator::Divide { y } else { self.unchecked(y) });
         let result = self.raw(on_floats, x, y).or_null(true);
         if ty == Type::Float { self.finite(result) } else { self.microseconds(result) }
     }
@@ -73,7 +75,20 @@ impl Builder {
     /// Turns an infinity into null without a branch: ∞ · 0 is NaN.
     pub fn finite(&mut self, value: Val) -> Val {
         let zero = self.raw(Primitive::FloatMultiply, value, Val::float(0.0));
-        self.raw(Primitive::FloatAdd, value, zero).or_null(true)
+        let checked = self.raw(Primitive::FloatAdd, value, zero).or_null(true);
+        if let Operand::Temp(temp) = checked.operand {
+            self.unchecked.insert(temp, value);
+        }
+        checked
+    }
+
+    /// The value from before [`Builder::finite`], for a use in which an infinity ends as null anyway. A chain of sums
+    /// and products is then checked once.
+    fn unchecked(&self, value: Val) -> Val {
+        match value.operand {
+            Operand::Temp(temp) => self.unchecked.get(&temp).copied().unwrap_or(value),
+            Operand::Constant(_) => value,
+        }
     }
 
     pub fn within_calendar(&mut self, instant: Val) -> Val {
@@ -171,7 +186,7 @@ impl Builder {
     /// The whole number nearest to `value · scale`, and whether it is so far from a tie that binary and decimal
     /// rounding must agree. The margin grows with the value, which also rules out huge values and NaN.
     fn nearest_if_clear(&mut self, value: Val, scale: Val) -> (Val, Val) {
-        let scaled = self.raw(Primitive::FloatMultiply, value, scale);
+        let scaled = self.raw(Primitive::FloatMultiply, self.unchecked(value), scale);
         let shifted = self.raw(Primitive::FloatAdd, scaled, Val::float(0.5));
         let nearest = self.unary(Primitive::Floor, shifted);
         let distance = self.raw(Primitive::FloatSubtract, scaled, nearest);

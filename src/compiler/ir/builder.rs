@@ -1,5 +1,6 @@
 //! Writes steps, folding constants as it goes.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::{Kernel, Native, Operand, Primitive, Pure, Source, Step};
@@ -80,11 +81,13 @@ pub struct Builder {
     pub(super) kernel: Kernel,
     /// The text constants, with which every batch's texts begin.
     pub texts: Texts,
+    /// For each temp that [`Builder::finite`] has made, the value that it was made of.
+    pub(super) unchecked: HashMap<u32, Val>,
 }
 
 impl Default for Builder {
     fn default() -> Self {
-        Self { open: vec![Vec::new()], kernel: Kernel::default(), texts: Texts::default() }
+        Self { open: vec![Vec::new()], kernel: Kernel::default(), texts: Texts::default(), unchecked: HashMap::new() }
     }
 }
 

@@ -21,10 +21,13 @@ impl<'a> Lower<'a> {
     /// This tuple's 64 random bits at a site.
     pub fn draw(&mut self, site: &str) -> Val {
         let name = self.site_name(site);
-        let site = Site::new(self.options.seed, &name);
+        // The code holds no seed, so it serves for any.
+        let site = Site::new(0, &name);
+        self.plan.seed = self.options.seed;
         if self.is_sharing() || self.program.id.is_some() {
             let (position, recurs) = (self.draw_position(), self.is_sharing());
             let draw = self.native("draw", Type::Int, &[position], move |run, words| {
+                let site = site.seeded(run.seed);
                 if recurs { run.scratch.recent_draws.draw(site, words[0]) } else { site.draw(words[0]) }
             });
             return draw.present();

@@ -51,6 +51,10 @@ pub struct Plan {
     pub value_input: Vec<Option<usize>>,
     /// The streams of draws that the engine fills for each frame; `None` for one that turned out unused.
     pub draws: Vec<Option<Site>>,
+    /// That of all draws. It can be changed after compiling, unless the plan has figures.
+    pub seed: u64,
+    /// Whether a first pass has put figures about the input into the code.
+    pub has_figures: bool,
     /// What each event's `action` stands for.
     pub actions: Vec<Action>,
     pub rules: Vec<Rule>,

@@ -39,6 +39,19 @@ impl Digits {
         let is_short = (scaled < 99_999_999.5) & ((scaled - (sum - NO_FRACTION)).abs() < 0.499_99);
         NonZeroU64::new(select_unpredictable(is_short, spread(sum.to_bits() as u32) | ZEROS, 0)).map(Self)
     }
+
+    /// Those of a number that a [`Short`] with this scale holds.
+    #[inline(always)]
+    pub fn exact(x: f64, scale: f64) -> Option<Self> {
+        let sum = x.abs() * scale + NO_FRACTION;
+        NonZeroU64::new(select_unpredictable(is_exact(x, scale), spread(sum.to_bits() as u32) | ZEROS, 0)).map(Self)
+    }
+}
+
+#[inline(always)]
+fn is_exact(x: f64, scale: f64) -> bool {
+    let nearest = x.abs() * scale + NO_FRACTION - NO_FRACTION;
+    (nearest < 1e8) & (nearest / scale == x.abs())
 }
 
 impl Short {
@@ -66,6 +79,33 @@ impl Short {
     #[inline]
     pub fn exact(self) -> Self {
         Self { is_exact: true, ..self }
+    }
+
+    /// For exact numbers with a few more places than their column, as a change of unit gives.
+    #[inline]
+    pub fn finer(self) -> Self {
+        if !self.is_exact || self.scale.is_nan() {
+            return Self::NEVER;
+        }
+        Self::fixed((self.places + 3).min(7), self.mark).padded_to(self.places - self.optional).exact()
+    }
+
+    /// Writes what [`write_float`](super::write_float) writes, for the numbers that it [holds](Short::holds).
+    #[inline]
+    pub fn shortest(self) -> Self {
+        Self::fixed(if self.scale.is_nan() { 4 } else { self.places }, b'.').padded_to(0)
+    }
+
+    /// Whether a number is short, and is the very float that its text reads as.
+    #[inline(always)]
+    pub fn holds(self, x: f64) -> bool {
+        is_exact(x, self.scale)
+    }
+
+    /// NaN if no number is short.
+    #[inline(always)]
+    pub fn scale(self) -> f64 {
+        self.scale
     }
 
     /// What [`Digits::of`] takes.

@@ -29,9 +29,15 @@ pub fn write_shortest(x: f64, out: &mut Vec<u8>) {
     }
 }
 
+/// The float that [`write_shortest`] of a finite one reads as.
+#[inline]
+pub fn at_fifteen_digits(x: f64) -> f64 {
+    Decimal::of(x).trimmed().to_float().copysign(x) + 0.0
+}
+
 /// Whether its decimal value identifies a finite float.
 pub fn has_fifteen_digits(x: f64) -> bool {
-    Decimal::of(x).trimmed().to_float() == x.abs()
+    at_fifteen_digits(x) == x
 }
 
 /// Like [`write_shortest`] if 15 digits identify the float, and otherwise with all that do. Infinities are written too.

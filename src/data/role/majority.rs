@@ -60,8 +60,14 @@ impl Majority {
 }
 
 impl Frequent {
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, value: f64) {
+        let last = &mut self.counters[self.last];
+        if last.value == value {
+            *last = Counter { value, votes: last.votes + 1, count: last.count + 1, runs: last.runs.max(1) };
+            self.values += 1;
+            return;
+        }
         let claim = |counter: &Counter| if counter.value == value { 0 } else { counter.votes + 1 };
         let place = (0..self.counters.len()).min_by_key(|&place| claim(&self.counters[place])).unwrap_or_default();
         let counter = &mut self.counters[place];

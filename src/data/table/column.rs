@@ -188,6 +188,11 @@ impl Column {
         self.nulls.has_value(x)
     }
 
+    /// Whether `nulls` lists any number.
+    pub fn has_markers(&self) -> bool {
+        self.nulls.has_values()
+    }
+
     pub fn decimal_mark(&self) -> u8 {
         self.notation.decimal
     }
@@ -280,6 +285,17 @@ impl Column {
         }
     }
 
+    /// What a finite float reads as once [`Column::write`] has written it; nothing if only its text can tell.
+    #[inline]
+    pub fn as_written(&self, x: f64) -> Option<f64> {
+        match self.decimals {
+            _ if self.style.exponent.is_some() || self.notation.has_extra_marks() => None,
+            Some(decimals) => Some(number::round(x, decimals.into())),
+            None if self.style.has_all_digits => Some(x + 0.0),
+            None => Some(number::at_fifteen_digits(x)),
+        }
+    }
+
     /// The decimals up to which a number is filled with zeros.
     #[inline]
     pub(super) fn padding(&self) -> u8 {
@@ -318,7 +334,8 @@ impl Column {
 
     /// Writes a value that is neither null nor text, in the style of the column and of `like`, the cell it replaces.
     pub fn write(&self, value: Word, like: &[u8], out: &mut Vec<u8>) {
-        if self.short().append(if self.ty == Type::Int { value as f64 } else { float(value) }, out).is_some() {
+        let (short, number) = (self.short(), if self.ty == Type::Int { value as f64 } else { float(value) });
+        if short.append(number, out).or_else(|| short.finer().append(number, out)).is_some() {
             return;
         }
         let start = out.len();

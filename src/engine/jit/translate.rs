@@ -33,6 +33,17 @@ fn signature(target: TargetFrontendConfig, words: usize) -> Signature {
     Signature { params: vec![word; words], returns: vec![word], call_conv: target.default_call_conv }
 }
 
+/// Whether the steps are few, cheap, and have no effect but their events.
+fn only_emits(steps: &[Step]) -> bool {
+    const FEW: usize = 6;
+    let is_plain = |step: &Step| match step {
+        Step::Let { source, .. } => matches!(source, Source::Input(_) | Source::Variable(_) | Source::Primitive(..)),
+        Step::If(_, then, otherwise) => otherwise.is_empty() && then.len() == 1 && matches!(then[0], Step::Emit { .. }),
+        step => matches!(step, Step::Emit { .. }),
+    };
+    steps.len() <= FEW && steps.iter().all(is_plain)
+}
+
 fn register(float: bool) -> Type {
     if float { types::F64 } else { types::I64 }
 }
@@ -142,10 +153,13 @@ impl<'a> Translator<'a> {
                     self.code.def_var(variable, value);
                 }
                 Step::Store(offset, value) => self.store(*value, self.state, 8 * *offset as usize),
-                Step::Emit { action, operands } => self.emit(*action, *operands),
+                Step::Emit { action, operands } => self.emit(*action, *operands, None),
                 Step::Time(time) => {
                     let place = self.in_row(offset_of!(Arguments, times));
                     self.store(*time, place, 0);
+                }
+                Step::If(condition, then, otherwise) if otherwise.is_empty() && only_emits(then) => {
+                    self.guarded(*condition, then, None);
                 }
                 Step::If(condition, then, otherwise) => self.branch(*condition, then, otherwise),
                 Step::Tuple(body) => {
@@ -181,7 +195,23 @@ impl<'a> Translator<'a> {
         self.enter(join);
     }
 
-    fn emit(&mut self, action: u32, [value, extra]: [Operand; 2]) {
+    /// Runs steps that [`only_emits`] allows whatever the condition is, and counts their events only if it holds.
+    /// A drawn condition cannot be predicted, and a wrong guess costs more than these steps.
+    fn guarded(&mut self, condition: Operand, steps: &[Step], outer: Option<Value>) {
+        let (condition, zero) = (self.condition(condition), self.constant(0));
+        let inner = outer.unwrap_or_else(|| self.constant(size_of::<Event>()));
+        let advance = self.code.ins().select(condition, inner, zero);
+        for step in steps {
+            match step {
+                Step::Emit { action, operands } => self.emit(*action, *operands, Some(advance)),
+                Step::If(condition, then, _) => self.guarded(*condition, then, Some(advance)),
+                _ => self.steps(std::slice::from_ref(step)),
+            }
+        }
+    }
+
+    /// `advance` is by how many bytes the next event lies further, if that may be none.
+    fn emit(&mut self, action: u32, [value, extra]: [Operand; 2], advance: Option<Value>) {
         const { assert!(offset_of!(Event, row) == 0 && offset_of!(Event, action) == 4) };
         let event = self.code.use_var(self.next_event);
         let action = self.constant((action as usize) << 32);
@@ -189,7 +219,8 @@ impl<'a> Translator<'a> {
         self.code.ins().store(TRUSTED, head, event, 0);
         self.store(value, event, offset_of!(Event, value));
         self.store(extra, event, offset_of!(Event, extra));
-        let next = self.code.ins().iadd_imm_s(event, size_of::<Event>() as i64);
+        let advance = advance.unwrap_or_else(|| self.constant(size_of::<Event>()));
+        let next = self.code.ins().iadd(event, advance);
         self.code.def_var(self.next_event, next);
     }
 

@@ -251,7 +251,7 @@ fn same(column: &Column, texts: &Texts, a: Word, b: Word) -> bool {
 }
 
 /// Joins the parts with slashes. If there are several, a backslash goes before each slash or backslash within one.
-fn write_key(input: &dyn CleanCells, row: usize, key: &[usize], out: &mut Vec<u8>) {
+pub fn write_key(input: &dyn CleanCells, row: usize, key: &[usize], out: &mut Vec<u8>) {
     let is_special = |byte: &u8| b"/\\".contains(byte);
     for (index, &column) in key.iter().enumerate() {
         out.extend((index > 0).then_some(b'/'));

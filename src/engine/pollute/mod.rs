@@ -10,6 +10,6 @@ mod tuple;
 mod waiting;
 
 pub use diff::{Diff, Entry, Piece, Shape, Touched};
-pub use differ::{Adapt, CleanCells, Differ};
+pub use differ::{Adapt, CleanCells, Differ, write_key};
 pub use router::{Emission, Router};
 pub use tuple::{Packed, Tuple, TupleRef};

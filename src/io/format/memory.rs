@@ -4,11 +4,12 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use arrow_array::{ArrayRef, BooleanArray, RecordBatch};
-use arrow_buffer::BooleanBuffer;
-use arrow_schema::{DataType, Field, Schema, SchemaRef};
+use arrow_array::RecordBatch;
+use arrow_schema::{Schema, SchemaRef};
 
+use super::records::{Labels, Records};
 use super::{ByteSink, Portion};
+use crate::data::table::Column;
 use crate::error::Fault;
 
 /// Ends one run from another thread.
@@ -30,13 +31,28 @@ impl Cancel {
 pub struct Batches {
     pub schema: SchemaRef,
     pub batches: Arc<[RecordBatch]>,
-    /// Adds a last field, which no rule sees, with each row's index in the table.
-    pub is_numbered: bool,
+    /// Which fields a writer of record batches may leave out, as the caller has them anyway.
+    pub returned: Returned,
+    /// Those of an earlier table with the same schema and sample.
+    pub columns: Option<Arc<[Column]>>,
     pub cancel: Cancel,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Returned {
+    All,
+    /// Only the fields that rules may change, unless rows move.
+    Edited,
+    /// Only those. If rows move, a last field, which no rule sees, has each row's index in the table.
+    EditedAndIndex,
 }
 
 impl Batches {
     pub const NAME: &str = "the table";
+
+    pub fn new(schema: SchemaRef, batches: Vec<RecordBatch>, cancel: &Cancel) -> Self {
+        Self { schema, batches: batches.into(), returned: Returned::All, columns: None, cancel: cancel.clone() }
+    }
 
     /// At a word for each cell.
     pub fn size(&self) -> u64 {
@@ -44,68 +60,68 @@ impl Batches {
     }
 }
 
-/// Keeps the batches of one output.
+/// Keeps what is written to one output.
 #[derive(Clone)]
 pub struct Collector {
-    table: Arc<Mutex<(SchemaRef, Vec<RecordBatch>)>>,
+    collected: Arc<Mutex<Collected>>,
     cancel: Cancel,
+}
+
+pub struct Collected {
+    pub schema: SchemaRef,
+    pub batches: Vec<RecordBatch>,
+    /// The place of each of their fields in the whole output.
+    pub places: Vec<usize>,
+    /// A log has these in place of batches.
+    pub labels: Option<Arc<Labels>>,
+    pub records: Vec<Records>,
+}
+
+impl Default for Collected {
+    fn default() -> Self {
+        let (batches, places, records) = Default::default();
+        Self { schema: Arc::new(Schema::empty()), batches, places, labels: None, records }
+    }
 }
 
 impl Collector {
     pub fn new(cancel: &Cancel) -> Self {
-        Self { table: Arc::new(Mutex::new((Arc::new(Schema::empty()), Vec::new()))), cancel: cancel.clone() }
+        Self { collected: Arc::default(), cancel: cancel.clone() }
     }
 
     pub fn take(&self) -> (SchemaRef, Vec<RecordBatch>) {
-        let (schema, batches) = &mut *self.table();
-        (schema.clone(), std::mem::take(batches))
+        let Collected { schema, batches, .. } = self.take_all();
+        (schema, batches)
     }
 
-    fn table(&self) -> MutexGuard<'_, (SchemaRef, Vec<RecordBatch>)> {
-        self.table.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn take_all(&self) -> Collected {
+        std::mem::take(&mut self.collected())
     }
 
-    pub fn sink(&self, schema: &SchemaRef) -> Box<dyn ByteSink> {
-        self.table().0 = schema.clone();
+    fn collected(&self) -> MutexGuard<'_, Collected> {
+        self.collected.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// `present` are the fields of the schema that batches have.
+    pub fn sink(&self, schema: &SchemaRef, present: &[usize]) -> Box<dyn ByteSink> {
+        let schema = Arc::new(schema.project(present).expect("the fields are the schema's"));
+        *self.collected() = Collected { schema, places: present.to_vec(), ..Collected::default() };
         Box::new(self.clone())
     }
 
-    /// Takes the lines of a mask. Only the `edited` columns and the last one can hold a 1.
-    pub fn mask_sink<'a>(&self, names: impl Iterator<Item = &'a str>, mut edited: Vec<usize>) -> Box<dyn ByteSink> {
-        let fields: Vec<_> = names.map(|name| Field::new(name, DataType::Boolean, false)).collect();
-        edited.push(fields.len() - 1);
-        let schema = Arc::new(Schema::new(fields));
-        Box::new(MaskSink { batches: self.sink(&schema), schema, edited })
+    pub fn log_sink(&self, labels: &Arc<Labels>) -> Box<dyn ByteSink> {
+        self.collected().labels = Some(labels.clone());
+        Box::new(self.clone())
     }
 }
 
 impl ByteSink for Collector {
     fn write(&mut self, portion: &mut Portion) -> Result<(), Fault> {
-        self.table().1.extend(portion.batch.take());
-        self.cancel.check()
-    }
-}
-
-struct MaskSink {
-    schema: SchemaRef,
-    edited: Vec<usize>,
-    batches: Box<dyn ByteSink>,
-}
-
-impl ByteSink for MaskSink {
-    fn write(&mut self, portion: &mut Portion) -> Result<(), Fault> {
-        // Each cell is a digit, and a comma or a line end.
-        let (lines, columns) = (&portion.bytes, self.schema.fields().len());
-        let rows = lines.len() / (2 * columns);
-        if rows > 0 {
-            let array = |bits| Arc::new(BooleanArray::new(bits, None)) as ArrayRef;
-            let mut arrays = vec![array(BooleanBuffer::new_unset(rows)); columns];
-            for &column in &self.edited {
-                let is_set = |row| lines[2 * (row * columns + column)] == b'1';
-                arrays[column] = array(BooleanBuffer::collect_bool(rows, is_set));
-            }
-            portion.batch = Some(RecordBatch::try_new(self.schema.clone(), arrays).expect("the arrays fit the schema"));
+        let mut collected = self.collected();
+        collected.batches.extend(portion.batch.take());
+        if collected.labels.is_some() && !portion.records.all.is_empty() {
+            collected.records.push(std::mem::take(&mut portion.records));
         }
-        self.batches.write(portion)
+        self.cancel.check()
     }
 }

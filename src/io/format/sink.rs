@@ -1,5 +1,6 @@
 //! Where the bytes of one output go, in order.
 
+use super::records::Records;
 use crate::error::Fault;
 
 /// Some output, on its way from a writer to its sink.
@@ -8,6 +9,8 @@ pub struct Portion {
     pub bytes: Vec<u8>,
     /// What a columnar writer has made of the bytes.
     pub batch: Option<arrow_array::RecordBatch>,
+    /// A columnar writer takes new numbers from these, and a log in memory keeps them.
+    pub records: Records,
 }
 
 pub trait ByteSink: Send {

@@ -1,8 +1,10 @@
 //! Turns rows into the bytes of a format, on any thread.
 
+use std::ops::{Range, RangeInclusive};
+
 use super::{ByteSink, Chunk, Kind, Outlet, Portion, Stamper, write_cell};
 use crate::data::encoding::Encoding;
-use crate::data::table::Column;
+use crate::data::table::{Column, Word};
 use crate::engine::pollute::Diff;
 use crate::error::Fault;
 
@@ -37,6 +39,9 @@ impl Ids {
     }
 }
 
+/// The ints that a column of the output holds. Floats have all.
+pub type WordRange = RangeInclusive<Word>;
+
 /// Appends rows to a portion's bytes. Each thread has its own.
 pub trait Writer: Send + Sync {
     fn fork(&self) -> Box<dyn Writer>;
@@ -58,6 +63,19 @@ pub trait Writer: Send + Sync {
     fn copies_through(&self) -> bool {
         false
     }
+
+    /// Whether the output is made of the chunk's arrays, so that [`Writer::rows`] is of use.
+    fn keeps_arrays(&self) -> bool {
+        false
+    }
+
+    /// If it takes a column's new numbers from the portion's records, which words it can hold.
+    fn takes_words(&self, _column: usize) -> Option<WordRange> {
+        None
+    }
+
+    /// Appends rows that have no changes but such records. `position` is that of the first.
+    fn rows(&mut self, _chunk: &dyn Chunk, _rows: Range<u32>, _position: Word, _lane: u32, _out: &mut Vec<u8>) {}
 
     /// Whether a cell without quotes can hold no comma, as in CSV and JSON.
     fn separates_by_commas(&self) -> bool {

@@ -1,5 +1,7 @@
 //! From a scenario's declarations and the user's rules to a plan that reads every column.
 
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
 use super::Options;
 use super::options::Cut;
 use crate::compiler::check::{Declarations, Environment, column_of_flag};
@@ -23,6 +25,8 @@ pub struct Setup {
     pub cut: Option<Cut>,
     pub rules: Vec<String>,
     pub arrival: Option<usize>,
+    /// Windows close one after another, so threads share the columns of each.
+    pub pool: Option<ThreadPool>,
 }
 
 /// The declarations of a scenario, with the user's rules in place of its statements.
@@ -69,7 +73,10 @@ impl Setup {
         let machine = Machine::new(plan, job.executor);
         let is_newest_first = program.is_newest_first;
         let (zone, rules) = (program.zone.clone(), options.rules.clone());
-        Ok((Self { machine, zone, has_time, is_newest_first, cut, rules, arrival }, program))
+        let pool = cut
+            .filter(|_| job.threads > 1)
+            .and_then(|_| ThreadPoolBuilder::new().num_threads(job.threads).build().ok());
+        Ok((Self { machine, zone, has_time, is_newest_first, cut, rules, arrival, pool }, program))
     }
 
     pub fn columns(&self) -> &[Column] {

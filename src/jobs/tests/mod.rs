@@ -1,6 +1,7 @@
 //! Tests of whole runs, from a scenario's text and an input to the bytes that are written.
 
 mod agreement;
+mod arrays;
 mod distributions;
 mod division;
 mod formatting;

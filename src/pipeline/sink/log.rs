@@ -1,14 +1,18 @@
 //! The log: one record each time a rule really changes something.
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use arrow_schema::{DataType, Field};
+use arrow_schema::DataType;
 
+use super::portions::Portions;
 use crate::compiler::plan::Plan;
 use crate::engine::pollute::{Diff, Entry, Piece};
 use crate::error::Fault;
-use crate::io::format::arrow::{RecordSink, Value};
+use crate::io::format::arrow::Style;
+use crate::io::format::cursor::{Counter, Cursor};
 use crate::io::format::formula::write_guarded_cell;
+use crate::io::format::records::{Labels, LogTable, Records, Side};
 use crate::io::format::{self, ByteSink, Kind, LineSink, Outlet, Target, write_line};
 
 pub const HEADER: [&str; 8] = ["id", "row", "stream", "rule", "error", "column", "before", "after"];
@@ -20,9 +24,10 @@ const KEY: &str = "key";
 pub struct Log {
     kind: Kind,
     has_key: bool,
-    /// These two concern Parquet and Arrow.
-    id_type: DataType,
-    threads: usize,
+    has_id: bool,
+    labels: Arc<Labels>,
+    /// For a file of Parquet or Arrow, with the threads that may encode it.
+    table: Option<(LogTable, usize)>,
     /// For each action, the part of its records between `row` and `before`, which never varies.
     middles: Vec<Range<usize>>,
     /// Holds the middles, and room after them for copies of a fixed width.
@@ -32,19 +37,22 @@ pub struct Log {
     pub longest_middle: usize,
 }
 
+fn names(has_key: bool) -> impl Iterator<Item = &'static str> {
+    HEADER.into_iter().chain(has_key.then_some(KEY))
+}
+
 fn write_json(text: &[u8], out: &mut Vec<u8>) {
     serde_json::to_writer(out, &String::from_utf8_lossy(text)).expect("writing to memory cannot fail");
 }
 
 impl Log {
-    pub fn new(plan: &Plan, kind: Kind, may_need_quotes: bool, threads: usize) -> Self {
+    pub fn new(plan: &Plan, outlet: &Outlet, may_need_quotes: bool, threads: usize) -> Self {
+        let kind = outlet.producer().map(|_| Kind::Jsonl).or(outlet.kind()).unwrap_or(Kind::Csv);
         let mut text = Vec::new();
         let middle = |action| {
             let (start, middle) = (text.len(), &mut text);
             for (name, label) in HEADER[2..].iter().zip(plan.labels(action).unwrap_or_default()) {
-                if !kind.is_lines() {
-                    Value::Bytes(label.as_bytes()).put(middle);
-                } else if kind == Kind::Jsonl {
+                if kind == Kind::Jsonl {
                     middle.extend(format!(",\"{name}\":").bytes());
                     write_json(label.as_bytes(), middle);
                 } else {
@@ -56,43 +64,48 @@ impl Log {
                     }
                 }
             }
-            middle.extend(kind.is_lines().then_some(b','));
+            middle.push(b',');
             start..middle.len()
         };
         let middles: Vec<_> = plan.actions.iter().map(middle).collect();
         let longest_middle = middles.iter().map(Range::len).max().unwrap_or(0);
         text.extend([0; 128]);
-        let (id_type, has_key) = (Value::id_type(plan), plan.logs_keys);
-        Self { kind, has_key, id_type, threads, middles, text, may_need_quotes, longest_middle }
+        let (has_id, has_key) = (plan.id.is_some(), plan.logs_keys);
+        let labels = Arc::new(Labels::new(plan, names(has_key).collect()));
+        let is_file = !kind.is_lines() && outlet.collector.is_none();
+        let table = is_file.then(|| (LogTable::new(labels.clone(), DataType::Utf8, 0), threads));
+        Self { kind, has_key, has_id, labels, table, middles, text, may_need_quotes, longest_middle }
     }
 
     pub fn sink(&self, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
         if let Some(producer) = outlet.producer() {
             return Ok(Box::new(crate::io::format::message::RecordSink(producer.clone())));
         }
-        let names = HEADER.into_iter().chain(self.has_key.then_some(KEY));
-        if !self.kind.is_lines() {
-            let types = [self.id_type.clone(), DataType::Int64].into_iter().chain(std::iter::repeat(DataType::Utf8));
-            let fields = names.zip(types).map(|(name, ty)| Field::new(name, ty, name == "row")).collect();
-            return Ok(Box::new(RecordSink::new(outlet, fields, Target { kind: self.kind, threads: self.threads })?));
+        if let Some(collector) = &outlet.collector {
+            return Ok(collector.log_sink(&self.labels));
+        }
+        if let Some((LogTable { schema, .. }, threads)) = &self.table {
+            let fields = Vec::from_iter(0..schema.fields().len());
+            return Target { kind: self.kind, threads: *threads }.sink(outlet, schema, &fields, &Style::default());
         }
         let mut header = Vec::new();
         if self.kind == Kind::Csv {
-            write_line(names, &mut header);
+            write_line(names(self.has_key), &mut header);
         }
         Ok(Box::new(LineSink::plain(outlet, &header)?))
     }
 
     /// Appends a tuple's records under its output row, and after them that of the action that made it a copy.
     #[inline]
-    pub fn write(&self, diff: &Diff, row: Option<u64>, copy: Option<u32>, out: &mut Vec<u8>) {
+    pub fn write(&self, diff: &Diff, row: Option<u64>, copy: Option<u32>, portions: &mut Portions) {
+        if self.is_table() {
+            return portions.data.records.add(diff, row, copy);
+        }
+        let out = &mut portions.log.bytes;
         let copy = copy.map(|action| Entry { action, before: Piece::default(), after: Piece::default() });
         let entries = diff.entries.iter().chain(&copy);
         if self.kind == Kind::Jsonl {
             return entries.for_each(|entry| self.write_object(diff, row, entry, out));
-        }
-        if self.kind != Kind::Csv {
-            return entries.for_each(|entry| self.write_values(diff, row, entry, out));
         }
         let start = out.len();
         match diff.id {
@@ -118,7 +131,62 @@ impl Log {
         }
     }
 
-    /// Whether the shortcut can write this log.
+    /// Appends, as CSV, the records from a stretch on. They must all be of numbers in rows of the output.
+    pub fn write_numbers(&self, records: &Records, first_stretch: usize, sides: &mut [Side; 2], out: &mut Vec<u8>) {
+        let first = records.start_of(first_stretch);
+        self.labels.speller.spell(&records.all[first..], &records.text, sides);
+        let (mut ids, mut rows, mut id, mut key) = (Counter::default(), Counter::default(), Vec::new(), Vec::new());
+        for (stretch, places) in records.stretches_from(first_stretch) {
+            id.clear();
+            key.clear();
+            write_guarded_cell(&records.text[stretch.id.range()], &mut id);
+            if self.has_key {
+                key.push(b',');
+                write_guarded_cell(&records.text[stretch.key.range()], &mut key);
+            }
+            let spelled = |side: &Side| side.range(places.end - 1 - first).end - side.range(places.start - first).start;
+            let each = 2 * Counter::MOST_DIGITS + self.longest_middle + id.len() + key.len() + 2;
+            let mut cursor = Cursor::new(out, places.len() * each + spelled(&sides[0]) + spelled(&sides[1]));
+            for (at, record) in (places.start - first..).zip(&records.all[places]) {
+                if self.has_id {
+                    cursor.copy::<16>(&id, 0..id.len());
+                } else {
+                    ids.write((stretch.position + i64::from(record.row)) as u64, &mut cursor);
+                }
+                cursor.push(b',');
+                rows.write((stretch.row.unwrap_or_default() + i64::from(record.row)) as u64, &mut cursor);
+                cursor.copy::<48>(&self.text, self.middles[record.action as usize].clone());
+                cursor.copy::<16>(&sides[0].bytes, sides[0].range(at));
+                cursor.push(b',');
+                cursor.copy::<16>(&sides[1].bytes, sides[1].range(at));
+                if self.has_key {
+                    cursor.copy::<16>(&key, 0..key.len());
+                }
+                cursor.push(b'\n');
+            }
+            let end = cursor.end();
+            out.truncate(end);
+        }
+    }
+
+    /// Hands the records of a portion on, once the output has taken its numbers from them.
+    pub fn seal(&self, Portions { data, log, .. }: &mut Portions) -> Result<(), Fault> {
+        match &self.table {
+            _ if !self.is_table() || data.records.all.is_empty() => {}
+            Some((table, _)) => {
+                log.batch = Some(
+                    table.batch(&data.records).map_err(|cause| Fault::new(format!("cannot write the log: {cause}")))?,
+                )
+            }
+            None => log.records = data.records.take(),
+        }
+        Ok(())
+    }
+
+    pub fn is_table(&self) -> bool {
+        !self.kind.is_lines()
+    }
+
     pub fn is_csv(&self) -> bool {
         self.kind == Kind::Csv
     }
@@ -127,18 +195,6 @@ impl Log {
     #[inline(always)]
     pub fn middle(&self, action: u32) -> (&[u8], Range<usize>) {
         (&self.text, self.middles[action as usize].clone())
-    }
-
-    #[inline(never)]
-    fn write_values(&self, diff: &Diff, row: Option<u64>, entry: &Entry, out: &mut Vec<u8>) {
-        Value::of_id(diff).put(out);
-        row.map_or(Value::Null, |row| Value::Word(row as i64)).put(out);
-        out.extend_from_slice(&self.text[self.middles[entry.action as usize].clone()]);
-        Value::Bytes(diff.get(entry.before)).put(out);
-        Value::Bytes(diff.get(entry.after)).put(out);
-        if self.has_key {
-            Value::Bytes(diff.get(diff.key)).put(out);
-        }
     }
 
     #[inline(never)]

@@ -4,6 +4,7 @@ mod episodes;
 mod lineage;
 mod log;
 mod outputs;
+mod portions;
 mod render;
 mod shortcut;
 

@@ -1,17 +1,15 @@
 //! The outputs of a run: how threads render them, and where the results go in order.
 
-use super::episodes::{EpisodeSpan, Episodes};
+use super::episodes::Episodes;
 use super::log::Log;
+use super::portions::Portions;
 use crate::compiler::plan::Plan;
-use crate::data::table::Word;
 use crate::data::text::quote;
 use crate::data::time::Zone;
 use crate::error::Fault;
 use crate::io::format::formula::write_guarded_line;
 use crate::io::format::message::Packer;
-use crate::io::format::{
-    self, ByteSink, Demand, Ids, Kind, LineSink, NewChunk, Outlet, Portion, SENT, Stamper, Target, Writer,
-};
+use crate::io::format::{self, ByteSink, Demand, Ids, Kind, LineSink, NewChunk, Outlet, SENT, Stamper, Target, Writer};
 use crate::pipeline::spill::Sorter;
 use crate::pipeline::{Job, Source};
 
@@ -76,12 +74,11 @@ impl Writers {
         if let Some(producer) = outlets.data.producer() {
             data = Box::new(Packer::new((data, to), producer, plan, source.job.key.as_deref(), stamper.take())?);
         }
-        let log_kind = |log: &Outlet| log.producer().map(|_| Kind::Jsonl).or(log.kind()).unwrap_or(Kind::Csv);
         let mut clean = outlets.clean.as_ref().map(|clean| writer(clean.kind().unwrap_or(to), Ids::Id)).transpose()?;
         if outlets.clean.as_ref().is_some_and(|clean| Kind::names_json_lines(&clean.name)) {
             clean.iter_mut().for_each(|clean| clean.use_lines());
         }
-        let log = outlets.log.as_ref().map(|log| Log::new(plan, log_kind(log), !data.separates_by_commas(), threads));
+        let log = outlets.log.as_ref().map(|log| Log::new(plan, log, !data.separates_by_commas(), threads));
         let encoding = data.encoding();
         let adapt = (!encoding.is_utf8())
             .then(|| Box::new(move |text: &mut Vec<u8>, from| encoding.replace_missing(text, from)) as _);
@@ -111,27 +108,9 @@ fn stamper(writer: &mut dyn Writer, plan: &Plan, to: Kind) -> Result<Stamper, Fa
 
 fn mask_sink(plan: &Plan, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
     let names = plan.columns.iter().map(|column| column.name.as_str()).chain(["_any"]);
-    if let Some(collector) = &outlet.collector {
-        return Ok(collector.mask_sink(names, plan.edited()));
-    }
     let mut header = Vec::new();
     write_guarded_line(names, &mut header);
     Ok(Box::new(LineSink::plain(outlet, &header)?))
-}
-
-/// What a renderer has made since it last wrote.
-#[derive(Default)]
-pub struct Portions {
-    pub data: Portion,
-    pub log: Portion,
-    pub mask: Portion,
-    pub clean: Portion,
-    pub lineage: Vec<u8>,
-    pub spans: Vec<EpisodeSpan>,
-    /// With `order by time`: the records to sort, the key and the end of each, and what stood between the rows.
-    pub unsorted: Vec<u8>,
-    pub sort_keys: Vec<(Word, usize)>,
-    pub fillers: Vec<u8>,
 }
 
 pub struct Outputs {
@@ -170,6 +149,7 @@ impl Outputs {
         ] {
             sink.into_iter().try_for_each(|sink| sink.write(portion))?;
             portion.bytes.clear();
+            portion.records.clear();
         }
         self.lineage.iter_mut().try_for_each(|outlet| outlet.put(lineage))?;
         lineage.clear();

@@ -5,8 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::episodes::EpisodeSpan;
-use super::log::Log;
-use super::outputs::Portions;
+use super::portions::Portions;
 use super::shortcut::{Destination, Shortcut};
 use super::{Lineage, Outputs, Writers};
 use crate::compiler::plan::Plan;
@@ -60,13 +59,7 @@ impl<'a> Renderer<'a> {
             clean: writers.clean.as_ref().map(|clean| clean.fork()),
             line_end: writers.data.line_end(),
             differ: Differ::new(plan, writers.adapt.as_deref().map(|adapt| adapt as _)),
-            shortcut: Shortcut::new(plan, &*writers.data).filter(|_| {
-                !plan.sorts
-                    && !writers.has_mask
-                    && !writers.has_lineage
-                    && writers.stamper.is_none()
-                    && writers.log.as_ref().is_none_or(Log::is_csv)
-            }),
+            shortcut: Shortcut::new(plan, writers),
             portions: Portions::default(),
             sorts: plan.sorts,
             pacer: None,
@@ -129,7 +122,7 @@ impl<'a> Renderer<'a> {
                 Emission::Filler(_) => {}
                 Emission::NotBefore(time) => self.wait_for(time, (chunk, batch), flush)?,
                 Emission::Tuple { reference: TupleRef::InBatch(tuple), copy, rows: rows @ 0..=1 } => {
-                    if rows == 0 || copy.is_some() || !self.takes_shortcut(chunk, &tuple) {
+                    if rows == 0 || copy.is_some() || !self.takes_shortcut(chunk, batch, &tuple) {
                         self.tuple(chunk, batch, &tuple, copy, rows == 1);
                     }
                 }
@@ -187,7 +180,9 @@ impl<'a> Renderer<'a> {
     }
 
     fn flush(&mut self, chunk: &dyn Chunk, flush: Flush<'_>) -> Result<(), Halt> {
+        self.portions.data.records.end_row = self.next_row;
         self.data.seal(chunk, &mut self.portions.data)?;
+        self.writers.log.iter().try_for_each(|log| log.seal(&mut self.portions))?;
         self.clean.iter_mut().try_for_each(|clean| clean.seal(chunk, &mut self.portions.clean))?;
         flush(&mut self.portions)
     }
@@ -196,12 +191,12 @@ impl<'a> Renderer<'a> {
         while !rows.is_empty() {
             if let Some(shortcut) = &mut self.shortcut {
                 let first = rows.start;
-                shortcut.take_rows((chunk, batch), &mut rows, &mut events, self.next_row);
+                shortcut.take_rows((chunk, batch), (&mut rows, &mut events), self.next_row, &mut self.portions);
                 self.next_row += u64::from(rows.start - first);
             }
             if let Some(tuple) = Tuple::of_rows(batch, rows.clone(), events.clone()).next() {
                 (rows.start, events.start) = (rows.start + 1, tuple.shared.end);
-                if !self.takes_shortcut(chunk, &tuple) {
+                if !self.takes_shortcut(chunk, batch, &tuple) {
                     self.tuple(chunk, batch, &tuple, None, true);
                 }
             }
@@ -210,8 +205,9 @@ impl<'a> Renderer<'a> {
 
     /// Whether a tuple that leaves once could go the short way.
     #[inline]
-    fn takes_shortcut(&mut self, chunk: &dyn Chunk, tuple: &Tuple) -> bool {
-        let taken = self.shortcut.as_mut().is_some_and(|shortcut| shortcut.take_tuple(chunk, tuple, self.next_row));
+    fn takes_shortcut(&mut self, chunk: &dyn Chunk, batch: &Batch, tuple: &Tuple) -> bool {
+        let Some(shortcut) = &mut self.shortcut else { return false };
+        let taken = shortcut.take_tuple((chunk, batch), tuple, self.next_row, &mut self.portions);
         self.next_row += u64::from(taken);
         taken
     }
@@ -220,10 +216,10 @@ impl<'a> Renderer<'a> {
     #[inline]
     fn leave_shortcut(&mut self, chunk: &dyn Chunk, batch: &Batch) {
         if let Some(shortcut) = &mut self.shortcut {
-            let log = self.writers.log.as_ref().map(|log| (log, &mut self.portions.log.bytes));
+            let (writer, log) = (&mut *self.data, self.writers.log.as_ref());
             shortcut.flush(
                 (chunk, batch),
-                Destination { data: &mut self.portions.data.bytes, log, counts: &mut self.counts },
+                Destination { writer, portions: &mut self.portions, log, counts: &mut self.counts },
             );
         }
     }
@@ -271,7 +267,8 @@ impl<'a> Renderer<'a> {
             self.portions.data.bytes.extend_from_slice(&packed.row);
             self.stamp(start);
             self.ground_truth(copy, true);
-            if self.portions.data.bytes.len() + self.portions.log.bytes.len() > MOST_BYTES {
+            let Portions { data, log, .. } = &self.portions;
+            if data.bytes.len() + data.records.size() + log.bytes.len() > MOST_BYTES {
                 self.flush(chunk, flush)?;
             }
         }
@@ -295,7 +292,7 @@ impl<'a> Renderer<'a> {
             for action in diff.entries.iter().map(|entry| entry.action).chain(copy) {
                 self.counts[self.plan.actions[action as usize].subject] += 1;
             }
-            self.writers.log.iter().for_each(|log| log.write(diff, row, copy, &mut self.portions.log.bytes));
+            self.writers.log.iter().for_each(|log| log.write(diff, row, copy, &mut self.portions));
         }
         if self.writers.has_mask && is_row {
             write_mask(diff, self.plan.columns.len(), has_records, &mut self.portions.mask.bytes);

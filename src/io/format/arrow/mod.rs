@@ -31,6 +31,7 @@ use arrow_schema::SchemaRef;
 pub use columns::described;
 pub use convert::{Converter, RecordSink};
 pub use join::Part;
+pub use memory::validate;
 pub use table::Table;
 pub use typed::{Changes, Field, Typed};
 pub use values::Value;

@@ -8,7 +8,7 @@ use crate::io::format::{ByteSink, Kind, Outlet, Target};
 
 impl Target {
     /// `present` are the fields of the schema that batches have.
-    pub(super) fn sink(
+    pub fn sink(
         self,
         outlet: Outlet,
         schema: &SchemaRef,
@@ -16,7 +16,7 @@ impl Target {
         style: &Style,
     ) -> Result<Box<dyn ByteSink>, Fault> {
         if let Some(collector) = &outlet.collector {
-            return Ok(collector.sink(schema));
+            return Ok(collector.sink(schema, present));
         }
         match self.kind {
             Kind::Parquet => {

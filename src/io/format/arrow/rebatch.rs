@@ -41,7 +41,7 @@ impl Rebatcher {
         let empty = first.slice(0, 0);
         let batch = concat_batches(first.schema_ref(), self.parts.iter().chain([&empty])).map_err(build_fault)?;
         (self.parts, self.rows, self.bytes) = (Vec::new(), 0, 0);
-        self.sink.write(&mut Portion { bytes: Vec::new(), batch: Some(batch) })
+        self.sink.write(&mut Portion { batch: Some(batch), ..Portion::default() })
     }
 }
 

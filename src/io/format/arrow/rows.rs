@@ -1,6 +1,6 @@
 //! A slice of a record batch as a chunk.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
 use super::Arrays;
@@ -8,6 +8,7 @@ use super::cells::{Cells, Values};
 use super::columns::Leaf;
 use super::reshape::descend;
 use crate::compiler::plan::{Form, Plan};
+use crate::data::number::{Digits, Exact, Short, widest};
 use crate::data::table::{Column, NULL, Type, Word, bits};
 use crate::data::text::quote;
 use crate::data::time::{EARLIEST, LATEST};
@@ -22,6 +23,8 @@ pub struct Rows {
     pub(super) arrays: Arrays,
     /// All rows in a form that can outlive the arrays, once one has been asked for.
     pub(super) packed: OnceCell<arrow_row::Rows>,
+    /// How many rows have been packed one by one before that.
+    pub(super) singles: Cell<usize>,
     leaves: Arc<[Leaf]>,
     /// Made when a column is first read.
     cells: Vec<OnceCell<Option<Cells>>>,
@@ -32,7 +35,15 @@ pub struct Rows {
 impl Rows {
     pub(super) fn new(arrays: Arrays, leaves: &Arc<[Leaf]>, name: &Arc<str>, rows_before: u64) -> Self {
         let cells = leaves.iter().map(|_| OnceCell::new()).collect();
-        Self { arrays, packed: OnceCell::new(), leaves: leaves.clone(), cells, name: name.clone(), rows_before }
+        Self {
+            arrays,
+            packed: OnceCell::new(),
+            singles: Cell::new(0),
+            leaves: leaves.clone(),
+            cells,
+            name: name.clone(),
+            rows_before,
+        }
     }
 
     /// Nothing if the column was not read.
@@ -67,7 +78,51 @@ fn each(cells: &Cells, null: Word, words: &mut [Word], mut read: impl FnMut(usiz
     misfits
 }
 
+/// Copies a column of plain numbers as a whole. False if that may not do, as for an infinity or a marker.
+fn copy_numbers(cells: &Cells, column: &Column, words: &mut [Word]) -> bool {
+    #[inline(always)]
+    fn all<T: Copy>(numbers: &[T], words: &mut [Word], read: impl Fn(T) -> (Word, bool)) -> bool {
+        let mut misfits = 0_u64;
+        for (word, &number) in words.iter_mut().zip(numbers) {
+            let (value, fits) = read(number);
+            *word = value;
+            misfits |= u64::from(!fits);
+        }
+        misfits == 0
+    }
+
+    let (null, mut is_done) = (column.ty.null(), false);
+    widest(
+        #[inline(always)]
+        || {
+            is_done = match (&cells.values, column.ty) {
+                _ if column.has_markers() => false,
+                (Values::Int(ints), Type::Int) => all(ints, words, |int| (int, int != NULL)),
+                (Values::Int(ints), Type::Float) => all(ints, words, |int| (bits(int as f64), true)),
+                (Values::Float(floats), Type::Float) => {
+                    all(floats, words, |x| (if x.is_nan() { null } else { bits(x) }, !x.is_infinite()))
+                }
+                // pandas makes floats of a column of ints that has gaps.
+                (Values::Float(floats), Type::Int) => all(floats, words, |x| {
+                    (
+                        if x.is_nan() { NULL } else { x as Word },
+                        x.is_nan() | ((x.abs() < Exact::LONG) & (x as Word as f64 == x)),
+                    )
+                }),
+                _ => false,
+            };
+        },
+    );
+    if is_done {
+        cells.absent_rows().for_each(|row| words[row] = null);
+    }
+    is_done
+}
+
 fn decode(cells: &Cells, column: &Column, words: &mut [Word]) -> Vec<u32> {
+    if copy_numbers(cells, column, words) {
+        return Vec::new();
+    }
     let null = column.ty.null();
     let number = |x: f64, word: Word| if x.is_nan() || column.is_marker(x) { null } else { word };
     match (&cells.values, column.ty) {
@@ -97,10 +152,26 @@ fn decode(cells: &Cells, column: &Column, words: &mut [Word]) -> Vec<u32> {
 
 fn decode_texts(cells: &Cells, column: &Column, words: &mut [Word], texts: &mut Texts) -> Vec<u32> {
     let (mut text, mut last) = (Vec::new(), (Vec::new(), NULL));
+    let (short, mut last_view) = (column.short().shortest(), None);
     each(cells, NULL, words, |row| {
+        match &cells.values {
+            Values::Text(array) => {
+                let view = Some(array.views()[row]);
+                if std::mem::replace(&mut last_view, view) == view && last.1 != NULL {
+                    return Some(last.1);
+                }
+            }
+            Values::Float(floats) if column.ty == Type::Float && !column.has_markers() => {
+                if let Some(spelling) = short_spelling(short, floats[row]) {
+                    return Some(spelling);
+                }
+            }
+            _ => {}
+        }
         text.clear();
         cells.write(row, &mut text);
         if is_null(cells, row, column, &text) {
+            last_view = None;
             return Some(NULL);
         }
         // Keys and labels come in runs, and a repeat needs no room of its own.
@@ -110,6 +181,14 @@ fn decode_texts(cells: &Cells, column: &Column, words: &mut [Word], texts: &mut 
         }
         Some(last.1)
     })
+}
+
+/// The word of a float's text, if that is short enough to be held in it.
+#[inline(always)]
+fn short_spelling(short: Short, x: f64) -> Option<Word> {
+    let (digits, mut text) = (Digits::exact(x, short.scale())?, [0; Short::ROOM]);
+    let length = short.write(digits, x < 0.0, &mut text);
+    (length < 8).then_some(Texts::short(Word::from_le_bytes(*text.first_chunk()?), length & 7))
 }
 
 /// Unlike in delimited text, an empty text is a value.

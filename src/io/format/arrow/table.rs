@@ -1,12 +1,15 @@
 //! Record batches as an input of a run.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::sync::Arc;
+use std::hash::{BuildHasher, Hasher};
+use std::sync::{Arc, LazyLock};
 
 use arrow_schema::{Schema, SchemaRef};
 
+use super::cells::Cells;
 use super::columns::{self, Leaf};
 use super::patch::Patcher;
+use super::reshape::descend;
 use super::rows::Rows;
 use super::{Arrays, Source, Style, ipc, parquet};
 use crate::compiler::check::Declarations;
@@ -15,7 +18,8 @@ use crate::data::table::Column;
 use crate::data::text::quote;
 use crate::engine::pollute::CleanCells;
 use crate::error::Fault;
-use crate::io::format::{self, Ids, Input, Kind, NewChunk, SAMPLE_ROWS, Target, Writer};
+use crate::io::format::records::MOST_CHUNK_ROWS;
+use crate::io::format::{self, Batches, Ids, Input, Kind, NewChunk, Returned, SAMPLE_ROWS, Target, Writer};
 
 /// About what a row takes in the few columns that rules use. The others never enter the processor's cache.
 const ROW_BYTES: usize = 24;
@@ -35,6 +39,7 @@ pub struct Table {
     pending: VecDeque<Arrays>,
     rows_read: u64,
     is_only_input: bool,
+    returned: Returned,
     /// The fields that are read, if not all.
     wanted: Option<Vec<usize>>,
     threads: usize,
@@ -51,6 +56,8 @@ fn open(input: Input, first: Option<&Schema>) -> Result<(Box<dyn Source>, Style)
 impl Table {
     pub fn open(input: Input, declarations: &Declarations) -> Result<Self, Fault> {
         let (name, is_only_input) = (input.name.clone(), input.is_last);
+        let returned = input.batches.as_ref().map_or(Returned::All, |table| table.returned);
+        let known = input.batches.as_ref().and_then(|table| table.columns.clone());
         let (source, style) = open(input, None)?;
         let schema = source.schema();
         let mut table = Self {
@@ -64,12 +71,34 @@ impl Table {
             pending: VecDeque::new(),
             rows_read: 0,
             is_only_input,
+            returned,
             wanted: None,
             threads: 1,
         };
+        if let Some(known) = known {
+            return Ok(Self { columns: known.to_vec(), ..table });
+        }
         let samples = table.sample(&columns::in_need_of_sample(&table.leaves, declarations))?;
         table.columns = columns::columns(&table.leaves, &samples, declarations);
         Ok(table)
+    }
+
+    /// Differs for two tables of one schema if their columns may. It takes far less time than finding those.
+    pub fn fingerprint(table: &Batches, declarations: &Declarations) -> Result<u64, Fault> {
+        static HASHER: LazyLock<foldhash::quality::RandomState> = LazyLock::new(Default::default);
+        let leaves = columns::leaves(table.schema.fields());
+        let wanted = columns::in_need_of_sample(&leaves, declarations);
+        let (mut hasher, mut source, mut lacking) = (HASHER.build_hasher(), super::memory::source(table), SAMPLE_ROWS);
+        source.restrict(Some(&Vec::from_iter(wanted.iter().map(|&leaf| leaves[leaf].path[0]))), 1);
+        while let Some(arrays) = source.next()?.filter(|_| lacking > 0) {
+            let arrays = arrays.slice(0, arrays.rows.min(lacking));
+            lacking -= arrays.rows;
+            for (field, path) in wanted.iter().filter_map(|&leaf| leaves[leaf].path.split_first()) {
+                let cells = arrays.fields[*field].iter().map(|array| Cells::of_readable(&descend(array, path)));
+                cells.for_each(|cells| cells.hash(arrays.rows, &mut hasher));
+            }
+        }
+        Ok(hasher.finish())
     }
 
     /// For each leaf that is wanted, its cells in the first rows, however those are divided into batches.
@@ -152,11 +181,16 @@ impl format::Reader for Table {
     fn prepare(&mut self, plan: &Plan, demand: format::Demand, threads: usize) {
         let leaves_the_rest = match demand {
             format::Demand::UsedColumns => true,
-            format::Demand::SameRows => self.is_only_input && self.style.stored.is_some(),
-            format::Demand::Everything => false,
+            format::Demand::SameRows => {
+                self.is_only_input && (self.style.stored.is_some() || self.returned != Returned::All)
+            }
+            format::Demand::Everything => self.returned == Returned::EditedAndIndex,
         };
         let used = plan.inputs.iter().map(|input| input.column).chain(plan.key.iter().copied()).chain(plan.id);
-        let fields: BTreeSet<usize> = used.chain(plan.edited()).map(|column| self.leaves[column].path[0]).collect();
+        let mut fields: BTreeSet<usize> = used.chain(plan.edited()).map(|column| self.leaves[column].path[0]).collect();
+        if demand == format::Demand::Everything {
+            fields.extend(self.source.visible_fields()..self.schema.fields().len());
+        }
         (self.wanted, self.threads) = (leaves_the_rest.then(|| fields.into_iter().collect()), threads);
         if self.source.restrict(self.wanted.as_deref(), threads) {
             self.pending.clear();
@@ -164,9 +198,9 @@ impl format::Reader for Table {
     }
 
     fn writer(&self, plan: &Plan, ids: Ids, target: Target) -> Option<Result<Box<dyn Writer>, Fault>> {
-        let copies = self.style.stored.is_some() && self.wanted.is_some();
-        let style = Style { copies, has_batches: true, ..self.style.clone() };
-        let patcher = || Patcher::new(&self.schema, &self.leaves, plan, ids, target, style);
+        let style = Style { copies: self.wanted.is_some(), has_batches: true, ..self.style.clone() };
+        let index = self.wanted.iter().flatten().copied().find(|&field| field >= self.source.visible_fields());
+        let patcher = || Patcher::new((&self.schema, index), &self.leaves, plan, ids, target, style);
         (!target.kind.is_lines()).then(|| Ok(Box::new(patcher()) as _))
     }
 
@@ -174,7 +208,7 @@ impl format::Reader for Table {
         let rows: &mut Rows = chunk.expect_mut();
         let next = if self.pending.is_empty() { self.next_batch()? } else { self.pending.pop_front() };
         let Some(arrays) = next else { return Ok(false) };
-        let count = arrays.rows.min((target / ROW_BYTES).max(1));
+        let count = arrays.rows.min((target / ROW_BYTES).clamp(1, MOST_CHUNK_ROWS));
         *rows = Rows::new(arrays.slice(0, count), &self.leaves, &self.name, self.rows_read);
         if count < arrays.rows {
             self.pending.push_front(arrays.slice(count, arrays.rows - count));

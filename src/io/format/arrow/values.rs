@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::builder::{Int64Builder, LargeStringBuilder};
 use arrow_array::types::{Float64Type, UInt64Type};
-use arrow_array::{ArrayRef, BooleanArray};
+use arrow_array::{Array, ArrayRef, BooleanArray};
 use arrow_cast::{CastOptions, cast_with_options};
 use arrow_schema::{ArrowError, DataType, Field};
 
@@ -96,6 +96,9 @@ pub fn built_from(data_type: &DataType) -> Type {
 
 /// Fails rather than make a null of what does not fit.
 pub fn cast(array: &ArrayRef, to: &DataType) -> Result<ArrayRef, ArrowError> {
+    if array.data_type() == to {
+        return Ok(array.clone());
+    }
     // Arrow packs no bools and no durations into a dictionary, but it can cast a dictionary's values.
     if let DataType::Dictionary(keys, values) = to
         && matches!(**values, DataType::Boolean | DataType::Duration(_))

@@ -65,9 +65,15 @@ impl Kll {
                 self.levels.resize_with(self.levels.len().max(level + 2), Vec::new);
                 self.tosses += 1;
                 let [full, above, ..] = &mut self.levels[level..] else { unreachable!("there is a level above") };
-                full.sort();
-                let odd = full.len() % 2;
-                above.extend(full.drain(odd..).skip((mix(self.tosses) & 1) as usize).step_by(2));
+                // The higher levels are made of sorted runs, which the stable sort merges.
+                if level == 0 {
+                    full.sort_unstable()
+                } else {
+                    full.sort()
+                }
+                let (odd, side) = (full.len() % 2, (mix(self.tosses) & 1) as usize);
+                above.extend(full[odd..].as_chunks::<2>().0.iter().map(|pair| pair[side]));
+                full.truncate(odd);
             }
             level += 1;
         }
@@ -79,14 +85,23 @@ impl Kll {
         let levels = self.levels.iter().enumerate();
         let mut ranked: Vec<_> =
             levels.flat_map(|(level, words)| words.iter().map(move |&word| (word, 1u64 << level))).collect();
-        ranked.sort_unstable();
-        let mut rank = 0;
-        for (_, weight) in &mut ranked {
-            rank += *weight;
-            *weight = rank;
+        (self.count > 0).then(|| percents.map(|percent| select(&mut ranked, (percent * self.count).div_ceil(100))))
+    }
+}
+
+/// The least word at which the weights, in order, add up to `rank`.
+fn select(mut weighted: &mut [(Word, u64)], mut rank: u64) -> Word {
+    loop {
+        let (below, &mut (word, weight), above) =
+            weighted.select_nth_unstable_by_key(weighted.len() / 2, |&(word, _)| word);
+        let lighter: u64 = below.iter().map(|&(_, weight)| weight).sum();
+        if lighter >= rank && !below.is_empty() {
+            weighted = below;
+        } else if lighter + weight >= rank {
+            return word;
+        } else {
+            (weighted, rank) = (above, rank - lighter - weight);
         }
-        let at = |percent| ranked[ranked.partition_point(|&(_, rank)| rank * 100 < percent * self.count)].0;
-        (self.count > 0).then(|| percents.map(at))
     }
 }
 

@@ -45,8 +45,9 @@ pub fn is_confident(holds: u64, applies: u64) -> bool {
     20 * holds >= 19 * applies
 }
 
-pub fn mine(columns: &[&[Word]], rows: u64) -> Vec<Found> {
-    let items = frequent_items(columns, rows);
+/// `items` are those that are [`frequent`].
+pub fn mine(columns: &[&[Word]], items: Vec<(Item, u64)>, rows: u64) -> Vec<Found> {
+    let items = with_rows(columns, items);
     let mut pairs = HashMap::default();
     for (a, (first, first_rows, _)) in items.iter().enumerate() {
         for (b, (_, second_rows, _)) in items.iter().enumerate().skip(a + 1).filter(|(_, other)| other.0.0 != first.0) {
@@ -76,15 +77,14 @@ pub fn mine(columns: &[&[Word]], rows: u64) -> Vec<Found> {
     found
 }
 
-/// Each with its rows and their count, in the order of the columns.
-fn frequent_items(columns: &[&[Word]], rows: u64) -> Vec<(Item, Bits, u64)> {
-    let mut items = Vec::new();
-    for (column, cells) in columns.iter().enumerate() {
-        for value in candidates(cells) {
-            let count = cells.iter().filter(|&&cell| cell == value).count() as u64;
-            items.extend(is_frequent(count, rows).then_some(((column, value), count)));
-        }
-    }
+/// The frequent values of one column, each with its count.
+pub fn frequent(column: usize, cells: &[Word], rows: u64) -> Vec<(Item, u64)> {
+    let counted = |value| ((column, value), cells.iter().filter(|&&cell| cell == value).count() as u64);
+    candidates(cells).map(counted).filter(|&(_, count)| is_frequent(count, rows)).collect()
+}
+
+/// The most frequent items, each with its rows and their count, in the order of the columns.
+fn with_rows(columns: &[&[Word]], mut items: Vec<(Item, u64)>) -> Vec<(Item, Bits, u64)> {
     items.sort_unstable_by_key(|&(item, count)| (Reverse(count), item));
     items.truncate(MOST_ITEMS);
     items.sort_unstable();

@@ -114,17 +114,19 @@ impl Groups {
         groups
     }
 
-    /// Puts the checks of each stretch down to one dimension of its key, and gives their sum.
+    /// The checks of each key's stretches, in the order of `keys`.
     #[inline]
-    pub fn count(
-        &mut self,
-        dimension: impl Fn(&mut Counts) -> &mut Checks,
-        check: impl Fn(std::ops::Range<usize>) -> Checks,
-    ) -> Checks {
+    pub fn tally(&self, check: impl Fn(std::ops::Range<usize>) -> Checks) -> Vec<Checks> {
+        let mut tally = vec![Checks::default(); self.keys.len()];
+        self.stretches.iter().for_each(|(rows, place)| tally[*place] += check(rows.clone()));
+        tally
+    }
+
+    /// Puts such checks down to one dimension of each key, and gives their sum.
+    pub fn count(&mut self, dimension: impl Fn(&mut Counts) -> &mut Checks, tally: Vec<Checks>) -> Checks {
         let mut sum = Checks::default();
-        for (rows, place) in &self.stretches {
-            let checks = check(rows.clone());
-            *dimension(&mut self.keys[*place].1) += checks;
+        for ((_, counts), checks) in self.keys.iter_mut().zip(tally) {
+            *dimension(counts) += checks;
             sum += checks;
         }
         sum

@@ -33,6 +33,8 @@ const ROWS_OF_A_NUMBER: f64 = 20.0;
 pub struct Sample<'a> {
     pub cells: &'a [&'a [Word]],
     pub roles: &'a [Role],
+    /// Each value that is frequent in its column, with its count.
+    pub items: &'a [(Item, u64)],
     pub rows: u64,
     /// The share of its rows that were in no earlier window.
     pub fresh_share: f64,
@@ -110,7 +112,7 @@ impl Dependencies {
             };
             let is_trusted = record.evidence >= CONVINCING;
             let checks = if is_trusted {
-                groups.count(|counts| &mut counts.consistency, check)
+                groups.count(|counts| &mut counts.consistency, groups.tally(check))
             } else {
                 Checks { all: checked.count(), failed: checked.count() - passed.count() }
             };
@@ -153,6 +155,6 @@ impl Dependencies {
             let (support, confidence) = (holds as f64 / rows as f64, holds as f64 / applies as f64);
             (record.evidence >= CONVINCING).then(|| Mined { dependency: record.shown.clone(), support, confidence })
         };
-        apriori::mine(sample.cells, rows).into_iter().filter_map(carry).collect()
+        apriori::mine(sample.cells, sample.items.to_vec(), rows).into_iter().filter_map(carry).collect()
     }
 }

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::apriori;
 use super::buffer::{Buffer, Row};
 use super::counts::{Checks, Counts, Groups};
 use super::dependencies::{Dependencies, Sample};
@@ -17,6 +19,9 @@ use crate::jobs::profile::{Quality, Window};
 
 /// So many keys have fences of their own. Later ones share one set.
 const MOST_KEYS: usize = 1000;
+
+/// The columns of a window with so many cells are worth handing to other threads.
+const PARALLEL_CELLS: usize = 2000;
 
 /// What is carried from window to window.
 #[derive(Default, Serialize, Deserialize)]
@@ -38,24 +43,30 @@ impl Scorer {
         self.fences.resize_with(setup.columns().len(), Vec::new);
         let mut groups = Groups::of(&buffer.rows[rows.clone()]);
         let cells: Vec<_> = buffer.cells.iter().map(|cells| &cells[rows.clone()]).collect();
-        let columns = setup.columns().iter().zip(&cells).zip(&mut self.fences);
         let (tuples, seen) = (&buffer.rows[rows.clone()], fresh - rows.start);
-        let (columns, roles): (_, Vec<_>) = columns
-            .map(|((of, cells), fences)| {
-                let role = learn(of, &cells[seen..], &tuples[seen..], fences, &groups);
-                (column(of, cells, tuples, fences, &mut groups), role)
-            })
-            .unzip();
+        let good_rows = groups.total().volume;
+        let judge = |(at, fences): (usize, &mut Vec<Fences>)| {
+            let (column, cells) = (&setup.columns()[at], cells[at]);
+            let role = learn(column, &cells[seen..], &tuples[seen..], fences, &groups);
+            (role, apriori::frequent(at, cells, good_rows), ColumnChecks::of(column, cells, tuples, fences, &groups))
+        };
+        let judged: Vec<_> = match setup.pool.as_ref().filter(|_| rows.len() * cells.len() >= PARALLEL_CELLS) {
+            Some(pool) => pool.install(|| self.fences.par_iter_mut().enumerate().with_max_len(1).map(judge).collect()),
+            None => self.fences.iter_mut().enumerate().map(judge).collect(),
+        };
+        let (roles, items, checks): (Vec<_>, Vec<_>, Vec<_>) = judged.into_iter().collect();
+        let columns =
+            setup.columns().iter().zip(checks).map(|(column, checks)| checks.count(column, &mut groups)).collect();
         let rule = |(rule, verdicts): (&String, &Vec<Option<bool>>)| {
             let verdicts = &verdicts[rows.clone()];
-            let checks = groups.count(|counts| &mut counts.consistency, |rows| tested(&verdicts[rows], |&one| one));
+            let checks = groups
+                .count(|counts| &mut counts.consistency, groups.tally(|rows| tested(&verdicts[rows], |&one| one)));
             RuleChecks { rule: rule.clone(), checks: checks.all, violations: checks.failed }
         };
         let rules = setup.rules.iter().zip(&buffer.verdicts).map(rule).collect();
-        let good_rows = groups.total().volume;
         let violated = self.dependencies.check(&cells, good_rows, &mut groups);
         let fresh_share = (rows.end - fresh) as f64 / rows.len() as f64;
-        let sample = Sample { cells: &cells, roles: &roles, rows: good_rows, fresh_share };
+        let sample = Sample { cells: &cells, roles: &roles, items: &items.concat(), rows: good_rows, fresh_share };
         let dependencies = self.dependencies.mine(&sample, setup.columns(), &buffer.labels);
 
         let (counts, timed) = (groups.total(), |count: u64| setup.has_time.then_some(count));
@@ -112,24 +123,36 @@ fn learn(column: &Column, cells: &[Word], rows: &[Row], fences: &mut Vec<Fences>
     fences[place_of(groups.keys[0].0)].role()
 }
 
-fn column(column: &Column, cells: &[Word], tuples: &[Row], fences: &[Fences], groups: &mut Groups) -> WindowColumn {
-    let (ty, is_there) = (column.ty, |&cell: &Word| Some(cell != NULL));
-    let completeness = groups.count(|counts| &mut counts.completeness, |rows| tested(&cells[rows], is_there));
-    let check_accuracy = |rows: Range<usize>| {
-        let range = fences.get(place_of(tuples[rows.start].key)).map(Fences::range);
-        tested(&cells[rows], |&cell| match cell {
-            NULL => None,
-            INVALID => Some(false),
-            _ => range.as_ref().map(|range| range.contains(&cell::number(ty, cell))),
-        })
-    };
-    let accuracy = groups.count(|counts| &mut counts.accuracy, check_accuracy);
-    let numbers = cells.iter().filter(|&&cell| ty.is_number() && cell::is_value(cell));
-    let (sum, count) = numbers.fold((0.0, 0.0), |(sum, count), &cell| (sum + cell::number(ty, cell), count + 1.0));
-    WindowColumn {
-        name: column.name.clone(),
-        completeness: completeness.share(),
-        accuracy: accuracy.share(),
-        mean: Some(sum / count).filter(|mean: &f64| mean.is_finite()),
+/// Those of one column, key by key.
+struct ColumnChecks {
+    completeness: Vec<Checks>,
+    accuracy: Vec<Checks>,
+    mean: Option<f64>,
+}
+
+impl ColumnChecks {
+    fn of(column: &Column, cells: &[Word], tuples: &[Row], fences: &[Fences], groups: &Groups) -> Self {
+        let ty = column.ty;
+        let completeness = groups.tally(|rows| tested(&cells[rows], |&cell| Some(cell != NULL)));
+        let accuracy = groups.tally(|rows| {
+            let range = fences.get(place_of(tuples[rows.start].key)).map(Fences::range);
+            tested(&cells[rows], |&cell| match cell {
+                NULL => None,
+                INVALID => Some(false),
+                _ => range.as_ref().map(|range| range.contains(&cell::number(ty, cell))),
+            })
+        });
+        let numbers = cells.iter().filter(|&&cell| ty.is_number() && cell::is_value(cell));
+        let (sum, count) = numbers.fold((0.0, 0.0), |(sum, count), &cell| (sum + cell::number(ty, cell), count + 1.0));
+        Self { completeness, accuracy, mean: Some(sum / count).filter(|mean: &f64| mean.is_finite()) }
+    }
+
+    fn count(self, column: &Column, groups: &mut Groups) -> WindowColumn {
+        WindowColumn {
+            name: column.name.clone(),
+            completeness: groups.count(|counts| &mut counts.completeness, self.completeness).share(),
+            accuracy: groups.count(|counts| &mut counts.accuracy, self.accuracy).share(),
+            mean: self.mean,
+        }
     }
 }

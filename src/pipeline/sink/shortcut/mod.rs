@@ -1,203 +1,88 @@
-//! The short way for the most common tuple: one on which each rule puts a new number, or a null, in a cell of its own.
+//! The short way for the most common tuple: one on which rules only put new numbers, or nulls, in cells.
 //!
-//! Such a tuple needs no diff. Its new cells go straight between the untouched bytes of the input and into the log.
-//! Any doubt sends a tuple the long way, through the differ, which gives the same bytes.
-//!
-//! Formatting, splicing and logging are separate loops. In one loop, the place of each store would hang on the length
-//! of the number before it, and the processor could not work on several cells at once.
+//! Such a tuple needs no diff. Any doubt sends a tuple the long way, through the differ, which gives the same output.
 
-mod cursor;
+mod arrays;
+mod destination;
 mod edits;
+mod lines;
 
 use std::ops::Range;
 
-use self::cursor::{Counter, Cursor};
-use self::edits::{Edits, Verdict};
+pub use destination::Destination;
+
+use self::arrays::Arrays;
+use self::lines::Lines;
+use super::Writers;
 use super::log::Log;
+use super::portions::Portions;
 use crate::compiler::plan::Plan;
 use crate::engine::Batch;
 use crate::engine::pollute::Tuple;
-use crate::io::format::{Chunk, Writer};
+use crate::io::format::Chunk;
 
-pub struct Shortcut<'a> {
-    edits: Edits<'a>,
-    line_end: &'static [u8],
-    /// What has been taken, and not yet written.
-    stretches: Vec<Stretch>,
-    records: Vec<Records>,
-    left_to_right: Vec<u32>,
-}
-
-/// Bytes of the chunk, with the edits of these events spliced in from left to right.
-struct Stretch {
-    bytes: Range<usize>,
-    events: Range<usize>,
-}
-
-/// Events whose output rows are ahead of their rows in the batch by `shift`.
-struct Records {
-    events: Range<usize>,
-    shift: u64,
-}
-
-/// Where tuples and their records go.
-pub struct Destination<'a> {
-    pub data: &'a mut Vec<u8>,
-    pub log: Option<(&'a Log, &'a mut Vec<u8>)>,
-    pub counts: &'a mut [u64],
-}
-
-fn wide(range: &Range<u32>) -> Range<usize> {
-    range.start as usize..range.end as usize
+pub enum Shortcut<'a> {
+    Lines(Lines<'a>),
+    Arrays(Arrays<'a>),
 }
 
 impl<'a> Shortcut<'a> {
-    /// Nothing unless `writer` copies the input's bytes through.
-    pub fn new(plan: &'a Plan, writer: &dyn Writer) -> Option<Self> {
-        writer.copies_through().then(|| Self {
-            edits: Edits::new(plan, writer),
-            line_end: writer.line_end(),
-            stretches: Vec::new(),
-            records: Vec::new(),
-            left_to_right: Vec::new(),
-        })
+    /// Nothing unless the output is made of the input's own bytes or arrays, and no other output needs a diff.
+    pub fn new(plan: &'a Plan, writers: &Writers) -> Option<Self> {
+        let (writer, log) = (&*writers.data, writers.log.as_ref());
+        if plan.sorts || writers.has_mask || writers.has_lineage || writers.stamper.is_some() {
+            None
+        } else if writer.copies_through() && log.is_none_or(Log::is_csv) {
+            Some(Self::Lines(Lines::new(plan, writer)))
+        } else if writer.keeps_arrays() && log.is_none_or(|log| log.is_csv() || log.is_table()) {
+            Some(Self::Arrays(Arrays::new(plan, writer)))
+        } else {
+            None
+        }
     }
 
     pub fn begin(&mut self, chunk: &dyn Chunk, batch: &Batch) {
-        self.edits.prepare(chunk, batch);
+        if let Self::Lines(lines) = self {
+            lines.begin(chunk, batch);
+        }
     }
 
     /// Takes rows that leave as they came, up to the first that needs a closer look, and moves both ranges past them.
+    #[inline]
     pub fn take_rows(
         &mut self,
-        (chunk, batch): (&dyn Chunk, &Batch),
-        rows: &mut Range<u32>,
-        events: &mut Range<u32>,
+        input: (&dyn Chunk, &Batch),
+        (rows, events): (&mut Range<u32>, &mut Range<u32>),
         output_row: u64,
+        portions: &mut Portions,
     ) {
-        let pending = &batch.events[wide(events)];
-        let irregular = self.edits.all[wide(events)].iter().position(|edit| !edit.is_regular);
-        let end = irregular.map_or(rows.end, |first| pending[first].row);
-        let count = pending[..irregular.unwrap_or(pending.len())].partition_point(|event| event.row < end);
-        let taken = events.start as usize..events.start as usize + count;
-        if rows.start < end {
-            self.add(chunk.stretch(rows.start as usize..end as usize), taken.clone());
-            self.note(taken, output_row.wrapping_sub(rows.start.into()));
+        match self {
+            Self::Lines(lines) => lines.take_rows(input, rows, events, output_row),
+            Self::Arrays(arrays) => arrays.take_rows(input, (rows, events), output_row, &mut portions.data.records),
         }
-        (rows.start, events.start) = (end, events.start + count as u32);
     }
 
     /// Takes one tuple, or else does nothing and returns false.
     #[inline]
-    pub fn take_tuple(&mut self, chunk: &dyn Chunk, tuple: &Tuple, output_row: u64) -> bool {
-        let (row, shared, own) = (tuple.row as usize, wide(&tuple.shared), wide(&tuple.own));
-        let line = chunk.stretch(row..row + 1);
-        let only = if shared.is_empty() { &own } else { &shared };
-        if (shared.is_empty() || own.is_empty()) && self.edits.all[only.clone()].iter().all(|edit| edit.is_regular) {
-            self.add(line, only.clone());
-        } else if !self.add_unordered(line, tuple) {
-            return false;
-        }
-        let shift = output_row.wrapping_sub(row as u64);
-        self.note(shared, shift);
-        self.note(own, shift);
-        true
-    }
-
-    fn add_unordered(&mut self, line: Range<usize>, tuple: &Tuple) -> bool {
-        let (edits, order) = (&self.edits.all, &mut self.left_to_right);
-        order.clear();
-        order.extend(tuple.shared.clone().chain(tuple.own.clone()));
-        let edit = |event: &u32| &edits[*event as usize];
-        if order.iter().any(|event| edit(event).verdict == Verdict::Refused) {
-            return false;
-        }
-        order.sort_unstable_by_key(|event| edit(event).before.start);
-        if order.windows(2).any(|pair| edit(&pair[0]).before == edit(&pair[1]).before) {
-            return false;
-        }
-        let mut start = line.start;
-        for (index, &event) in order.iter().enumerate() {
-            let end = if index + 1 == order.len() { line.end } else { edit(&event).before.end as usize };
-            self.stretches.push(Stretch { bytes: start..end, events: event as usize..event as usize + 1 });
-            start = end;
-        }
-        true
-    }
-
-    #[inline]
-    fn add(&mut self, bytes: Range<usize>, events: Range<usize>) {
-        match self.stretches.last_mut() {
-            Some(last) if last.bytes.end == bytes.start && events.is_empty() => last.bytes.end = bytes.end,
-            _ => self.stretches.push(Stretch { bytes, events }),
-        }
-    }
-
-    #[inline]
-    fn note(&mut self, events: Range<usize>, shift: u64) {
-        if !events.is_empty() {
-            self.records.push(Records { events, shift });
+    pub fn take_tuple(
+        &mut self,
+        input: (&dyn Chunk, &Batch),
+        tuple: &Tuple,
+        output_row: u64,
+        portions: &mut Portions,
+    ) -> bool {
+        match self {
+            Self::Lines(lines) => lines.take_tuple(input.0, tuple, output_row),
+            Self::Arrays(arrays) => arrays.take_tuple(input, tuple, output_row, &mut portions.data.records),
         }
     }
 
     /// Must come before anything else adds to the output or the log.
     #[inline]
-    pub fn flush(&mut self, (chunk, batch): (&dyn Chunk, &Batch), to: Destination<'_>) {
-        if !self.stretches.is_empty() {
-            self.splice(chunk.padded(), to.data);
-            for Records { events, .. } in &self.records {
-                self.edits.all[events.clone()]
-                    .iter()
-                    .for_each(|edit| to.counts[edit.rule as usize] += u64::from(edit.changes()));
-            }
-            to.log.into_iter().for_each(|(log, out)| self.log(chunk.padded(), batch, log, out));
-            self.stretches.clear();
-            self.records.clear();
+    pub fn flush(&mut self, input: (&dyn Chunk, &Batch), to: Destination<'_>) {
+        match self {
+            Self::Lines(lines) => lines.flush(input, to),
+            Self::Arrays(arrays) => arrays.flush(input, to),
         }
-    }
-
-    #[inline(never)]
-    fn splice(&self, bytes: &[u8], data: &mut Vec<u8>) {
-        let size = |stretch: &Stretch| stretch.bytes.len() + stretch.events.len() * edits::WIDTH + self.line_end.len();
-        let mut out = Cursor::new(data, self.stretches.iter().map(size).sum());
-        let mut copied = usize::MAX;
-        for stretch in &self.stretches {
-            if stretch.bytes.start != copied {
-                out.end_line(self.line_end);
-            }
-            copied = stretch.bytes.start;
-            for edit in self.edits.all[stretch.events.clone()].iter().filter(|edit| edit.changes()) {
-                out.copy::<96>(bytes, copied..edit.before.start as usize);
-                out.copy::<{ edits::WIDTH }>(&edit.text, 0..edit.length.into());
-                copied = edit.before.end as usize;
-            }
-            out.copy::<96>(bytes, copied..stretch.bytes.end);
-            copied = stretch.bytes.end;
-        }
-        let end = out.end();
-        data.truncate(end);
-    }
-
-    #[inline(never)]
-    fn log(&self, bytes: &[u8], batch: &Batch, log: &Log, out: &mut Vec<u8>) {
-        let most = 2 * Counter::MOST_DIGITS + log.longest_middle + 2 * (edits::WIDTH + 3);
-        let mut cursor = Cursor::new(out, self.records.iter().map(|records| records.events.len() * most).sum());
-        let (mut id, mut row) = (Counter::default(), Counter::default());
-        for Records { events, shift } in &self.records {
-            let pairs = batch.events[events.clone()].iter().zip(&self.edits.all[events.clone()]);
-            for (event, edit) in pairs.filter(|(_, edit)| edit.changes()) {
-                id.write(batch.positions[event.row as usize] as u64, &mut cursor);
-                cursor.push(b',');
-                row.write(shift.wrapping_add(event.row.into()), &mut cursor);
-                let (middles, middle) = log.middle(event.action);
-                cursor.copy::<48>(middles, middle);
-                cursor.cell(bytes, wide(&edit.before), log.may_need_quotes);
-                cursor.push(b',');
-                cursor.cell(&edit.text, 0..edit.logged_length.into(), log.may_need_quotes);
-                cursor.push(b'\n');
-            }
-        }
-        let end = cursor.end();
-        out.truncate(end);
     }
 }

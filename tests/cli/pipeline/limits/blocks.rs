@@ -40,8 +40,11 @@ const GRAMMAR: &[(&str, &str)] = &[
     ("repair", "drop|locf|backfill|interpolate|mean|set(0)|set(null)|set(<real>)"),
     ("experiment", "experiment e {\n<vary>\n<window>\n<task>\n<lookahead>\n}"),
     ("vary", "|vary $p in [0%, 100%]|vary $p in [50%]"),
-    ("task", "|predict <number> from <features> with <model>|classify <label> from <features> with <model>\
-        |forecast <number> from <features> with <model>; horizon <count>; lags 2|predict <number> from <features>; pollute test"),
+    (
+        "task",
+        "|predict <number> from <features> with <model>|classify <label> from <features> with <model>\
+        |forecast <number> from <features> with <model>; horizon <count>; lags 2|predict <number> from <features>; pollute test",
+    ),
     ("model", "forest|knn|knn(neighbors: <count>)"),
     ("lookahead", "|lookahead"),
     ("number", "x|y|y|flat|huge"),

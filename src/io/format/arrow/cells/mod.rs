@@ -2,6 +2,8 @@
 
 mod json;
 
+use std::hash::Hasher;
+
 use arrow_array::builder::StringViewBuilder;
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float16Type, Float32Type, Float64Type, Int64Type};
@@ -37,8 +39,8 @@ pub enum Values {
 
 impl Cells {
     pub fn of(array: &ArrayRef) -> Result<Self, ArrowError> {
-        let array = &cast(array, of_values(array.data_type()))?;
-        let ints = || Ok::<_, ArrowError>(cast(array, &DataType::Int64)?.as_primitive::<Int64Type>().clone());
+        let array = &converted(array, of_values(array.data_type()))?;
+        let ints = || Ok::<_, ArrowError>(converted(array, &DataType::Int64)?.as_primitive::<Int64Type>().clone());
         let values = match array.data_type() {
             whole if whole.is_integer() => match ints()? {
                 ints if ints.null_count() == array.null_count() => Values::Int(ints.values().clone()),
@@ -52,7 +54,7 @@ impl Cells {
                 array.as_primitive::<Float16Type>().values().iter().map(|&x| number::of_half(x)).collect(),
             ),
             DataType::Boolean => Values::Bool(array.as_boolean().values().clone()),
-            text if text.is_string() => Values::Text(cast(array, &DataType::Utf8View)?.as_string_view().clone()),
+            text if text.is_string() => Values::Text(converted(array, &DataType::Utf8View)?.as_string_view().clone()),
             decimal if decimal.is_numeric() && native(decimal).is_some() => Values::Numeral(displayed(array)?),
             other => match Clock::of(other) {
                 Some(clock) => Values::Time(ints()?.values().clone(), clock, clock.format()),
@@ -122,12 +124,39 @@ impl Cells {
         }
     }
 
+    /// Cells that read differently hash differently.
+    pub fn hash(&self, rows: usize, hasher: &mut impl Hasher) {
+        self.absent_rows().for_each(|row| hasher.write_usize(row));
+        match &self.values {
+            Values::Int(words) | Values::Time(words, ..) => hasher.write(words.inner()),
+            Values::Float(floats) => hasher.write(floats.inner()),
+            _ => {
+                let mut text = Vec::new();
+                for row in 0..rows {
+                    self.write(row, &mut text);
+                    text.push(0xff);
+                }
+                hasher.write(&text);
+            }
+        }
+    }
+
+    pub fn absent_rows(&self) -> impl Iterator<Item = usize> {
+        let absent = self.nulls.as_ref().filter(|nulls| nulls.null_count() > 0).map(|nulls| !nulls.inner());
+        absent.map_or(Vec::new(), |absent| absent.set_indices().collect()).into_iter()
+    }
+
     pub fn texts(&self, rows: usize) -> Result<StringViewArray, ArrowError> {
         texts(rows, |row, out| {
             self.write(row, out);
             Ok(!self.is_null(row))
         })
     }
+}
+
+/// Arrow's cast copies an array's description even if the type stays.
+fn converted(array: &ArrayRef, to: &DataType) -> Result<ArrayRef, ArrowError> {
+    if array.data_type() == to { Ok(array.clone()) } else { cast(array, to) }
 }
 
 /// An array of what `write` appends for each row, or of a null where it returns false.

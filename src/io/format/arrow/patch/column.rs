@@ -9,11 +9,12 @@ use arrow_select::interleave::interleave;
 use crate::compiler::plan::Plan;
 use crate::compiler::syntax::column_source;
 use crate::data::number;
-use crate::data::table::{Column, Narrow, Type, bits};
+use crate::data::table::{Column, Narrow, Type, Word, bits};
 use crate::data::text::quote;
 use crate::data::time::Format;
 use crate::engine::pollute::{Shape, Touched};
 use crate::error::Fault;
+use crate::io::format::WordRange;
 use crate::io::format::arrow::Value;
 use crate::io::format::arrow::cells::Cells;
 use crate::io::format::arrow::columns::{Clock, Leaf, native, of_values, plain_type};
@@ -26,6 +27,8 @@ pub struct Patch {
     pub path: Vec<usize>,
     pub data_type: DataType,
     pub changes_type: bool,
+    /// If the column is one of plain numbers, which are patched as words.
+    pub words: Option<WordRange>,
     column: Column,
     built_from: Type,
     narrow: Option<Narrow>,
@@ -47,13 +50,18 @@ impl Patch {
             }
             same => same.clone(),
         };
+        let narrow = native(&data_type).and_then(|(_, narrow)| narrow);
+        let is_plain = |of: &DataType| (of.is_integer() && *of != DataType::UInt64) || of.is_floating();
+        let takes_words = is_plain(&leaf.data_type) && is_plain(&data_type) && built_from(&data_type) == column.ty;
+        let words = if let Some(Narrow::Within(least, most)) = narrow { least..=most } else { Word::MIN..=Word::MAX };
         Self {
+            words: takes_words.then_some(words),
             index,
             field: leaf.path[0],
             path: leaf.path[1..].to_vec(),
             changes_type: of_values(&data_type) != values,
             built_from: built_from(&data_type),
-            narrow: native(&data_type).and_then(|(_, narrow)| narrow),
+            narrow,
             column: column.clone(),
             data_type,
         }

@@ -1,10 +1,10 @@
 //! Writes record batches again. Arrays that no rule changes are reused, and changed cells are patched into the others.
-//!
-//! A row's bytes are its index in the chunk or its packed values, then its ids, then a pair of a patch's index and a
-//! value for each changed cell, and a null.
 
 mod column;
+mod numbers;
+mod order;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchOptions, UInt32Array};
@@ -15,15 +15,22 @@ use arrow_select::take::take;
 
 pub(super) use self::column::Patch;
 
+use self::numbers::Numbers;
+use self::order::Order;
 use super::columns::Leaf;
 use super::guard::build_fault;
 use super::rows::Rows;
 use super::values::{Builder, cast, id_fields, put_ids};
 use super::{Style, Value, metadata, reshape};
 use crate::compiler::plan::Plan;
+use crate::data::table::Word;
 use crate::engine::pollute::Diff;
 use crate::error::Fault;
-use crate::io::format::{ByteSink, Chunk, Ids, Outlet, Portion, Target, Writer};
+use crate::io::format::records::{Form, Records};
+use crate::io::format::{ByteSink, Chunk, Ids, Outlet, Portion, Target, WordRange, Writer};
+
+/// Mostly a few rows wait at the end of a chunk. So many are packed one by one, before all are packed at once.
+const MOST_SINGLES: usize = 32;
 
 pub struct Patcher {
     shared: Arc<Shared>,
@@ -36,28 +43,31 @@ struct Shared {
     /// The fields of the output that batches have, and their schema.
     present: Vec<usize>,
     batch: SchemaRef,
+    /// Those of them that the input has, by their index there.
+    fields: Vec<usize>,
     /// In the order of their columns.
     patches: Vec<Patch>,
+    patch_of_action: Vec<usize>,
     /// Only a run that holds rows back needs it, so its error waits until then.
     packer: Result<RowConverter, ArrowError>,
+    most_singles: usize,
     ids: Ids,
+    id: Option<usize>,
     lanes: Vec<String>,
     target: Target,
     style: Style,
 }
 
-/// What a portion's bytes say.
-struct Order<'a> {
-    /// For each row of the output: 0 and its index in the chunk, or 1 and its index in `packed`.
-    rows: Vec<(usize, usize)>,
-    packed: Vec<&'a [u8]>,
-    ids: Vec<Builder>,
-    /// For each patch, the rows of the output and their values.
-    changes: Vec<(Vec<usize>, Builder)>,
-}
-
 impl Patcher {
-    pub fn new(input: &SchemaRef, leaves: &[Leaf], plan: &Plan, ids: Ids, target: Target, style: Style) -> Self {
+    /// `index` is a field that batches have although no rule changes it.
+    pub fn new(
+        (input, index): (&SchemaRef, Option<usize>),
+        leaves: &[Leaf],
+        plan: &Plan,
+        ids: Ids,
+        target: Target,
+        style: Style,
+    ) -> Self {
         // Only the clean copy has the id alone, and it keeps its types.
         let edited = if ids == Ids::Id { Vec::new() } else { plan.edited() };
         let patches: Vec<_> = edited.into_iter().map(|index| Patch::new(plan, index, &leaves[index])).collect();
@@ -73,15 +83,30 @@ impl Patcher {
         let metadata = metadata::updated(input, &id_fields, &fields);
         let output = Arc::new(Schema::new_with_metadata([id_fields, fields].concat(), metadata));
         let is_present = |at: &usize| {
-            let is_patched = |field| patches.iter().any(|patch| patch.field == field);
+            let is_patched = |field| Some(field) == index || patches.iter().any(|patch| patch.field == field);
             !style.copies || at.checked_sub(ids.names().len()).is_none_or(is_patched)
         };
         let present: Vec<_> = (0..output.fields().len()).filter(is_present).collect();
         let batch = Arc::new(output.project(&present).expect("the fields are the schema's"));
-        let packer =
-            RowConverter::new(input.fields().iter().map(|field| SortField::new(field.data_type().clone())).collect());
-        let (input, lanes) = (input.clone(), plan.lanes.clone());
-        let shared = Shared { input, output, present, batch, patches, packer, ids, lanes, target, style };
+        let fields: Vec<_> = present.iter().filter_map(|at| at.checked_sub(ids.names().len())).collect();
+        let types = || fields.iter().map(|&field| input.field(field).data_type());
+        let patch_of = |column| patches.partition_point(|patch| patch.index < column);
+        let shared = Shared {
+            packer: RowConverter::new(types().cloned().map(SortField::new).collect()),
+            most_singles: if types().any(may_hold_dictionary) { 0 } else { MOST_SINGLES },
+            patch_of_action: plan.actions.iter().map(|action| action.effect.column().map_or(0, patch_of)).collect(),
+            input: input.clone(),
+            lanes: plan.lanes.clone(),
+            id: plan.id,
+            output,
+            present,
+            batch,
+            fields,
+            patches,
+            ids,
+            target,
+            style,
+        };
         Self { shared: Arc::new(shared), fault: None }
     }
 
@@ -108,76 +133,102 @@ impl Shared {
         self.packer.as_ref().map_err(|cause| ArrowError::NotYetImplemented(cause.to_string()))
     }
 
-    fn packed<'a>(&self, chunk: &'a Rows) -> Result<&'a arrow_row::Rows, ArrowError> {
-        if let Some(packed) = chunk.packed.get() {
-            return Ok(packed);
+    /// A row in a form that can outlive its arrays.
+    fn packed(&self, chunk: &Rows, row: usize) -> Result<Vec<u8>, ArrowError> {
+        let pack = |rows: Range<usize>| {
+            let arrays = self.fields.iter().map(|&field| own(chunk, field).slice(rows.start, rows.len()));
+            self.packer()?.convert_columns(&Vec::from_iter(arrays))
+        };
+        if chunk.singles.replace(chunk.singles.get() + 1) < self.most_singles {
+            return Ok(pack(row..row + 1)?.row(0).data().to_vec());
         }
-        let packed = self.packer()?.convert_columns(&Vec::from_iter(chunk.arrays.fields.iter().flatten().cloned()))?;
-        Ok(chunk.packed.get_or_init(|| packed))
+        let packed = match chunk.packed.get() {
+            Some(packed) => packed,
+            None => pack(0..chunk.arrays.rows).map(|packed| chunk.packed.get_or_init(|| packed))?,
+        };
+        Ok(packed.row(row).data().to_vec())
     }
 
-    fn order<'a>(&self, mut bytes: &'a [u8]) -> Order<'a> {
-        let ids = self.output.fields()[..self.ids.names().len()].iter().map(|field| Builder::new(field.data_type()));
-        let changes = self.patches.iter().map(|patch| (Vec::new(), Builder::new(&patch.data_type)));
-        let mut order = Order { rows: Vec::new(), packed: Vec::new(), ids: ids.collect(), changes: changes.collect() };
-        while !bytes.is_empty() {
-            match Value::take(&mut bytes) {
-                Value::Word(row) => order.rows.push((0, row as usize)),
-                Value::Bytes(packed) => {
-                    order.rows.push((1, order.packed.len()));
-                    order.packed.push(packed);
-                }
-                Value::Null => unreachable!("a row starts with its origin"),
-            }
-            order.ids.iter_mut().for_each(|ids| ids.add(Value::take(&mut bytes)));
-            while let Value::Word(patch) = Value::take(&mut bytes) {
-                let (rows, values) = &mut order.changes[patch as usize];
-                rows.push(order.rows.len() - 1);
-                values.add(Value::take(&mut bytes));
-            }
-        }
-        order
-    }
-
-    /// The clean arrays of these fields of the input, in the order of the output.
-    fn arranged(&self, chunk: &Rows, order: &Order<'_>, fields: &[usize]) -> Result<Vec<ArrayRef>, ArrowError> {
-        let own = |field: usize| chunk.arrays.fields[field].as_ref().expect("a field that is written has been read");
-        let (count, first) = (order.rows.len(), order.rows[0].1);
-        if order.rows.iter().enumerate().all(|(at, &row)| row == (0, first + at)) {
-            return Ok(fields.iter().map(|&field| own(field).slice(first, count)).collect());
+    /// The clean arrays of the fields that are written, in the order of the output.
+    fn arranged(&self, chunk: &Rows, order: &Order<'_>) -> Result<Vec<ArrayRef>, ArrowError> {
+        if let [(0, rows)] = &order.runs[..] {
+            return Ok(self.fields.iter().map(|&field| own(chunk, field).slice(rows.start, rows.len())).collect());
         }
         if order.packed.is_empty() {
-            let rows = UInt32Array::from_iter_values(order.rows.iter().map(|&(_, row)| row as u32));
-            return fields.iter().map(|&field| take(own(field), &rows, None)).collect();
+            let rows = UInt32Array::from_iter_values(order.each().into_iter().map(|(_, row)| row as u32));
+            return self.fields.iter().map(|&field| take(own(chunk, field), &rows, None)).collect();
         }
         let parser = self.packer()?.parser();
         let unpacked = self.packer()?.convert_rows(order.packed.iter().map(|row| parser.parse(row)))?;
-        let merged = |&field: &usize| {
+        let origins = order.each();
+        let merged = |(&field, unpacked): (&usize, &ArrayRef)| {
             // Packing replaces a dictionary's keys by its values.
-            let (unpacked, data_type): (&ArrayRef, &DataType) = (&unpacked[field], self.input.field(field).data_type());
-            if order.packed.len() == count {
+            let data_type: &DataType = self.input.field(field).data_type();
+            if order.packed.len() == order.rows {
                 return cast(unpacked, data_type);
             }
-            cast(&interleave(&[&cast(own(field), unpacked.data_type())?, unpacked], &order.rows)?, data_type)
+            cast(&interleave(&[&cast(own(chunk, field), unpacked.data_type())?, unpacked], &origins)?, data_type)
         };
-        fields.iter().map(merged).collect()
+        self.fields.iter().zip(&unpacked).map(merged).collect()
     }
 
-    fn batch(&self, chunk: &Rows, bytes: &[u8]) -> Result<RecordBatch, ArrowError> {
-        let mut order = self.order(bytes);
-        let ids = order.ids.len();
-        let fields: Vec<usize> = self.present[ids..].iter().map(|at| at - ids).collect();
-        let mut arrays = self.arranged(chunk, &order, &fields)?;
-        for (patch, (rows, values)) in self.patches.iter().zip(&mut order.changes) {
-            let array = &mut arrays[fields.partition_point(|&field| field < patch.field)];
-            let leaf = patch.apply(&reshape::descend(array, &patch.path), rows, values)?;
+    /// For each patch, the clean array with its new values.
+    fn patched(&self, clean: &[ArrayRef], order: &Order<'_>, records: &Records) -> Result<Vec<ArrayRef>, ArrowError> {
+        let mut numbers: Vec<Option<Numbers>> = clean.iter().map(|_| None).collect();
+        let copy = |at: usize| Numbers::of(&cast(&clean[at], &self.patches[at].data_type)?);
+        for (stretch, places) in records.stretches_from(0) {
+            let Some(first) = stretch.row.map(|row| row + order.rows as i64 - records.end_row as i64) else { continue };
+            for record in records.all[places].iter().filter(|record| record.forms[1] != Form::Text) {
+                let (at, row) =
+                    (self.patch_of_action[record.action as usize], (first + i64::from(record.row)) as usize);
+                match &mut numbers[at] {
+                    Some(numbers) => numbers.set(row, record.values[1]),
+                    none => none.insert(copy(at)?).set(row, record.values[1]),
+                }
+            }
+        }
+        let array = |(at, numbers): (usize, Option<Numbers>)| {
+            let (patch, changes) = (&self.patches[at], &order.changes[at]);
+            if patch.words.is_none() || (numbers.is_none() && changes.is_empty()) {
+                let (rows, mut values) =
+                    (Vec::from_iter(changes.iter().map(|&(row, _)| row)), Builder::new(&patch.data_type));
+                changes.iter().for_each(|&(_, value)| values.add(value));
+                return patch.apply(&clean[at], &rows, &mut values);
+            }
+            let mut numbers = numbers.map_or_else(|| copy(at), Ok)?;
+            for &(row, value) in changes {
+                if let Value::Word(word) = value { numbers.set(row, word) } else { numbers.set_null(row) }
+            }
+            numbers.finish(&patch.data_type)
+        };
+        numbers.into_iter().enumerate().map(array).collect()
+    }
+
+    fn batch(&self, chunk: &Rows, portion: &Portion) -> Result<RecordBatch, ArrowError> {
+        let ids = self.ids.names().len();
+        let mut order = Order::of(&portion.bytes, &self.output.fields()[..ids], &self.patches);
+        let mut arrays = self.arranged(chunk, &order)?;
+        let place = |patch: &Patch| self.fields.partition_point(|&field| field < patch.field);
+        let clean: Vec<_> =
+            self.patches.iter().map(|patch| reshape::descend(&arrays[place(patch)], &patch.path)).collect();
+        for (patch, leaf) in self.patches.iter().zip(self.patched(&clean, &order, &portion.records)?) {
+            let array = &mut arrays[place(patch)];
             *array = reshape::replaced(array, self.output.field(ids + patch.field), &patch.path, leaf)?;
         }
         let ids = order.ids.iter_mut().zip(self.output.fields()).map(|(ids, field)| ids.finish(field.data_type()));
         let arrays = ids.chain(arrays.into_iter().map(Ok)).collect::<Result<_, _>>()?;
-        let options = RecordBatchOptions::new().with_row_count(Some(order.rows.len()));
+        let options = RecordBatchOptions::new().with_row_count(Some(order.rows));
         RecordBatch::try_new_with_options(self.batch.clone(), arrays, &options)
     }
+}
+
+fn own(chunk: &Rows, field: usize) -> &ArrayRef {
+    chunk.arrays.fields[field].as_ref().expect("a field that is written has been read")
+}
+
+/// Packing one row of such a field takes as long as packing its whole dictionary.
+fn may_hold_dictionary(data_type: &DataType) -> bool {
+    matches!(data_type, DataType::Dictionary(..)) || data_type.is_nested()
 }
 
 impl Writer for Patcher {
@@ -190,6 +241,27 @@ impl Writer for Patcher {
         target.sink(outlet, output, present, style)
     }
 
+    fn keeps_arrays(&self) -> bool {
+        true
+    }
+
+    fn takes_words(&self, column: usize) -> Option<WordRange> {
+        self.shared.patches.iter().find(|patch| patch.index == column)?.words.clone()
+    }
+
+    fn rows(&mut self, chunk: &dyn Chunk, rows: Range<u32>, position: Word, lane: u32, out: &mut Vec<u8>) {
+        if self.shared.ids == Ids::None {
+            return Order::put_run(rows, out);
+        }
+        let mut diff = Diff { lane, ..Diff::default() };
+        for (row, position) in rows.zip(position..) {
+            diff.text.clear();
+            diff.position = position;
+            diff.id = self.shared.id.map(|id| diff.add(|text| chunk.cell(row as usize, id, text)));
+            self.row(chunk, row as usize, &mut diff, out);
+        }
+    }
+
     fn row(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
         let chunk: &Rows = chunk.expect();
         self.put(Value::Word(row as i64), (chunk, row), diff, out);
@@ -197,8 +269,8 @@ impl Writer for Patcher {
 
     fn pack(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
         let chunk: &Rows = chunk.expect();
-        match self.shared.packed(chunk) {
-            Ok(packed) => self.put(Value::Bytes(packed.row(row).data()), (chunk, row), diff, out),
+        match self.shared.packed(chunk, row) {
+            Ok(packed) => self.put(Value::Bytes(&packed), (chunk, row), diff, out),
             Err(cause) => self.fault = Some(build_fault(cause)),
         }
     }
@@ -207,7 +279,7 @@ impl Writer for Patcher {
         let chunk: &Rows = chunk.expect();
         self.fault.take().map_or(Ok(()), Err)?;
         if !portion.bytes.is_empty() {
-            portion.batch = Some(self.shared.batch(chunk, &portion.bytes).map_err(build_fault)?);
+            portion.batch = Some(self.shared.batch(chunk, portion).map_err(build_fault)?);
         }
         Ok(())
     }
