@@ -107,9 +107,8 @@ fn account(arguments: &Arguments, finding: &Finding, report: &Report) -> String 
     text.extend(rules.lines().take(MOST_LINES).map(|rule| format!("  {rule}\n")));
     text.extend(rules.lines().nth(MOST_LINES).map(|_| "  …\n"));
     text += &match &outcome.ending {
-        Ending::Failed(how) | Ending::Hung(how) => {
-            format!("\nIts end: {how}{}\n", outcome.last_words(MOST_LINES))
-        }
+        Ending::Failed(how) => format!("\nIt ended with {how}.{}\n", outcome.last_words(MOST_LINES)),
+        Ending::Hung(how) => format!("\nIt was {how}.{}\n", outcome.last_words(MOST_LINES)),
         Ending::Passed if arguments.goal.is_score() => String::new(),
         Ending::Passed => format!("\nIn its output:{}\n", search::difference(&report.clean, outcome)),
     };

@@ -63,6 +63,8 @@ bitflags! {
         const RUN = 8;
         const HALF = 16;
         const ALL = 32;
+        /// It is so common that it is searched for beside each other such fault.
+        const BASIC = 64;
     }
 }
 
@@ -73,6 +75,7 @@ const FEW: Uses = Uses::FEW;
 const ALL: Uses = Uses::ALL;
 const BOTH: Uses = FEW.union(ALL);
 const COMMON: Uses = EDGES.union(LASTING);
+const BASIC: Uses = Uses::BASIC;
 
 /// A def, with its arguments.
 pub struct Entry {
@@ -118,9 +121,9 @@ fn rough(number: f64) -> String {
 
 pub fn of_rows(table: &Table) -> Vec<Entry> {
     let mut list = List::default();
-    list.add(true, "lost", Kind::Rows, COMMON | BOTH | Uses::HALF);
-    list.add(true, "repeated", Kind::Rows, COMMON | BOTH);
-    for (steps, uses) in [(1, EDGES), (10, FEW | LASTING), (100, SEARCHED)] {
+    list.add(true, "lost", Kind::Rows, BASIC | COMMON | BOTH | Uses::HALF);
+    list.add(true, "repeated", Kind::Rows, BASIC | COMMON | BOTH);
+    for (steps, uses) in [(1, BASIC | EDGES), (10, FEW | LASTING), (100, SEARCHED)] {
         let Some(by) = table.step.and_then(|step| step.checked_mul(steps)).map(duration_source) else { break };
         list.call(true, "late", &by, Kind::Time, uses);
         list.call(true, "resent", &by, Kind::Rows, SEARCHED);
@@ -137,22 +140,29 @@ pub fn of_column(table: &Table, at: usize) -> Vec<Entry> {
     let (is_text, is_id) = (column.ty == Type::Text, column.role == Role::Id);
     // A typed file cannot hold a cell of another type.
     let is_loose = table.kind.is_lines();
-    list.add(true, "nulled", Kind::Null, COMMON | BOTH);
+    list.add(true, "nulled", Kind::Null, BASIC | COMMON | BOTH);
     list.add(table.kind == Format::Jsonl, "key_left_out", Kind::Null, COMMON | BOTH);
-    let tells_rows_apart = column.is_unique && column.filled.len() > 1 && (is_id || is_text || column.ty == Type::Time);
-    let is_stamp = column.identifies && column.ty == Type::Time;
-    list.add(true, "previous_value", Kind::Key, when(tells_rows_apart || is_stamp, EDGES | FEW));
+    let is_stamp = column.identifies && column.ty == Type::Time && table.has_distinct_times;
+    list.add(true, "previous_value", Kind::Key, when(is_stamp, BASIC | EDGES | FEW));
+    let is_reading = column.ty.is_number() && column.role == Role::Measurement && table.step.is_some();
+    list.add(true, "frozen", Kind::Stuck, LASTING | when(is_reading, BASIC | Uses::RUN));
+    let (word, cell) = &column.commonest;
+    let (same, value) = match column.ty {
+        Type::Int => ("same_number", word.to_string()),
+        Type::Float => ("same_number", number_source(float(*word))),
+        Type::Time => ("same_time", utc_text(*word).replace(".000000", "")),
+        Type::Bool => ("same_bool", (*word != 0).to_string()),
+        _ => ("same_text", text_source(cell)),
+    };
+    let is_whole_or_text = is_text || (column.is_whole && matches!(column.role, Role::Id | Role::Counter));
+    list.call(column.is_unique && is_whole_or_text, same, &value, Kind::Key, EDGES | FEW);
+    list.call(true, same, &value, Kind::Stuck, LASTING | ALL);
     match column.ty {
         Type::Int | Type::Float => numbers(column, is_loose, &mut list),
         Type::Time => times(column, table, &mut list),
-        Type::Bool => {
-            list.add(true, "inverted", Kind::Swap, COMMON | ALL);
-            ["true", "false"].iter().for_each(|value| list.call(true, "same_bool", value, Kind::Stuck, LASTING | ALL));
-        }
+        Type::Bool => list.add(true, "inverted", Kind::Swap, COMMON | ALL),
         _ => texts(column, table.kind, &mut list),
     }
-    let is_reading = column.ty.is_number() && column.role == Role::Measurement && table.step.is_some();
-    list.add(true, "frozen", Kind::Stuck, LASTING | when(is_reading, Uses::RUN));
     list.add(is_loose && !is_text, "word", Kind::Type, EDGES | FEW);
     list.add(is_loose || is_text, "placeholder", Kind::Null, when(is_text, FEW));
     let is_varied = column.values.len() > 1 && !column.has_more_values;
@@ -175,13 +185,12 @@ fn numbers(column: &Facts, is_loose: bool, list: &mut List) {
     let Facts { least, greatest, is_whole, role, .. } = *column;
     let is_amount = matches!(role, Role::Measurement | Role::MostlyOneValue | Role::Counter);
     let span = (greatest - least).max(greatest.abs() / 10.0).max(if is_whole { 1.0 } else { 1e-9 });
-    let (word, holds_fractions) = (column.commonest.0, column.ty == Type::Float);
-    let commonest = number_source(if holds_fractions { float(word) } else { word as f64 });
+    let holds_fractions = column.ty == Type::Float;
     let beyond = |value: f64| if is_whole { rough(value.round()) } else { rough(value) };
 
     list.call(role == Role::Id, "unknown_id", &beyond_ids(greatest), Kind::Key, EDGES | FEW);
-    list.add(true, "zero", Kind::Range, COMMON | when(least > 0.0, FEW) | when(is_amount, BOTH));
-    list.add(true, "negative", Kind::Range, COMMON | when(least >= 0.0, FEW));
+    list.add(true, "zero", Kind::Range, BASIC | COMMON | when(least > 0.0, FEW) | when(is_amount, BOTH));
+    list.add(true, "negative", Kind::Range, BASIC | COMMON | when(least >= 0.0, FEW));
     list.add(is_amount, "flipped_sign", Kind::Range, ALL);
     // A code or a part of a date is wrong as soon as it is one too high.
     list.call(
@@ -207,7 +216,6 @@ fn numbers(column: &Facts, is_loose: bool, list: &mut List) {
     list.call(is_amount, "in_other_unit", "0.01", Kind::Unit, ALL);
     list.call(is_amount, "biased", &beyond((span / 2.0).max(f64::from(is_whole))), Kind::Unit, LASTING | ALL);
     list.add(!is_whole, "rounded", Kind::Unit, ALL);
-    list.call(true, "same_number", &commonest, Kind::Stuck, LASTING | ALL);
     list.add(role == Role::Counter, "restarted", Kind::Range, LASTING | Uses::HALF);
     list.add(is_loose, "not_a_number", Kind::Type, EDGES | when(is_amount, FEW));
     list.add(is_loose, "infinite", Kind::Type, when(is_amount, FEW));
@@ -220,7 +228,6 @@ fn times(column: &Facts, table: &Table, list: &mut List) {
     list.add(true, "epoch", Kind::Time, EDGES | FEW);
     list.add(true, "far_future", Kind::Time, EDGES | BOTH);
     list.add(true, "long_ago", Kind::Time, FEW);
-    list.call(true, "same_time", &utc_text(column.commonest.0).replace(".000000", ""), Kind::Stuck, LASTING | ALL);
     list.call(true, "shifted_by", "-365d", Kind::Time, ALL);
     list.call(true, "shifted_by", "1d", Kind::Time, LASTING);
     list.call(true, "shifted_by", "-1d", Kind::Time, SEARCHED);
@@ -242,8 +249,7 @@ fn times(column: &Facts, table: &Table, list: &mut List) {
 fn texts(column: &Facts, format: Format, list: &mut List) {
     let is_id = column.role == Role::Id;
     list.add(is_id, "unknown_code", Kind::Key, EDGES | FEW);
-    list.add(true, "unknown_label", Kind::Range, COMMON | when(!is_id, FEW));
-    list.call(true, "same_text", &text_source(&column.commonest.1), Kind::Stuck, LASTING | ALL);
+    list.add(true, "unknown_label", Kind::Range, BASIC | COMMON | when(!is_id, FEW));
     list.add(format != Format::Csv, "emptied", Kind::Null, EDGES | FEW);
     list.add(true, "blank", Kind::Null, FEW);
     list.add(true, "padded", Kind::Text, EDGES | BOTH);

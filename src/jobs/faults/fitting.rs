@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use super::catalogue::{self, Entry, Kind, Uses};
 use super::{Row, Table};
-use crate::compiler::check::{LIBRARIES, column_named};
+use crate::compiler::check::LIBRARIES;
 use crate::compiler::diagnostic::FileId;
 use crate::compiler::syntax::{self, ast::Item};
 use crate::data::text::{choice_help, quote};
@@ -87,8 +87,7 @@ impl Filter {
             Err(Fault::new(format!("{} is no {what}", quote(name))).help(choice_help(name, known)).in_usage())
         };
         let columns: Vec<&str> = tables.iter().flat_map(|table| &table.columns).map(|it| it.name.as_str()).collect();
-        let is_column = |name: &str| tables.iter().any(|table| column_of(table, name).is_some());
-        if let Some(name) = self.columns.iter().find(|name| !is_column(name)) {
+        if let Some(name) = self.columns.iter().find(|name| !columns.iter().any(|column| is_named(column, name))) {
             return unknown(name, "column", &columns);
         }
         let kinds = Kind::OF_CATALOGUE.map(Kind::name);
@@ -99,12 +98,12 @@ impl Filter {
 
     pub fn takes(&self, fault: &Fitted, table: &Table) -> bool {
         let is_among = |names: &[String]| names.iter().any(|name| name == fault.def || name == fault.kind.name());
-        let is_named = |at| self.columns.iter().any(|name| column_of(table, name) == Some(at));
-        let has_column = self.columns.is_empty() || fault.column.is_some_and(is_named);
+        let is_chosen = |at: usize| self.columns.iter().any(|name| is_named(&table.columns[at].name, name));
+        let has_column = self.columns.is_empty() || fault.column.is_some_and(is_chosen);
         has_column && (self.only.is_empty() || is_among(&self.only)) && !is_among(&self.skip)
     }
 }
 
-fn column_of(table: &Table, name: &str) -> Option<usize> {
-    column_named(name, table.columns.iter().map(|column| column.name.as_str()))
+fn is_named(column: &str, name: &str) -> bool {
+    column.eq_ignore_ascii_case(name.trim())
 }

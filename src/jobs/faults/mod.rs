@@ -11,6 +11,8 @@ mod rows;
 mod runner;
 mod scenario;
 mod table;
+#[cfg(test)]
+pub mod tests;
 
 pub use catalogue::{Kind, Uses};
 pub use copy::{Digest, Polluted, Polluter, Record};

@@ -28,6 +28,8 @@ pub struct Table {
     pub columns: Vec<Facts>,
     /// The usual time from a row to its key's next; nothing if rows cannot be late.
     pub step: Option<i64>,
+    /// Whether no row has the event time of its key's row before.
+    pub has_distinct_times: bool,
     /// The usual count of rows from a row to its key's next.
     pub stride: usize,
     /// Each row's key, numbered as they first appear.
@@ -147,10 +149,12 @@ impl Table {
         let mut loader = Loader::new(&program, (0..columns.len()).collect(), job.executor);
         source.reader.prepare(&loader.machine.plan, Demand::Everything, 1);
         let (mut chunk, mut batch) = (source.new_chunk(), Batch::default());
-        let (mut keys, mut key_conditions) = (Vec::new(), Vec::new());
+        let (mut keys, mut key_conditions, mut has_distinct_times) = (Vec::new(), Vec::new(), true);
         let (mut latest, mut steps, mut strides) = (Vec::<(Word, Word)>::new(), Vec::new(), Vec::new());
         while let Some(first_position) = source.read(&mut *chunk)? {
-            for (at, row) in loader.load(&mut *chunk, &mut batch, first_position)?.iter().enumerate() {
+            for (at, row) in loader.load(&mut *chunk, &mut batch, first_position)?.iter_mut().enumerate() {
+                // The loader counts keys from 1.
+                row.key = row.key.saturating_sub(1);
                 keys.push(row.key);
                 if !row.is_kept() {
                     continue;
@@ -165,6 +169,7 @@ impl Table {
                     continue;
                 };
                 let (position, time) = std::mem::replace(before, (row.position, row.time));
+                has_distinct_times &= time != row.time;
                 strides.extend((strides.len() < SAMPLE).then_some((row.position - position) as usize));
                 steps.extend((steps.len() < SAMPLE && time != NULL && row.time > time).then(|| row.time - time));
             }
@@ -172,7 +177,7 @@ impl Table {
         columns.iter_mut().for_each(|column| column.role = column.evidence.role());
         let (step, stride) = (median(steps).filter(|_| !program.is_newest_first), median(strides).unwrap_or(1));
         let (name, kind) = (input.name(), source.kind);
-        Ok(Self { name, kind, polluter, columns, step, stride, keys, key_conditions, declarations })
+        Ok(Self { name, kind, polluter, columns, step, has_distinct_times, stride, keys, key_conditions, declarations })
     }
 
     pub fn named(self, name: &str) -> Self {

@@ -3,6 +3,8 @@
 mod mutants;
 mod references;
 mod report;
+#[cfg(test)]
+mod tests;
 
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;

@@ -104,7 +104,9 @@ impl Recipe {
         let mut rows: Vec<Row> = match self.extent {
             Uses::FEW => {
                 let pick = |_| rng.pick(&self.among).copied().unwrap_or_else(|| 1 + rng.below(count) as Row);
-                (0..FEW_ROWS.min(count.div_ceil(10))).map(pick).collect()
+                // One wrong value in several rows would be caught as a repeat.
+                let is_unique = self.fault.column.is_some_and(|at| table.columns[at].is_unique);
+                (0..if is_unique { 1 } else { FEW_ROWS.min(count.div_ceil(10)) }).map(pick).collect()
             }
             Uses::RUN => table.following(1 + rng.below(count.div_ceil(2)) as Row).take(RUN_ROWS).collect(),
             Uses::HALF => (count as Row / 2 + 1..=count as Row).collect(),
@@ -144,18 +146,20 @@ pub fn of_scenario<'a>(
         };
         let (before, mut failure) = (makers.len(), None);
         for (input, polluter) in polluters.iter().enumerate().filter_map(|(at, it)| Some((at, it.as_ref()?))) {
-            // One that asks whether another has fired cannot stand alone.
-            let copy = move |seed, first| polluter.copy(scenario.part(seed, |at| (first..=index).contains(&at)));
-            let first = match copy(seed, index).map(|_| index).or_else(|_| copy(seed, 0).map(|_| 0)) {
-                Ok(first) => first,
+            let copy = move |seed, chosen: &[usize]| polluter.copy(scenario.part(seed, |at| chosen.contains(&at)));
+            let chosen = match with_triggers(index, |chosen| copy(seed, chosen).map(drop)) {
+                Ok(chosen) => chosen,
                 Err(cause) => {
                     failure.get_or_insert(cause);
                     continue;
                 }
             };
             makers.push(Box::new(move || {
-                let mut copies = (0..ATTEMPTS).filter_map(|attempt| copy(seed.wrapping_add(attempt), first).ok());
-                let copy = copies.find(|copy| copy.digest != polluter.clean)?;
+                let acting = |seed| {
+                    let without = copy(seed, &chosen[..chosen.len() - 1]).ok()?.digest;
+                    copy(seed, &chosen).ok().filter(|copy| copy.digest != without)
+                };
+                let copy = (0..ATTEMPTS).find_map(|attempt| acting(seed.wrapping_add(attempt)))?;
                 let log = polluter.log(&copy.scenario).ok()?;
                 let column = log.first().map(|record| record.column.clone());
                 let column = column.filter(|name| !name.is_empty() && log.iter().all(|other| other.column == *name));
@@ -172,4 +176,18 @@ pub fn of_scenario<'a>(
         }
     }
     Ok(makers)
+}
+
+/// A statement's index, after those of the earlier ones without which it does not `run`, as it asks if they fired.
+fn with_triggers(index: usize, run: impl Fn(&[usize]) -> Result<(), Failure>) -> Result<Vec<usize>, Failure> {
+    let Err(failure) = run(&[index]) else { return Ok(vec![index]) };
+    let mut chosen: Vec<usize> = (0..=index).collect();
+    run(&chosen).map_err(|_| failure)?;
+    for other in (0..index).rev() {
+        chosen.remove(other);
+        if run(&chosen).is_err() {
+            chosen.insert(other, other);
+        }
+    }
+    Ok(chosen)
 }

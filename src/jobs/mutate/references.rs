@@ -32,8 +32,8 @@ pub fn find(tables: &[Table]) -> Vec<Reference> {
             if parent == child || !(is_named || may_refer) {
                 return None;
             }
-            let known = own.values.keys().filter(|value| other.values.contains_key(value)).count();
-            let fits = 10 * known >= 9 * own.values.len() || (is_named && other.has_more_values);
+            let mut unknown = own.values.keys().filter(|value| !other.values.contains_key(value));
+            let fits = (is_named && other.has_more_values) || unknown.nth(own.values.len() / 10).is_none();
             fits.then_some((!is_named, parent.0 == child.0, other.values.len(), parent))
         };
         let (.., parent) = parents.iter().filter_map(rank).min()?;

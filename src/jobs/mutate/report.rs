@@ -34,7 +34,7 @@ impl Report {
         let missed = self.mutants.iter().filter(|(_, ending)| !is_caught(ending));
         let (mut holes, mut seen): (Vec<&Mutant>, _) = (missed.map(|(mutant, _)| mutant).collect(), BTreeSet::new());
         holes.sort_by_key(|hole| (hole.kind, Reverse(hole.changes)));
-        holes.retain(|hole| hole.kind == Kind::Own || seen.insert((hole.input, &hole.column, &hole.fault)));
+        holes.retain(|hole| hole.kind == Kind::Own || seen.insert((hole.input, &hole.column, hole.kind, &hole.fault)));
         holes
     }
 

@@ -9,6 +9,8 @@ mod plan;
 mod replay;
 mod sentence;
 mod shrink;
+#[cfg(test)]
+mod tests;
 
 use std::ops::Range;
 use std::path::Path;

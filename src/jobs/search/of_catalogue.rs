@@ -5,10 +5,14 @@ use std::ops::Range;
 
 use super::Space;
 use super::judge::{Hit, Judge};
-use super::plan::Plan;
+use super::plan::{Changes, Plan};
 use super::shrink::Shrinker;
+use crate::error::Fault;
 use crate::jobs::faults::{Fitted, Polluted, Row, Table};
 use crate::pipeline::Failure;
+
+/// Other faults are tried in place of those of a finding that has up to so many.
+const MOST_REGROUPED: usize = 6;
 
 pub struct Catalogue<'a> {
     table: &'a Table,
@@ -25,15 +29,72 @@ impl<'a> Catalogue<'a> {
         Self { table, faults, plan, seed, is_refused }
     }
 
-    fn changes(&self, trial: usize) -> Vec<(usize, Vec<Row>)> {
+    fn changes(&self, trial: usize) -> Changes {
         let mut changes = self.plan.trial(trial);
         changes.retain(|(fault, _)| !self.is_refused.borrow()[*fault]);
         changes
     }
 
-    fn scenario(&self, changes: Vec<(usize, Vec<Row>)>) -> String {
+    fn scenario(&self, changes: Changes) -> String {
         let changes: Vec<_> = changes.into_iter().map(|(fault, rows)| (&self.faults[fault], rows)).collect();
         self.table.scenario(self.seed, &changes)
+    }
+
+    fn copy_of(&self, changes: Changes) -> Option<Polluted> {
+        self.table.polluter.copy(self.scenario(changes)).ok()
+    }
+
+    /// Leaves out faults, then keys, then rows.
+    fn reduce(&self, judge: &mut Judge<'_>, parts: &Changes, hit: Hit) -> Result<(Changes, Hit), Fault> {
+        let cells = parts.iter().enumerate().flat_map(|(part, (_, rows))| rows.iter().map(move |&row| (part, row)));
+        let gather = |cells: &[(usize, Row)]| -> Changes {
+            let rules = cells.chunk_by(|a, b| a.0 == b.0);
+            rules.map(|rule| (parts[rule[0].0].0, rule.iter().map(|(_, row)| *row).collect())).collect()
+        };
+        let (polluter, write) = (&self.table.polluter, &|cells: &[_]| self.scenario(gather(cells)));
+        let mut shrinker = Shrinker { judge, polluter, write, changes: cells.collect(), hit, enough: 0 };
+        shrinker.by(|(part, _)| *part)?;
+        shrinker.by(|(_, row)| self.table.key_of(*row))?;
+        shrinker.fully_by(|cell| *cell)?;
+        Ok((gather(&shrinker.changes), shrinker.hit))
+    }
+
+    /// One fault may only serve to bring others together, as a lost row makes neighbours. So those are tried close by.
+    fn with_fewer_faults(&self, judge: &mut Judge<'_>, least: (Changes, Hit)) -> Result<(Changes, Hit), Fault> {
+        let mut faults: Vec<usize> = least.0.iter().map(|(fault, _)| *fault).collect();
+        faults.dedup();
+        if !(2..=MOST_REGROUPED).contains(&faults.len()) {
+            return Ok(least);
+        }
+        let without = |left_out: &usize| {
+            let changes = self.plan.crowd(&faults.iter().copied().filter(|it| it != left_out).collect::<Vec<_>>());
+            Some((changes.clone(), self.copy_of(changes)?))
+        };
+        let Some((changes, hit)) = judge.first(faults.iter().filter_map(without))? else { return Ok(least) };
+        let other = self.reduce(judge, &changes, hit)?;
+        if other.1.copy.changes < least.1.copy.changes { self.with_fewer_faults(judge, other) } else { Ok(least) }
+    }
+
+    /// A null, or an earlier fault of the same kind, may do as well as the one that was found.
+    fn with_plainest_faults(
+        &self,
+        judge: &mut Judge<'_>,
+        (mut changes, mut hit): (Changes, Hit),
+    ) -> Result<Hit, Fault> {
+        for part in 0..changes.len().min(MOST_REGROUPED) {
+            let found = &self.faults[changes[part].0];
+            let is_plainer = |it: &Fitted| it.column == found.column && (it.kind == found.kind || it.def == "nulled");
+            let in_its_place = |fault| {
+                let mut changes = changes.clone();
+                changes[part].0 = fault;
+                Some((fault, self.copy_of(changes).filter(|copy| copy.changes <= hit.copy.changes)?))
+            };
+            let plainer = (0..changes[part].0).filter(|&fault| is_plainer(&self.faults[fault]));
+            if let Some(plainest) = judge.first(plainer.filter_map(in_its_place))? {
+                (changes[part].0, hit) = plainest;
+            }
+        }
+        Ok(hit)
     }
 }
 
@@ -43,41 +104,23 @@ impl Space for Catalogue<'_> {
     }
 
     fn copy(&self, trial: usize) -> Option<Polluted> {
-        let copy = |changes| self.table.polluter.copy(self.scenario(changes)).ok();
-        copy(self.changes(trial)).or_else(|| {
+        self.copy_of(self.changes(trial)).or_else(|| {
             for change in self.changes(trial) {
                 let fault = change.0;
-                let is_refused = copy(vec![change]).is_none();
+                let is_refused = self.copy_of(vec![change]).is_none();
                 self.is_refused.borrow_mut()[fault] |= is_refused;
             }
-            copy(self.changes(trial))
+            self.copy_of(self.changes(trial))
         })
     }
 
     fn shrink(&self, judge: &mut Judge<'_>, trial: usize, hit: Hit) -> Result<Hit, Failure> {
-        let parts = self.changes(trial);
-        let changes = parts.iter().enumerate().flat_map(|(part, (_, rows))| rows.iter().map(move |&row| (part, row)));
-        let write = |changes: &[(usize, Row)]| {
-            let rules = changes.chunk_by(|a, b| a.0 == b.0);
-            self.scenario(rules.map(|rule| (parts[rule[0].0].0, rule.iter().map(|(_, row)| *row).collect())).collect())
-        };
-        let polluter = &self.table.polluter;
-        let mut shrinker = Shrinker { judge, polluter, write: &write, changes: changes.collect(), hit, enough: 0 };
-        shrinker.by(|(part, _)| *part)?;
-        shrinker.by(|(_, row)| self.table.key_of(*row))?;
-        shrinker.fully_by(|change| *change)?;
-        let Shrinker { changes, hit, .. } = shrinker;
-        if changes.iter().any(|(part, _)| *part != changes[0].0) {
-            return Ok(hit);
-        }
-        // A plainer fault of the same kind may do as well, as a null may for `N/A`.
-        let (found, rows) = (parts[changes[0].0].0, changes.iter().map(|(_, row)| *row).collect::<Vec<_>>());
-        let place = |fault: usize| (self.faults[fault].column, self.faults[fault].kind);
-        let plainer = (0..found).filter(|&fault| place(fault) == place(found));
-        let copies = plainer.filter_map(|fault| polluter.copy(self.scenario(vec![(fault, rows.clone())])).ok());
-        let (was_spent, most) = (judge.is_spent, hit.copy.changes);
-        let plainest = judge.first(copies.filter(|copy| copy.changes <= most).map(|copy| ((), copy)))?;
+        let least = self.reduce(judge, &self.changes(trial), hit)?;
+        // What follows only improves on a finding that is whole.
+        let was_spent = judge.is_spent;
+        let least = self.with_fewer_faults(judge, least)?;
+        let hit = self.with_plainest_faults(judge, least)?;
         judge.is_spent = was_spent;
-        Ok(plainest.map_or(hit, |((), plainest)| plainest))
+        Ok(hit)
     }
 }

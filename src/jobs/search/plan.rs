@@ -29,6 +29,9 @@ enum Place {
 /// Faults, by their index, and their places.
 type Trial = Vec<(usize, Place)>;
 
+/// The same with their rows. A fault may come twice.
+pub type Changes = Vec<(usize, Vec<Row>)>;
+
 pub struct Plan<'a> {
     table: &'a Table,
     faults: &'a [Fitted],
@@ -42,7 +45,8 @@ impl<'a> Plan<'a> {
     pub fn new(table: &'a Table, faults: &'a [Fitted], seed: u64, is_for_score: bool) -> Self {
         let mut plan = Self { table, faults, draws: Site::new(seed, "search"), trials: Vec::new() };
         let rng = &mut SplitMix::new(plan.draws.draw(0));
-        let [all, at_edges, lasting] = [Uses::empty(), Uses::EDGES, Uses::LASTING].map(|uses| plan.having(uses));
+        let [all, basic, at_edges, lasting] =
+            [Uses::empty(), Uses::BASIC, Uses::EDGES, Uses::LASTING].map(|uses| plan.having(uses));
         let whole = Place::Stretch { first: 1, length: table.rows() };
         let mut trials = Vec::new();
         if is_for_score {
@@ -52,10 +56,10 @@ impl<'a> Plan<'a> {
         trials.extend(plan.runs(&singly(&all), 1, rng));
         trials.extend(plan.runs(&singly(&shuffled(&all, rng)), 3 * table.stride.min(16), rng));
         let per_mix = MIX.0.max(all.len() / COPIES_PER_ROUND);
-        trials.extend(shuffled(&all, rng).chunks(per_mix).map(|faults| plan.mix(faults, rng)));
+        trials.extend(shuffled(&all, rng).chunks(per_mix).map(|faults| plan.mix(faults, 1, rng)));
         trials.extend(plan.bundles(&at_edges).iter().map(|bundle| spread(bundle)));
         trials.extend(plan.runs(&singly(&lasting), 16 * table.stride, rng));
-        trials.extend((0..COPIES_PER_ROUND).map(|_| plan.some_mix(&at_edges, rng)));
+        trials.extend((0..COPIES_PER_ROUND).map(|turn| plan.some_mix(&basic, [1, 1, 2, 4][turn % 4], rng)));
         trials.extend(plan.runs(&plan.bundles(&lasting), 100 * table.stride, rng));
         if table.keys.iter().any(|&key| key > 0) {
             trials.extend(plan.bundles(&lasting).iter().map(|bundle| in_place(bundle, &Place::Key(1))));
@@ -69,9 +73,16 @@ impl<'a> Plan<'a> {
         plan
     }
 
-    /// The faults of any trial, each with its rows. A fault may come twice.
-    pub fn trial(&self, index: usize) -> Vec<(usize, Vec<Row>)> {
-        let mut trial = self.trials.get(index).cloned().unwrap_or_else(|| self.random(index));
+    pub fn trial(&self, index: usize) -> Changes {
+        self.changes(self.trials.get(index).cloned().unwrap_or_else(|| self.random(index)))
+    }
+
+    /// These faults, close together.
+    pub fn crowd(&self, faults: &[usize]) -> Changes {
+        self.changes(self.mix(faults, 1, &mut SplitMix::new(self.draws.draw(0))))
+    }
+
+    fn changes(&self, mut trial: Trial) -> Changes {
         trial.sort_by_key(|(fault, _)| *fault);
         let last = self.table.rows() as Row;
         let parts = |(fault, place)| {
@@ -104,9 +115,8 @@ impl<'a> Plan<'a> {
         for &fault in faults {
             let takes = |bundle: &&mut Vec<usize>| {
                 let is_alike = self.faults[bundle[0]].def == self.faults[fault].def;
-                is_alike && column(fault).is_some() && column(bundle[0]).is_some() && {
-                    bundle.iter().all(|&other| column(other) != column(fault))
-                }
+                // Faults come in the order of their columns.
+                is_alike && column(bundle[bundle.len() - 1]).zip(column(fault)).is_some_and(|(last, own)| last != own)
             };
             match bundles.iter_mut().find(takes) {
                 Some(bundle) => bundle.push(fault),
@@ -133,13 +143,14 @@ impl<'a> Plan<'a> {
         bundles.chunks(per_copy).map(trial).collect()
     }
 
-    /// Crowds faults into one stretch, so that they meet in a row and in neighbouring rows.
-    fn mix(&self, faults: &[usize], rng: &mut SplitMix) -> Trial {
+    /// Crowds faults into one stretch, in runs of a key's rows, so that they meet in a row and in neighbouring rows.
+    fn mix(&self, faults: &[usize], run: usize, rng: &mut SplitMix) -> Trial {
         let length = self.table.rows().min(faults.len() * MIX.1 * 3 / 2);
-        let (first, each) =
-            (1 + rng.below(self.table.rows() - length + 1), (2 * length / 3).div_ceil(faults.len().max(1)));
+        let first = 1 + rng.below(self.table.rows() - length + 1);
+        let runs = (2 * length / 3).div_ceil(faults.len().max(1) * run).max(1);
         let place = |&fault: &usize| {
-            let mut rows: Vec<Row> = (0..each.max(1)).map(|_| (first + rng.below(length)) as Row).collect();
+            let starts = (0..runs).map(|_| (first + rng.below(length)) as Row);
+            let mut rows: Vec<Row> = starts.flat_map(|start| self.table.following(start).take(run)).collect();
             rows.sort_unstable();
             rows.dedup();
             (fault, Place::Listed(rows))
@@ -147,17 +158,17 @@ impl<'a> Plan<'a> {
         faults.iter().map(place).collect()
     }
 
-    fn some_mix(&self, faults: &[usize], rng: &mut SplitMix) -> Trial {
+    fn some_mix(&self, faults: &[usize], run: usize, rng: &mut SplitMix) -> Trial {
         let faults = shuffled(faults, rng);
-        self.mix(&faults[..faults.len().min(MIX.0)], rng)
+        self.mix(&faults[..faults.len().min(MIX.0)], run, rng)
     }
 
     fn random(&self, index: usize) -> Trial {
         let rng = &mut SplitMix::new(self.draws.draw(index as i64 + 1));
-        let (all, common) = (self.having(Uses::empty()), self.having(Uses::EDGES));
-        let faults = if common.is_empty() || rng.below(2) == 0 { all } else { common };
-        if rng.below(2) == 0 {
-            return self.some_mix(&faults, rng);
+        let faults = Some(self.having([Uses::empty(), Uses::EDGES, Uses::BASIC][rng.below(3)]));
+        let faults = faults.filter(|faults| !faults.is_empty()).unwrap_or_else(|| self.having(Uses::empty()));
+        if rng.below(3) > 0 {
+            return self.some_mix(&faults, [1, 1, 2, 4][rng.below(4)], rng);
         }
         let rows = self.table.rows();
         let change = |_| {

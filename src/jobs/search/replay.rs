@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::compiler::plan::{Edit, Effect};
+use crate::compiler::plan::{self, Edit, Effect};
 use crate::compiler::program::{Statement, StatementKind, Traits};
 use crate::compiler::syntax::{column_source, duration_source, text_source};
 use crate::data::table::{NULL, Type, Word, float};
@@ -60,9 +60,8 @@ impl Recorder {
         let statements: Vec<_> = program.before_split.iter().chain(in_streams).chain(&program.after_split).collect();
         let is_drawn = |statement: &&Statement| matches!(&statement.kind, StatementKind::Let { value, .. } if value.traits.intersects(Traits::DRAWS));
         let are_tied = !program.watched.is_empty() || statements.iter().any(is_drawn);
-        let is_for_each = |statement: &Statement| matches!(&statement.kind, StatementKind::Block { body, .. } if body.iter().all(Statement::guards_each_column));
         let plan = &machine.plan;
-        let action = |(index, action): (usize, &crate::compiler::plan::Action)| {
+        let action = |(index, action): (usize, &plan::Action)| {
             let holds =
                 |it: &&Statement| program.rules_within.get(&it.name).is_some_and(|it| it.contains(&action.subject));
             let (statement, column) = (statements.iter().position(holds).filter(|_| !are_tied), action.effect.column());
@@ -70,11 +69,20 @@ impl Recorder {
                 effect: action.effect,
                 subject: action.subject,
                 column: column.map(|at| (column_source(&plan.columns[at].name), plan.columns[at].ty)),
-                cause: statement.map_or((0, None), |at| (at, column.filter(|_| is_for_each(statements[at])))),
+                cause: statement.map_or((0, None), |at| (at, column.filter(|_| draws_for_each_column(statements[at])))),
                 episodes: (0..plan.episodes.len()).filter(|&at| plan.episode_actions[at].contains(&index)).collect(),
             }
         };
         Self { actions: plan.actions.iter().enumerate().map(action).collect(), changes: Vec::new() }
+    }
+}
+
+/// Whether a change in one column tells nothing about the others.
+fn draws_for_each_column(statement: &Statement) -> bool {
+    match &statement.kind {
+        StatementKind::Block { body, .. } => matches!(&body[..], [only] if draws_for_each_column(only)),
+        StatementKind::Cells { parts, .. } if parts[0].effect.builtin.traits.intersects(Traits::DRAWS) => true,
+        _ => statement.guards_each_column(),
     }
 }
 
