@@ -109,3 +109,12 @@ def test_mutate_breaks_references_between_tables():
 
     caught = {(it.input, it.fault) for it in polc.mutate(tables, check, only="key").mutants if it.verdict == "caught"}
     assert caught >= {("users", "lost"), ("users", "unknown_id"), ("orders", "unknown_id")}
+
+
+def test_the_guides_tests_pass(root, monkeypatch):
+    monkeypatch.chdir(root)
+    section = (root / "docs/guides/python.md").read_text().partition("## Breaking a function")[2]
+    names = {}
+    exec(section.partition("```python")[2].partition("```")[0], names)  # noqa: S102
+    tests = [test for name, test in names.items() if name.startswith("test_")]
+    assert [test() for test in tests] == [None, None]

@@ -1,0 +1,4 @@
+name: bikes
+profile: bikes
+flags:
+  send_anonymous_usage_stats: false
