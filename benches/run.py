@@ -96,7 +96,9 @@ def clean(runs: int) -> None:
     def work() -> list[float]:
         return [float(subprocess.check_output([PYTHON, script, "audit", "", source, "out.csv"]))]
 
-    for name, step in (steps | {"interpolate": f"fill interpolate {on}"}).items():
+    # The peers bridge any gap, and the longest here outlasts the default window.
+    steps["interpolate"] = f"window 3000 rows; fill interpolate {on}"
+    for name, step in steps.items():
         scenario = f'input {{ nulls "NA" }}; key station; prepare steps {{ {step} }}'
         Path("steps.pol").write_text(scenario)
         commands: dict[str, Command] = {"pol": [POL, "clean", "-q", "steps.pol", source, "-o", "out.csv"]}
