@@ -4,10 +4,9 @@ import time
 
 import pandas as pd
 import polars as pl
+import polc
 import pyarrow as pa
 import pytest
-
-import polc
 
 
 def columns(rows=40):
