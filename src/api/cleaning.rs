@@ -148,10 +148,10 @@ impl<T: Clone, U: Clone> Sink<Clean> for Collect<'_, T, U> {
             values.decode(&event_plan.plan, batch);
             let tuple = event_plan.enter(row, batch);
             differ.settle(values, batch, &tuple);
+            let repaired = (self.repair)(values.rows.remove(0), payload, &differ.diff, &values.columns);
             if row.is_added() {
                 event_plan.settle_added(row, &mut differ.diff);
             }
-            let repaired = (self.repair)(values.rows.remove(0), payload, &differ.diff, &values.columns);
             leaving.push((Packed { diff: differ.diff.clone(), row: repaired }, None, row.is_kept().into()));
         }
         self.settled.left = emit(&event_plan.plan, leaving, &mut (turn.rows.start - 1));

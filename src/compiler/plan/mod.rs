@@ -79,6 +79,8 @@ pub struct Plan {
     pub paced: bool,
     /// The columns in which a rule writes text, whatever their type.
     pub respelled: Vec<usize>,
+    /// The columns that get nothing but nulls, and so keep their type whatever it is.
+    pub emptied: Vec<usize>,
     pub quotas: Vec<Quota>,
     pub needs: Needs,
     /// If there are any, this is the plan of a first pass, which does nothing but feed them.

@@ -1,11 +1,13 @@
 //! A preparation in the terms of a run: a plan whose actions are what its steps can do, and events for a row's notes.
 
+use std::collections::BTreeSet;
+
 use crate::compiler::plan::{Action, Edit, Effect, Plan};
 use crate::compiler::program::recipe::{Preparation, Repair, Step, StepKind};
 use crate::compiler::program::{Constant, Rule};
 use crate::data::table::{Column, NULL, Type};
 use crate::engine::Batch;
-use crate::engine::pollute::{Diff, Piece, Tuple};
+use crate::engine::pollute::{Diff, Piece, Shape, Touched, Tuple};
 use crate::engine::repair::{Note, Operation, Row, RowStatus};
 use crate::pipeline::sink::SKIPPED;
 use crate::runtime::Event;
@@ -28,7 +30,8 @@ fn effects_of(step: &Step, plan: &Plan) -> (&'static str, Vec<Effect>) {
         StepKind::Upsample(upsample) => {
             let others =
                 (0..plan.columns.len()).filter(|column| *column != upsample.time && !plan.key.contains(column));
-            ("add", [upsample.time].into_iter().chain(others).map(edit).collect())
+            // No event has the last effect. It tells the writers that the output has other rows than the input.
+            ("add", [upsample.time].into_iter().chain(others).map(edit).chain([Effect::Duplicate]).collect())
         }
         StepKind::Reorder { .. } => ("move", vec![Effect::Hold]),
         StepKind::Detect { repair: None, .. } => ("", Vec::new()),
@@ -67,8 +70,18 @@ impl EventPlan {
         let skip = skips_bad_rows.then(|| add(SKIPPED, ("drop", vec![Effect::Drop])));
         first_actions.push(skip.unwrap_or(plan.actions.len()));
         // The other columns are converted as `pol run` would, which loses no stray word.
+        let given_values: BTreeSet<_> = (preparation.steps.iter())
+            .flat_map(|step| match &step.kind {
+                StepKind::Upsample(upsample) => vec![upsample.time],
+                _ => effects_of(step, loading).1.into_iter().filter_map(Effect::column).collect(),
+            })
+            .collect();
         for column in plan.edited() {
-            plan.columns[column] = loading.columns[column].clone();
+            if given_values.contains(&column) {
+                plan.columns[column] = loading.columns[column].clone();
+            } else {
+                plan.emptied.push(column);
+            }
         }
         for step in &preparation.steps {
             let StepKind::Fill { repair: Repair::Set(values), columns } = &step.kind else { continue };
@@ -130,8 +143,10 @@ impl EventPlan {
         let (first, end) = (self.first_actions[step] as u32, self.first_actions[step + 1] as u32);
         diff.entries.retain(|entry| !(first + 1..end).contains(&entry.action));
         diff.entries.iter_mut().filter(|entry| entry.action == first).for_each(|entry| entry.before = Piece::default());
-        // The mask then marks every cell.
-        diff.cut_from = Some(0);
+        // From here on only the mask reads the cells, and in it all of them are new.
+        let (text, shape) = (Piece::default(), Shape::Value);
+        let new = |column| Touched { column, shape, value: NULL, text, clean_text: text, renamed: None };
+        diff.cells = (0..self.plan.columns.len()).map(new).collect();
     }
 
     fn edit(&self, step: usize, wanted: usize) -> usize {

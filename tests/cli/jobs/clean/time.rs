@@ -90,18 +90,17 @@ fn upsample_allows_for_jitter_and_for_summer_time() {
 
 #[test]
 fn upsample_writes_every_format() {
-    let lines =
-        "{\"t\":\"2024-01-01T00:00:00\",\"x\":1,\"tags\":[1]}\n{\"t\":\"2024-01-01T02:00:00\",\"x\":3,\"tags\":[2]}\n";
-    let expected = lines.replacen('\n', "\n{\"t\":\"2024-01-01T01:00:00\",\"x\":2,\"tags\":null}\n", 1);
+    let lines = "{\"t\":\"2024-01-01T00:00:00\",\"k\":\"a\",\"x\":1,\"tags\":[1]}\n{\"t\":\"2024-01-01T02:00:00\",\"k\":\"a\",\"x\":3,\"tags\":[2]}\n";
+    let expected = lines.replacen('\n', "\n{\"t\":\"2024-01-01T01:00:00\",\"k\":\"a\",\"x\":2,\"tags\":null}\n", 1);
     let sandbox = Sandbox::with(&[("in.jsonl", lines), ("in.csv", &hourly("0:1 2:3"))]);
     let upsample =
-        |files| sandbox.pol(&[&["clean", "-e", "upsample(1h); fill interpolate"], &words(files)[..]].concat());
+        |files| sandbox.pol(&[&["clean", "-e", "key k; upsample(1h); fill interpolate"], &words(files)[..]].concat());
     assert_eq!(upsample("in.jsonl").ok(), expected);
     sandbox.pol(&["run", "-e", "", "in.csv", "-o", "in.parquet"]).ok();
     for files in ["in.csv -o out.parquet", "in.parquet -o out.parquet"] {
         upsample(files).ok();
         let written = sandbox.pol(&["run", "-e", "", "out.parquet", "--to", "csv"]).ok();
-        assert!(written.lines().count() == 4 && written.contains("T01:00:00,,2\n"), "{written}");
+        assert!(written.lines().count() == 4 && written.contains("T01:00:00,a,2\n"), "{written}");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow_array::{Array, ArrayRef};
+use arrow_array::{Array, ArrayRef, new_null_array};
 use arrow_schema::{ArrowError, DataType};
 use arrow_select::interleave::interleave;
 
@@ -29,6 +29,7 @@ pub struct Patch {
     pub changes_type: bool,
     /// If the column is one of plain numbers, which are patched as words.
     pub words: Option<WordRange>,
+    gets_only_nulls: bool,
     column: Column,
     built_from: Type,
     narrow: Option<Narrow>,
@@ -37,7 +38,9 @@ pub struct Patch {
 impl Patch {
     pub fn new(plan: &Plan, index: usize, leaf: &Leaf) -> Self {
         let (column, values) = (&plan.columns[index], of_values(&leaf.data_type));
+        let gets_only_nulls = plan.emptied.contains(&index);
         let data_type = match &leaf.data_type {
+            same if gets_only_nulls => same.clone(),
             _ if !values.is_string() && (column.ty == Type::Text || plan.respelled.contains(&index)) => DataType::Utf8,
             _ if values.is_null()
                 || (values.is_integer() && column.ty == Type::Float && !column.has_wide_decimals()) =>
@@ -62,6 +65,7 @@ impl Patch {
             changes_type: of_values(&data_type) != values,
             built_from: built_from(&data_type),
             narrow,
+            gets_only_nulls,
             column: column.clone(),
             data_type,
         }
@@ -117,6 +121,10 @@ impl Patch {
 
     /// The clean array with `values` at `rows`.
     pub fn apply(&self, clean: &ArrayRef, rows: &[usize], values: &mut Builder) -> Result<ArrayRef, ArrowError> {
+        if self.gets_only_nulls {
+            *values = Builder::new(&self.data_type);
+            return self.merge(clean, rows, &new_null_array(&self.data_type, rows.len()));
+        }
         let plain = of_values(&self.data_type);
         if self.changes_type && plain.is_string() {
             let texts: ArrayRef = Arc::new(Cells::of(clean)?.texts(clean.len())?);
