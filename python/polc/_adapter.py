@@ -21,7 +21,12 @@ class Adapter(ABC):
     numbered = False
     """Whether moved rows are to come back with only their edited columns and their position in the input."""
 
-    def __init__(self, arrow: ArrowTable, convert: Callable[[_polc.Table], Any]) -> None:
+    key: str | None = None
+    """A column that the adapter has added, and that becomes part of the scenario's key."""
+
+    def __init__(
+        self, arrow: ArrowTable, convert: Callable[[_polc.Table], Any]
+    ) -> None:
         self.arrow = arrow
         self.convert = convert
 
@@ -34,6 +39,9 @@ class Adapter(ABC):
 
     def mask(self, outcome: _polc.Outcome) -> Any:
         return self.convert(outcome.mask())
+
+    def episodes(self, table: _polc.Table) -> Any:
+        return self.convert(table)
 
     def restore_plain(self, table: _polc.Table) -> Any:
         """For a table whose rows are not those of the input."""

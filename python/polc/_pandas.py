@@ -103,6 +103,10 @@ class PandasAdapter(Adapter):
     def restore_plain(self, table: _polc.Table) -> Any:
         return self.convert(table).to_pandas()
 
+    def episodes(self, table: _polc.Table) -> Any:
+        # An episode whose tuples were all dropped has no rows.
+        return self.convert(table).to_pandas(types_mapper=_NULLABLE.get)
+
     def log(self, outcome: _polc.Outcome) -> Any:
         records = self.convert(outcome.log("large_string"))
         # A dropped tuple has no row, which would make floats of the others.

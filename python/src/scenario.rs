@@ -55,12 +55,23 @@ impl TryFrom<Measures> for ProfileOptions {
     }
 }
 
+fn policy(on_bad_row: &str) -> PyResult<OnBadRow> {
+    match on_bad_row {
+        "stop" => Ok(OnBadRow::Stop),
+        "pass" => Ok(OnBadRow::Pass),
+        "skip" => Ok(OnBadRow::Skip),
+        other => Err(PyValueError::new_err(format!("on_bad_row is stop, pass or skip, not {other:?}"))),
+    }
+}
+
 #[pymethods]
 impl Scenario {
+    /// `key` names a column that becomes the first part of its key.
     #[new]
-    fn new(py: Python<'_>, name: PathBuf, text: &str) -> PyResult<Self> {
+    #[pyo3(signature = (name, text, key = None))]
+    fn new(py: Python<'_>, name: PathBuf, text: &str, key: Option<&str>) -> PyResult<Self> {
         py.detach(|| polc::Scenario::new(&name.to_string_lossy(), text))
-            .map(|parsed| Self(parsed, Cache::default()))
+            .map(|parsed| Self(key.into_iter().fold(parsed, polc::embed::keyed_by), Cache::default()))
             .map_err(of_scenario)
     }
 
@@ -73,12 +84,7 @@ impl Scenario {
         on_bad_row: &str,
         numbered: bool,
     ) -> PyResult<Outcome> {
-        let on_bad_row = match on_bad_row {
-            "stop" => OnBadRow::Stop,
-            "pass" => OnBadRow::Pass,
-            "skip" => OnBadRow::Skip,
-            other => return Err(PyValueError::new_err(format!("on_bad_row is stop, pass or skip, not {other:?}"))),
-        };
+        let on_bad_row = policy(on_bad_row)?;
         let (py, returned) = (table.py(), returned(numbered));
         let job =
             TableJob { table: table::import_unchecked(table)?, options: options.into(), ids, on_bad_row, returned };
@@ -89,6 +95,15 @@ impl Scenario {
             interruptibly(py, |cancel| job.run(&self.0, &self.1, cancel))?
         };
         Outcome::new(py, tables.map_err(raised)?)
+    }
+
+    /// With the summary as JSON.
+    #[pyo3(signature = (table, options, *, on_bad_row))]
+    fn episodes(&self, table: &Bound<'_, PyAny>, options: Options, on_bad_row: &str) -> PyResult<(Table, String)> {
+        let (options, on_bad_row, returned) = (options.into(), policy(on_bad_row)?, returned(true));
+        let job = TableJob { table: table::import(table)?, options, ids: false, on_bad_row, returned };
+        let (episodes, summary) = interruptibly(table.py(), |cancel| job.episodes(&self.0, cancel))?.map_err(raised)?;
+        Ok((Table(episodes), summary))
     }
 
     /// Also gives what was flagged.

@@ -15,6 +15,11 @@ pub use crate::compiler::scenario::STACK;
 pub use crate::io::format::{Cancel, Returned};
 pub use crate::pipeline::OnBadRow;
 
+/// Makes a column of whole numbers the first part of the scenario's key.
+pub fn keyed_by(scenario: crate::Scenario, column: &str) -> crate::Scenario {
+    crate::Scenario(scenario.0.keyed_by(column))
+}
+
 pub fn read_scenario(path: &std::path::Path) -> Result<String, crate::Error> {
     Ok(crate::compiler::scenario::read(path)?.1)
 }

@@ -5,9 +5,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::check::{self, Checked, Declarations, Environment, Modules, Override};
-use super::diagnostic::{self, Diagnostic, Sources};
+use super::diagnostic::{self, Diagnostic, Sources, Span};
 use super::program::Program;
 use super::syntax::MAX_BYTES;
+use super::syntax::ast::{Item, Name, SchemaEntry, Spanned, TypeName};
 use crate::error::Fault;
 
 /// The stack that compiling needs: the checker and the planner recurse as deep as a scenario may nest.
@@ -57,6 +58,27 @@ impl Parsed {
 
     pub fn load(path: &Path) -> Result<Self, Fault> {
         Ok(Self::new(path, &read(path)?.1))
+    }
+
+    /// As if its `key` began with this column of whole numbers, and its `schema` had it.
+    pub fn keyed_by(mut self, column: &str) -> Self {
+        let span = Span::default();
+        let name = |value: &str| Name { value: value.to_owned(), span };
+        let items = &mut self.modules.files[0].tree.items;
+        if !items.iter().any(|item| matches!(item.value, Item::Key(_))) {
+            items.push(Spanned { value: Item::Key(Vec::new()), span });
+        }
+        for item in items {
+            match &mut item.value {
+                Item::Key(parts) if parts.iter().all(|part| part.value != column) => parts.insert(0, name(column)),
+                Item::Schema(entries) if entries.iter().all(|entry| entry.column.value != column) => {
+                    let kind = TypeName { name: name("int"), argument: None, span };
+                    entries.push(SchemaEntry { column: name(column), kind });
+                }
+                _ => {}
+            }
+        }
+        Self { declarations: Declarations::of(self.modules.main()), modules: self.modules }
     }
 
     /// Whether it is at fault whatever the input.

@@ -2,6 +2,7 @@
 
 mod cache;
 mod clean;
+mod episodes;
 mod experiment;
 mod profile;
 mod score;

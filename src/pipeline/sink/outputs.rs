@@ -132,7 +132,7 @@ impl Outputs {
             mask: outlets.mask.map(|outlet| mask_sink(plan, outlet)).transpose()?,
             clean: writers.clean.as_ref().zip(outlets.clean).map(|(clean, outlet)| clean.sink(outlet)).transpose()?,
             lineage: outlets.lineage,
-            episodes: outlets.episodes.map(|outlet| Episodes::new(plan, zone, outlet)),
+            episodes: outlets.episodes.map(|outlet| Episodes::new(plan, zone, outlet)).transpose()?,
             sorter: Sorter::default(),
             fillers: Vec::new(),
         })
