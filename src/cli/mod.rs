@@ -13,6 +13,7 @@ mod fmt;
 mod init;
 mod inputs;
 mod kafka;
+mod learn;
 mod link;
 mod lsp;
 mod mutate;
@@ -64,6 +65,8 @@ enum Command {
     Check(check::Arguments),
     /// Read an input and print a first scenario for it
     Init(init::Arguments),
+    /// Write the scenario that would make an input's faults
+    Learn(learn::Arguments),
     /// Run the `test` blocks of scenarios
     Test(test::Arguments),
     /// Put scenarios into the one layout
@@ -139,6 +142,7 @@ impl Command {
             Command::Run(arguments) => run::run(&arguments)?,
             Command::Check(arguments) => return check::run(&arguments),
             Command::Init(arguments) => init::run(&arguments)?,
+            Command::Learn(arguments) => learn::run(&arguments)?,
             Command::Test(arguments) => return test::run(&arguments),
             Command::Fmt(arguments) => return fmt::run(&arguments),
             Command::Explain(arguments) => explain::run(&arguments)?,

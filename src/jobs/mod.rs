@@ -5,6 +5,7 @@ pub mod experiment;
 pub mod faults;
 pub mod init;
 pub mod knowledge;
+pub mod learn;
 pub mod mutate;
 pub mod pollute;
 pub mod profile;

@@ -8,6 +8,7 @@
 mod buckets;
 mod experiment;
 mod json;
+mod learn;
 mod listing;
 mod page;
 mod profile;
@@ -16,5 +17,6 @@ mod run;
 pub mod serve;
 
 pub use experiment::experiment_page;
+pub use learn::learned_page;
 pub use profile::ProfilePage;
 pub use run::Recorder;

@@ -9,6 +9,7 @@ const NAMES: [&str; 15] = [
 ];
 /// Bounds the pairs that are tried.
 const MOST_CANDIDATES: usize = 8;
+pub const TELLS_APART: &str = "tells apart the rows of one time";
 
 /// The key's entries, and why they were chosen.
 pub fn key(entries: &[Entry], time: &[usize]) -> Option<(Vec<usize>, &'static str)> {
@@ -41,7 +42,7 @@ pub fn key(entries: &[Entry], time: &[usize]) -> Option<(Vec<usize>, &'static st
         // A reading tells rows apart too, but only by chance, and so not all of them.
         let allowed = |key: &[usize]| if numbers.contains(&key[0]) { 0 } else { without_key / 20 };
         if let Some(key) = keys.into_iter().find(|key| repeats(key) <= allowed(key)) {
-            return Some((key, "tells apart the rows of one time"));
+            return Some((key, TELLS_APART));
         }
     }
     let named = candidates.into_iter().find(|&index| rank(index).is_some())?;

@@ -11,10 +11,12 @@ mod key;
 mod nulls;
 mod numbers;
 mod page;
+mod parts;
 mod rules;
 mod times;
 
 pub use self::nulls::Sentinel;
+pub use self::parts::Parts;
 
 use self::input_stats::InputStats;
 use crate::compiler::scenario::Parsed;
@@ -36,4 +38,9 @@ pub struct Guess {
 
 pub fn guess(given: &Parsed, job: &Job, observer: &dyn Observer) -> Result<Guess, Failure> {
     Ok(page::guess(&InputStats::of(Source::open(given, job)?, observer)?))
+}
+
+/// The column `aside` is taken neither for the time nor for the key.
+pub fn parts(given: &Parsed, job: &Job, aside: Option<&str>, observer: &dyn Observer) -> Result<Parts, Failure> {
+    Ok(parts::of(&InputStats::of(Source::open(given, job)?, observer)?, aside))
 }

@@ -10,7 +10,7 @@ mod order;
 mod page;
 mod reading;
 mod sample;
-mod spikes;
+pub(super) mod spikes;
 mod subject;
 mod verify;
 

@@ -3,6 +3,7 @@
 mod clean;
 mod experiment;
 mod init;
+mod learn;
 mod pollute;
 mod profile;
 mod scenario_tests;
