@@ -134,7 +134,8 @@ def report(chosen: list[Job], folder: Path, rows: int, parallelism: int, runs: i
         seconds, cpu = zip(*(timed[name] for timed in rounds), strict=True)
         base, base_cpu = map(statistics.median, zip(*(timed[baseline] for timed in rounds), strict=True))
         median, median_cpu = statistics.median(seconds), statistics.median(cpu)
-        clock = f"{median:.2f} | {min(seconds):.2f} to {max(seconds):.2f} | {rows / median:,.0f} | {median / base - 1:.0%}"
+        spread = f"{min(seconds):.2f} to {max(seconds):.2f}"
+        clock = f"{median:.2f} | {spread} | {rows / median:,.0f} | {median / base - 1:.0%}"
         print(f"| {parallelism} | {name} | {clock} | {median_cpu:.2f} | {median_cpu / base_cpu - 1:.0%} |", flush=True)
 
 

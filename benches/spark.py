@@ -1,7 +1,7 @@
 """Times `polc.spark` beside the same rules as Spark SQL expressions, from Parquet to Parquet on `local[2]`.
 
-It needs the wheel with its `spark` extra. The rows are synthetic. The expressions draw other numbers and make no log, so
-the last column shows that each job changes about as many cells.
+It needs the wheel with its `spark` extra. The rows are synthetic. The expressions draw other numbers and make no
+log, so the last column shows that each job changes about as many cells.
 """
 
 import argparse

@@ -18,6 +18,8 @@ def on_one_machine(pol, folder):
     lines = [f"{n},s{n % 3},{20 + n % 10 / 2}\n" for n in range(100)]
     (folder / "clean.csv").write_text("n,sensor,temp\n" + "".join(lines))
     assert pol("run", "faults.pol", "clean.csv", "-o", "dirty.csv", "--log", "log.csv").returncode == 0
-    rows, records = (list(csv.reader((folder / name).read_text().splitlines()))[1:] for name in ("dirty.csv", "log.csv"))
+    rows, records = (
+        list(csv.reader((folder / name).read_text().splitlines()))[1:] for name in ("dirty.csv", "log.csv")
+    )
     assert {record[3] for record in records} == {"gaps", "stuck", "twice"}
     return [(int(n), sensor, float(temp) if temp else None) for n, sensor, temp in rows], records

@@ -34,9 +34,9 @@ def pollute(
 ) -> Polluted:
     """Pollutes a stream of rows, divided among tasks by the scenario's `key`.
 
-    `ids` puts the fields `_key`, `_id`, `_row` and `_stream` first, by which the log names a row. A scenario that cannot
-    be divided is refused, unless `divide` is false and one task takes everything. `latency` is the longest that a row
-    waits for its batch to fill.
+    `ids` puts the fields `_key`, `_id`, `_row` and `_stream` first, by which the log names a row. A scenario that
+    cannot be divided is refused, unless `divide` is false and one task takes everything. `latency` is the longest that
+    a row waits for its batch to fill.
     """
     bundled, (seed, texts) = bundle(scenario), options(seed, params)
     if not isinstance(stream, DataStream):

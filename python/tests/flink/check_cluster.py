@@ -122,7 +122,9 @@ def test_the_java_job_of_the_manual(cluster, pol, tmp_path):
     (tmp_path / "java/target").mkdir(parents=True)
     shutil.copy(JAR, tmp_path / "java/target")
     *build, run = manual.block("javac").splitlines()
-    subprocess.run("\n".join(["set -e", *build]), shell=True, cwd=tmp_path, env=os.environ | {"FLINK_HOME": HOME}, check=True)
+    subprocess.run(
+        "\n".join(["set -e", *build]), shell=True, cwd=tmp_path, env=os.environ | {"FLINK_HOME": HOME}, check=True
+    )
     assert run == '"$FLINK_HOME/bin/flink" run job.jar faults.pol "$PWD/out"'
     job = cluster.flink_run(tmp_path / "job.jar", tmp_path / "faults.pol", tmp_path / "out")
     wait_for("the job's end", lambda: cluster.has_finished(job))
@@ -134,7 +136,9 @@ def test_the_java_job_of_the_manual(cluster, pol, tmp_path):
 
 def test_a_python_job_on_two_task_managers(cluster, pol, tmp_path):
     readings = list(fleet.readings(3000))
-    job = cluster.flink_run("--python", HERE / "job.py", fleet.SCENARIO, write(tmp_path / "clean.csv", readings), tmp_path)
+    job = cluster.flink_run(
+        "--python", HERE / "job.py", fleet.SCENARIO, write(tmp_path / "clean.csv", readings), tmp_path
+    )
     wait_for("the job's end", lambda: cluster.has_finished(job))
     tasks = cluster.ask(f"jobs/{job}/vertices/{cluster.operator(job)['id']}")["subtasks"]
     assert len({task["taskmanager-id"] for task in tasks if task["metrics"]["read-records"]}) == 2

@@ -85,7 +85,9 @@ def test_keys_that_differ_stay_apart(spark):
         frame = spark.createDataFrame(clean, f"a {kind}, b string, n int, x int")
         data = pollute(frame, polc.Scenario("key a, b; id n; set(prev(x)) on x when n == 2"), ids=True).data
         assert data.schema["a"] == frame.schema["a"]
-        assert sorted((x, row) for _, _, row, *_, x in values(data)) == [(10 * at + 1, n) for at in range(6) for n in (1, 2)]
+        assert sorted((x, row) for _, _, row, *_, x in values(data)) == [
+            (10 * at + 1, n) for at in range(6) for n in (1, 2)
+        ]
 
 
 def test_rows_with_one_id_have_a_fixed_order(spark):
@@ -98,8 +100,9 @@ def test_rows_with_one_id_have_a_fixed_order(spark):
 @pytest.mark.parametrize("large", ["false", "true"])
 def test_types_and_names(spark, large):
     frame = spark.sql("""
-        SELECT 1 n, 'a' `the.key`, 3 i, 1.25 d, 0.5F f, TIMESTAMP '2024-07-01 12:00:00Z' t, TIMESTAMP_NTZ '2024-07-01' l,
-            named_struct('x', 2, 'y', 'b') s, array(1) a, X'ff' b, NULL nothing""").withMetadata("d", {"comment": "kept"})
+        SELECT 1 n, 'a' `the.key`, 3 i, 1.25 d, 0.5F f, TIMESTAMP '2024-07-01 12:00:00Z' t,
+            TIMESTAMP_NTZ '2024-07-01' l, named_struct('x', 2, 'y', 'b') s, array(1) a, X'ff' b, NULL nothing
+    """).withMetadata("d", {"comment": "kept"})
     scenario = polc.Scenario("""
         key `the.key`; id n; time t; hold; raw("n/a") on i; scale(2) on d, f, `s.x`
         offset(1h) on t, l when hour(t) == 12""")
@@ -129,7 +132,9 @@ def test_bad_rows(spark):
 
 
 def test_an_empty_frame(spark):
-    data, log = pollute(spark.createDataFrame([], "k string, n int, x double"), polc.Scenario("key k; id n; noise(1) on x"))
+    data, log = pollute(
+        spark.createDataFrame([], "k string, n int, x double"), polc.Scenario("key k; id n; noise(1) on x")
+    )
     assert (data.collect(), log.collect(), data.columns) == ([], [], ["k", "n", "x"])
 
 
@@ -138,7 +143,9 @@ def test_a_streaming_frame_takes_scenarios_without_a_key(spark, tmp_path):
     (tmp_path / "in/1.csv").write_text("1,1.5\n")
     frame = spark.readStream.csv(str(tmp_path / "in"), "n int, x double")
     data = pollute(frame, polc.Scenario("id n; scale(2) on x")).data
-    query = data.writeStream.format("memory").queryName("polluted").option("checkpointLocation", str(tmp_path / "saved"))
+    query = (
+        data.writeStream.format("memory").queryName("polluted").option("checkpointLocation", str(tmp_path / "saved"))
+    )
     query.trigger(availableNow=True).start().awaitTermination()
     assert values(spark.table("polluted")) == [(1, 3.0)]
     with pytest.raises(polc.ScenarioError, match="foreachBatch"):

@@ -2,7 +2,7 @@
 //!
 //! The input is divided into parts, each a stream of its own. A [`Worker`] is compiled once. It takes a batch together
 //! with the small [`Part`]s that its rows belong to, which the caller keeps and saves. The rows stay with the caller
-//! too, whose [`Outlet`] is told how to change them and when they leave. [`Partition`] is that caller for record batches.
+//! too, whose [`Outlet`] is told how to change them and when they leave. [`Partition`] is such a caller.
 
 mod bundle;
 mod keys;

@@ -144,12 +144,15 @@ class PolluterTest {
         assertThat(atOnce.log()).map(LogRecord::error).contains("freeze", "delay", "duplicate", "drop");
         assertThat(lists(oneByOne)).isEqualTo(lists(atOnce));
         assertThat(oneByOne.log()).isEqualTo(atOnce.log());
-        assertThat(List.of(rows)).as("the caller's rows").allMatch(row -> ((Long) row[0]).intValue() == (Integer) row[1]);
+        assertThat(List.of(rows))
+                .as("the caller's rows")
+                .allMatch(row -> ((Long) row[0]).intValue() == (Integer) row[1]);
     }
 
     @Test
     void orderByTimeSortsAtTheEnd() {
-        var scenario = Scenario.parse("schema { n: time(\"unix\"), x: int }; order by time; offset(25s) on n when x == 1");
+        var scenario =
+                Scenario.parse("schema { n: time(\"unix\"), x: int }; order by time; offset(25s) on n when x == 1");
         Output output = run(scenario, NUMBERS, row(10L, 1), row(20L, 2), row(30L, 3), row(40L, 4));
         assertThat(output.rows()).containsExactly(row(20L, 2), row(30L, 3), row(35L, 1), row(40L, 4));
         assertThat(output.log()).map(LogRecord::row).containsExactly(3L);
@@ -189,7 +192,7 @@ class PolluterTest {
         return Stream.of(
                 arguments(row(5L, 1 << 30), "n `5`: the polluted value `2147483648` does not fit the field `x`"),
                 arguments(row(null, 1), "the id `n` is null"),
-                arguments(row(5L, "one"), "the field `x` has the type `Integer`, and holds a value of the type `String`"),
+                arguments(row(5L, "one"), "`x` has the type `Integer`, and holds a value of the type `String`"),
                 arguments(row(5L), "a row has 1 values, and there are 2 fields"));
     }
 

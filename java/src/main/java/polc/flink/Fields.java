@@ -61,8 +61,9 @@ final class Fields implements Batch.Rows<Row>, Serializable {
     }
 
     private Column column(int field) {
-        Column column = Column.of(names[field], type.getTypeAt(field).getTypeClass());
-        return column.kind() == Kind.OTHER ? new Column(names[field], type.getTypeAt(field).toString(), Kind.OTHER) : column;
+        TypeInformation<?> own = type.getTypeAt(field);
+        Column column = Column.of(names[field], own.getTypeClass());
+        return column.kind() == Kind.OTHER ? new Column(names[field], own.toString(), Kind.OTHER) : column;
     }
 
     Fields pollutedBy(Engine engine) {

@@ -42,8 +42,13 @@ final class KeyedParts {
     private final Map<String, KeyPart> inMemory = new HashMap<>();
 
     KeyedParts(
-            Engine engine, KeyedStateBackend<Row> backend, KeyedStateStore store, Fields polluted, SerializerConfig config) {
-        TypeInformation<Tuple2<Long, Map<Long, Row>>> type = Types.TUPLE(Types.LONG, Types.MAP(Types.LONG, polluted.type));
+            Engine engine,
+            KeyedStateBackend<Row> backend,
+            KeyedStateStore store,
+            Fields polluted,
+            SerializerConfig config) {
+        TypeInformation<Tuple2<Long, Map<Long, Row>>> type =
+                Types.TUPLE(Types.LONG, Types.MAP(Types.LONG, polluted.type));
         this.engine = engine;
         this.backend = backend;
         copier = type.createSerializer(config);

@@ -151,7 +151,8 @@ final class PolluteOperator extends AbstractStreamOperator<Row>
     public void processElement(StreamRecord<Row> record) throws Exception {
         Row row = clean.byPosition(copier == null ? record.getValue() : copier.copy(record.getValue()));
         if (row.getKind() != RowKind.INSERT) {
-            throw new DataException("error: a row is of the kind " + row.getKind() + ", and only inserts can be polluted");
+            throw new DataException(
+                    "error: a row is of the kind " + row.getKind() + ", and only inserts can be polluted");
         }
         KeyPart part = parts == null ? anyTuple : part(keyOf.getKey(row));
         part.timestamp = record.hasTimestamp() ? record.getTimestamp() : KeyPart.NO_TIMESTAMP;
@@ -181,8 +182,8 @@ final class PolluteOperator extends AbstractStreamOperator<Row>
     }
 
     /**
-     * The greatest watermark does not mean that the input has ended: Flink also sends it when one input has finished and
-     * the others are idle. It is kept back, as all rows that still wait would be late after it.
+     * The greatest watermark does not mean that the input has ended: Flink also sends it when one input has finished
+     * and the others are idle. It is kept back, as all rows that still wait would be late after it.
      */
     @Override
     public void processWatermark(Watermark mark) throws Exception {

@@ -31,7 +31,7 @@ public final class Pollution {
         return new Pollution(scenario, false, Job.Mode.DIVIDED, Duration.ofMillis(10));
     }
 
-    /** Puts the fields {@code _key}, {@code _id}, {@code _row} and {@code _stream} first, by which the log names a row. */
+    /** Puts the fields {@code _key}, {@code _id}, {@code _row} and {@code _stream} first, to join with the log. */
     public Pollution withIds() {
         return new Pollution(scenario, true, mode, latency);
     }

@@ -28,7 +28,8 @@ public final class PythonPollution {
         return isInternal ? TableRows.external(stream) : (DataStream<Row>) stream;
     }
 
-    public static Polluted pollute(DataStream<Row> rows, Settings settings, boolean ids, boolean divides, long latency) {
+    public static Polluted pollute(
+            DataStream<Row> rows, Settings settings, boolean ids, boolean divides, long latency) {
         Fields fields = Fields.of(rows.getType());
         List<Column> columns = fields.columns().stream().map(PythonPollution::inPython).toList();
         String help = "change the scenario, or pass `divide=False` to run it as one task";

@@ -107,7 +107,8 @@ public final class PythonValues {
     private Map<Object, Object> map(List<Object> nodes, MapTypeInfo<?, ?> type) {
         var map = new HashMap<>();
         for (int at = 0; at < nodes.size(); at += 2) {
-            map.put(value(nodes.get(at), type.getKeyTypeInfo(), null), value(nodes.get(at + 1), type.getValueTypeInfo(), null));
+            Object key = value(nodes.get(at), type.getKeyTypeInfo(), null);
+            map.put(key, value(nodes.get(at + 1), type.getValueTypeInfo(), null));
         }
         return map;
     }
@@ -124,7 +125,8 @@ public final class PythonValues {
             throw ReleasedState.unusable("a waiting row has a map of pickled objects");
         }
         byte[] start = ("coperator\ngetitem\n".repeat(path.length) + "cpickle\nloads\nB").getBytes(US_ASCII);
-        var call = ByteBuffer.allocate(start.length + pickle.length + 7 * path.length + 7).order(ByteOrder.LITTLE_ENDIAN);
+        int length = start.length + pickle.length + 7 * path.length + 7;
+        var call = ByteBuffer.allocate(length).order(ByteOrder.LITTLE_ENDIAN);
         call.put(start).putInt(pickle.length).put(pickle).put((byte) 0x85).put((byte) 'R');
         for (int index : path) {
             call.put((byte) 'J').putInt(index).put((byte) 0x86).put((byte) 'R');

@@ -36,7 +36,8 @@ final class ReleasedState {
         if (keys.isEmpty()) {
             return;
         }
-        ListState<byte[]> state = store.getListState(new ListStateDescriptor<>(STATE, BytePrimitiveArraySerializer.INSTANCE));
+        ListState<byte[]> state =
+                store.getListState(new ListStateDescriptor<>(STATE, BytePrimitiveArraySerializer.INSTANCE));
         InternalTimerService<VoidNamespace> timers =
                 operator.getInternalTimerService(TIMERS, VoidNamespaceSerializer.INSTANCE, new Ignore());
         for (Row key : keys) {

@@ -24,7 +24,8 @@ final class TableRows {
 
     private static RowTypeInfo rowType(DataType row) {
         var types = DataType.getFieldDataTypes(row).stream().map(TableRows::fieldType);
-        return new RowTypeInfo(types.toArray(TypeInformation[]::new), DataType.getFieldNames(row).toArray(String[]::new));
+        String[] names = DataType.getFieldNames(row).toArray(String[]::new);
+        return new RowTypeInfo(types.toArray(TypeInformation[]::new), names);
     }
 
     /** The plain type where there is one, as PyFlink and most formats know no other. */

@@ -138,6 +138,7 @@ public final class Batch<R, P extends Part<R>> {
         long number = steps.word();
         String[] labels = engine.labels[steps.index()];
         Long row = number == 0 ? null : number;
-        return new LogRecord(id, row, labels[0], labels[1], labels[2], labels[3], steps.text(), steps.text(), steps.text());
+        String before = steps.text(), after = steps.text(), key = steps.text();
+        return new LogRecord(id, row, labels[0], labels[1], labels[2], labels[3], before, after, key);
     }
 }

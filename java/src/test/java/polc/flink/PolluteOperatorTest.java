@@ -71,7 +71,9 @@ class PolluteOperatorTest {
             saved = AbstractStreamOperatorTestHarness.repackageState(states);
         }
 
-        assertThat(log).map(record -> record.get(4)).contains("stuck", "smooth", "old", "outage", "late", "twice", "lost");
+        assertThat(log)
+                .map(record -> record.get(4))
+                .contains("stuck", "smooth", "old", "outage", "late", "twice", "lost");
         var fields = Fields.of(READING).columns().stream().map(at -> new Field(at.name(), at.kind().type())).toList();
         for (int sensor = 0; sensor < SENSORS; sensor++) {
             String key = "sensor-" + sensor;
@@ -85,7 +87,8 @@ class PolluteOperatorTest {
                         .containsExactlyElementsOf(output.rows());
                 assertThat(ofKey(log, key)).containsExactlyElementsOf(output.log().stream()
                         .map(at -> Arrays.<Object>asList(
-                                at.id(), at.row(), at.stream(), at.rule(), at.error(), at.column(), at.before(), at.after()))
+                                at.id(), at.row(), at.stream(), at.rule(),
+                                at.error(), at.column(), at.before(), at.after()))
                         .toList());
             }
         }
@@ -202,7 +205,9 @@ class PolluteOperatorTest {
         var type = Types.ROW_NAMED(new String[] {"n", "a", "b"}, Types.LONG, Types.DOUBLE, Types.STRING);
         Task task = new Task(scenario, type, true, 1, 0).open(null);
         task.push(Row.of(1L, 0.0, "1"), Row.of(2L, -0.0, "01"), Row.of(3L, Double.NaN, "NA"), Row.of(4L, null, null));
-        assertThat(task.end().rows()).map(row -> row.get(0) + " " + row.get(2)).containsExactly("0/1 1", "0/1 2", "/ 1", "/ 2");
+        assertThat(task.end().rows())
+                .map(row -> row.get(0) + " " + row.get(2))
+                .containsExactly("0/1 1", "0/1 2", "/ 1", "/ 2");
     }
 
     @Test
@@ -229,6 +234,7 @@ class PolluteOperatorTest {
         named.setField("k", "a");
         Task task = new Task("key k; id n; scale(2) on n", PAIR).open(null);
         assertThat(task.push(named).end().rows()).containsExactly(List.of("a", 6L));
-        assertThatThrownBy(() -> task.push(Row.ofKind(RowKind.DELETE, "a", 1L))).hasMessageContaining("the kind DELETE");
+        assertThatThrownBy(() -> task.push(Row.ofKind(RowKind.DELETE, "a", 1L)))
+                .hasMessageContaining("the kind DELETE");
     }
 }

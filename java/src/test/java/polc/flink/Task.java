@@ -35,7 +35,8 @@ final class Task {
         keyOf = new KeyOf(job, fields, engine);
         harness = engine.parts() == Engine.Parts.TUPLES
                 ? new OneInputStreamOperatorTestHarness<>(operator, KEY_GROUPS, parallelism, index)
-                : new KeyedOneInputStreamOperatorTestHarness<>(operator, keyOf, KeyOf.TYPE, KEY_GROUPS, parallelism, index);
+                : new KeyedOneInputStreamOperatorTestHarness<>(
+                        operator, keyOf, KeyOf.TYPE, KEY_GROUPS, parallelism, index);
         var serializers = new ExecutionConfig().getSerializerConfig();
         harness.getStreamConfig().setTypeSerializerSideOut(Outputs.LOG, Fields.LOG.type.createSerializer(serializers));
         harness.getStreamConfig().serializeAllConfigs();
@@ -56,7 +57,8 @@ final class Task {
     /** Takes those of the rows that Flink would send to it. */
     Task push(List<Row> rows) throws Exception {
         for (Row row : rows) {
-            if (KeyGroupRangeAssignment.assignKeyToParallelOperator(keyOf.getKey(row), KEY_GROUPS, parallelism) == index) {
+            Row key = keyOf.getKey(row);
+            if (KeyGroupRangeAssignment.assignKeyToParallelOperator(key, KEY_GROUPS, parallelism) == index) {
                 harness.processElement(new StreamRecord<>(Row.copy(row)));
             }
         }
