@@ -78,6 +78,22 @@ def test_keys_and_ids_go_by_the_scenarios_types(spark, run):
     assert Counter(values(data)) == Counter(run(text, table)[0])
 
 
+def test_the_order_of_a_key_tells_apart_an_hour_that_comes_twice(spark, run):
+    times = [datetime.fromisoformat(f"2024-10-27T{hour:02}:00") for hour in (0, 1, 2, 2, 3)]
+    table = pa.table({"k": ["a"] * 5, "n": range(5), "t": times, "x": [1] * 5})
+    text = 'zone "Europe/Berlin"; key k; id n; missing on x when @time == 2024-10-27T01:00Z'
+    frame = spark.createDataFrame(values(table)[::-1], "k string, n long, t timestamp_ntz, x long")
+    rows = values(pollute(frame, polc.Scenario(text)).data)
+    assert rows == run(text, table)[0]
+    assert [x for *_, x in rows] == [1, 1, 1, None, 1]
+
+
+def test_text_that_is_not_utf_8_is_named(spark):
+    frame = spark.sql("SELECT 1 n, CAST(X'ff' AS STRING) s")
+    with pytest.raises(Exception, match="the column `s` is damaged"):
+        pollute(frame, polc.Scenario("id n; typo on s")).data.collect()
+
+
 def test_keys_that_differ_stay_apart(spark):
     rows = [("a/b", "c"), ("a", "b/c"), ("", "x"), (None, "x"), ("A", "x"), ("a", "x")]
     clean = [(*key, n, 10 * at + n) for n in (1, 2) for at, key in enumerate(rows)]

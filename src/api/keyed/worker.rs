@@ -71,16 +71,22 @@ pub struct Worker {
 impl Worker {
     /// The rules are interpreted until [`Worker::compile`].
     pub fn new(task: Task, fields: Vec<Field>) -> Result<Self, Error> {
-        on_deep_stack(|| Self::of(&task.scenario.parse(), task, Typed::of_fields(fields)))
+        on_deep_stack(|| Self::of(&task.scenario.parse(), task, Typed::of_fields(fields), false))
     }
 
-    /// It needs a deep stack.
-    pub(super) fn of(scenario: &Parsed, task: Task, typed: Typed) -> Result<Self, Error> {
+    /// It needs a deep stack. `is_sorted` promises that each key's rows come in order, whatever the scenario.
+    pub(super) fn of(scenario: &Parsed, task: Task, typed: Typed, is_sorted: bool) -> Result<Self, Error> {
         let columns = typed.columns(&scenario.declarations);
-        let mut request = Request { executor: Executor::Interp, ..task.options.request(scenario, &columns, false) };
-        request.options.is_unordered = !matches!(task.mode, Mode::Local);
-        let Compiled { program, findings, options, machine } =
-            compile(request, &(), &|_, _| unreachable!("it has no input"))?;
+        let compiled = |is_unordered| {
+            let mut request = Request { executor: Executor::Interp, ..task.options.request(scenario, &columns, false) };
+            request.options.is_unordered = is_unordered;
+            compile(request, &(), &|_, _| unreachable!("it has no input"))
+        };
+        let Compiled { program, findings, options, machine } = match compiled(!matches!(task.mode, Mode::Local))? {
+            // The order of a key's rows tells apart the two times of an hour that comes twice.
+            Compiled { program, .. } if is_sorted && !program.key.is_empty() => compiled(false)?,
+            unordered => unordered,
+        };
         let division = Division::of(&program, &planner::needs(&program));
         let parts = if let Mode::Divided(help) = &task.mode { parts(&program, &division, help)? } else { Parts::Whole };
 

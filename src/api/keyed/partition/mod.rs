@@ -64,7 +64,7 @@ impl Partition {
             let (scenario, mut typed) = (task.scenario.parse(), Typed::of_schema(schema));
             let declarations = &scenario.declarations;
             sample.iter().try_for_each(|batch| typed.add_to_sample(batch, declarations))?;
-            let worker = Worker::of(&scenario, task, typed)?;
+            let worker = Worker::of(&scenario, task, typed, true)?;
 
             let (plan, typed) = (&worker.machine.plan, &worker.typed);
             let has_own_type = |column: usize| typed.has_own_type(column, &plan.columns[column]);
