@@ -1,6 +1,6 @@
 //! ChaCha8 on many blocks side by side, in a loop that becomes the widest vector instructions at hand.
 //!
-//! `rand_chacha` defines the stream and serves single draws. It works on four blocks at a time at most.
+//! `rand_chacha` defines the stream. It always makes four blocks: too few for a batch, and too many for one draw.
 
 use crate::data::number::widest;
 use crate::data::table::Word;
@@ -12,7 +12,7 @@ const CONSTANTS: [u32; 4] = [0x6170_7865, 0x3320_646e, 0x7962_2d32, 0x6b20_6574]
 
 /// Fills in the stream's 64-bit words from the one at `first` on.
 pub fn fill(key: [u64; 4], first: u64, mut words: &mut [Word]) {
-    let key: [u32; 8] = std::array::from_fn(|half| (key[half / 2] >> (32 * (half % 2))) as u32);
+    let key = halved(key);
     let (mut counter, mut skipped) = (first / BLOCK_WORDS as u64, first as usize % BLOCK_WORDS);
     let mut blocks = [[0; BLOCK_WORDS]; BLOCKS];
     while !words.is_empty() {
@@ -25,6 +25,18 @@ pub fn fill(key: [u64; 4], first: u64, mut words: &mut [Word]) {
         filled.copy_from_slice(&fresh[..filled.len()]);
         (words, counter) = (rest, counter + BLOCKS as u64);
     }
+}
+
+/// The stream's 64-bit word at one position.
+pub fn word(key: [u64; 4], position: u64) -> Word {
+    let (counter, at) = (position / BLOCK_WORDS as u64, 2 * (position as usize % BLOCK_WORDS));
+    let halves = block(halved(key), [counter as u32, (counter >> 32) as u32]);
+    Word::from(halves[at]) | Word::from(halves[at + 1]) << 32
+}
+
+#[inline(always)]
+fn halved(key: [u64; 4]) -> [u32; 8] {
+    std::array::from_fn(|half| (key[half / 2] >> (32 * (half % 2))) as u32)
 }
 
 #[inline(always)]
@@ -84,4 +96,20 @@ fn quarter_round(state: &mut [u32; 16], [a, b, c, d]: [usize; 4]) {
 fn step(state: &mut [u32; 16], [sum, term, mixed]: [usize; 3], rotation: u32) {
     state[sum] = state[sum].wrapping_add(state[term]);
     state[mixed] = (state[mixed] ^ state[sum]).rotate_left(rotation);
+}
+
+#[cfg(test)]
+mod tests {
+    use rand_chacha::ChaCha8Rng;
+    use rand_chacha::rand_core::{Rng, SeedableRng};
+
+    #[test]
+    fn a_word_is_that_of_the_reference() {
+        let key = [7, u64::MAX, 1 << 40, 0x0123_4567_89ab_cdef];
+        let mut reference = ChaCha8Rng::from_seed(key.map(u64::to_le_bytes).as_flattened().try_into().unwrap());
+        for position in (0..20).chain([(1 << 35) - 1, 1 << 35, 1 << 63, u64::MAX]) {
+            reference.set_word_pos(2 * u128::from(position));
+            assert_eq!(super::word(key, position) as u64, reference.next_u64(), "at {position}");
+        }
+    }
 }

@@ -3,9 +3,6 @@
 //! A draw is one 64-bit word: the one at its position in the ChaCha8 stream of its site. Samplers take a fixed number
 //! of words and use `libm`, since both `rand`'s distributions and the platform's maths vary between versions.
 
-use rand_chacha::ChaCha8Rng;
-use rand_chacha::rand_core::{Rng, SeedableRng};
-
 use super::Texts;
 use crate::data::table::{NULL, Type, Word, float};
 
@@ -24,18 +21,8 @@ impl Site {
         Self([seed, self.0[1], self.0[2], self.0[3]])
     }
 
-    fn at(self, position: Word) -> ChaCha8Rng {
-        let mut key = [0; 32];
-        for (bytes, word) in key.chunks_exact_mut(8).zip(self.0) {
-            bytes.copy_from_slice(&word.to_le_bytes());
-        }
-        let mut stream = ChaCha8Rng::from_seed(key);
-        stream.set_word_pos(2 * u128::from(position as u64));
-        stream
-    }
-
     pub fn draw(self, position: Word) -> Word {
-        self.at(position).next_u64() as Word
+        super::chacha::word(self.0, position as u64)
     }
 
     /// The draws at consecutive positions, which cost a small part of as many single ones.
