@@ -141,7 +141,7 @@ def report(chosen: list[Job], folder: Path, rows: int, parallelism: int, runs: i
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=2_000_000)
+    parser.add_argument("--rows", type=int, default=1_000_000)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--parallelism", type=int, nargs="+", default=[1, 2])
     parser.add_argument("--log", action="store_true", help="also make the log's rows, and discard them")

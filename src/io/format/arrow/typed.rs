@@ -38,8 +38,8 @@ pub struct Typed {
     patches: Vec<Patch>,
 }
 
-/// For each changed column of a batch, the rows, and their values as [`Value::put`] writes them.
-pub struct Changes(Vec<(usize, Vec<usize>, Vec<u8>)>);
+/// For each changed column of a batch, the rows and their values.
+pub struct Changes(Vec<(usize, Vec<usize>, Builder)>);
 
 impl Typed {
     pub fn of_fields(fields: Vec<Field>) -> Self {
@@ -168,7 +168,7 @@ impl Typed {
     }
 
     pub fn no_changes(&self) -> Changes {
-        Changes(self.patches.iter().map(|patch| (patch.index, Vec::new(), Vec::new())).collect())
+        Changes(self.patches.iter().map(|patch| (patch.index, Vec::new(), Builder::new(&patch.data_type))).collect())
     }
 
     /// `schema` is the [polluted](Typed::polluted_schema) one.
@@ -179,11 +179,7 @@ impl Typed {
         schema: &SchemaRef,
     ) -> Result<RecordBatch, ArrowError> {
         let mut arrays = clean.columns().to_vec();
-        for (patch, (_, rows, bytes)) in self.patches.iter().zip(changes.0) {
-            let mut bytes = &bytes[..];
-            let changes: Vec<(usize, Value<'_>)> = rows.iter().map(|&row| (row, Value::take(&mut bytes))).collect();
-            let mut values = Builder::new(&patch.data_type);
-            changes.iter().for_each(|&(_, value)| values.add(value));
+        for (patch, (_, rows, mut values)) in self.patches.iter().zip(changes.0) {
             let array = &mut arrays[patch.field];
             let leaf = patch.apply(&reshape::descend(array, &patch.path), &rows, &mut values)?;
             *array = reshape::replaced(array, schema.field(patch.field), &patch.path, leaf)?;
@@ -198,7 +194,7 @@ impl Changes {
         let at = self.0.partition_point(|(other, ..)| *other < column);
         let (_, rows, values) = &mut self.0[at];
         rows.push(row);
-        value.put(values);
+        values.add(value);
     }
 }
 
