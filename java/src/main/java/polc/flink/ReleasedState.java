@@ -51,8 +51,8 @@ final class ReleasedState {
                 tuple.changes().forEach(row::setField);
                 part.waiting.put(tuple.ticket(), row);
             }
-            // That release saved no timestamp, and gave this one at the end of the input.
-            part.timestamp = Long.MAX_VALUE;
+            // That release saved no timestamp, and windows downstream need one.
+            part.timestamp = operator.getProcessingTimeService().getCurrentProcessingTime();
             state.clear();
             timers.deleteEventTimeTimer(VoidNamespace.INSTANCE, Long.MAX_VALUE);
         }
