@@ -2,6 +2,7 @@
 
 import operator
 import os
+import re
 import sys
 import time
 import warnings
@@ -51,7 +52,7 @@ class Experiment(Generic[T]):
 
 
 def experiment(
-    scenario: Scenario | str,
+    scenario: Scenario | str | os.PathLike[str],
     table: T,
     *,
     model: Any = None,
@@ -74,9 +75,12 @@ def experiment(
     estimator, and is compared with the `prepare` blocks. They get the `columns`, and each detector is followed by each
     of `repairs`. The other options are those of `pol experiment`; `report` is the path of an HTML page to write.
     """
-    scenario = Scenario(scenario) if isinstance(scenario, str) else scenario
+    if isinstance(scenario, os.PathLike) or (isinstance(scenario, str) and re.fullmatch(r"[^\n#]+\.pol", scenario)):
+        scenario = Scenario.load(scenario)
+    elif isinstance(scenario, str):
+        scenario = Scenario(scenario)
     if not isinstance(scenario, Scenario):
-        raise TypeError(f"scenario is a polc.Scenario or its text, not a {type(scenario).__name__}")
+        raise TypeError(f"scenario is a polc.Scenario, its text or its path, not a {type(scenario).__name__}")
     if report is not None and not Path(report).absolute().parent.is_dir():
         raise FileNotFoundError(f"there is no folder {Path(report).parent} to write the report in")
     settings, kind = options(seed, params), adapter(table)

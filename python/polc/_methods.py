@@ -26,7 +26,7 @@ def _numpy() -> Any:
 
 def _fresh(estimator: Any, seed: int) -> Any:
     """An unfitted copy, in which each `random_state` that was left open is the seed."""
-    if not hasattr(estimator, "get_params") or "sklearn.base" not in sys.modules:
+    if not hasattr(estimator, "set_params") or "sklearn.base" not in sys.modules:
         return copy.deepcopy(estimator)
     clone = sys.modules["sklearn.base"].clone(estimator)
     params = clone.get_params().items()
@@ -228,19 +228,26 @@ class Detector(Step):
     def _judge(self, frame: Any) -> Answer:
         fitted = self._fitted
         scorer = next((verb for verb in ("decision_function", "score_samples") if hasattr(fitted, verb)), None)
-        if scorer is None and not hasattr(fitted, "predict"):
-            if not hasattr(fitted, "transform"):
-                raise TypeError("it has only `fit_predict`, so it cannot judge test rows; wrap it in a function")
+        # That of a mixture or of k-means gives clusters.
+        has_flags = hasattr(fitted, "predict") and (self._is_outlier_detector() or not self._follows_sklearn())
+        if scorer is None and not has_flags:
+            if hasattr(fitted, "predict") or not hasattr(fitted, "transform"):
+                raise TypeError("it gives neither scores nor flags for the rows; wrap it in a function that does")
             return self._read(fitted.transform(frame), frame)
         sign = -1 if self._follows_sklearn() else 1
         scores = None if scorer is None else _columns(sign * _array(getattr(fitted, scorer)(frame)))
-        return scores, self._flags(fitted.predict(frame)) if hasattr(fitted, "predict") else None
+        return scores, self._flags(fitted.predict(frame)) if has_flags else None
+
+    def _last_step(self) -> Any:
+        return self._fitted.steps[-1][1] if hasattr(self._fitted, "steps") else self._fitted
+
+    def _is_outlier_detector(self) -> bool:
+        return any(kind.__name__ == "OutlierMixin" for kind in type(self._last_step()).__mro__)
 
     def _follows_sklearn(self) -> bool:
         """There an outlier is -1 and scores low. In PyOD, and anywhere else, it is 1 and scores high."""
-        fitted = self._fitted.steps[-1][1] if hasattr(self._fitted, "steps") else self._fitted
-        is_marked = any(kind.__name__ == "OutlierMixin" for kind in type(fitted).__mro__)
-        return not hasattr(fitted, "decision_scores_") and (is_marked or _is_sklearn(fitted))
+        last = self._last_step()
+        return not hasattr(last, "decision_scores_") and (self._is_outlier_detector() or _is_sklearn(last))
 
     def _flags(self, labels: Any) -> Columns:
         return _columns(_array(labels) == -1 if self._follows_sklearn() else _array(labels))

@@ -31,10 +31,12 @@ pub fn score(
     key: Option<Vec<String>>,
     by: Vec<String>,
     step: Option<String>,
-    buffer: i64,
+    buffer: Option<i64>,
 ) -> PyResult<(String, Vec<String>)> {
     let longest = ScoreJob::LONGEST_BUFFER;
-    let too_long = || PyValueError::new_err(format!("buffer is from 0 to {longest} rows, not {buffer}"));
+    if let Some(buffer) = buffer.filter(|buffer| !(0..=longest as i64).contains(buffer)) {
+        return Err(PyValueError::new_err(format!("buffer is from 0 to {longest} rows, not {buffer}")));
+    }
     let input = |name: &str| inputs.get(name).map(given).transpose();
     let job = ScoreJob {
         log: input("log")?.ok_or_else(|| PyTypeError::new_err("there is no log"))?,
@@ -46,7 +48,7 @@ pub fn score(
         key,
         by,
         step,
-        buffer: usize::try_from(buffer).ok().filter(|&buffer| buffer <= longest).ok_or_else(too_long)?,
+        buffer: buffer.map(|buffer| buffer as usize),
     };
     serve(py, |_| job.run(), |_| Ok(()), || ())?.map_err(raised)
 }

@@ -12,6 +12,7 @@ import polc
 import pyarrow as pa
 import pytest
 from sklearn.base import BaseEstimator
+from sklearn.cluster import KMeans
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import IsolationForest, RandomForestRegressor
 from sklearn.impute import KNNImputer, SimpleImputer
@@ -44,7 +45,7 @@ def test_the_frames_hold_the_files_of_the_program(kind, pol, tmp_path):
         pol("experiment", "it.pol", "in.parquet", "-o", ".", "--seed", 4).stdout,
         kind(tmp_path / "in.parquet"),
     )
-    found = polc.experiment(text, table, seed=4, report=tmp_path / "page.html")
+    found = polc.experiment(str(tmp_path / "it.pol"), table, seed=4, report=tmp_path / "page.html")
     assert (str(found), (tmp_path / "page.html").read_bytes().decode()) == (printed, found.page)
     for name in ["scores", "runs", "detectors", "detector_runs", "repairs", "repair_runs"]:
         assert type(getattr(found, name)) is type(table)
@@ -234,6 +235,7 @@ def test_an_exception_names_the_level_and_the_seed():
         ({"imputers": KNNImputer(), "columns": "kind"}, polc.ScenarioError, "`kind`, which is no column of numbers"),
         ({"model": LinearRegression()}, polc.ScenarioError, "does not say what it is to learn"),
         ({"imputers": KNNImputer}, TypeError, r"pass an object, as in KNNImputer\(\)"),
+        ({"detectors": KMeans(3)}, polc.MethodError, "neither scores nor flags"),
         ({"detectors": "lof"}, TypeError, "ours go in a `prepare` block"),
         ({"repeat": 0}, ValueError, "repeat is from 1"),
         ({}, polc.Error, "no detector or repair to grade"),

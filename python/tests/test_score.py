@@ -43,6 +43,18 @@ def test_numbers_come_in_any_container(result):
         assert polc.score(result, scores=kind(SCORES), flags=kind([score > 0.5 for score in SCORES])) == expected
 
 
+def test_a_frame_of_one_column_is_scores_and_one_of_bools_is_a_mask(result):
+    frame = result.data.rename_axis("position")
+    assert polc.score(result, scores=frame[["n"]]) == polc.score(result, scores=CLEAN["n"])
+    assert polc.score(result, flags=frame > 5.9)["cells"]["precision"] == 1 / 3
+
+
+def test_the_cells_of_an_array_are_all_that_is_graded():
+    clean = np.arange(24.0).reshape(2, 4, 3)
+    repair = polc.score(polc.Scenario("missing on x1").run(clean), repaired=clean + 1)["repair"]
+    assert [repair[name] for name in ("changed", "mae", "clean", "harmed")] == [8, 1, 16, 1]
+
+
 def test_the_mask_and_the_clean_table_are_perfect(result):
     found = polc.score(result, flags=result.mask, repaired=pd.DataFrame(CLEAN).to_numpy(np.float32))
     assert [found["cells"]["f1"], found["rows"]["affiliation_f1"], found["repair"]["restored"]] == [1, 1, 1]

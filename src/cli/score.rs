@@ -36,7 +36,7 @@ pub struct Arguments {
     /// A score for each row, under the header `row,score`; higher is more anomalous
     #[arg(long, value_name = "FILE", group = "graded", help_heading = DETECTOR)]
     scores: Option<PathBuf>,
-    /// The longest buffer of VUS, in rows [default: 100]
+    /// The longest buffer of VUS, in rows [default: 100, or less where anomalies lie close]
     #[arg(long, value_name = "N", requires = "scores", help_heading = DETECTOR)]
     #[arg(value_parser = value_parser!(u16).range(0..=Areas::LONGEST_BUFFER as i64))]
     buffer: Option<u16>,
@@ -81,7 +81,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         found,
         first_row: arguments.first_row.map(u64::from),
         scores: scores.map(|scores| Scores::Table(scores, arguments.step.clone())),
-        buffer: arguments.buffer.map_or(Areas::USUAL_BUFFER, usize::from),
+        buffer: arguments.buffer.map(usize::from),
         repaired,
         by: arguments.by.clone(),
     })?;

@@ -32,7 +32,7 @@ pub struct ScoreJob {
     pub key: Option<Vec<String>>,
     pub by: Vec<String>,
     pub step: Option<String>,
-    pub buffer: usize,
+    pub buffer: Option<usize>,
 }
 
 impl Given {

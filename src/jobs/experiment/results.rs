@@ -166,7 +166,7 @@ impl Level {
         let own =
             setting.own.0.iter().map(|own| own.detector.map(own_name).map(|name| (name, name)).into_iter().collect());
         let named = [(no_action, Vec::new())].into_iter().chain(setting.names().zip(ours.chain(own)));
-        let candidate = |(index, (name, detectors)): (usize, (&str, Vec<(&str, &str)>))| {
+        let candidate = |(index, (name, detectors)): (usize, (&str, Vec<_>))| {
             let outcomes = || runs.iter().map(|run| &run.outcomes[index]);
             let detection = |(at, (step, detector)): (usize, (&str, &str))| Detection {
                 step: step.to_owned(),

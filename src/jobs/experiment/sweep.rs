@@ -10,7 +10,6 @@ use crate::compiler::program::recipe::Preparation;
 use crate::data::text::quote;
 use crate::error::Fault;
 use crate::jobs::knowledge::Situation;
-use crate::jobs::score::Areas;
 use crate::pipeline::Failure;
 
 /// So many trials run at once, each with its own polluted copy. More do only if their windows leave threads idle.
@@ -93,7 +92,8 @@ impl Point<'_> {
             lookahead: experiment.lookahead,
             clean: &input.rows,
             polluted: None,
-            buffer: Some(experiment.buffer.unwrap_or(Areas::USUAL_BUFFER)),
+            buffer: experiment.buffer,
+            grades_detectors: true,
             grades_repairs: self.setting.grades_repairs(),
             own: (&[], &[]),
             occasion: Occasion { own, experiment: &experiment.name, level: None, seed: self.seed, rows: (0, 0) },

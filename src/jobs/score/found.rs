@@ -27,13 +27,13 @@ pub struct Found {
 
 enum Layout {
     List,
-    /// With the columns before `_any`. A column of 0 and 1 has none.
-    Mask(Vec<String>),
+    /// With the columns, and whether a mark for the whole row follows them. A column of 0 and 1 has only that.
+    Mask(Vec<String>, bool),
     /// Each row's number, and its 0 or 1.
     Numbered,
 }
 
-const LAYOUT: &str = "findings are `row` or `row,column` lines, a column of 0 and 1, or a mask that ends in `_any`";
+const LAYOUT: &str = "findings are `row` or `row,column` lines, a column of 0 and 1, or a mask with such a column for each of the data's";
 pub const NO_SCORES: &str = "pass them as --scores, or choose a threshold and list only the rows that are over it";
 
 /// Gives the row as the log counts it.
@@ -62,26 +62,34 @@ fn trimmed<'a>(fields: &[&'a str]) -> Vec<&'a str> {
 impl Layout {
     /// With whether the first line is a header. It takes all lines to tell flags from the numbers of rows.
     fn of(origin: &Origin, first_row: Option<u64>) -> Result<(Self, bool), Fault> {
-        let (mut first, mut flags, mut others) = (None::<Vec<String>>, 0, 0);
+        let (mut first, mut lines, mut flag_columns) = (None::<Vec<String>>, 0, usize::MAX);
         records::each(origin.open(&InputHandle::default())?, |fields| {
-            match (&first, trimmed(fields).as_slice()) {
-                (None, fields) => first = Some(fields.iter().map(|&field| field.to_owned()).collect()),
-                (Some(first), fields @ [.., last]) if fields.len() == first.len() && flag(last).is_some() => flags += 1,
-                _ => others += 1,
-            }
+            let fields = trimmed(fields);
+            let Some(first) = &first else {
+                first = Some(fields.into_iter().map(str::to_owned).collect());
+                return Ok(());
+            };
+            let flags = fields.iter().rev().take_while(|field| fields.len() == first.len() && flag(field).is_some());
+            (lines, flag_columns) = (lines + 1, flag_columns.min(flags.count()));
             Ok(())
         })?;
         let (first, is_named) = (first.unwrap_or_default(), |field: &str, name| field.eq_ignore_ascii_case(name));
-        let has_flags = flags > 0 && others == 0;
+        let (has_flags, is_word) = (lines > 0 && flag_columns > 0, |field: &String| field.parse::<f64>().is_err());
         Ok(match first.as_slice() {
-            [columns @ .., last] if last == "_any" => (Self::Mask(columns.to_vec()), true),
-            [row, second] if is_named(row, "row") && !is_named(second, "column") && has_flags => (Self::Numbered, true),
+            [columns @ .., last] if last == "_any" => (Self::Mask(columns.to_vec(), true), true),
+            // pandas writes an index without a name.
+            [row, last] if has_flags && (is_named(row, "row") || row.is_empty()) && !is_named(last, "column") => {
+                (Self::Numbered, true)
+            }
             [row, ..] if is_named(row, "row") => (Self::List, true),
             // Counted from 0, the two lines `0` and `1` may well be rows.
-            [only] if has_flags && flag(only).is_some() && (flags > 1 || first_row.is_none()) => {
-                (Self::Mask(Vec::new()), false)
+            [only] if has_flags && flag(only).is_some() && (lines > 1 || first_row.is_none()) => {
+                (Self::Mask(Vec::new(), true), false)
             }
-            [only] if has_flags && only.parse::<f64>().is_err() => (Self::Mask(Vec::new()), true),
+            [only] if has_flags && is_word(only) => (Self::Mask(Vec::new(), true), true),
+            names if has_flags && flag_columns == names.len() && names.iter().all(is_word) => {
+                (Self::Mask(names.to_vec(), false), true)
+            }
             _ => (Self::List, false),
         })
     }
@@ -93,9 +101,10 @@ impl Found {
         let text = Origin::read_whole(if input.kind.is_lines() { input } else { records::as_csv(input)? })?;
         let (layout, mut is_header) = Layout::of(&text, first_row)?;
         let (mut found, first_row) = (Self { name: origin.name(), ..Self::default() }, first_row.unwrap_or(1));
-        if let Layout::Mask(columns) = &layout {
+        if let Layout::Mask(columns, _) = &layout {
             (found.has_columns, found.mask_length) = (!columns.is_empty(), Some(0));
         }
+        let mut first_number = None;
         let read = records::each(text.open(&InputHandle::default())?, |fields| {
             if fields.last().is_some_and(|last| last.ends_with('\n')) {
                 return Err("a quote is not closed".to_owned());
@@ -104,8 +113,11 @@ impl Found {
             match (std::mem::take(&mut is_header), &layout, fields.as_slice()) {
                 (true, Layout::List, [_, rest @ ..]) => found.expect_header(rest)?,
                 (true, ..) => {}
-                (_, Layout::Mask(columns), marks) => found.add_mask_line(columns, marks)?,
-                (_, Layout::Numbered, [row, mark]) => found.add_numbered_line(row_number(row, first_row)?, mark)?,
+                (_, Layout::Mask(columns, has_any), marks) => found.add_mask_line(columns, *has_any, marks)?,
+                (_, Layout::Numbered, [row, mark]) => {
+                    let row = row_number(row, 0)? - 1;
+                    found.add_numbered_line(row.checked_sub(*first_number.get_or_insert(row.min(first_row))), mark)?;
+                }
                 (.., [row]) => found.add_line(row_number(row, first_row)?, ""),
                 (.., [row, column]) => found.add_line(row_number(row, first_row)?, column),
                 _ => return Err(format!("this line has {} fields", fields.len())),
@@ -147,16 +159,18 @@ impl Found {
         self.cells.insert((row, column.to_owned()));
     }
 
-    fn add_numbered_line(&mut self, row: u64, mark: &str) -> Result<(), Problem> {
-        if row != self.mask_length.unwrap_or(0) + 1 {
+    /// `index` counts from 0.
+    fn add_numbered_line(&mut self, index: Option<u64>, mark: &str) -> Result<(), Problem> {
+        if index != Some(self.mask_length.unwrap_or(0)) {
             return Err("a column of 0 and 1 has a line for each row, in order".to_owned());
         }
-        self.add_mask_line(&[], &[mark])
+        self.add_mask_line(&[], true, &[mark])
     }
 
-    fn add_mask_line(&mut self, columns: &[String], marks: &[&str]) -> Result<(), Problem> {
-        if marks.len() != columns.len() + 1 {
-            return Err(format!("the header has {} fields, and this line {}", columns.len() + 1, marks.len()));
+    fn add_mask_line(&mut self, columns: &[String], has_any: bool, marks: &[&str]) -> Result<(), Problem> {
+        let fields = columns.len() + usize::from(has_any);
+        if marks.len() != fields {
+            return Err(format!("the header has {fields} fields, and this line {}", marks.len()));
         }
         let row = *self.mask_length.insert(self.mask_length.unwrap_or(0) + 1);
         for (index, &mark) in marks.iter().enumerate() {

@@ -17,7 +17,7 @@ mod scores;
 mod table;
 mod truth;
 
-pub use self::measures::{Areas, Errors, Grade, Ranking, RepairGrade, Value};
+pub use self::measures::{Areas, Errors, Grade, Ranges, Ranking, RepairGrade, Value};
 
 use self::anomalies::Anomalies;
 use self::findings::Findings;
@@ -41,8 +41,8 @@ pub struct Request {
     /// The number that findings and scores give to the first row, if the user has stated it.
     pub first_row: Option<u64>,
     pub scores: Option<Scores>,
-    /// The longest of VUS.
-    pub buffer: usize,
+    /// The longest of VUS, unless it is the usual one.
+    pub buffer: Option<usize>,
     pub repaired: Option<Origin>,
     /// The columns that match a repaired row with a polluted one; none for its position.
     pub by: Vec<String>,
@@ -108,8 +108,9 @@ pub fn score(request: &Request) -> Result<Score, Failure> {
         warnings.extend(anomalies.interleaving(&truth.rules));
         findings = found.map(|found| Findings::new(&truth, &anomalies, &found, length));
         ranking = scores.map(|scores| {
-            let (all, by_rule) = anomalies.areas(&scores, request.buffer);
-            Ranked { buffer: request.buffer, all, by_rule }
+            let buffer = request.buffer.unwrap_or_else(|| Areas::usual_buffer(&anomalies.all, scores.len()));
+            let (all, by_rule) = anomalies.areas(&scores, buffer);
+            Ranked { buffer, all, by_rule }
         });
     }
     let repairs = request.repaired.as_ref().map(|repaired| {

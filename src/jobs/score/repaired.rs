@@ -33,6 +33,7 @@ enum Fate {
 /// Rows are matched by the columns `by`, or else by their position.
 pub fn grade(truth: &Truth, data: &Table, repaired: &Table, by: &[String]) -> Result<Repairs, Fault> {
     expect_columns(truth, data, repaired)?;
+    pairs(data, repaired).try_for_each(|(dirty, after)| expect_times(repaired, dirty, after))?;
     let fates = if by.is_empty() { by_position(data, repaired)? } else { by_identity(data, repaired, by)? };
     let mut logged: HashMap<&str, HashMap<usize, _>> = HashMap::new();
     for ((row, column), cell) in &truth.cells {
@@ -80,6 +81,17 @@ fn expect_columns(truth: &Truth, data: &Table, repaired: &Table) -> Result<(), F
         let message = format!("{} has no column {}, in which the rules changed cells", repaired.name, quote(name));
         Err(Fault::new(message).help("a repaired table keeps the names of its columns"))
     })
+}
+
+/// Times that a spreadsheet has rewritten may no longer read as such, and would all count as harmed.
+fn expect_times(repaired: &Table, dirty: &Cells, after: &Cells) -> Result<(), Fault> {
+    let is_unread = dirty.is_time() && dirty.is_evident() && !(after.is_time() && after.is_evident());
+    if !is_unread || repaired.rows == 0 || matches!(dirty.value_of(after.text(0)), Value::Null | Value::Word(_)) {
+        return Ok(());
+    }
+    let message =
+        format!("{} has {} in {}, which is no evident time", repaired.name, after.quoted(0), quote(&after.name));
+    Err(Fault::new(message).help("write it as the polluted output does, or leave the column out"))
 }
 
 fn by_position(data: &Table, repaired: &Table) -> Result<Vec<Fate>, Fault> {

@@ -8,7 +8,7 @@ use super::findings::{Findings, Level};
 use super::measures::Balance;
 use super::repaired::Repairs;
 use super::{Areas, Grade, Ranked, RepairGrade, Score};
-use crate::data::text::{aligned, listing, printable, quote};
+use crate::data::text::{aligned, counted, listing, printable, quote};
 
 type Object = Map<String, Value>;
 
@@ -95,6 +95,9 @@ impl Score {
             repairs.map(|repairs| self.repairs_table(repairs)),
         ];
         let mut text = tables.into_iter().flatten().collect::<Vec<_>>().join("\n");
+        if let Some(ranking) = &self.ranking {
+            let _ = writeln!(text, "VUS has buffers of up to {}", counted(ranking.buffer, "row"));
+        }
         if !self.key.is_empty() {
             let _ =
                 writeln!(text, "ranges are those of each {}", listing(self.key.iter().map(|name| quote(name)), "and"));

@@ -98,6 +98,11 @@ impl Cells {
         self.column.ty == Type::Time
     }
 
+    /// Whether its first rows read in one way only.
+    pub fn is_evident(&self) -> bool {
+        self.column.doubt.is_none()
+    }
+
     /// It may be an infinity or NaN.
     pub fn number(&self, text: &[u8]) -> Option<f64> {
         let plain = || fast_float2::parse(text).ok();

@@ -156,6 +156,7 @@ fn flags_are_the_same_as_rows_and_as_a_column_of_0_and_1() {
         format!("_any\n{}", column(["0", "1"])),
         format!("\u{feff}anomaly\r\n{}", column(["0.0\r", "1.0\r"])),
         column(["False", "True"]),
+        format!(",0\n{}", lines(1..=1000, |row| format!("{},{}", row - 1, is_flagged(row)))),
         format!("row,flag\n{}", lines(1..=1000, |row| format!("{row},{}", u8::from(is_flagged(row))))),
     ] {
         assert_eq!(score(&found, &[]), expected, "{}", &found[..20]);
@@ -194,6 +195,16 @@ fn scores_are_the_same_however_they_are_saved() {
     ] {
         assert_eq!(of(scores.clone()), expected, "{}", &scores[..30]);
     }
+}
+
+#[test]
+fn random_scores_earn_little_under_the_usual_buffer() {
+    let sandbox = sparse();
+    sandbox.write("s.csv", format!("score\n{}", lines(1..=1000, |row| (row * row * 7919 % 1009).to_string())));
+    let [usual, long] =
+        ["", "--buffer 100"].map(|flags| quiet_json(graded(&sandbox, &format!("--scores s.csv {flags}"))));
+    assert_eq!(usual["buffer"], 3);
+    assert!(usual["vus_pr"].as_f64() < Some(0.1) && long["vus_pr"].as_f64() > Some(0.6), "{usual} {long}");
 }
 
 #[test]
@@ -297,6 +308,8 @@ fn a_repair_is_graded_on_changed_and_on_clean_cells() {
     let shorter = &quiet_json(of(&rows[..5].join("\n"), "--by t"))["repair"];
     assert_eq!([&shorter["dropped_rows"], &shorter["harmed"]], [1.0, 0.3]);
     of(&repaired.replace("t,a,b", "t,A,b"), "").fails(1, &["r.csv has no column `a`"]);
+    of(&repaired.replace("2024-01-", "01/").replace(" 00:00", "/2024"), "")
+        .fails(1, &["`t`, which is no evident time"]);
     graded(&sandbox, "--data in.csv --repaired out.csv").fails(1, &["in.csv has the clean value in every cell"]);
 }
 

@@ -3,7 +3,7 @@
 use super::stream::Member;
 use crate::data::table::Column;
 use crate::engine::repair::{Operation, Row};
-use crate::jobs::score::{Areas, Grade, Ranking};
+use crate::jobs::score::{Areas, Grade, Ranges, Ranking};
 
 /// Of one `detect` step, in some windows.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,8 +28,8 @@ pub struct Grader<'a> {
     pub members: &'a [Member<'a>],
     /// The index of the first tuple that no earlier window holds.
     pub first_new: usize,
-    /// The longest of VUS.
-    pub buffer: usize,
+    /// The longest of VUS, unless it is the usual one.
+    pub buffer: Option<usize>,
     /// A list of repairs gives one detector's scores many times in a row.
     pub last: Option<(Series, Option<Areas>)>,
 }
@@ -50,10 +50,12 @@ impl Grader<'_> {
         let unscored = |grade: Grade| if has_scores { f64::NEG_INFINITY } else { grade.flagged as f64 };
         let series: Series =
             judged.into_iter().map(|(_, score, grade)| (score.unwrap_or(unscored(grade)), grade.dirty > 0)).collect();
-        let areas = self.last.take().filter(|(last, _)| *last == series).map_or_else(
-            || Ranking::new(series.iter().map(|row| row.0)).areas(series.iter().map(|row| Some(row.1)), self.buffer),
-            |(_, areas)| areas,
-        );
+        let compute = || {
+            let labels = || series.iter().map(|&(_, is_dirty)| is_dirty);
+            let buffer = self.buffer.unwrap_or_else(|| Areas::usual_buffer(&Ranges::of_labels(labels()), series.len()));
+            Ranking::new(series.iter().map(|&(score, _)| score)).areas(labels().map(Some), buffer)
+        };
+        let areas = self.last.as_ref().filter(|(last, _)| *last == series).map_or_else(compute, |&(_, areas)| areas);
         self.last = Some((series, areas));
         StepGrade { grade: total, areas: Vec::from_iter(areas) }
     }

@@ -60,8 +60,9 @@ pub struct Trial<'a> {
     pub clean: &'a [Row],
     /// None for a trial on the clean rows.
     pub polluted: Option<Polluted<'a>>,
-    /// The longest buffer of VUS, if the detectors are to be graded.
+    /// The longest buffer of VUS, unless it is the usual one.
     pub buffer: Option<usize>,
+    pub grades_detectors: bool,
     pub grades_repairs: bool,
     /// Those of the caller's methods, and their columns.
     pub own: (&'a [OwnPreparation], &'a [usize]),
@@ -84,6 +85,7 @@ pub fn score(setup: Setup<'_>, task: &Task, rows: &[Row], progress: Progress<'_>
         clean: rows,
         polluted: None,
         buffer: None,
+        grades_detectors: false,
         grades_repairs: false,
         own: (&[], &[]),
         occasion: Occasion { own: &Own::default(), experiment: "", level: None, seed: setup.seed, rows: (0, 0) },
@@ -123,7 +125,7 @@ impl Trial<'_> {
 
     fn routine(&self, preparation: &Preparation) -> Routine {
         let Setup { program, window, seed, .. } = self.setup;
-        Routine::new(program, preparation, window, seed, Executor::Jit).with_scores(self.buffer.is_some())
+        Routine::new(program, preparation, window, seed, Executor::Jit).with_scores(self.grades_detectors)
     }
 
     fn window(
@@ -139,7 +141,8 @@ impl Trial<'_> {
         let (columns, members, first_new) = (&program.columns[..], &sample.members[..], cut.first_new);
         let occasion = Occasion { rows: (cut.rows.start + 1, cut.rows.end), ..self.occasion };
         let mut learner = self.task.map(|task| Learner::new(columns, task, (cut, &sample), self.lookahead, occasion));
-        let mut grader = self.buffer.map(|buffer| Grader { columns, members, first_new, buffer, last: None });
+        let mut grader =
+            self.grades_detectors.then_some(Grader { columns, members, first_new, buffer: self.buffer, last: None });
         let mut all_counts: Vec<_> = (0..routines.len() + self.own.0.len()).map(|_| Counts::default()).collect();
         let mut visit = |index: usize, prepared: &[Row], detectors: &[(usize, &[usize])]| {
             expect_judged(prepared)?;

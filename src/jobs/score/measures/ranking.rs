@@ -1,5 +1,6 @@
 //! How well scores rank the anomalous rows first, at every threshold.
 
+use super::ranges::Ranges;
 use super::volume;
 
 /// A series' scores, reduced to their order.
@@ -20,10 +21,15 @@ pub struct Areas {
 impl Areas {
     pub const NAMES: [&str; 4] = ["auc_roc", "auc_pr", "vus_roc", "vus_pr"];
     pub const HEADINGS: [&str; 4] = ["AUC-ROC", "AUC-PR", "VUS-ROC", "VUS-PR"];
-    /// That of TSB-AD.
-    pub const USUAL_BUFFER: usize = 100;
     /// The work of VUS grows with the square of the buffer.
     pub const LONGEST_BUFFER: usize = 10_000;
+
+    /// TSB-AD's, unless buffers that long would cover over a tenth of the normal rows. Where they cover most, any flag
+    /// is a hit, and random scores get a VUS near 1.
+    pub fn usual_buffer(anomalies: &Ranges, rows: usize) -> usize {
+        let normal = rows - anomalies.iter().map(|range| (range.end - range.start) as usize).sum::<usize>();
+        (normal / (10 * anomalies.len()).max(1)).min(100)
+    }
 
     /// In the order of their names.
     pub fn figures(areas: Option<Self>) -> [Option<f64>; 4] {
