@@ -10,6 +10,7 @@ from ._errors import (
     ScenarioWarning,
 )
 from ._experiment import Experiment, experiment
+from ._learn import learn
 from ._polc import VERSION as _VERSION
 from ._profile import ColumnProfile, Profile, Quality, Window, profile
 from ._scenario import Result, Scenario, Summary
@@ -46,6 +47,7 @@ __all__ = [
     "Summary",
     "Window",
     "experiment",
+    "learn",
     "mutate",
     "profile",
     "score",

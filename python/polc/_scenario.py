@@ -109,6 +109,11 @@ class Scenario:
             self._keyed[kind.key] = _polc.Scenario(self._name, self._text, kind.key)
         return self._keyed[kind.key]
 
+    @property
+    def text(self) -> str:
+        """What a `.pol` file of it would hold."""
+        return self._text
+
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Reads a `.pol` file."""

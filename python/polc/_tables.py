@@ -32,7 +32,7 @@ def adapter(table: Any, *, mixed: Mixed = "hidden") -> Adapter:
         return _PyArrowAdapter(table)
     kind = type(table)
     raise TypeError(
-        "run, clean and profile take a pandas or Polars DataFrame or a PyArrow Table, "
+        "run, clean, profile and learn take a pandas or Polars DataFrame or a PyArrow Table, "
         "run and clean also a NumPy array, and stream and clean_stream take dicts; "
         f"this is a {kind.__module__.partition('.')[0]}.{kind.__name__}"
     )

@@ -6,6 +6,7 @@ mod cluster;
 mod dicts;
 mod errors;
 mod experiment;
+mod learn;
 mod outcome;
 mod rows;
 mod scenario;
@@ -37,6 +38,9 @@ mod _polc {
 
     #[pymodule_export]
     use crate::{experiment::experiment, outcome::Outcome, score::score};
+
+    #[pymodule_export]
+    use crate::learn::learn;
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");

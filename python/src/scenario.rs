@@ -142,7 +142,7 @@ fn returned(is_numbered: bool) -> Returned {
 
 /// Works on another thread without the GIL, while this one lets Python's signal handlers run. If one raises, as that of
 /// Ctrl-C does, the work is cancelled.
-fn interruptibly<T: Send>(py: Python<'_>, work: impl FnOnce(&Cancel) -> T + Send) -> PyResult<T> {
+pub fn interruptibly<T: Send>(py: Python<'_>, work: impl FnOnce(&Cancel) -> T + Send) -> PyResult<T> {
     const BETWEEN_SIGNAL_CHECKS: Duration = Duration::from_millis(50);
     let cancel = &Cancel::default();
     py.detach(|| {

@@ -8,7 +8,7 @@ pub use super::frames::{
     Answer, Cache, Cause, Estimator, ExperimentChoices, ExperimentJob, Extent, Given, Named, Numbers, Own, OwnProblem,
     ProfileJob, ProfileOptions, Profiled, ScoreJob, Table, TableJob, Tables, Transformer, Truth, validate,
 };
-pub use super::frames::{Filter, Function, Goal, LEAST_RUNS, Reply, TrialJob};
+pub use super::frames::{Filter, Function, Goal, LEAST_RUNS, LearnJob, Reply, TrialJob};
 pub use super::keyed;
 pub use super::rows::{Cell, Polluted, RowCleaner, RowEngine};
 pub use crate::compiler::scenario::STACK;

@@ -4,6 +4,7 @@ mod cache;
 mod clean;
 mod episodes;
 mod experiment;
+mod learn;
 mod profile;
 mod score;
 mod tables;
@@ -14,6 +15,7 @@ pub use cache::Cache;
 pub use experiment::{
     Answer, Cause, Estimator, ExperimentChoices, ExperimentJob, Named, Numbers, Own, OwnProblem, Transformer,
 };
+pub use learn::LearnJob;
 pub use profile::{Extent, ProfileJob, ProfileOptions, Profiled};
 pub use score::{Given, ScoreJob};
 pub use tables::{TableJob, Tables, validate};

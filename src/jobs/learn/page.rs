@@ -29,7 +29,8 @@ pub fn name(rules: &mut [Rule], cells: &[Cells]) {
         let whole =
             format!("{} {}", rule.name.chars().take(2 * MOST_CHARACTERS).collect::<String>(), columns.join(" "))
                 .to_lowercase();
-        let words: Vec<&str> = whole.split(|c| !continues_word(c)).filter(|word| !word.is_empty()).collect();
+        let words: Vec<&str> =
+            whole.split(|c| c == '_' || !continues_word(c)).filter(|word| !word.is_empty()).collect();
         let base = words.join("_");
         let mut names = (1..).map(|count| if count == 1 { base.clone() } else { format!("{base}_{count}") });
         rule.name = names.find(|name| taken.insert(name.clone())).unwrap_or_default();

@@ -42,6 +42,14 @@ export function verbatim(text) {
 }
 
 /**
+ * A sentence that has names in backticks.
+ * @param {string} text
+ */
+export function worded(text) {
+  return text.split(/`([^`]*)`/).map((piece, at) => (at % 2 ? verbatim(piece) : piece));
+}
+
+/**
  * @param {string[]} texts
  * @returns {Child[]}
  */

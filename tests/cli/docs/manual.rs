@@ -24,6 +24,8 @@ fn the_readme_command_prints_the_table_shown() {
     }
     let outcome = sandbox.pol(&command.split(' ').collect::<Vec<_>>());
     assert_eq!((outcome.status, &outcome.stderr), (0, &blocks("README.md", "text")[0]));
+    let learned = sandbox.pol(&["learn", "dirty.csv"]).ok();
+    assert!(blocks("README.md", "pol")[1..].iter().any(|block| learned.ends_with(block)), "{learned}");
 }
 
 #[test]

@@ -49,7 +49,10 @@ pub fn find(values: &[f64], layout: &Layout) -> Mask {
     // A value at which the longest runs keep coming is a floor, such as a limit of detection, or a setting.
     let longest: Vec<u64> =
         ranked.iter().take(100).filter(|it| it.0 > 10.0).map(|(_, run)| values[run.start].to_bits()).collect();
-    let floors = tally(&longest).into_iter().filter(|&(_, count)| count >= FEWEST_CASES && 8 * count >= longest.len());
+    let floors = tally(&longest).into_iter().filter(|&(value, count)| {
+        let share = count as f64 / longest.len() as f64;
+        count >= FEWEST_CASES && share >= (3.0 * by_value[value][0] / changes as f64).max(0.1)
+    });
     let floors: Vec<u64> = floors.map(|(&value, _)| value).collect();
     ranked.retain(|(_, run)| !floors.contains(&values[run.start].to_bits()));
     // As Benjamini and Hochberg choose them.

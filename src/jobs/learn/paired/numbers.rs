@@ -4,7 +4,7 @@ use super::Pair;
 use super::laws::Law;
 use super::pieces::{Change, Pieces};
 use super::shape::{Kind, Shape};
-use crate::jobs::learn::amounts::{is_normal, jump, noise};
+use crate::jobs::learn::amounts::{is_balanced, is_normal, jump, noise};
 use crate::jobs::learn::finding::{Cases, FEWEST_CASES, Finding, Found, Stage, is_enough};
 use crate::jobs::learn::fit::Distribution;
 use crate::jobs::learn::input::Layout;
@@ -39,8 +39,11 @@ pub(super) fn find(pair: &Pair<'_>, layout: &Layout, found: &mut Found) {
 
     let mut loose: Vec<Vec<Change>> = loose.into_iter().map(|change| vec![change]).collect();
     let voters: Vec<&[Change]> = [&frozen, &constant, &long, &loose].into_iter().flatten().map(Vec::as_slice).collect();
-    let mut laws = Law::find(&voters);
-    laws.extend((!laws.contains(&Law::Freeze)).then_some(Law::Freeze).filter(|_| !frozen.is_empty()));
+    let laws = Law::find(&voters);
+    if !laws.contains(&Law::Freeze) {
+        let (stage, name, error) = Law::Freeze.source();
+        faults.add(stage, name, error, &frozen.concat());
+    }
     for law in laws {
         let pools = [&mut constant, &mut long, &mut loose].into_iter();
         let mut own: Vec<Vec<Change>> =
@@ -108,12 +111,12 @@ fn clusters(mut shapes: Vec<&Shape>, depth: usize) -> Vec<Vec<&Shape>> {
 }
 
 impl Faults<'_> {
-    fn add(&mut self, stage: Stage, name: &str, error: String, changes: &[Change]) -> &mut Cases {
+    fn add(&mut self, stage: Stage, name: &str, error: String, changes: &[Change]) -> &mut Finding {
         let hit = Mask::of(self.layout.len(), changes.iter().map(|change| change.row));
         let finding = Finding::new(stage, name, error, &[self.pair.at], Cases::new(hit, self.pair.settled.clone()));
         let last = self.findings.len();
         self.findings.push(finding.with_amounts(amounts(changes)));
-        &mut self.findings[last].cases
+        &mut self.findings[last]
     }
 
     fn add_shapes(&mut self, shapes: &[&Shape]) {
@@ -150,7 +153,7 @@ impl Faults<'_> {
             (Kind::Replaced, _) => (Stage::Replace, "replaced", replaced(&changes)),
             (Kind::Constant, _) => (Stage::Replace, "constant", format!("set({size})")),
         };
-        let cases = self.add(stage, name, error, &changes);
+        let cases = &mut self.add(stage, name, error, &changes).cases;
         for shape in shapes {
             cases.restarts.add(shape.rows().start);
             (shape.rows().start..shape.changes[0].row).for_each(|row| cases.hit.add(row));
@@ -189,6 +192,7 @@ impl Faults<'_> {
         let (amounts, dirty, clean) = (amounts(changes), column(|it| it.dirty), column(|it| it.clean));
         let logs = |values: Vec<f64>| sorted(values.into_iter().map(|value| libm::log(value.abs())));
         let (sizes, shares) = (logs(amounts.clone()), logs(column(|it| it.amount / it.clean)));
+        let mean_size = mean(&column(|it| it.amount.abs()));
         let is_many = changes.len() >= 4 * FEWEST_CASES;
         // Changed values follow the clean ones with a slope of one, and replaced ones with none.
         let (slope, error) =
@@ -211,10 +215,15 @@ impl Faults<'_> {
             (Stage::Shift, "wrong_gain", format!("scale({by})"))
         } else if is_normal(&amounts) {
             (Stage::Shift, "noise", noise(rms(amounts)))
+        } else if is_noise && is_balanced(&amounts) && (0.6..0.75).contains(&(mean_size / rms(amounts.clone()))) {
+            (Stage::Shift, "noise", format!("offset(laplace(0, {}))", number(significant(mean_size, 2))))
         } else {
             (Stage::Shift, if is_noise { "noise" } else { "spikes" }, jump(&amounts))
         };
-        self.add(stage, name, error, changes);
+        // Rounding undoes the least of the noise, and those cells are not among the changes.
+        let is_thinned = name == "noise" && changes.iter().all(|change| change.amount != 0.0);
+        let undone = if is_thinned { 0.64 * median(column(|it| it.tolerance)) / mean_size } else { 0.0 };
+        self.add(stage, name, error, changes).effect = 1.0 - undone.min(0.5);
     }
 }
 

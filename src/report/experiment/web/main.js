@@ -1,4 +1,4 @@
-import { figures, listing, make, note, pageData, section, verbatim, verbatimList } from "../../web/dom.js";
+import { figures, listing, make, note, pageData, section, verbatim, verbatimList, worded } from "../../web/dom.js";
 import { counted, fileName, grouped } from "../../web/format.js";
 import { detectorPart } from "./detectors.js";
 import { repairPart } from "./repairs.js";
@@ -7,14 +7,6 @@ import { scoreParts } from "./scores.js";
 /** @import { Experiment, Findings } from "./types" */
 
 const MOST_INPUTS = 2;
-
-/**
- * A sentence that has names in backticks.
- * @param {string} text
- */
-function worded(text) {
-  return text.split(/`([^`]*)`/).map((piece, at) => (at % 2 ? verbatim(piece) : piece));
-}
 
 /** @param {string} text */
 function warning(text) {

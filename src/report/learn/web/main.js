@@ -1,15 +1,10 @@
-import { legend, listing, make, note, pageData, section, verbatim } from "../../web/dom.js";
+import { legend, listing, make, note, pageData, section, verbatim, worded } from "../../web/dom.js";
 import { counted, duration, tick } from "../../web/format.js";
 
 /** @import { Figure, Learned, Rule } from "./types" */
 
 /** A generated share that is off by more than this factor is pointed out. */
 const FAR_OFF = 1.5;
-
-/** @param {string} text It has names in backticks. */
-function sentence(text) {
-  return text.split("`").map((piece, at) => (at % 2 ? verbatim(piece) : piece));
-}
 
 /**
  * @param {Figure["unit"]} unit
@@ -45,25 +40,30 @@ function ruleCard({ name, evidence, figures }) {
     "article",
     "rule",
     make("h3", "", verbatim(name)),
-    note(...sentence(evidence)),
-    isOff && make("p", "warning", "These runs are far from the real share. A few long episodes vary much from run to run."),
+    note(...worded(evidence)),
+    isOff &&
+      make("p", "warning", "These runs are far from the real share. A few long episodes vary much from run to run."),
     make("div", "compared", ...figures.map(pairedBars)),
   );
 }
 
 /** @param {Learned} learned */
 function showLearned({ version, overview, seeds, rules, notes, moreNotes, listing: pieces }) {
-  const items = notes.map((text) => make("li", "", ...sentence(text)));
+  const items = notes.map((text) => make("li", "", ...worded(text)));
   const key = legend([
     ["area", "clean", "Real"],
     ["area", "polluted", `Generated: ${counted(seeds, "run")} of the scenario on the same rows`],
   ]);
   document.body.append(
-    make("header", "", make("h1", "", document.title), note(...sentence(overview))),
+    make("header", "", make("h1", "", document.title), note(...worded(overview))),
     make(
       "main",
       "",
-      section("Rules", rules.length > 0 ? key : note("No fault was found often enough for a rule."), ...rules.map(ruleCard)),
+      section(
+        "Rules",
+        rules.length > 0 ? key : note("No fault was found often enough for a rule."),
+        ...rules.map(ruleCard),
+      ),
       section(
         "Not explained",
         items.length > 0 ? make("ul", "notes", ...items) : note("Each fault that was found has a rule."),
