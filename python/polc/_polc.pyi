@@ -11,7 +11,7 @@ __all__ = [
     "Table",
     "bundle",
     "experiment",
-    "main",
+    "learn", "main",
     "mutate",
     "read_scenario",
     "score",
@@ -109,4 +109,7 @@ def score(
     inputs: dict[str, object], *, key: list[str] | None, by: list[str], step: str | None, buffer: int | None
 ) -> tuple[str, list[str]]: ...
 def read_scenario(path: str) -> str: ...
+def learn(
+    dirty: object, clean: object | None, declared: Scenario | None, arrival: str | None, *, page: bool
+) -> tuple[str, str | None]: ...
 def main(arguments: list[str]) -> int: ...

@@ -80,7 +80,7 @@ pub fn statement(rule: &Rule, cells: &[Cells]) -> String {
     let condition = scope.iter().chain(&rule.conditions).cloned().collect::<Vec<_>>().join(" and ");
     let guard: Vec<String> = [format!("when {condition}")].into_iter().chain(rule.episode.clone()).collect();
     let each = if rule.sharing == Sharing::Each { "each " } else { "" };
-    let on = (!columns.is_empty()).then(|| format!(" on {each}{columns}")).unwrap_or_default();
+    let on = if columns.is_empty() { String::new() } else { format!(" on {each}{columns}") };
     if rule.scope == Scope::Nulls && error.starts_with("raw") {
         let value = placeholder(cells[rule.columns[0]].column.ty);
         return format!(
