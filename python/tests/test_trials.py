@@ -31,6 +31,12 @@ def test_search_finds_one_cell_in_any_kind_of_table(kind):
     assert polc.Scenario(found.scenario).run(table).data.equals(found.data)
 
 
+def test_a_narrow_column_gets_the_faults_that_it_can_hold():
+    table = pa.table({"level": pa.array([20 + row * 7 % 23 for row in range(40)], pa.uint8())})
+    found = polc.search(table, lambda it: [1 / (level - 1) for level in it["level"].drop_null().to_pylist()])
+    assert found.sentence.startswith("fails when `level` is 1 in row ")
+
+
 def test_a_function_gets_its_own_copy_on_the_callers_thread():
     frame, threads = pd.DataFrame(columns()).set_index("time"), []
 

@@ -14,6 +14,9 @@ use crate::jobs::pollute::{self, Inspector};
 use crate::pipeline::sink::Outlets;
 use crate::pipeline::{Compiled, Failure, Job, Source};
 
+/// Below this size, most of a run is its start, so threads do better making a copy each.
+const SMALL_INPUT: u64 = 4 << 20;
+
 /// Tells copies apart.
 pub type Digest = (usize, u64);
 
@@ -52,7 +55,9 @@ fn digest(bytes: &[u8]) -> Digest {
 impl Polluter {
     /// Fails if the input cannot be read as `declarations` say.
     pub fn new(input: &Origin, declarations: &str) -> Result<Self, Failure> {
-        let mut polluter = Self { job: Job::on(vec![input.clone()]), clean: (0, 0), rows: 0 };
+        let mut job = Job::on(vec![input.clone()]);
+        job.threads = if input.size() < Some(SMALL_INPUT) { 1 } else { job.threads };
+        let mut polluter = Self { job, clean: (0, 0), rows: 0 };
         let (bytes, outcome) = polluter.run(&parse(declarations), None)?;
         if outcome.rows_in == 0 {
             return Err(Fault::new(format!("{} has no rows to put faults into", input.name())).into());

@@ -18,7 +18,7 @@ pub use catalogue::{Kind, Uses};
 pub use copy::{Digest, Polluted, Polluter, Record};
 pub use fitting::{Filter, Fitted};
 pub use rows::{Row, condition};
-pub use runner::{Ending, Outcome, Program, Runner, Settings, Watcher};
+pub use runner::{Ending, Outcome, Program, Runner, Settings, Watcher, made_ahead};
 pub use scenario::Scenario;
 pub use table::{Facts, Table};
 

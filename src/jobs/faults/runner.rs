@@ -1,5 +1,6 @@
 //! The user's program, and the calls of it: first on the clean input, then on copies, several at a time.
 
+use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{LazyLock, Mutex};
@@ -153,20 +154,41 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Does `work` on several items at a time, and gives the results in their order. Items are made one by one.
+    /// Does `work` on several items at a time, and gives the results in their order.
     pub fn each<I: Send, T: Send>(
         &self,
         items: impl Iterator<Item = I> + Send,
         work: impl Fn(I) -> Result<T, Fault> + Sync,
     ) -> Result<Vec<T>, Fault> {
-        let threads = self.jobs.min(items.size_hint().1.unwrap_or(usize::MAX));
-        let queue = Mutex::new(Some(items.enumerate()));
-        let take = || {
-            let next = || lock(&queue).as_mut()?.next();
-            std::iter::from_fn(next).map(|(at, item)| Ok((at, work(item)?))).collect::<Result<Vec<_>, _>>()
-        };
-        let mut results: Vec<_> = on_threads(threads, take, || *lock(&queue) = None)?.into_iter().flatten().collect();
-        results.sort_by_key(|(at, _)| *at);
-        Ok(results.into_iter().map(|(_, result)| result).collect())
+        in_parallel(self.jobs, items, work)
     }
+}
+
+fn in_parallel<I: Send, T: Send>(
+    threads: usize,
+    items: impl Iterator<Item = I> + Send,
+    work: impl Fn(I) -> Result<T, Fault> + Sync,
+) -> Result<Vec<T>, Fault> {
+    let threads = threads.min(items.size_hint().1.unwrap_or(usize::MAX));
+    let queue = Mutex::new(Some(items.enumerate()));
+    let take = || {
+        let next = || lock(&queue).as_mut()?.next();
+        std::iter::from_fn(next).map(|(at, item)| Ok((at, work(item)?))).collect::<Result<Vec<_>, _>>()
+    };
+    let mut results: Vec<_> = on_threads(threads, take, || *lock(&queue) = None)?.into_iter().flatten().collect();
+    results.sort_by_key(|(at, _)| *at);
+    Ok(results.into_iter().map(|(_, result)| result).collect())
+}
+
+/// What `make` gives for each index, in order. So many are made at a time as there are `jobs` to run them.
+pub fn made_ahead<T: Send>(
+    jobs: usize,
+    indices: Range<usize>,
+    make: impl Fn(usize) -> Option<T> + Send + Sync,
+) -> impl Iterator<Item = (usize, T)> + Send {
+    let end = indices.end;
+    let made = indices.step_by(jobs).flat_map(move |first| {
+        in_parallel(jobs, first..end.min(first + jobs), |at| Ok(make(at).map(|it| (at, it)))).expect("this cannot fail")
+    });
+    made.flatten()
 }

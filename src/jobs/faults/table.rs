@@ -51,6 +51,8 @@ pub struct Facts {
     /// Whether its stamps are dates, and whether they lack an offset.
     pub has_only_dates: bool,
     pub is_local: bool,
+    /// Whether its type in a typed input holds less than a number or a time may be.
+    pub is_narrow: bool,
     pub is_whole: bool,
     pub is_unique: bool,
     /// The extremes of its numbers.
@@ -78,6 +80,7 @@ impl Facts {
             is_plain: !column.name.is_empty() && !column.is_opaque,
             has_only_dates: column.has_only_dates,
             is_local: column.stamps.are_local,
+            is_narrow: column.narrow.is_some(),
             is_whole: column.ty.is_number(),
             is_unique: true,
             least: f64::INFINITY,

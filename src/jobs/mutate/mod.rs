@@ -12,7 +12,7 @@ use std::sync::atomic::Ordering::Relaxed;
 pub use report::Report;
 
 use self::mutants::{Maker, Mutant};
-use super::faults::{Ending, Faults, Program, Runner, Scenario, Settings, Table, Watcher};
+use super::faults::{Ending, Faults, Program, Runner, Scenario, Settings, Table, Watcher, made_ahead};
 use crate::error::Fault;
 use crate::io::bytes::was_aborted;
 use crate::io::connector::Origin;
@@ -65,10 +65,11 @@ pub fn run(request: &Request<'_>, program: &dyn Program, watcher: &dyn Watcher) 
 /// Nothing if the checks failed on the clean inputs while others ran beside them.
 fn verdicts(makers: &[Maker<'_>], runner: &Runner<'_>) -> Result<Option<Vec<(Mutant, Ending)>>, Fault> {
     let (is_disturbed, mut seen) = (AtomicBool::new(false), foldhash::HashSet::default());
-    let made = makers.iter().enumerate().take_while(|_| !is_disturbed.load(Relaxed)).filter_map(|(at, make)| {
-        runner.watcher.progress("checking mutants", at, makers.len());
-        make().filter(|(mutant, copy)| seen.insert((mutant.input, copy.digest)))
-    });
+    let made = made_ahead(runner.jobs, 0..makers.len(), |at| makers[at]())
+        .take_while(|_| !is_disturbed.load(Relaxed))
+        .inspect(|(at, _)| runner.watcher.progress("checking mutants", *at, makers.len()))
+        .map(|(_, made)| made)
+        .filter(|(mutant, copy)| seen.insert((mutant.input, copy.digest)));
     let control = |at: usize| (at % BETWEEN_CONTROLS == BETWEEN_CONTROLS - 1).then_some(None);
     let calls = made.enumerate().flat_map(|(at, made)| [Some(made)].into_iter().chain(control(at))).chain([None]);
     let verdicts = runner.each(calls, |call| {

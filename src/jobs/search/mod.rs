@@ -21,7 +21,9 @@ pub use goal::{Goal, difference};
 use self::judge::{Hit, Judge};
 use self::of_catalogue::Catalogue;
 use self::of_scenario::Seeds;
-use super::faults::{Faults, Outcome, Polluted, Polluter, Program, Runner, Scenario, Settings, Table, Watcher};
+use super::faults::{
+    Faults, Outcome, Polluted, Polluter, Program, Runner, Scenario, Settings, Table, Watcher, made_ahead,
+};
 use super::pollute;
 use crate::compiler::scenario::Parsed;
 use crate::data::text::counted;
@@ -68,7 +70,7 @@ pub struct Report {
 }
 
 /// Numbered trials, each of which is a polluted copy.
-trait Space {
+trait Space: Sync {
     /// Those worth making where so many calls are allowed. Many may give the same copy.
     fn trials(&self, runs: usize) -> Range<usize>;
 
@@ -115,7 +117,8 @@ fn explore(
     let (mut trials, mut best) = (space.trials(request.runs), None::<(Hit, bool)>);
     for _ in 0..=FURTHER.1 {
         judge.is_shrinking = false;
-        let Some((trial, hit)) = judge.first(trials.filter_map(|at| Some((at, space.copy(at)?))))? else { break };
+        let copies = made_ahead(judge.runner.jobs, trials, |at| space.copy(at));
+        let Some((trial, hit)) = judge.first(copies)? else { break };
         judge.is_shrinking = true;
         let hit = space.shrink(&mut judge, trial, hit)?;
         if best.as_ref().is_none_or(|(best, _)| hit.copy.changes < best.copy.changes) {

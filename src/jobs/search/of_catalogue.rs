@@ -1,7 +1,7 @@
 //! A search among the faults of the catalogue.
 
-use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::Space;
 use super::judge::{Hit, Judge};
@@ -20,19 +20,30 @@ pub struct Catalogue<'a> {
     plan: Plan<'a>,
     seed: u64,
     /// For each fault, whether the input cannot hold it, as a column of bytes cannot hold -999.
-    is_refused: RefCell<Vec<bool>>,
+    is_refused: Vec<OnceLock<bool>>,
 }
 
 impl<'a> Catalogue<'a> {
     pub fn new(table: &'a Table, faults: &'a [Fitted], seed: u64, is_for_score: bool) -> Self {
-        let (plan, is_refused) = (Plan::new(table, faults, seed, is_for_score), vec![false; faults.len()].into());
+        let (plan, is_refused) = (Plan::new(table, faults, seed, is_for_score), vec![OnceLock::new(); faults.len()]);
         Self { table, faults, plan, seed, is_refused }
     }
 
-    fn changes(&self, trial: usize) -> Changes {
+    fn is_refused(&self, fault: usize) -> bool {
+        let column = self.faults[fault].column.map(|at| &self.table.columns[at]).filter(|column| column.is_narrow);
+        let fails = || column.is_some_and(|column| self.copy_of(vec![(fault, vec![column.filled[0]])]).is_none());
+        *self.is_refused[fault].get_or_init(fails)
+    }
+
+    /// Those changes of a trial that the input can hold, and their copy.
+    fn trial(&self, trial: usize) -> Option<(Changes, Polluted)> {
         let mut changes = self.plan.trial(trial);
-        changes.retain(|(fault, _)| !self.is_refused.borrow()[*fault]);
-        changes
+        changes.retain(|(fault, _)| !self.is_refused(*fault));
+        let copy = self.copy_of(changes.clone()).or_else(|| {
+            changes.retain(|change| self.copy_of(vec![change.clone()]).is_some());
+            self.copy_of(changes.clone())
+        })?;
+        Some((changes, copy))
     }
 
     fn scenario(&self, changes: Changes) -> String {
@@ -104,18 +115,12 @@ impl Space for Catalogue<'_> {
     }
 
     fn copy(&self, trial: usize) -> Option<Polluted> {
-        self.copy_of(self.changes(trial)).or_else(|| {
-            for change in self.changes(trial) {
-                let fault = change.0;
-                let is_refused = self.copy_of(vec![change]).is_none();
-                self.is_refused.borrow_mut()[fault] |= is_refused;
-            }
-            self.copy_of(self.changes(trial))
-        })
+        self.trial(trial).map(|(_, copy)| copy)
     }
 
     fn shrink(&self, judge: &mut Judge<'_>, trial: usize, hit: Hit) -> Result<Hit, Failure> {
-        let least = self.reduce(judge, &self.changes(trial), hit)?;
+        let Some((changes, _)) = self.trial(trial) else { return Ok(hit) };
+        let least = self.reduce(judge, &changes, hit)?;
         // What follows only improves on a finding that is whole.
         let was_spent = judge.is_spent;
         let least = self.with_fewer_faults(judge, least)?;
