@@ -11,6 +11,9 @@ use crate::error::Fault;
 use crate::jobs::init;
 use crate::pipeline::{Failure, Job, Source};
 
+/// Picks one of the declarations.
+type Part = fn(&mut Declarations) -> &mut String;
+
 #[derive(Default)]
 pub struct Declarations {
     /// The source of `input`, `zone`, `time` and `key`.
@@ -63,8 +66,7 @@ impl Declarations {
                 None => found.schema.push((name, ty)),
             }
         }
-        let parts: [(fn(&mut Self) -> &mut String, String); 2] =
-            [(|all| &mut all.time, own.time), (|all| &mut all.key, own.key)];
+        let parts: [(Part, String); 2] = [(|all| &mut all.time, own.time), (|all| &mut all.key, own.key)];
         // A guess may rest on a type that the user has changed.
         let guesses = parts.each_ref().map(|(part, _)| std::mem::take(part(&mut found)));
         for ((part, own), guess) in parts.into_iter().zip(guesses) {
