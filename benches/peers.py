@@ -108,7 +108,9 @@ def duckdb(job: str, source: Path, target: Path, log: Path | None) -> None:
         signed = [f"({uniform(site)} * 0.4 - 0.2)" for site in range(4)]
         new = [f"round({n} * (1 + {s} + sign({s}) * 0.1), 2)" for n, s in zip(CHANGED[job], signed, strict=True)]
     types = {name: "INTEGER" if name.islower() else "DOUBLE" for name in PARSED[job]}
-    rows = f"SELECT row_number() OVER () AS id, * FROM read_csv($1, all_varchar = true, nullstr = 'NA', types = {types})"
+    rows = (
+        f"SELECT row_number() OVER () AS id, * FROM read_csv($1, all_varchar = true, nullstr = 'NA', types = {types})"
+    )
     replaced = ", ".join(f"{e} AS {n}" for n, e in zip(CHANGED[job], new, strict=True))
 
     db = duckdb.connect(config={"autoinstall_known_extensions": False})

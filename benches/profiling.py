@@ -33,7 +33,9 @@ def compare(pol: Path, python: Path, runs: int) -> None:
     print(f"columns: {theirs.wall / ours.wall:.1f}x as fast as SUMMARIZE, {theirs.cpu / ours.cpu:.1f}x by CPU time")
     windows = {f"window {one}": profile("-e", DECLARED, "--window", *one.split()) for one in WINDOWS}
     plain, *others = race({"no windows": profile()} | windows, runs, figures).values()
-    print(", ".join(f"{name}: {one.wall / plain.wall:.1f}x the time" for name, one in zip(windows, others, strict=True)))
+    print(
+        ", ".join(f"{name}: {one.wall / plain.wall:.1f}x the time" for name, one in zip(windows, others, strict=True))
+    )
     tenfold = {"10x the rows": profile(copies=10), "10x, window 1008": profile("--window", "1008", copies=10)}
     race(tenfold, 1)
 

@@ -39,7 +39,17 @@ def generate(kind: str, path: Path, *sizes: int) -> None:
 
 def pol(job: str, *more: str, source: Path = INPUT, scenario: Path | None = None) -> Command:
     log = [] if job == "all_noise" else ["--log", str(LOG)]
-    return [POL, "run", "-q", scenario or HERE / f"scenarios/{job}.pol", source, "-o", f"out{source.suffix}", *log, *more]
+    return [
+        POL,
+        "run",
+        "-q",
+        scenario or HERE / f"scenarios/{job}.pol",
+        source,
+        "-o",
+        f"out{source.suffix}",
+        *log,
+        *more,
+    ]
 
 
 def without_schema(job: str) -> Path:

@@ -14,10 +14,7 @@ from pyflink.datastream.connectors.kafka import (
     KafkaSink,
     KafkaSource,
 )
-from pyflink.datastream.formats.json import (
-    JsonRowDeserializationSchema,
-    JsonRowSerializationSchema,
-)
+from pyflink.datastream.formats.json import JsonRowDeserializationSchema, JsonRowSerializationSchema
 
 READING = Types.ROW_NAMED(
     ["time", "station", "temp", "humidity", "pressure"],

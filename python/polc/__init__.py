@@ -1,14 +1,7 @@
 """Puts repeatable errors into tables and streams of rows, repairs them, and records exactly what it changed."""
 
 from ._clean import Cleaned, CleanStream, CleanSummary, Flag, StepCounts
-from ._errors import (
-    DataError,
-    Diagnostic,
-    Error,
-    MethodError,
-    ScenarioError,
-    ScenarioWarning,
-)
+from ._errors import DataError, Diagnostic, Error, MethodError, ScenarioError, ScenarioWarning
 from ._experiment import Experiment, experiment
 from ._learn import learn
 from ._polc import VERSION as _VERSION

@@ -24,9 +24,7 @@ class Adapter(ABC):
     key: str | None = None
     """A column that the adapter has added, and that becomes part of the scenario's key."""
 
-    def __init__(
-        self, arrow: ArrowTable, convert: Callable[[_polc.Table], Any]
-    ) -> None:
+    def __init__(self, arrow: ArrowTable, convert: Callable[[_polc.Table], Any]) -> None:
         self.arrow = arrow
         self.convert = convert
 

@@ -80,11 +80,7 @@ class CleanStream(Stream):
     """What was flagged in the rows that have been through the steps. Clear it to keep it from growing."""
 
     def __init__(
-        self,
-        scenario: _polc.Scenario,
-        rows: Iterable[Mapping[Any, Any]],
-        options: Options,
-        use: str | None,
+        self, scenario: _polc.Scenario, rows: Iterable[Mapping[Any, Any]], options: Options, use: str | None
     ) -> None:
         super().__init__(scenario, rows, options)
         self.found = []
@@ -100,22 +96,14 @@ class CleanStream(Stream):
     def _take_sample(self, source: Iterator[Mapping[Any, Any]]) -> None:
         """Reads on until each column has shown its type, as a gap in the first row is no reason to leave it out."""
         while len(self._sample) < _LONGEST_SAMPLE:
-            untyped = (
-                None
-                if self._model is None
-                else _polc.Cleaner.untyped(self._scenario, self._model)
-            )
+            untyped = None if self._model is None else _polc.Cleaner.untyped(self._scenario, self._model)
             if untyped == [] or (row := super()._read(source)) is None:
                 return
             self._sample.append(row)
-            self._model = (self._model or row) | {
-                key: row.get(key) for key in untyped or []
-            }
+            self._model = (self._model or row) | {key: row.get(key) for key in untyped or []}
 
     def _compile(self, first: dict[Any, Any]) -> _polc.Cleaner:
-        return _polc.Cleaner(
-            self._scenario, self._model or first, self._options, self._use
-        )
+        return _polc.Cleaner(self._scenario, self._model or first, self._options, self._use)
 
     def _advance(self, source: Iterator[Mapping[Any, Any]]) -> None:
         super()._advance(source)

@@ -11,7 +11,8 @@ __all__ = [
     "Table",
     "bundle",
     "experiment",
-    "learn", "main",
+    "learn",
+    "main",
     "mutate",
     "read_scenario",
     "score",
@@ -52,9 +53,7 @@ class Outcome:
 class Scenario:
     def __new__(cls, name: str, text: str, key: str | None = None) -> Self: ...
     def episodes(self, table: object, options: _Options, *, on_bad_row: str) -> tuple[Table, str]: ...
-    def run(
-        self, table: object, options: _Options, *, ids: bool, on_bad_row: str, numbered: bool
-    ) -> Outcome: ...
+    def run(self, table: object, options: _Options, *, ids: bool, on_bad_row: str, numbered: bool) -> Outcome: ...
     def clean(
         self, table: object, options: _Options, choice: str | None, *, numbered: bool
     ) -> tuple[Outcome, Table]: ...

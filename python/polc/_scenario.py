@@ -39,11 +39,7 @@ class Result(Generic[T]):
     """
 
     def __init__(
-        self,
-        data: T,
-        outcome: _polc.Outcome,
-        kind: Adapter,
-        rerun: Callable[[], tuple[_polc.Table, str]],
+        self, data: T, outcome: _polc.Outcome, kind: Adapter, rerun: Callable[[], tuple[_polc.Table, str]]
     ) -> None:
         self._data = data
         self._outcome = outcome
@@ -81,10 +77,7 @@ class Result(Generic[T]):
         return cast(Summary, json.loads(self._outcome.summary))
 
     def __getstate__(self) -> dict[str, object]:
-        return {
-            name: getattr(self, name)
-            for name in ("_data", "_columns", "log", "mask", "episodes", "summary")
-        }
+        return {name: getattr(self, name) for name in ("_data", "_columns", "log", "mask", "episodes", "summary")}
 
     def __repr__(self) -> str:
         return f"Result(data={self.data!r}, summary={self.summary!r})"
@@ -96,9 +89,7 @@ class Scenario:
     def __init__(self, text: str, *, name: str = "<scenario>") -> None:
         """`name` is what diagnostics call it, and the path from which its imports are found."""
         if not isinstance(text, str):
-            raise TypeError(
-                f"a scenario is a str, not a {type(text).__name__}; Scenario.load reads a file"
-            )
+            raise TypeError(f"a scenario is a str, not a {type(text).__name__}; Scenario.load reads a file")
         self._text = text
         self._name = name
         self._parsed = _polc.Scenario(name, text)
@@ -138,13 +129,7 @@ class Scenario:
         settings, kind = options(seed, params), array_or_table(table, columns)
         parsed = self._for(kind)
         try:
-            outcome = parsed.run(
-                kind.arrow,
-                settings,
-                ids=ids,
-                on_bad_row=on_bad_row,
-                numbered=kind.numbered,
-            )
+            outcome = parsed.run(kind.arrow, settings, ids=ids, on_bad_row=on_bad_row, numbered=kind.numbered)
         except ScenarioError as error:
             kind.explain(error)
             raise
@@ -154,11 +139,7 @@ class Scenario:
         return Result(kind.data(outcome, 2 if ids else 0), outcome, kind, rerun)
 
     def stream(
-        self,
-        rows: Iterable[Mapping[Any, Any]],
-        *,
-        seed: int | None = None,
-        params: Params | None = None,
+        self, rows: Iterable[Mapping[Any, Any]], *, seed: int | None = None, params: Params | None = None
     ) -> Stream:
         """Pollutes dicts lazily, one by one. The first gives the columns and their types."""
         return Stream(self._parsed, rows, options(seed, params))
@@ -176,25 +157,15 @@ class Scenario:
 
         `use` names the preparation, if there are several.
         """
-        settings, kind = (
-            options(seed, params),
-            array_or_table(table, columns, mixed="compared"),
-        )
+        settings, kind = (options(seed, params), array_or_table(table, columns, mixed="compared"))
         try:
-            outcome, found = self._for(kind).clean(
-                kind.arrow, settings, use, numbered=kind.numbered
-            )
+            outcome, found = self._for(kind).clean(kind.arrow, settings, use, numbered=kind.numbered)
         except ScenarioError as error:
             kind.explain(error)
             raise
         for doubt in outcome.warnings:
             warnings.warn(doubt, ScenarioWarning, stacklevel=2)
-        tables = (
-            kind.data(outcome, 0),
-            kind.log(outcome),
-            kind.mask(outcome),
-            kind.restore_plain(found),
-        )
+        tables = (kind.data(outcome, 0), kind.log(outcome), kind.mask(outcome), kind.restore_plain(found))
         return Cleaned(*tables, json.loads(outcome.summary))
 
     def clean_stream(

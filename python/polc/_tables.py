@@ -9,9 +9,7 @@ from ._adapter import Adapter, Mixed
 from ._errors import DataError
 
 
-def array_or_table(
-    given: Any, columns: Sequence[str] | None, *, mixed: Mixed = "hidden"
-) -> Adapter:
+def array_or_table(given: Any, columns: Sequence[str] | None, *, mixed: Mixed = "hidden") -> Adapter:
     if _is(given, "numpy", "ndarray"):
         from ._arrays import ArrayAdapter
 
@@ -51,17 +49,11 @@ class _PyArrowAdapter(Adapter):
         edited, pyarrow = self.convert(outcome.data), sys.modules["pyarrow"]
         if len(outcome.places) == ids + self._table.num_columns:
             return edited
-        columns = [None] * ids + list(
-            zip(self._table.schema, self._table.columns, strict=True)
-        )
-        for place, field, column in zip(
-            outcome.places, edited.schema, edited.columns, strict=True
-        ):
+        columns = [None] * ids + list(zip(self._table.schema, self._table.columns, strict=True))
+        for place, field, column in zip(outcome.places, edited.schema, edited.columns, strict=True):
             columns[place] = field, column
         fields, arrays = zip(*columns, strict=True)
-        return pyarrow.Table.from_arrays(
-            arrays, schema=pyarrow.schema(fields, edited.schema.metadata)
-        )
+        return pyarrow.Table.from_arrays(arrays, schema=pyarrow.schema(fields, edited.schema.metadata))
 
 
 class _PolarsAdapter(Adapter):
@@ -71,9 +63,7 @@ class _PolarsAdapter(Adapter):
         kinds = {type(dtype).__name__ for dtype in dtypes}
         # Arrow would get the objects' addresses, and has no integers of this width.
         if lacking := kinds & {"Object", "Int128", "UInt128"}:
-            name, dtype = next(
-                column for column in frame.schema.items() if str(column[1]) in lacking
-            )
+            name, dtype = next(column for column in frame.schema.items() if str(column[1]) in lacking)
             raise DataError(
                 f"error: the column `{name}` has the type {dtype}, which Arrow lacks\n help: cast or drop it"
             )
@@ -81,18 +71,13 @@ class _PolarsAdapter(Adapter):
             # Over the C interface, Polars gives such an array a buffer that Arrow's Rust library refuses.
             frame = _polc.Table.from_ipc(frame.write_ipc_stream(None).getvalue())
         # The episodes are made later, when the caller may have changed the frame.
-        super().__init__(
-            frame.clone() if frame is self._frame else frame, polars.DataFrame
-        )
+        super().__init__(frame.clone() if frame is self._frame else frame, polars.DataFrame)
 
     def data(self, outcome: _polc.Outcome, ids: int) -> Any:
         places = outcome.places
         if places and len(places) == ids + self._frame.width:
             return self.convert(outcome.data)
-        frame, columns = (
-            self._frame.clone(),
-            self.convert(outcome.data).get_columns() if places else [],
-        )
+        frame, columns = (self._frame.clone(), self.convert(outcome.data).get_columns() if places else [])
         for place, column in zip(places, columns, strict=True):
             if place < ids:
                 frame.insert_column(place, column)

@@ -1,8 +1,12 @@
-//! ChaCha8 on many blocks side by side, in a loop that becomes the widest vector instructions at hand.
+//! The words of a ChaCha8 stream, in bulk and one by one.
 //!
-//! `rand_chacha` defines the stream. It always makes four blocks: too few for a batch, and too many for one draw.
+//! `rand_chacha` makes them in bulk, four blocks at a time. That is too few for AVX-512 and too many for a single word,
+//! so those two cases have code of their own, which the tests hold to it.
 
-use crate::data::number::widest;
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+
+use crate::data::number::{has_avx512, widest};
 use crate::data::table::Word;
 
 const BLOCKS: usize = 16;
@@ -11,7 +15,24 @@ const BLOCK_WORDS: usize = 8;
 const CONSTANTS: [u32; 4] = [0x6170_7865, 0x3320_646e, 0x7962_2d32, 0x6b20_6574];
 
 /// Fills in the stream's 64-bit words from the one at `first` on.
-pub fn fill(key: [u64; 4], first: u64, mut words: &mut [Word]) {
+pub fn fill(key: [u64; 4], first: u64, words: &mut [Word]) {
+    if has_avx512() { fill_by_sixteen(key, first, words) } else { fill_by_four(key, first, words) }
+}
+
+fn fill_by_four(key: [u64; 4], first: u64, words: &mut [Word]) {
+    let mut seed = [0; 32];
+    seed.copy_from_slice(key.map(u64::to_le_bytes).as_flattened());
+    let (mut stream, mut bytes) = (ChaCha8Rng::from_seed(seed), [0; 2048]);
+    stream.set_word_pos(2 * u128::from(first));
+    for words in words.chunks_mut(bytes.len() / 8) {
+        stream.fill_bytes(&mut bytes[..8 * words.len()]);
+        for (word, bytes) in words.iter_mut().zip(bytes.as_chunks().0) {
+            *word = Word::from_le_bytes(*bytes);
+        }
+    }
+}
+
+fn fill_by_sixteen(key: [u64; 4], first: u64, mut words: &mut [Word]) {
     let key = halved(key);
     let (mut counter, mut skipped) = (first / BLOCK_WORDS as u64, first as usize % BLOCK_WORDS);
     let mut blocks = [[0; BLOCK_WORDS]; BLOCKS];
@@ -100,16 +121,18 @@ fn step(state: &mut [u32; 16], [sum, term, mixed]: [usize; 3], rotation: u32) {
 
 #[cfg(test)]
 mod tests {
-    use rand_chacha::ChaCha8Rng;
-    use rand_chacha::rand_core::{Rng, SeedableRng};
+    use super::*;
 
     #[test]
-    fn a_word_is_that_of_the_reference() {
+    fn all_three_ways_give_the_same_words() {
         let key = [7, u64::MAX, 1 << 40, 0x0123_4567_89ab_cdef];
-        let mut reference = ChaCha8Rng::from_seed(key.map(u64::to_le_bytes).as_flattened().try_into().unwrap());
-        for position in (0..20).chain([(1 << 35) - 1, 1 << 35, 1 << 63, u64::MAX]) {
-            reference.set_word_pos(2 * u128::from(position));
-            assert_eq!(super::word(key, position) as u64, reference.next_u64(), "at {position}");
+        // The third stretch passes the 2³²nd block.
+        for (first, count) in [(0, 20), (29, 700), ((8 << 32) - 100, 300), (128, 128), (1 << 63, 3), (u64::MAX, 1)] {
+            let (mut by_four, mut by_sixteen) = (vec![0; count], vec![0; count]);
+            fill_by_four(key, first, &mut by_four);
+            fill_by_sixteen(key, first, &mut by_sixteen);
+            assert_eq!(by_sixteen, by_four, "from {first}");
+            assert!(by_four.iter().zip(0..).all(|(&expected, at)| word(key, first + at) == expected), "from {first}");
         }
     }
 }

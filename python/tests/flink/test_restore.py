@@ -11,14 +11,7 @@ import polc
 import pytest
 from cluster import wait_for
 from polc.flink import _java, pollute
-from pyflink.common import (
-    Configuration,
-    Duration,
-    Instant,
-    Row,
-    Types,
-    WatermarkStrategy,
-)
+from pyflink.common import Configuration, Duration, Instant, Row, Types, WatermarkStrategy
 from pyflink.common.typeinfo import LocalTimeTypeInfo
 from pyflink.datastream import StreamExecutionEnvironment
 from pyflink.datastream.connectors.file_system import FileSource, StreamFormat

@@ -23,7 +23,7 @@ pub use narrow::{of_half, of_single};
 pub use read::{parse, parse_short, split_sign};
 pub use round::{quantize, round, to_int, truncate, without_residue};
 pub use short::{Digits, Short, eight_digits, float_in_word, int_in_word};
-pub use vectors::widest;
+pub use vectors::{has_avx512, widest};
 pub use write::{at_fifteen_digits, has_fifteen_digits, write_fixed, write_float, write_shortest};
 
 /// The powers of ten that a float holds exactly, so that one product or quotient is correctly rounded.

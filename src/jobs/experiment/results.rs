@@ -14,6 +14,9 @@ use crate::runtime::moments;
 /// A change is not given as a share of a clean score below this, since any would look huge.
 pub const LEAST_BASE: f64 = 0.1;
 
+/// The steps of a candidate that detect, each with its detector.
+type Detectors<'a> = Vec<(&'a str, &'a str)>;
+
 pub struct Results {
     pub name: String,
     /// The one that is varied.
@@ -166,7 +169,7 @@ impl Level {
         let own =
             setting.own.0.iter().map(|own| own.detector.map(own_name).map(|name| (name, name)).into_iter().collect());
         let named = [(no_action, Vec::new())].into_iter().chain(setting.names().zip(ours.chain(own)));
-        let candidate = |(index, (name, detectors)): (usize, (&str, Vec<_>))| {
+        let candidate = |(index, (name, detectors)): (usize, (&str, Detectors<'_>))| {
             let outcomes = || runs.iter().map(|run| &run.outcomes[index]);
             let detection = |(at, (step, detector)): (usize, (&str, &str))| Detection {
                 step: step.to_owned(),

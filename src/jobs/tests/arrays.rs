@@ -92,7 +92,8 @@ fn every_kind_of_number_agrees_on_both_ways() {
         "schema { n: int, x: float, y: float }; id n; key y; scale(1 / 3) on x; duplicate when chance(10%)",
         "input { nulls \"3\" }; split { stream a { offset(1e9) on x }; stream b when chance(50%) { scale(-1) on x } }",
     ];
-    let kinds: [(DataType, fn(f64) -> f64); 8] = [
+    type Shape = fn(f64) -> f64;
+    let kinds: [(DataType, Shape); 8] = [
         (DataType::Float64, |x| x),
         (DataType::Float64, |x| (x * 1e3).round() / 100.0),
         (DataType::Float64, |x| (x * 1e3).round() * 1e-9),
