@@ -4,11 +4,11 @@ use super::fit::Distribution;
 use super::literal::{number, significant};
 use super::stats::{mean, rms};
 
-/// Whether as many go up as down, as far as their count can tell.
+/// Whether about as many go up as down: 60 to 40 at most, or what so few of them cannot tell from even.
 pub fn is_balanced(amounts: &[f64]) -> bool {
     let excess: f64 = amounts.iter().filter(|&&amount| amount != 0.0).map(|amount| amount.signum()).sum();
     excess.abs()
-        <= (2.5 * (amounts.len() as f64).sqrt()).max(0.1 * amounts.len() as f64).min(amounts.len() as f64 - 1.0)
+        <= (2.5 * (amounts.len() as f64).sqrt()).max(0.2 * amounts.len() as f64).min(amounts.len() as f64 - 1.0)
 }
 
 /// The mean size of a normal variable is 0.8 of its deviation. A heavy tail lowers that, and a gap at zero raises it.
