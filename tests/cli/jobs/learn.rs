@@ -54,7 +54,7 @@ fn each_key_gets_its_own_delays() {
     let learned = sandbox.pol(&["learn", "events.csv", "--arrival", "received", "-e", head]).ok();
     assert!(learned.contains("late_near: delay(uniform(100ms, 200ms)) when device == \"near\""), "{learned}");
     assert!(learned.contains("late_far: delay(uniform(2100ms, 2200ms)) when device == \"far\""), "{learned}");
-    assert!(learned.contains("device not in [\"near\", \"far\"]"), "{learned}");
+    assert!(learned.contains("when device not in [\n  \"near\", \"far\",\n]"), "{learned}");
     sandbox.pol(&["learn", "events.csv", "--arrival", "device", "-e", head]).fails(1, &["--arrival needs times"]);
     sandbox
         .pol(&["learn", "events.csv", "--arrival", "sent", "-e", head])
