@@ -29,7 +29,7 @@ pub use pace::{Pace, Pacer};
 pub use pollute::{Pollute, PolluteState, PolluteWork};
 pub use runner::Pusher;
 pub use source::Source;
-pub use workers::{on_threads, with_ticks};
+pub use workers::{in_parallel, on_threads, with_ticks};
 
 #[cfg(feature = "kafka")]
 pub use topic::{Topic, TopicJob};

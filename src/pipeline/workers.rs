@@ -1,9 +1,10 @@
 //! The same work on several threads, of which the first to fail stops the rest.
 
+use std::sync::Mutex;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
-use super::Halt;
+use super::{Halt, lock};
 use crate::error::Fault;
 
 /// Leaves room for the interpreter on the deepest scenario.
@@ -38,6 +39,23 @@ pub fn on_threads<T: Send>(
         }
     }
     Ok(results)
+}
+
+/// Does `work` on several items at a time, and gives the results in their order. Items start in order and none starts
+/// after a failure, so the failure given is that of the first item with one.
+pub fn in_parallel<I: Send, T: Send, E: Send + From<Fault>>(
+    threads: usize,
+    items: impl Iterator<Item = I> + Send,
+    work: impl Fn(I) -> Result<T, E> + Sync,
+) -> Result<Vec<T>, E> {
+    let threads = threads.min(items.size_hint().1.unwrap_or(usize::MAX));
+    let queue = Mutex::new(Some(items.enumerate()));
+    let (next, stop) = (|| lock(&queue).as_mut()?.next(), || *lock(&queue) = None);
+    let take =
+        || Ok(Vec::from_iter(std::iter::from_fn(next).map(|(at, item)| (at, work(item).inspect_err(|_| stop())))));
+    let mut results: Vec<_> = on_threads(threads, take, stop)?.into_iter().flatten().collect();
+    results.sort_by_key(|(at, _)| *at);
+    results.into_iter().map(|(_, result)| result).collect()
 }
 
 /// While `work` lasts, calls `tick` on another thread after each interval.

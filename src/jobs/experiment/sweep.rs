@@ -2,7 +2,6 @@
 
 use super::design::Setting;
 use super::own::Occasion;
-use super::parallel::in_parallel;
 use super::results::Run;
 use super::trial::{Polluted, Trial};
 use super::{Design, Input, Level, Progress, Results, Score, Setup, cuts, naive};
@@ -10,7 +9,7 @@ use crate::compiler::program::recipe::Preparation;
 use crate::data::text::quote;
 use crate::error::Fault;
 use crate::jobs::knowledge::Situation;
-use crate::pipeline::Failure;
+use crate::pipeline::{Failure, in_parallel};
 
 /// So many trials run at once, each with its own polluted copy. More do only if their windows leave threads idle.
 const COPIES: usize = 4;
@@ -66,7 +65,7 @@ fn each<T: Send>(
         |point: &Point<'_>| cuts(input.rows.len(), point.setting.experiment.window, point.design.most_windows);
     let (threads, fewest) = (input.job.threads, points.iter().map(|point| windows(point).len()).min().unwrap_or(1));
     let at_once = threads.div_ceil(fewest).max(COPIES).min(threads).min(points.len());
-    in_parallel(at_once, points.len(), |index| work(&points[index], threads.div_ceil(at_once)))
+    in_parallel(at_once, points.iter(), |point| work(point, threads.div_ceil(at_once)))
 }
 
 impl Point<'_> {

@@ -1,9 +1,9 @@
 //! The user's program, and the calls of it: first on the clean input, then on copies, several at a time.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use regex::Regex;
@@ -11,7 +11,7 @@ use regex::Regex;
 use super::Polluted;
 use crate::data::text::truncated;
 use crate::error::Fault;
-use crate::pipeline::{lock, on_threads};
+use crate::pipeline::in_parallel;
 
 /// Without a given limit, a call may take this many times as long as the clean one, and at least so long.
 const PATIENCE: (u32, Duration) = (10, Duration::from_secs(5));
@@ -164,22 +164,6 @@ impl<'a> Runner<'a> {
     }
 }
 
-fn in_parallel<I: Send, T: Send>(
-    threads: usize,
-    items: impl Iterator<Item = I> + Send,
-    work: impl Fn(I) -> Result<T, Fault> + Sync,
-) -> Result<Vec<T>, Fault> {
-    let threads = threads.min(items.size_hint().1.unwrap_or(usize::MAX));
-    let queue = Mutex::new(Some(items.enumerate()));
-    let take = || {
-        let next = || lock(&queue).as_mut()?.next();
-        std::iter::from_fn(next).map(|(at, item)| Ok((at, work(item)?))).collect::<Result<Vec<_>, _>>()
-    };
-    let mut results: Vec<_> = on_threads(threads, take, || *lock(&queue) = None)?.into_iter().flatten().collect();
-    results.sort_by_key(|(at, _)| *at);
-    Ok(results.into_iter().map(|(_, result)| result).collect())
-}
-
 /// What `make` gives for each index, in order. So many are made at a time as there are `jobs` to run them.
 pub fn made_ahead<T: Send>(
     jobs: usize,
@@ -188,7 +172,8 @@ pub fn made_ahead<T: Send>(
 ) -> impl Iterator<Item = (usize, T)> + Send {
     let end = indices.end;
     let made = indices.step_by(jobs).flat_map(move |first| {
-        in_parallel(jobs, first..end.min(first + jobs), |at| Ok(make(at).map(|it| (at, it)))).expect("this cannot fail")
+        in_parallel(jobs, first..end.min(first + jobs), |at| Ok::<_, Fault>(make(at).map(|it| (at, it))))
+            .expect("this cannot fail")
     });
     made.flatten()
 }

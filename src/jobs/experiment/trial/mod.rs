@@ -18,9 +18,8 @@ use self::learner::{Assessment, Learner};
 use self::repairs::RepairGrader;
 use super::blind::without_target;
 use super::own::{Mend, Occasion, Own, OwnPreparation, OwnSteps};
-use super::parallel::in_parallel;
 use super::windows::Cut;
-use super::{Progress, Score, Target, cuts};
+use super::{Score, Target, cuts};
 use crate::compiler::program::Program;
 use crate::compiler::program::recipe::{Detector, Preparation, Repair, Step, StepKind, Task, Window};
 use crate::data::text::quote;
@@ -30,6 +29,10 @@ use crate::error::Fault;
 use crate::io::bytes::is_interrupted;
 use crate::io::format::Cancel;
 use crate::jobs::score::Grade;
+use crate::pipeline::in_parallel;
+
+/// Hears of each piece of work that is done, as a share of the whole.
+pub type Progress<'a> = &'a (dyn Fn(f64) + Sync);
 
 #[derive(Clone, Copy)]
 pub struct Setup<'a> {
@@ -109,7 +112,7 @@ impl Trial<'_> {
             advance(1.0 / (cuts.len() * count) as f64);
             if is_interrupted() { Err(Fault::new("interrupted")) } else { self.cancel.check() }
         };
-        let windows = in_parallel(threads, cuts.len(), |index| {
+        let windows = in_parallel(threads, 0..cuts.len(), |index| {
             self.window(&routines, &cuts[index], &stream, repair_grader.as_ref(), &advance)
         })?;
         let mut totals: Vec<_> = (0..count).map(|_| Counts::default()).collect();
