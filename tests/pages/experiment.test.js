@@ -14,6 +14,7 @@ prepare mend { detect iqr on x repair [drop, set(1)] }
 experiment e {
   vary $x in [6, 99]
   repeat 2
+  buffer 100 rows
   predict y from x with knn(neighbors: 1)
 }`;
 
