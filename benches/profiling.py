@@ -21,7 +21,10 @@ def saved(*command: str | Path) -> Command:
 
 
 def figures() -> list[float]:
-    columns = json.loads(Path("out.json").read_text().partition("\n")[0])["columns"]
+    """Windows follow the first line, and reading them would raise the peak memory that later commands inherit."""
+    with Path("out.json").open() as file:
+        head, found, _ = file.readline().partition(',"windows":')
+    columns = json.loads(head + "}" if found else head)["columns"]
     return [float(column[figure] or 0) for column in columns for figure in ("mean", "std")]
 
 
