@@ -6,6 +6,7 @@ others, and the index, are the frame's own in that order.
 
 from datetime import datetime
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -75,6 +76,7 @@ class PandasAdapter(Adapter):
         rows = None if positions is None else positions.to_numpy()
         frame = self._frame.copy(deep=not _COPIES_ON_WRITE) if rows is None else self._frame.take(rows)
         index, flags = frame.index, cache(lambda: self.convert(outcome.mask()).columns)
+        starts = [0, *accumulate(map(_count_members, self._types))]
         for at, array in ((place - ids, array) for place, array in arrays.items() if place >= ids):
             clean, level = self._columns[at], at < len(self._levels)
             if not level and _is_numpy(clean.dtype, "f") and array.type == self._types[at]:
@@ -83,8 +85,7 @@ class PandasAdapter(Adapter):
                 column = pd.Series(values, index=frame.index, copy=not values.flags.writeable)
                 frame.isetitem(at - len(self._levels), column)
                 continue
-            first = sum(map(_count_members, self._types[:at]))
-            members = flags()[first : first + _count_members(self._types[at])]
+            members = flags()[starts[at] : starts[at + 1]]
             changed = np.logical_or.reduce([member.to_numpy() for member in members])
             if changed.any():
                 column = _polluted(clean if rows is None else clean.take(rows), self._types[at], array, changed)

@@ -22,6 +22,8 @@ pub struct Arrays<'a> {
     runs: Vec<(Range<u32>, u32)>,
     /// The first stretch of records that is of those.
     first_stretch: usize,
+    /// For each column that several actions edit, the place of its last record if it has one; any number otherwise.
+    last_records: Vec<usize>,
     sides: [Side; 2],
     scratch: Vec<u8>,
 }
@@ -63,7 +65,7 @@ impl<'a> Arrays<'a> {
             })
         };
         let (actions, (runs, sides, scratch)) = (plan.actions.iter().map(plain).collect(), Default::default());
-        Self { plan, actions, runs, first_stretch: 0, sides, scratch }
+        Self { plan, actions, runs, first_stretch: 0, last_records: vec![0; plan.columns.len()], sides, scratch }
     }
 
     pub fn take_rows(
@@ -93,10 +95,8 @@ impl<'a> Arrays<'a> {
     ) -> bool {
         let start = records.all.len();
         for events in [&tuple.shared, &tuple.own].into_iter().filter(|events| !events.is_empty()) {
-            if self
-                .settle(batch, &batch.events[events.start as usize..events.end as usize], start, &mut records.all)
-                .is_some()
-            {
+            let events = &batch.events[events.start as usize..events.end as usize];
+            if self.settle(batch, events, start, &mut records.all).is_some() {
                 records.all.truncate(start);
                 return false;
             }
@@ -107,7 +107,7 @@ impl<'a> Arrays<'a> {
 
     /// Adds a record for each event that changes its cell, up to one that needs a closer look, whose index it gives.
     /// The records from `start` on are of the same rows.
-    fn settle(&self, batch: &Batch, events: &[Event], start: usize, records: &mut Vec<Record>) -> Option<usize> {
+    fn settle(&mut self, batch: &Batch, events: &[Event], start: usize, records: &mut Vec<Record>) -> Option<usize> {
         records.reserve(events.len());
         for (at, event) in events.iter().enumerate() {
             let Some(plain) = &self.actions[event.action as usize] else { return Some(at) };
@@ -117,46 +117,22 @@ impl<'a> Arrays<'a> {
                 records.push(Record { action: event.action, row: event.row as u16, forms, values });
                 continue;
             }
-            match self.look_closer(plain, (event, clean), &batch.texts, &records[start..]) {
-                Verdict::Changes(record) => records.push(record),
+            let is_of_cell = |record: &&Record| {
+                let column = self.plan.actions[record.action as usize].effect.column();
+                u32::from(record.row) == event.row && column == Some(plain.index)
+            };
+            let place = Some(self.last_records[plain.index]).filter(|&place| plain.is_shared && place >= start);
+            let earlier = place.and_then(|place| records.get(place)).filter(is_of_cell);
+            match plain.look_closer(event, clean, earlier, &batch.texts) {
+                Verdict::Changes(record) => {
+                    self.last_records[plain.index] = records.len();
+                    records.push(record);
+                }
                 Verdict::Same => {}
                 Verdict::Refused => return Some(at),
             }
         }
         None
-    }
-
-    #[inline(never)]
-    fn look_closer(
-        &self,
-        plain: &Plain<'_>,
-        (event, clean): (&Event, Word),
-        texts: &Texts,
-        earlier: &[Record],
-    ) -> Verdict {
-        let row = event.row as u16;
-        let edits_it =
-            |record: &&Record| self.plan.actions[record.action as usize].effect.column() == Some(plain.index);
-        let last = earlier.iter().rev().take_while(|record| plain.is_shared && record.row == row).find(edits_it);
-        let (before, before_form) = last.map_or((clean, Form::Read), |last| (last.values[1], last.forms[1]));
-        let (after, form) = match event.extra {
-            NULL => (plain.stored(event.value), Form::Written),
-            _ => (plain.copied(event, texts), Form::Read),
-        };
-        match after {
-            Some(after) if plain.differs(before, after) && (before == clean || plain.differs(clean, after)) => {
-                Verdict::Changes(Record {
-                    action: event.action,
-                    row,
-                    forms: [before_form, form],
-                    values: [before, after],
-                })
-            }
-            Some(after) if [after, event.value, before] == [clean; 3] && !plain.column.ty.is_null(clean) => {
-                Verdict::Same
-            }
-            _ => Verdict::Refused,
-        }
     }
 
     /// Takes rows whose records have just been added.
@@ -223,6 +199,25 @@ impl Plain<'_> {
         let (old, new) = (float(clean), float(event.value));
         let is_held = self.short.holds(new) | new.is_nan();
         !(self.is_int | self.is_shared) & (event.extra == NULL) & is_held & floats_differ(old, new)
+    }
+
+    /// `earlier` is the last record of the same cell in the same tuple.
+    #[inline(never)]
+    fn look_closer(&self, event: &Event, clean: Word, earlier: Option<&Record>, texts: &Texts) -> Verdict {
+        let (before, before_form) = earlier.map_or((clean, Form::Read), |last| (last.values[1], last.forms[1]));
+        let (after, form) = match event.extra {
+            NULL => (self.stored(event.value), Form::Written),
+            _ => (self.copied(event, texts), Form::Read),
+        };
+        let Some(after) = after else { return Verdict::Refused };
+        if self.differs(before, after) && (before == clean || self.differs(clean, after)) {
+            let (forms, values) = ([before_form, form], [before, after]);
+            Verdict::Changes(Record { action: event.action, row: event.row as u16, forms, values })
+        } else if [after, event.value, before] == [clean; 3] && !self.column.ty.is_null(clean) {
+            Verdict::Same
+        } else {
+            Verdict::Refused
+        }
     }
 
     /// The word that the output holds for a new value, which is what the log's text reads as.

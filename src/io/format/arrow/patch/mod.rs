@@ -246,7 +246,8 @@ impl Writer for Patcher {
     }
 
     fn takes_words(&self, column: usize) -> Option<WordRange> {
-        self.shared.patches.iter().find(|patch| patch.index == column)?.words.clone()
+        let patches = &self.shared.patches;
+        patches[patches.binary_search_by_key(&column, |patch| patch.index).ok()?].words.clone()
     }
 
     fn rows(&mut self, chunk: &dyn Chunk, rows: Range<u32>, position: Word, lane: u32, out: &mut Vec<u8>) {
