@@ -26,7 +26,7 @@ pub struct ColumnStats {
     /// All other cells.
     pub values: u64,
     pub example: String,
-    /// The values without a digit, until there are too many kinds.
+    /// The values that are words, until there are too many kinds.
     pub words: Option<Vec<Stray>>,
     /// Whether the last row has one of those.
     pub ends_in_word: bool,
@@ -48,6 +48,11 @@ pub struct Stray {
     pub word: String,
     pub place: String,
     pub count: u64,
+}
+
+/// A cell without a digit, or one of the spreadsheet errors that have one.
+fn is_word(cell: &[u8]) -> bool {
+    !cell.iter().any(u8::is_ascii_digit) || matches!(cell, [b'#', .., b'!']) || cell.starts_with(b"Err:")
 }
 
 impl ColumnStats {
@@ -92,7 +97,7 @@ impl ColumnStats {
             self.example = text.chars().take(80).collect();
         }
         self.values += 1;
-        if !cell.iter().any(u8::is_ascii_digit) {
+        if is_word(cell) {
             self.bools += u64::from(is_evident_bool(cell));
             return self.add_word(text, place);
         }

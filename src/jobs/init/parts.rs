@@ -31,6 +31,8 @@ pub struct GuessedColumn {
     pub is_inferred: bool,
     /// Whether it holds numbers, and is no part of the time or the key.
     pub is_reading: bool,
+    /// The cell that made text of what began as numbers or times, and its place.
+    pub misfit: Option<(String, String)>,
 }
 
 /// The column `aside` is taken neither for the time nor for the key.
@@ -52,6 +54,7 @@ pub fn of(input: &InputStats, aside: Option<&str>) -> Parts {
         types: entry.types(input.kind),
         is_inferred: !input.kind.is_lines() || is_inferred(entry),
         is_reading: matches!(entry.content, Content::Numbers(_)) && !is_declared(entry.name()),
+        misfit: entry.stats.misfit.clone().filter(|_| matches!(entry.content, Content::Text)),
     };
     Parts {
         rows: input.rows + input.bad_rows,

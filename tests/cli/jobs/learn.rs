@@ -172,3 +172,22 @@ fn real_data_without_faults_gives_no_rule() {
         assert!(learned.contains("No fault was found often enough"), "{learned}");
     }
 }
+
+#[test]
+fn a_stray_cell_with_a_digit_is_learned_or_named() {
+    let with = |stray: &str| {
+        let cell = |row: usize| if row % 100 == 70 { stray.to_owned() } else { scattered(row).to_string() };
+        Sandbox::with(&[("dirty.csv", &table("no,x", 600, |row| format!("{row},{}", cell(row))))])
+    };
+    for error in ["#DIV/0!", "Err:502"] {
+        let learned = with(error).pol(&["learn", "dirty.csv"]).ok();
+        assert!(learned.contains(&format!("raw(\"{error}\") on x")), "{learned}");
+    }
+    // This one may be a code, so the user decides.
+    let sandbox = with("E12");
+    let learned = sandbox.pol(&["learn", "dirty.csv"]).ok();
+    assert!(learned.contains("`x` is taken for text because of `E12` at"), "{learned}");
+    sandbox.write("types.pol", "schema { no: int; x: number }");
+    let learned = sandbox.pol(&["learn", "dirty.csv", "-s", "types.pol"]).ok();
+    assert!(learned.contains("raw(\"E12\") on x"), "{learned}");
+}

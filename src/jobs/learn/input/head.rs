@@ -125,6 +125,12 @@ fn schema(guessed: &Parts, notes: &mut Vec<String>) -> String {
                 "text"
             }
         };
+        if let Some((cell, place)) = &column.misfit {
+            let (name, cell) = (quote(&column.name), quote(cell));
+            notes.push(format!(
+                "{name} is taken for text because of {cell} at {place}. If it is not, declare its type."
+            ));
+        }
         lines += &format!("{}: {ty}\n", column_source(&column.name));
     }
     format!("schema {{\n{lines}}}\n")
