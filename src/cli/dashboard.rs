@@ -1,7 +1,7 @@
 //! The pages of `pol profile`: a report when the input ends, and a dashboard while it runs.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::claims::Claims;
@@ -10,9 +10,9 @@ use crate::error::Fault;
 use crate::io::bytes::is_interrupted;
 use crate::io::connector::Staged;
 use crate::io::format::Outlet;
-use crate::jobs::profile::{Listener, Profile, Window};
+use crate::jobs::profile::{KeyFigures, Listener, Profile, Window, Windowing};
 use crate::report::ProfilePage;
-use crate::report::serve::{Resource, serve};
+use crate::report::serve::{Resource, Shown, serve};
 
 const SNAPSHOT_INTERVAL: Duration = Duration::from_millis(250);
 
@@ -82,8 +82,20 @@ impl<P> Dashboard<P> {
 
 impl<P: Listener> Listener for Dashboard<P> {
     fn window(&mut self, window: &Window) -> Result<(), Fault> {
-        self.page.iter_mut().for_each(|page| page.add(window));
+        self.window_with_keys(window, &window.keys)
+    }
+
+    fn window_with_keys(&mut self, window: &Window, keys: &[KeyFigures]) -> Result<(), Fault> {
+        self.page.iter_mut().for_each(|page| page.add(window, keys));
         self.printer.window(window)
+    }
+
+    fn wants_keys(&self) -> bool {
+        self.page.is_some()
+    }
+
+    fn begin(&mut self, windowing: Windowing) {
+        self.page.iter_mut().for_each(|page| page.begin(&windowing));
     }
 
     fn snapshot_interval(&self) -> Option<Duration> {
@@ -100,29 +112,29 @@ impl<P: Listener> Listener for Dashboard<P> {
 
 struct Server {
     address: String,
-    /// Locked only to copy or replace the pointer, so the stream never waits for a page to be made or sent.
-    shown: Arc<Mutex<Arc<ProfilePage>>>,
+    shown: Arc<Shown<ProfilePage>>,
 }
 
 impl Server {
     fn start(port: u16) -> Result<Self, Fault> {
-        let shown = Arc::<Mutex<Arc<ProfilePage>>>::default();
+        let shown = Arc::new(Shown::new(ProfilePage::default()));
         let source = Arc::clone(&shown);
-        let address = serve(port, move |path| {
-            let page = Arc::clone(&source.lock().unwrap_or_else(PoisonError::into_inner));
-            match path {
-                "/" => Some(Resource { media_type: "text/html", body: page.live_page() }),
-                "/data.json" => Some(Resource { media_type: "application/json", body: page.live_data().to_string() }),
+        let address = serve(port, move |request| {
+            let (page, revision) = source.latest();
+            match request.path.as_str() {
+                "/" => Some(Resource::html(page.live_page(&revision))),
+                "/data.json" => Some(Resource::json(&page.live_data(&revision))),
+                "/revision" => Some(source.next_revision(request)),
                 _ => None,
             }
-        })?;
+        })
+        .map_err(|fault| fault.help("name another with `--serve PORT`, or take any free one with `--serve 0`"))?;
         console::say(&format!("The dashboard is at {address}\n"));
         Ok(Self { address, shown })
     }
 
     fn publish(&self, page: &ProfilePage) {
-        let page = Arc::new(page.clone());
-        *self.shown.lock().unwrap_or_else(PoisonError::into_inner) = page;
+        self.shown.publish(page.clone());
     }
 
     /// Goes on until an interrupt, unless it was one that ended the input.

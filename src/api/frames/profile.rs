@@ -7,7 +7,7 @@ use super::tables::Warnings;
 use crate::error::Fault;
 use crate::io::connector::Origin;
 use crate::io::format::{Batches, Cancel};
-use crate::jobs::profile::{self, Listener, Profile, Window};
+use crate::jobs::profile::{self, KeyFigures, Listener, Profile, Window, Windowing};
 use crate::pipeline::Job;
 use crate::report::ProfilePage;
 use crate::{Error, Scenario};
@@ -38,9 +38,21 @@ struct Gathered {
 
 impl Listener for Gathered {
     fn window(&mut self, window: &Window) -> Result<(), Fault> {
-        self.page.iter_mut().for_each(|page| page.add(window));
+        self.window_with_keys(window, &window.keys)
+    }
+
+    fn window_with_keys(&mut self, window: &Window, keys: &[KeyFigures]) -> Result<(), Fault> {
+        self.page.iter_mut().for_each(|page| page.add(window, keys));
         self.windows.push(window.clone());
         Ok(())
+    }
+
+    fn wants_keys(&self) -> bool {
+        self.page.is_some()
+    }
+
+    fn begin(&mut self, windowing: Windowing) {
+        self.page.iter_mut().for_each(|page| page.begin(&windowing));
     }
 }
 

@@ -28,7 +28,16 @@ pub struct InputStats {
 }
 
 impl InputStats {
-    pub fn of(mut source: Source<'_>, observer: &dyn Observer) -> Result<Self, Failure> {
+    pub fn of(source: Source<'_>, observer: &dyn Observer) -> Result<Self, Failure> {
+        Self::of_first(u64::MAX, source, observer)
+    }
+
+    /// Of no more rows than the key is found from.
+    pub fn for_key(source: Source<'_>) -> Result<Self, Failure> {
+        Self::of_first((FINGERPRINTS / source.reader.columns().len().max(1)) as u64, source, &())
+    }
+
+    fn of_first(rows: u64, mut source: Source<'_>, observer: &dyn Observer) -> Result<Self, Failure> {
         let columns = source.reader.columns().to_vec();
         let (program, _) = source.scenario.check(Environment { columns: Some(&columns), ..Environment::default() })?;
         let plan = planner::rules(&program, &Options::default(), &Figures::new());
@@ -43,7 +52,9 @@ impl InputStats {
             column_stats: columns.into_iter().map(|column| ColumnStats::new(column, kind, remembered_rows)).collect(),
         };
         let (mut chunk, mut batch, mut cell) = (source.new_chunk(), Batch::default(), Vec::new());
-        while let Some(first_position) = source.read(&mut *chunk)? {
+        while input.rows < rows
+            && let Some(first_position) = source.read(&mut *chunk)?
+        {
             batch.begin(&plan, first_position, chunk.rows());
             chunk.decode(&plan, &mut batch);
             batch.settle(&plan);

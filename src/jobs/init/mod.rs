@@ -44,3 +44,8 @@ pub fn guess(given: &Parsed, job: &Job, observer: &dyn Observer) -> Result<Guess
 pub fn parts(given: &Parsed, job: &Job, aside: Option<&str>, observer: &dyn Observer) -> Result<Parts, Failure> {
     Ok(parts::of(&InputStats::of(Source::open(given, job)?, observer)?, aside))
 }
+
+/// The likely key, as a scenario writes its columns. It reads only the start of a long input.
+pub fn key(given: &Parsed, job: &Job) -> Result<Vec<String>, Failure> {
+    Ok(parts::of(&InputStats::for_key(Source::open(given, job)?)?, None).key)
+}

@@ -95,6 +95,15 @@ pub struct Window {
     /// Those from earlier windows that this one broke.
     pub violated: Vec<Violated>,
     pub keys: Vec<KeyFigures>,
+    #[serde(skip)]
+    pub coverage: Coverage,
+}
+
+/// Which ends of a window of time its rows do not reach.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Coverage {
+    pub starts_late: bool,
+    pub ends_early: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -144,4 +153,26 @@ pub struct KeyFigures {
     pub missing_rows: Option<u64>,
     #[serde(flatten)]
     pub quality: Quality,
+    /// In completeness and in accuracy.
+    #[serde(skip)]
+    pub worst_columns: [WorstColumn; 2],
+}
+
+/// The column in which the most checks failed.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct WorstColumn {
+    pub index: usize,
+    failed: u64,
+    /// How many columns failed any check.
+    pub among: usize,
+}
+
+impl WorstColumn {
+    #[inline]
+    pub fn note(&mut self, index: usize, failed: u64) {
+        self.among += usize::from(failed > 0);
+        if failed > self.failed {
+            (self.index, self.failed) = (index, failed);
+        }
+    }
 }

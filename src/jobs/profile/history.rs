@@ -4,7 +4,11 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::PathBuf;
 
+use super::figures::KeyFigures;
+use super::guessed_key::{GuessedKey, Lender};
+use super::options::Cut;
 use super::{Profile, Window};
+use crate::data::time::Zone;
 use crate::error::Fault;
 use crate::io::format::Outlet;
 
@@ -18,6 +22,35 @@ pub trait Listener: Send {
     }
 
     fn snapshot(&mut self, _profile: Profile) {}
+
+    /// Is called before the first window.
+    fn begin(&mut self, _windowing: Windowing) {}
+
+    /// Whether a key is to be guessed if none is declared.
+    fn wants_keys(&self) -> bool {
+        false
+    }
+
+    /// Takes the place of [`Listener::window`] if a key was guessed.
+    fn window_with_keys(&mut self, window: &Window, _keys: &[KeyFigures]) -> Result<(), Fault> {
+        self.window(window)
+    }
+}
+
+impl Listener for Lender {
+    fn window(&mut self, window: &Window) -> Result<(), Fault> {
+        self.lend(window)
+    }
+}
+
+/// What all windows of a profile have in common.
+#[derive(Clone, Default)]
+pub struct Windowing {
+    pub cut: Option<Cut>,
+    pub zone: Zone,
+    /// The names of its columns.
+    pub key: Vec<String>,
+    pub is_key_guessed: bool,
 }
 
 /// The closed windows as JSON Lines. Checkpoints cover the file, so it has each of them once.
@@ -29,6 +62,7 @@ pub struct History {
 pub struct Windows<'a> {
     pub listener: &'a mut dyn Listener,
     pub history: Option<History>,
+    pub guessed_key: Option<GuessedKey>,
 }
 
 impl Windows<'_> {
@@ -36,7 +70,10 @@ impl Windows<'_> {
         if let Some(History { outlet, .. }) = &mut self.history {
             outlet.put((serde_json::to_string(window).expect("all keys are texts") + "\n").as_bytes())?;
         }
-        self.listener.window(window)
+        match &self.guessed_key {
+            Some(key) => self.listener.window_with_keys(window, &key.of_next_window()),
+            None => self.listener.window(window),
+        }
     }
 
     /// Gives the listener those of earlier runs.

@@ -3,6 +3,8 @@
 mod cell;
 mod column;
 mod figures;
+#[allow(clippy::disallowed_methods)]
+mod guessed_key;
 #[allow(clippy::disallowed_types)]
 mod history;
 mod load;
@@ -16,13 +18,14 @@ mod table;
 mod tests;
 mod window;
 
-pub use figures::{Dependency, Mined, Profile, Quality, Window};
-pub use history::{History, Listener};
+pub use figures::{Dependency, KeyFigures, Mined, Profile, Quality, Window};
+pub use history::{History, Listener, Windowing};
 pub use options::{Extent, Options};
 pub use setup::with_rules;
 
 use std::sync::Mutex;
 
+use self::guessed_key::{GuessedKey, Profiler};
 use self::history::Windows;
 use self::operator::Measure;
 use self::setup::Setup;
@@ -58,7 +61,12 @@ pub fn run(
     let (setup, program) = Setup::new(scenario, job, options, source.reader.columns(), observer)?;
     source.reader.prepare(&setup.machine.plan, Demand::UsedColumns, job.threads);
     let interval = listener.snapshot_interval();
-    let windows = Mutex::new(Windows { listener, history });
+    let may_guess = listener.wants_keys() && program.key.is_empty() && source.size.is_some();
+    let guessed_key = may_guess.then(|| GuessedKey::start(scenario, job, profiler(options.clone()))).flatten();
+    let declared = || program.key.iter().map(|&column| program.columns[column].name.clone()).collect();
+    let key = guessed_key.as_ref().map_or_else(declared, |key| key.columns.clone());
+    listener.begin(Windowing { cut: setup.cut, zone: setup.zone.clone(), key, is_key_guessed: guessed_key.is_some() });
+    let windows = Mutex::new(Windows { listener, history, guessed_key });
     let operator = Measure::new(&setup, &windows);
     let sink = ProfileSink::new(&setup, job.inputs.iter().map(Origin::name).collect(), &windows);
     let identity = || {
@@ -71,4 +79,8 @@ pub fn run(
     let (so_far, mut shown) = (sink.clone(), 0);
     let show = || so_far.snapshot(&mut shown).into_iter().for_each(|profile| lock(&windows).listener.snapshot(profile));
     Ok(with_ticks(interval, show, || source.run(&operator, (sink, Kind::Jsonl), identity, observer))?)
+}
+
+fn profiler(options: Options) -> Profiler {
+    Box::new(move |scenario, job, lender| drop(of_job(scenario, job, &options, lender, &())))
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use crate::compiler::diagnostic::FileId;
 use crate::compiler::syntax::ast::{ExprKind, Literal};
 use crate::data::source_text::duration_source;
-use crate::data::time::{EARLIEST, LATEST, MINUTE};
+use crate::data::time::{EARLIEST, HOUR, LATEST, MINUTE};
 use crate::error::Fault;
 
 /// A row is judged once for each window that it is in.
@@ -59,6 +59,13 @@ pub struct Cut {
     pub size: i64,
     pub slide: i64,
     pub late: i64,
+}
+
+impl Cut {
+    /// Whether windows go by wall times, so that days and shifts start at the same hour after the clocks change.
+    pub fn follows_clock(self) -> bool {
+        self.by_time && HOUR % self.slide != 0
+    }
 }
 
 impl fmt::Display for Cut {

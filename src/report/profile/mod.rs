@@ -11,7 +11,7 @@ use self::history::History;
 use super::json::shortened;
 use super::page::Page;
 use crate::data::text::excerpt;
-use crate::jobs::profile::{Profile, Window};
+use crate::jobs::profile::{KeyFigures, Profile, Window, Windowing};
 
 const MOST_INPUTS: usize = 2;
 const MOST_COLUMNS: usize = 200;
@@ -33,6 +33,7 @@ const PAGE: Page = Page {
 /// All that the page shows. Its size does not depend on the length of the stream.
 #[derive(Clone, Default)]
 pub struct ProfilePage {
+    windowing: Windowing,
     profile: Value,
     history: History,
     checks: Checks,
@@ -40,8 +41,13 @@ pub struct ProfilePage {
 }
 
 impl ProfilePage {
-    pub fn add(&mut self, window: &Window) {
-        self.history.add(window);
+    pub fn begin(&mut self, windowing: &Windowing) {
+        self.windowing = windowing.clone();
+    }
+
+    /// `keys` are the window's own, or those of a guessed key.
+    pub fn add(&mut self, window: &Window, keys: &[KeyFigures]) {
+        self.history.add(&Window { keys: keys.to_vec(), ..window.clone() });
         self.checks.add(window);
     }
 
@@ -70,12 +76,14 @@ impl ProfilePage {
         PAGE.render(&self.data("saved"))
     }
 
-    pub fn live_page(&self) -> String {
-        PAGE.render_live(&self.live_data())
+    pub fn live_page(&self, revision: &str) -> String {
+        PAGE.render_live(&self.live_data(revision))
     }
 
-    pub fn live_data(&self) -> Value {
-        self.data(if self.has_ended { "ended" } else { "live" })
+    pub fn live_data(&self, revision: &str) -> Value {
+        let mut data = self.data(if self.has_ended { "ended" } else { "live" });
+        data["revision"] = revision.into();
+        data
     }
 
     fn data(&self, stage: &str) -> Value {

@@ -4,6 +4,7 @@
 //! caller or make it grow.
 
 mod request;
+mod shown;
 
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
@@ -11,11 +12,13 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use self::request::{Refusal, Request};
+use self::request::Refusal;
+pub use self::request::Request;
+pub use self::shown::Shown;
 use crate::error::Fault;
 
 const MOST_CONNECTIONS: usize = 32;
-/// For a request and its answer together.
+/// For a request, and again for its answer.
 const TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Resource {
@@ -23,15 +26,22 @@ pub struct Resource {
     pub body: String,
 }
 
-/// Gives what is at a path. It is called on the server's threads.
-type Site = dyn Fn(&str) -> Option<Resource> + Send + Sync;
+impl Resource {
+    pub fn html(body: String) -> Self {
+        Self { media_type: "text/html", body }
+    }
+
+    pub fn json(data: &serde_json::Value) -> Self {
+        Self { media_type: "application/json", body: data.to_string() }
+    }
+}
+
+/// Gives what a request asks for. It is called on the server's threads.
+type Site = dyn Fn(&Request) -> Option<Resource> + Send + Sync;
 
 /// Serves until the program ends, and gives the address. Port 0 is any free one.
-pub fn serve(port: u16, site: impl Fn(&str) -> Option<Resource> + Send + Sync + 'static) -> Result<String, Fault> {
-    let refused = |cause: io::Error| {
-        Fault::io("listen on", &format!("port {port}"), &cause)
-            .help("name another with `--serve PORT`, or take any free one with `--serve 0`")
-    };
+pub fn serve(port: u16, site: impl Fn(&Request) -> Option<Resource> + Send + Sync + 'static) -> Result<String, Fault> {
+    let refused = |cause: io::Error| Fault::io("listen on", &format!("port {port}"), &cause);
     let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).map_err(refused)?;
     let address = listener.local_addr().map_err(refused)?;
     thread::Builder::new().spawn(move || accept(&listener, Arc::new(site))).map_err(refused)?;
@@ -58,7 +68,7 @@ fn answer(client: TcpStream, site: &Site) -> io::Result<()> {
     let request = Request::read(&mut client)?;
     let wants_body = !request.as_ref().is_ok_and(|request| request.is_head);
     let (status, Resource { media_type, body }) =
-        match request.and_then(|request| site(&request.path).ok_or(Refusal::NOT_FOUND)) {
+        match request.and_then(|request| site(&request).ok_or(Refusal::NOT_FOUND)) {
             Ok(resource) => ("200 OK", resource),
             Err(Refusal { status, reason }) => (status, Resource { media_type: "text/plain", body: reason.to_owned() }),
         };
@@ -74,6 +84,7 @@ fn answer(client: TcpStream, site: &Site) -> io::Result<()> {
          X-Content-Type-Options: nosniff\r\n\r\n",
         body.len()
     );
+    client.deadline = Instant::now() + TIMEOUT;
     client.write_all(head.as_bytes())?;
     client.write_all(if wants_body { body.as_bytes() } else { b"" })?;
     // Closing with a part of the request unread would reset the connection, and the answer could be lost.

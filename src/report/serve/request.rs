@@ -10,6 +10,8 @@ const MOST_HEADERS: usize = 100;
 pub struct Request {
     pub path: String,
     pub is_head: bool,
+    /// Each name with its value.
+    pub query: Vec<(String, String)>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -19,10 +21,11 @@ pub struct Refusal {
 }
 
 impl Refusal {
-    pub const NOT_FOUND: Self = Self { status: "404 Not Found", reason: "The dashboard is at /.\n" };
+    pub const NOT_FOUND: Self = Self { status: "404 Not Found", reason: "The page is at /.\n" };
     const MALFORMED: Self = Self { status: "400 Bad Request", reason: "This is not an HTTP/1 request.\n" };
-    const FOREIGN: Self = Self { status: "403 Forbidden", reason: "Open the dashboard as 127.0.0.1 or localhost.\n" };
-    const WRITING: Self = Self { status: "405 Method Not Allowed", reason: "The dashboard is read-only.\n" };
+    const FOREIGN: Self = Self { status: "403 Forbidden", reason: "Open the page as 127.0.0.1 or localhost.\n" };
+    const EMBEDDED: Self = Self { status: "403 Forbidden", reason: "Other web pages may only link to this one.\n" };
+    const WRITING: Self = Self { status: "405 Method Not Allowed", reason: "The page is read-only.\n" };
     const LONG: Self = Self { status: "431 Request Header Fields Too Large", reason: "The headers are too long.\n" };
 }
 
@@ -54,9 +57,35 @@ impl Request {
         if !matches!(head.method, Some("GET" | "HEAD")) {
             return Err(Refusal::WRITING);
         }
-        let path = head.path.and_then(|target| target.split('?').next()).unwrap_or_default();
-        Ok(Self { path: path.to_owned(), is_head: head.method == Some("HEAD") })
+        let header = |name: &str| head.headers.iter().find(|it| it.name.eq_ignore_ascii_case(name)).map(|it| it.value);
+        let is_foreign = header("sec-fetch-site").is_some_and(|site| !matches!(site, b"same-origin" | b"none"));
+        if is_foreign && header("sec-fetch-dest") != Some(b"document") {
+            return Err(Refusal::EMBEDDED);
+        }
+        let target = head.path.unwrap_or_default();
+        let (path, query) = target.split_once('?').unwrap_or((target, ""));
+        let pairs = query.split('&').filter_map(|pair| pair.split_once('='));
+        let query = pairs.map(|(name, value)| (decoded(name), decoded(value))).collect();
+        Ok(Self { path: path.to_owned(), is_head: head.method == Some("HEAD"), query })
     }
+
+    pub fn value(&self, name: &str) -> Option<&str> {
+        self.query.iter().find(|(other, _)| other == name).map(|(_, value)| value.as_str())
+    }
+}
+
+/// A part of a query, as `URLSearchParams` writes it.
+fn decoded(text: &str) -> String {
+    let text = text.replace('+', " ");
+    let mut pieces = text.split('%');
+    let mut bytes = pieces.next().unwrap_or_default().as_bytes().to_vec();
+    for piece in pieces {
+        match piece.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
+            Some(byte) => bytes.extend([byte].into_iter().chain(piece[2..].bytes())),
+            None => bytes.extend("%".bytes().chain(piece.bytes())),
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 /// A web site can point its own name at 127.0.0.1, and only this header tells. Any port will do, as a tunnel has its own.
@@ -79,13 +108,22 @@ mod tests {
     fn only_names_of_loopback_are_hosts() {
         let get = |host: &str| read(&format!("GET /a?b HTTP/1.1\r\nhOst: {host}\r\n\r\n"));
         for host in ["127.0.0.1:7650", "localhost", "LocalHost:1", "[::1]", "[::1]:80"] {
-            assert_eq!(get(host), Ok(Request { path: "/a".into(), is_head: false }), "{host}");
+            assert_eq!(get(host), Ok(Request { path: "/a".into(), is_head: false, query: Vec::new() }), "{host}");
         }
         for host in ["", "a.test", "localhost.test:80", "127.0.0.1.test", "localhost:1@a.test", "localhost\r\nHost: a"]
         {
             assert_eq!(get(host), Err(Refusal::FOREIGN), "{host}");
         }
         assert_eq!(read("GET / HTTP/1.0\r\n\r\n"), Err(Refusal::FOREIGN));
+    }
+
+    #[test]
+    fn a_query_is_decoded() {
+        let request = read("GET /?%24a=1%2B1+%C3%A4%26&b=5%&c=%é HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
+        assert_eq!(
+            ["$a", "b", "c", "d"].map(|name| request.value(name)),
+            [Some("1+1 ä&"), Some("5%"), Some("%é"), None]
+        );
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! From event times to the ticks of windows of time, and back.
 
 use crate::data::table::{NULL, Word};
-use crate::data::time::{FIRST_MONDAY, HOUR, Zone};
+use crate::data::time::{FIRST_MONDAY, Zone};
 use crate::jobs::profile::options::Cut;
 use crate::jobs::profile::setup::Setup;
 
@@ -9,14 +9,14 @@ use crate::jobs::profile::setup::Setup;
 pub struct Axis {
     cut: Cut,
     zone: Zone,
-    /// Whether ticks are wall times, so that days and shifts start at the same hour after the clocks change.
+    /// Whether ticks are wall times.
     follows_clock: bool,
     is_newest_first: bool,
 }
 
 impl Axis {
     pub fn new(setup: &Setup, cut: Cut) -> Self {
-        let follows_clock = cut.by_time && HOUR % cut.slide != 0;
+        let follows_clock = cut.follows_clock();
         Self { cut, zone: setup.zone.clone(), follows_clock, is_newest_first: setup.is_newest_first }
     }
 

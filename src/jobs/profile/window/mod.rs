@@ -10,6 +10,7 @@ mod axis;
 mod bits;
 mod buffer;
 mod counts;
+mod coverage;
 mod dependencies;
 mod fences;
 mod scorer;
@@ -19,6 +20,7 @@ use serde::{Deserialize, Serialize};
 use self::arrival::Arrivals;
 use self::axis::Axis;
 use self::buffer::Buffer;
+use self::coverage::coverage;
 use self::scorer::Scorer;
 use super::cell::stamp;
 use super::load::Load;
@@ -162,8 +164,10 @@ impl<'a> Windower<'a> {
         };
         let shown = |time: Word| stamp(time.clamp(EARLIEST, LATEST));
         let (start, end) = bounds.map(|(start, end)| (shown(start), shown(end))).unzip();
+        let ticks = open.start.filter(|_| self.cut.by_time).map(|start| start..start + self.cut.size);
+        let coverage = ticks.map(|ticks| coverage(&open.buffer.rows[rows.clone()], ticks)).unwrap_or_default();
         let window = open.scorer.window(self.setup, &open.buffer, rows, open.fresh);
         open.fresh = open.next;
-        emit(&Window { start, end, partial, ..window })
+        emit(&Window { start, end, partial, coverage, ..window })
     }
 }

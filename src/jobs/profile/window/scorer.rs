@@ -13,7 +13,7 @@ use super::fences::Fences;
 use crate::data::role::Role;
 use crate::data::table::{Column, NULL, Word};
 use crate::jobs::profile::cell::{self, INVALID};
-use crate::jobs::profile::figures::{KeyFigures, RuleChecks, WindowColumn};
+use crate::jobs::profile::figures::{Coverage, KeyFigures, RuleChecks, WindowColumn, WorstColumn};
 use crate::jobs::profile::setup::Setup;
 use crate::jobs::profile::{Quality, Window};
 
@@ -55,6 +55,7 @@ impl Scorer {
             None => self.fences.iter_mut().enumerate().map(judge).collect(),
         };
         let (roles, items, checks): (Vec<_>, Vec<_>, Vec<_>) = judged.into_iter().collect();
+        let worst_columns = worst_columns(&checks, groups.keys.len());
         let columns =
             setup.columns().iter().zip(checks).map(|(column, checks)| checks.count(column, &mut groups)).collect();
         let rule = |(rule, verdicts): (&String, &Vec<Option<bool>>)| {
@@ -70,13 +71,15 @@ impl Scorer {
         let dependencies = self.dependencies.mine(&sample, setup.columns(), &buffer.labels);
 
         let (counts, timed) = (groups.total(), |count: u64| setup.has_time.then_some(count));
-        let key = |(key, counts): &(u32, Counts)| KeyFigures {
+        let key = |((key, counts), worst_columns): (&(u32, Counts), _)| KeyFigures {
             key: buffer.keys[*key as usize].clone(),
             volume: counts.volume,
             gaps: timed(counts.gaps),
             missing_rows: timed(counts.missing_rows),
             quality: counts.quality(),
+            worst_columns,
         };
+        let has_key = !setup.machine.plan.key.is_empty();
         self.total += counts;
         self.windows += 1;
         Window {
@@ -95,7 +98,8 @@ impl Scorer {
             rules,
             dependencies,
             violated,
-            keys: groups.keys.iter().filter(|_| !setup.machine.plan.key.is_empty()).map(key).collect(),
+            keys: groups.keys.iter().zip(worst_columns).filter(|_| has_key).map(key).collect(),
+            coverage: Coverage::default(),
         }
     }
 }
@@ -121,6 +125,18 @@ fn learn(column: &Column, cells: &[Word], rows: &[Row], fences: &mut Vec<Fences>
     }
     places().for_each(|place| fences[place].refresh());
     fences[place_of(groups.keys[0].0)].role()
+}
+
+/// For each key, in completeness and in accuracy.
+fn worst_columns(columns: &[ColumnChecks], keys: usize) -> Vec<[WorstColumn; 2]> {
+    let mut worst = vec![[WorstColumn::default(); 2]; keys];
+    for (index, column) in columns.iter().enumerate() {
+        for (key, [completeness, accuracy]) in worst.iter_mut().enumerate() {
+            completeness.note(index, column.completeness[key].failed);
+            accuracy.note(index, column.accuracy[key].failed);
+        }
+    }
+    worst
 }
 
 /// Those of one column, key by key.
