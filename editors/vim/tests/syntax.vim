@@ -5,6 +5,8 @@ let &runtimepath = fnamemodify(s:here, ':h') . ',' . &runtimepath
 filetype plugin on
 syntax on
 execute 'edit' fnameescape(s:here . '/sample.pol')
+" A tree-sitter parser, if one has been built, has turned the syntax off.
+setlocal syntax=pol
 call assert_equal(['pol', '# %s'], [&filetype, &commentstring])
 
 " Each pattern is searched from the top, and the group is that of its first character.

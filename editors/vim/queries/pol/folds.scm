@@ -1,0 +1,1 @@
+[(body) (arguments) (parameters) (list) (methods) (long_string)] @fold
