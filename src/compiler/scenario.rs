@@ -9,6 +9,7 @@ use super::diagnostic::{self, Diagnostic, Sources, Span};
 use super::program::Program;
 use super::syntax::MAX_BYTES;
 use super::syntax::ast::{Item, Name, SchemaEntry, Spanned, TypeName};
+use crate::data::table::Reach;
 use crate::error::Fault;
 
 /// The stack that compiling needs: the checker and the planner recurse as deep as a scenario may nest.
@@ -79,6 +80,20 @@ impl Parsed {
             }
         }
         Self { declarations: Declarations::of(self.modules.main()), modules: self.modules }
+    }
+
+    /// For a job that describes its input, and so wants every key.
+    pub fn with_late_keys(mut self) -> Self {
+        self.declarations.reach.late_keys = true;
+        self
+    }
+
+    /// The declarations with which to open an input, which also say what columns the rules ask for.
+    pub fn for_reader(&self) -> Declarations {
+        let (mentions, Declarations { reach, schema, .. }) = (self.modules.mentions(), &self.declarations);
+        let names = [&reach.names[..], &mentions.names].concat();
+        let late_keys = reach.late_keys || (mentions.has_all && schema.is_none());
+        Declarations { reach: Reach { names, late_keys, ..reach.clone() }, ..self.declarations.clone() }
     }
 
     /// Whether it is at fault whatever the input.

@@ -1,17 +1,20 @@
 //! A job's inputs as one stream of chunks: files, pipes and tables one after another, or a topic.
 
 use super::{Failure, Job, Topic};
-use crate::compiler::check::Environment;
+use crate::compiler::check::{Declarations, Environment};
 use crate::compiler::scenario::Parsed;
 use crate::data::table::Word;
 use crate::error::Fault;
 use crate::io::bytes::{InputHandle, is_interrupted};
 use crate::io::connector::Origin;
+use crate::io::format::json::Survey;
 use crate::io::format::{self, Chunk, Input, Kind, Reader};
 
 pub struct Source<'a> {
     pub scenario: &'a Parsed,
     pub job: &'a Job,
+    /// The scenario's, with the columns that are asked for and what a survey has found of them.
+    pub declarations: Declarations,
     pub kind: Kind,
     pub reader: Box<dyn Reader>,
     /// If there is one, the reader is handed its messages, and the fields below are unused.
@@ -43,13 +46,29 @@ impl<'a> Source<'a> {
         })
     }
 
-    /// For a job that has been opened before.
+    /// Reads files of JSON once ahead, if the sample may lack some of the columns that are asked for.
     pub fn at_start(scenario: &'a Parsed, job: &'a Job) -> Result<Self, Fault> {
+        let mut source = Self::opened(scenario, job, scenario.for_reader())?;
+        let may_look = source.kind == Kind::Jsonl && source.size.is_some();
+        let survey = may_look.then(|| Survey::new(&source.declarations, source.reader.columns())).flatten();
+        let Some(mut survey) = survey else { return Ok(source) };
+        let mut chunks: Vec<_> = (0..source.useful_threads().pow(2).min(16)).map(|_| source.new_chunk()).collect();
+        loop {
+            // A fault ends the survey, and the run reports it in its turn.
+            let unread = chunks.iter_mut().position(|chunk| !matches!(source.read(&mut **chunk), Ok(Some(_))));
+            let filled = unread.unwrap_or(chunks.len());
+            if !survey.add(&mut chunks[..filled]) || unread.is_some() {
+                return Self::opened(scenario, job, Declarations { reach: survey.finish(true), ..source.declarations });
+            }
+        }
+    }
+
+    fn opened(scenario: &'a Parsed, job: &'a Job, declarations: Declarations) -> Result<Self, Fault> {
         let handle = InputHandle::default();
         let input = open(job, 0, &handle)?;
         let (kind, size) = (input.kind, job.inputs.iter().map(Origin::size).sum());
-        let reader = format::open(input, &scenario.declarations)?;
-        Ok(Self { scenario, job, kind, reader, topic: None, handle, size, opened: 1, rows: 0 })
+        let reader = format::open(input, &declarations)?;
+        Ok(Self { scenario, job, declarations, kind, reader, topic: None, handle, size, opened: 1, rows: 0 })
     }
 
     #[cfg(feature = "kafka")]
@@ -57,9 +76,11 @@ impl<'a> Source<'a> {
         let sample: Vec<_> = topic.sample.iter().map(Vec::as_slice).collect();
         let objects = sample.iter().filter(|message| Kind::of_content(message) == Kind::Jsonl).count();
         let kind = job.from.unwrap_or(if 2 * objects >= sample.len() { Kind::Jsonl } else { Kind::Csv });
-        let reader = format::open_messages(&topic.name(), kind, &sample, &scenario.declarations)?;
+        let mut declarations = scenario.for_reader();
+        declarations.reach.first_items = false;
+        let reader = format::open_messages(&topic.name(), kind, &sample, &declarations)?;
         let (topic, handle) = (Some(Box::new(topic)), InputHandle::default());
-        Ok(Self { scenario, job, kind, reader, topic, handle, size: None, opened: 1, rows: 0 })
+        Ok(Self { scenario, job, declarations, kind, reader, topic, handle, size: None, opened: 1, rows: 0 })
     }
 
     /// What the rules are checked against, if the output has the format `to`.

@@ -11,7 +11,7 @@ let s:functions = 'abs|blocks|bursts|ceil|chance|clamp|clean|coalesce|col_max|co
 let s:methods = 'backfill|drop|flatline|forest|half_space_trees|hampel|interpolate|iqr|isolation_forest|jump|knn|locf|lof|mean|sentinel|set|zscore'
 let s:recipe = 'buffer|classify|compare|dedupe|detect|fill|forecast|horizon|lags|lookahead|pollute|predict|reorder|repeat|require|upsample|vary|window'
 let s:reserved = 'all|and|any|between|each|else|except|for|in|is|not|of|on|or|to|until|when'
-let s:settings = 'data|decimal|delimiter|encoding|footer|header|nulls'
+let s:settings = 'data|decimal|delimiter|encoding|footer|header|items|nulls'
 let s:steps = 'data|expect|seed|set|snapshot'
 let s:types = 'bool|column|duration|float|int|number|text|time'
 

@@ -11,21 +11,38 @@ use crate::data::text::{listing, nearest, quote};
 impl Checker<'_> {
     /// Finds a column whose cells the scenario does not read, as after `except`.
     pub fn find_column(&mut self, name: &str, span: Span) -> Option<usize> {
-        let fault = |message| Diagnostic::new(&codes::UNKNOWN_COLUMN, span, message);
-        let fault = match self.columns.by_name.find(name) {
+        let found = match self.item_in_hand(name, span) {
+            Some(item) => Some(item.map_err(|fault| self.report(fault)).ok()?),
+            None => self.columns.by_name.find(name).or_else(|| self.assume_item(name)),
+        };
+        let fault = match found {
             Some(found) if self.columns[found].declared || !self.columns.has_schema => return Some(found),
             None if self.columns.open => return Some(self.columns.assume(name)),
-            Some(found) => fault(format!("the column {} is not in the schema", quote(name))).help(format!(
-                "add `{}: {}` to the schema",
-                column_source(name),
-                self.columns[found].ty
-            )),
+            Some(found) => self.undeclared(name, span, found),
             // The schema's own entry has been reported.
             None if self.declarations.declared().iter().any(|declared| declared.name == name) => return None,
-            None => self.unknown_column(name, span, self.columns.visible()),
+            None => self.with_item_advice(self.unknown_column(name, span, self.columns.visible()), name),
         };
         self.report(fault);
         None
+    }
+
+    /// Like [`Checker::find_column`], where `[*]` may stand for every item.
+    pub fn find_columns(&mut self, name: &str, span: Span) -> Option<Vec<usize>> {
+        let items = self.items_named(name);
+        if items.is_empty() {
+            return self.find_column(name, span).map(|column| vec![column]);
+        }
+        if self.columns.has_schema && items.iter().any(|&item| !self.columns[item].declared) {
+            self.report(self.undeclared(name, span, items[0]));
+            return None;
+        }
+        Some(items)
+    }
+
+    fn undeclared(&self, name: &str, span: Span, column: usize) -> Diagnostic {
+        Diagnostic::new(&codes::UNKNOWN_COLUMN, span, format!("the column {} is not in the schema", quote(name)))
+            .help(format!("add `{}: {}` to the schema", column_source(name), self.columns[column].ty))
     }
 
     pub fn use_column(&mut self, name: &str, span: Span) -> Option<usize> {
@@ -68,7 +85,7 @@ impl Checker<'_> {
 
     pub fn check_schema(&mut self, entries: &[SchemaEntry]) {
         for SchemaEntry { column, .. } in entries {
-            if self.columns.by_name.find(&column.value).is_none() {
+            if self.columns.by_name.find(&column.value).is_none() && self.items_named(&column.value).is_empty() {
                 let undeclared = (0..self.columns.all.len()).filter(|&index| !self.columns[index].declared);
                 let mut fault = self.unknown_column(&column.value, column.span, undeclared);
                 if fault.fix.is_none() {
@@ -76,7 +93,7 @@ impl Checker<'_> {
                     fault.help = Some(format!("the input's columns are {}", listing(names, "and")))
                         .filter(|_| !self.columns.all.is_empty());
                 }
-                self.report(fault);
+                self.report(self.with_item_advice(fault, &column.value));
             }
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Index;
 
 use super::Declarations;
 use crate::compiler::diagnostic::Span;
-use crate::data::table::{Column, Declared, Type, goes_with_date, joined_time};
+use crate::data::table::{Column, Declared, Location, Type, goes_with_date, joined_time};
 use crate::data::text::{listing, nearest, quote};
 use crate::error::Fault;
 
@@ -99,9 +99,17 @@ impl Columns {
         Self { by_name: NameIndex::of(all.iter().map(|column| &column.name)), all, has_schema, open }
     }
 
-    /// The columns that the scenario may name.
+    /// The columns that `all` stands for. An item must be declared to be one of them.
     pub fn visible(&self) -> impl Iterator<Item = usize> + Clone {
-        (0..self.all.len()).filter(|&index| self.all[index].declared || !self.has_schema)
+        (0..self.all.len()).filter(|&index| match &self.all[index] {
+            Column { location: Location::Message, .. } => false,
+            Column { location, declared, .. } => *declared || (!self.has_schema && location.is_in_row()),
+        })
+    }
+
+    /// The columns that may be the event time without a declaration.
+    pub fn times(&self) -> impl Iterator<Item = usize> {
+        self.visible().filter(|&index| self.all[index].ty == Type::Time && self.all[index].location == Location::Row)
     }
 
     /// The expression that gives a column of dates the time of day that another column holds.
@@ -121,8 +129,12 @@ impl Columns {
 
     /// Adds a column of which nothing is known.
     pub fn assume(&mut self, name: &str) -> usize {
-        self.by_name.add(name, self.all.len());
-        self.all.push(Column::typed(name, Type::Unknown, None, &crate::data::time::Zone::default()));
+        self.add(Column::typed(name, Type::Unknown, None, &crate::data::time::Zone::default()))
+    }
+
+    pub fn add(&mut self, column: Column) -> usize {
+        self.by_name.add(&column.name, self.all.len());
+        self.all.push(column);
         self.all.len() - 1
     }
 }

@@ -8,22 +8,24 @@ use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::syntax::ast::{self, InputEntry, Item, Literal, SchemaEntry, TypeName};
 use crate::compiler::syntax::text_source;
 use crate::data::encoding::Encoding;
-use crate::data::table::{Declared, Header, InputSettings, Type};
+use crate::data::table::{Declared, Header, InputSettings, Reach, Type};
 use crate::data::text::{listing, nearest, quote};
 use crate::data::time::{self, Format, Zone};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Declarations {
     pub seed: u64,
     pub settings: InputSettings,
     /// `None` without a `schema`.
     pub schema: Option<Vec<Declared>>,
     pub zone: Zone,
+    /// No declaration says this: it follows from the rules and from the job.
+    pub reach: Reach,
     pub diagnostics: Vec<Diagnostic>,
 }
 
 /// What `input` may hold, and what each entry takes.
-pub const SETTINGS: [(&str, &str); 7] = [
+pub const SETTINGS: [(&str, &str); 8] = [
     ("delimiter", "one ASCII character in quotes, such as \";\" or \"\\t\""),
     ("decimal", "\".\" or \",\""),
     ("nulls", "texts in quotes, such as \"NA\", \"-200\""),
@@ -31,6 +33,7 @@ pub const SETTINGS: [(&str, &str); 7] = [
     ("data", "a line number from 1"),
     ("footer", "`false`, to read totals and footnotes at the end as rows"),
     ("encoding", "a name in quotes, such as \"utf-8\", \"utf-16le\" or \"latin1\""),
+    ("items", "the most items that an array under `[*]` may have, from 1 to 100,000"),
 ];
 
 impl Declarations {
@@ -131,6 +134,7 @@ impl Declarations {
             ("header", [Literal::Bool(false)]) => settings.header = Some(Header::Absent),
             ("header", [Literal::Int(line @ 1..)]) => settings.header = Some(Header::Line(*line as u64)),
             ("data", [Literal::Int(line @ 1..)]) => settings.data_line = Some(*line as u64),
+            ("items", [Literal::Int(most @ 1..=100_000)]) => settings.items = Some(*most as usize),
             ("footer", [Literal::Bool(false)]) => settings.footer = Some(false),
             ("encoding", [Literal::Text(label)]) => {
                 let encoding =

@@ -95,9 +95,7 @@ impl Checker<'_> {
         self.needs.time = match time {
             Some(time) => self.event_time(time),
             None if self.columns.open => EventTime::Assumed,
-            None => EventTime::Candidates(
-                self.columns.visible().filter(|&column| self.columns[column].ty == Type::Time).collect(),
-            ),
+            None => EventTime::Candidates(self.columns.times().collect()),
         };
         let (mut span, mut order) = (None, None);
         for item in items {

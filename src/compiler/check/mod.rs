@@ -11,6 +11,8 @@ mod defs;
 mod experiment;
 mod expression;
 mod header;
+mod items;
+mod mentions;
 mod method_call;
 pub mod methods;
 mod modules;

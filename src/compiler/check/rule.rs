@@ -30,7 +30,11 @@ impl Checker<'_> {
         let targets = rule.targets.as_ref().map(|targets| self.targets(targets));
         let first = targets.as_ref().filter(|targets| targets.listed).and_then(|targets| targets.columns.first());
         let base = first.map_or(rule.error.value.clone(), |&(column, _)| {
-            format!("{}_{}", rule.error.value, self.columns[column].name)
+            format!(
+                "{}_{}",
+                rule.error.value,
+                self.wildcards(rule).next().flatten().unwrap_or(&self.columns[column].name)
+            )
         });
         let name = self.begin(written, &base);
 
@@ -49,6 +53,18 @@ impl Checker<'_> {
             }
         };
         checked.map_or(Statement::empty(name.clone()), |(guard, kind)| Statement { name, guard, kind })
+    }
+
+    /// For each column that a rule lists, its name if that has `[*]`.
+    fn wildcards<'r>(&self, rule: &'r ast::Rule) -> impl Iterator<Item = Option<&'r str>> {
+        let listed = rule.targets.iter().flat_map(|targets| match &targets.columns {
+            Columns::Listed(names) => names.as_slice(),
+            Columns::All { .. } => &[],
+        });
+        listed.map(|name| match name {
+            ColumnName::Written(name) => self.wildcard(&name.value).map(|_| name.value.trim()),
+            ColumnName::Variable(_) => None,
+        })
     }
 
     fn unknown_error(
@@ -100,6 +116,8 @@ impl Checker<'_> {
             return Some((guard, StatementKind::Tuple { rule: index, call: self.error_call(builtin, rule) }));
         };
         let mut targets = self.needed_targets(targets, rule)?;
+        let has_wildcard = self.wildcards(rule).any(|name| name.is_some());
+        self.check_items(builtin.name, matches!(builtin.kind, Kind::Joint(..)), has_wildcard, &targets.columns);
         self.check_types(builtin, accepts, &mut targets);
         if !matches!(builtin.kind, Kind::Joint(..)) {
             let (guard, pick, parts) = self.parts(rule, &targets, |checker| checker.error_call(builtin, rule));
@@ -141,7 +159,8 @@ impl Checker<'_> {
         let Mode::Any { least, most } = targets.mode else { return (guard, None) };
         self.enter("any");
         let site = self.next_site();
-        let unknown = self.columns[targets.columns[0].0].ty == Type::Unknown;
+        let unknown =
+            self.columns[targets.columns[0].0].ty == Type::Unknown || self.wildcards(rule).any(|name| name.is_some());
         let limits = Limits::Between(0, if unknown { i64::MAX } else { targets.columns.len() as i64 });
         let least = self.typed(least, Type::Int, "a count of columns");
         let most = most.as_ref().map(|most| self.typed(most, Type::Int, "a count of columns"));
@@ -244,9 +263,7 @@ impl Checker<'_> {
         let (mut columns, mut seen) = (Vec::new(), HashSet::new());
         for name in names {
             let (found, span) = match name {
-                ColumnName::Written(name) => {
-                    (self.find_column(&name.value, name.span).map(|column| vec![column]), name.span)
-                }
+                ColumnName::Written(name) => (self.find_columns(&name.value, name.span), name.span),
                 ColumnName::Variable(name) => (self.columns_bound_to(name), name.span),
             };
             for column in found.unwrap_or_else(|| vec![self.columns.stand_in()]) {

@@ -5,7 +5,7 @@ use super::{codes, column_named};
 use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::program::{Constant, Expr, ExprKind};
 use crate::compiler::syntax::ast::{self, Item, Operator};
-use crate::data::table::{Column, Trend, Type, Word};
+use crate::data::table::{Column, Location, Trend, Type, Word};
 use crate::data::time::{Format, LocalTime, Zone};
 
 impl Checker<'_> {
@@ -22,7 +22,8 @@ impl Checker<'_> {
             _ => None,
         });
         let is_candidate = |&at: &usize| columns[at].ty == Type::Time && named.is_none_or(|named| named == at);
-        let candidates = self.columns.visible().filter(is_candidate);
+        let has_say = |&at: &usize| named.is_some() || columns[at].location == Location::Row;
+        let candidates = self.columns.visible().filter(is_candidate).filter(has_say);
         let mut zones: Vec<_> = candidates.map(|at| columns[at].stamps.own_zone.clone()).collect();
         zones.dedup();
         if let Ok([Some(zone)]) = <[_; 1]>::try_from(zones) {

@@ -25,7 +25,7 @@ impl<'a> Lower<'a> {
         let Kind::Joint(_, lower) = (self.catalogue)(&call.builtin) else {
             unreachable!("the checker sorts errors by their kind")
         };
-        let picked = self.picked(pick, columns.len());
+        let picked = self.picked(pick, columns.iter().copied());
         let cells: Vec<_> =
             columns.iter().map(|&column| Cell { column, value: self.value(column) }).zip(picked).collect();
         self.with_args(call, |b, args| {
@@ -37,7 +37,7 @@ impl<'a> Lower<'a> {
 
     /// Each column is written before the next is looked at, but guards and arguments see the cells as they were found.
     pub(super) fn cell_rule(&mut self, rule: usize, parts: &'a [Part<Call>], pick: Option<&'a Pick>) {
-        for (part, picked) in parts.iter().zip(self.picked(pick, parts.len())) {
+        for (part, picked) in parts.iter().zip(self.picked(pick, parts.iter().map(|part| part.column))) {
             let found = [self.value(part.column), self.spelling(part.column)];
             self.cells.found.insert(part.column, found);
             let cell = Cell { column: part.column, value: found[0] };
@@ -87,7 +87,7 @@ impl<'a> Lower<'a> {
     }
 
     pub(super) fn calls(&mut self, parts: &'a [Part<Vec<Statement>>], pick: Option<&'a Pick>) {
-        let picked = self.picked(pick, parts.len());
+        let picked = self.picked(pick, parts.iter().map(|part| part.column));
         let gates: Vec<_> = parts.iter().map(|part| self.gate(part.guard.as_ref())).collect();
         for ((part, gate), picked) in parts.iter().zip(gates).zip(picked) {
             let fire = |b: &mut Self| {
@@ -100,22 +100,32 @@ impl<'a> Lower<'a> {
         }
     }
 
-    /// For each of `count` columns, whether `any … of` picks it on this tuple.
-    fn picked(&mut self, pick: Option<&'a Pick>, count: usize) -> Vec<Val> {
+    /// For each column, whether `any … of` picks it on this tuple. It picks no item that is null or is not there.
+    fn picked(&mut self, pick: Option<&'a Pick>, columns: impl ExactSizeIterator<Item = usize>) -> Vec<Val> {
+        let count = columns.len();
         let Some(pick) = pick else { return vec![Val::TRUE; count] };
         let least = self.expr(&pick.least);
         let most = pick.most.as_ref().map_or(least, |most| self.expr(most));
-        let words = [self.draw(&pick.site), least, most];
-        let picked = self.native_many("any", &vec![Type::Bool; count], &words, move |_, words, picked| {
-            picked.resize(count, 0);
-            if words[1..].contains(&NULL) {
-                return;
+        let (mut words, mut items) = (vec![self.draw(&pick.site), least, most], Vec::new());
+        for (place, column) in columns.enumerate() {
+            if self.program.columns[column].location.within().is_some() {
+                let value = self.value(column);
+                words.push(self.is_present(value));
+                items.push(place);
             }
-            let least = words[1].clamp(0, count as i64) as usize;
-            let most = words[2].clamp(least as i64, count as i64) as usize;
-            let mut rng = SplitMix::new(words[0]);
-            picked[..least + rng.below(most - least + 1)].fill(1);
-            rng.shuffle(picked);
+        }
+        let picked = self.native_many("any", &vec![Type::Bool; count], &words, move |_, words, picked| {
+            let absent = || items.iter().zip(&words[3..]).filter(|(_, is_present)| **is_present == 0);
+            let choices = count - absent().count();
+            picked.resize(choices, 0);
+            if !words[1..3].contains(&NULL) {
+                let least = words[1].clamp(0, choices as i64) as usize;
+                let most = words[2].clamp(least as i64, choices as i64) as usize;
+                let mut rng = SplitMix::new(words[0]);
+                picked[..least + rng.below(most - least + 1)].fill(1);
+                rng.shuffle(picked);
+            }
+            absent().for_each(|(&place, _)| picked.insert(place, 0));
         });
         picked.into_iter().map(Val::present).collect()
     }

@@ -5,7 +5,7 @@ use super::notation::{Notation, Numeral};
 use super::nulls::Nulls;
 use super::resolution::{ENOUGH_CELLS, Sampled};
 use super::style::{Style, pad};
-use super::{NULL, Narrow, Resolution, Stamps, Stray, Type, Word, bits, float};
+use super::{Location, NULL, Narrow, Resolution, Stamps, Stray, Type, Word, bits, float};
 use crate::data::number::{self, Short};
 use crate::data::time::{Clock, DAY, Format, Zone};
 
@@ -13,6 +13,7 @@ use crate::data::time::{Clock, DAY, Format, Zone};
 pub struct Column {
     pub name: String,
     pub ty: Type,
+    pub location: Location,
     /// The `n` of `float(n)`.
     pub decimals: Option<u8>,
     /// What an error's drawn or computed result is rounded to, beside `decimals`.
@@ -76,6 +77,7 @@ impl Column {
         Self {
             name: name.into(),
             ty,
+            location: Location::Row,
             decimals,
             resolution: Resolution::Unlimited,
             declared: false,
@@ -140,6 +142,15 @@ impl Column {
     /// An `empty` column with the type that the scenario's use of it implies.
     pub fn retyped(&self, ty: Type) -> Self {
         Self { ty, empty: false, ..self.clone() }
+    }
+
+    /// Another that is read and written in the same way.
+    pub fn named(&self, name: &str) -> Self {
+        Self { name: name.to_owned(), ..self.clone() }
+    }
+
+    pub fn at(self, location: Location) -> Self {
+        Self { location, ..self }
     }
 
     /// With the type of most of its cells, if a few strays have made text of it.

@@ -16,6 +16,8 @@ pub struct InputSettings {
     /// Whether totals and footnotes at the end are told from rows, as they are by default.
     pub footer: Option<bool>,
     pub encoding: Option<&'static encoding_rs::Encoding>,
+    /// How many items of an array `[*]` reaches.
+    pub items: Option<usize>,
 }
 
 impl InputSettings {

@@ -28,6 +28,11 @@ pub trait CleanCells {
         true
     }
 
+    /// Whether a cell can be written, which one in an item beyond the end of its array cannot.
+    fn has_room(&self, _row: usize, _column: usize) -> bool {
+        true
+    }
+
     /// Whether a changed cell takes the style of this one. Typed inputs have such cells too: stamps held in strings.
     fn is_spelled(&self, _row: usize, _column: usize) -> bool {
         self.has_spellings()
@@ -44,11 +49,13 @@ pub struct Differ<'a> {
     /// For each column, its place in the diff's cells if it has one; any number otherwise.
     places: Vec<u32>,
     like: Vec<u8>,
+    has_items: bool,
 }
 
 impl<'a> Differ<'a> {
     pub fn new(plan: &'a Plan, adapt: Option<Adapt<'a>>) -> Self {
-        Self { plan, adapt, diff: Diff::default(), places: vec![0; plan.columns.len()], like: Vec::new() }
+        let has_items = plan.columns.iter().any(|column| column.location.within().is_some());
+        Self { plan, adapt, diff: Diff::default(), places: vec![0; plan.columns.len()], like: Vec::new(), has_items }
     }
 
     /// Makes `diff` that of this tuple.
@@ -80,6 +87,26 @@ impl<'a> Differ<'a> {
         if !cells.is_sorted_by_key(|cell| cell.column) {
             cells.sort_unstable_by_key(|cell| cell.column);
         }
+        if self.has_items {
+            self.settle_items(input, row);
+        }
+    }
+
+    /// Takes back the changes that cannot show: those of an item that is not there, or whose array is replaced.
+    #[inline(never)]
+    fn settle_items(&mut self, input: &dyn CleanCells, row: usize) {
+        let (plan, Diff { cells, entries, cut, .. }) = (self.plan, &mut self.diff);
+        let within = |column: usize| plan.columns[column].location.within();
+        let is_changed = |column| cells.binary_search_by_key(&column, |cell| cell.column).is_ok();
+        let is_void = |column| {
+            let mut holders = std::iter::successors(within(column), |&inner| within(inner));
+            within(column).is_some() && (holders.any(is_changed) || !input.has_room(row, column))
+        };
+        let stays = |entry: &Entry| !plan.actions[entry.action as usize].effect.column().is_some_and(is_void);
+        cut.iter_mut().for_each(|(_, entry)| *entry = entries[..*entry].iter().filter(|entry| stays(entry)).count());
+        entries.retain(stays);
+        let void: Vec<_> = cells.iter().map(|cell| cell.column).filter(|&column| is_void(column)).collect();
+        cells.retain(|cell| void.binary_search(&cell.column).is_err());
     }
 
     #[inline(never)]

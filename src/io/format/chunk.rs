@@ -5,13 +5,23 @@ use std::ops::Range;
 
 use super::Envelopes;
 use crate::compiler::plan::Plan;
-use crate::data::table::Column;
-use crate::engine::pollute::CleanCells;
+use crate::data::table::{Column, Type};
+use crate::engine::pollute::{CleanCells, Diff};
 use crate::engine::{BadRow, Batch};
 use crate::error::Fault;
 
 /// Makes an empty chunk of one format.
 pub type NewChunk = fn() -> Box<dyn Chunk>;
+
+/// A JSON value that is not null, under a key that is no column.
+pub struct LateValue {
+    pub row: usize,
+    /// With dots between nested keys.
+    pub key: String,
+    pub text: Vec<u8>,
+    /// A number, a bool, or else text.
+    pub ty: Type,
+}
 
 pub trait Chunk: CleanCells + Any + Send {
     fn rows(&self) -> usize;
@@ -51,6 +61,16 @@ pub trait Chunk: CleanCells + Any + Send {
         &[]
     }
 
+    /// Its values that are in no column, from the top, and no more than those of so many rows.
+    fn late_values(&self, _most_rows: usize) -> Vec<LateValue> {
+        Vec::new()
+    }
+
+    /// Appends the text of an array with what the diff has changed in its items.
+    fn changed_array(&self, row: usize, column: usize, _: (&Diff, &[Column]), out: &mut Vec<u8>) {
+        self.cell(row, column, out);
+    }
+
     /// Whether the cell whose text is `cell` is null. Conversions ask this of columns that were never decoded.
     fn is_null(&self, _row: usize, _index: usize, column: &Column, cell: &[u8]) -> bool {
         column.is_null(cell)
@@ -88,8 +108,12 @@ impl dyn Chunk {
         self.downcast().expect("a chunk stays with its format")
     }
 
+    pub fn downcast_mut<C: Chunk>(&mut self) -> Option<&mut C> {
+        (self as &mut dyn Any).downcast_mut()
+    }
+
     pub fn expect_mut<C: Chunk>(&mut self) -> &mut C {
-        (self as &mut dyn Any).downcast_mut().expect("a chunk stays with its format")
+        self.downcast_mut().expect("a chunk stays with its format")
     }
 }
 

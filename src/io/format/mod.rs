@@ -29,7 +29,7 @@ mod tests;
 mod writer;
 
 pub use cells::{write_cell, write_line};
-pub use chunk::{Chunk, NewChunk, malformed};
+pub use chunk::{Chunk, LateValue, NewChunk, malformed};
 pub use envelope::{Envelope, Envelopes, MessageSink, split_ending};
 pub use kind::Kind;
 pub use lines::{LineSink, copy, cut_point, end_line};

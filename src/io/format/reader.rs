@@ -96,5 +96,5 @@ pub fn sample_file(
     // Its line numbers are no offsets.
     let name = format!("the sample of {name}");
     let input = Input { name, kind, bytes, file: None, batches: None, is_last: true, resumes: false };
-    Ok((input, Declarations { settings, schema, zone, ..Declarations::default() }))
+    Ok((input, Declarations { settings, schema, zone, reach: declared.reach.clone(), ..Declarations::default() }))
 }

@@ -18,6 +18,8 @@ pub struct RuleEffect {
     undone: BTreeMap<usize, u64>,
     /// Whether it takes rows away or adds some.
     changes_volume: bool,
+    /// The cells of its columns that the input lacks, as its arrays are shorter.
+    absent: u64,
 }
 
 impl RuleEffect {
@@ -33,6 +35,7 @@ impl RuleEffect {
                 records: records[action.subject],
                 undone: BTreeMap::new(),
                 changes_volume: matches!(action.effect, Effect::Drop | Effect::Duplicate),
+                absent: 0,
             });
             if let Effect::Edit { column, .. } = action.effect {
                 *effect.undone.entry(column).or_default() += undone.get(index);
@@ -41,11 +44,19 @@ impl RuleEffect {
         effects.into_values().collect()
     }
 
+    /// Takes the count of absent cells for some columns.
+    pub fn leave_out(&mut self, absent: &BTreeMap<usize, u64>) {
+        self.absent = self.undone.keys().filter_map(|column| absent.get(column)).sum();
+    }
+
     /// What its records are a share of, and their noun: the output's cells in its columns, or rows.
     pub fn whole(&self, rows_in: u64, rows_out: u64) -> (u64, &'static str) {
         match self.undone.len() as u64 {
             0 => (if self.changes_volume { rows_in } else { rows_out }, "rows"),
-            columns => (columns * rows_out, "cells"),
+            columns => {
+                let absent = u128::from(self.absent) * u128::from(rows_out) / u128::from(rows_in.max(1));
+                ((columns * rows_out).saturating_sub(absent as u64), "cells")
+            }
         }
     }
 

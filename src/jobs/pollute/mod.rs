@@ -59,7 +59,8 @@ pub fn execute(
     let (Compiled { program, options, machine, .. }, Source { scenario, job, .. }) = (compiled, &source);
     let (plan, scenario, job) = (&machine.plan, *scenario, *job);
     let writers = Writers::new(&mut source, plan, &outlets, plan.keeps_rows() && job.on_bad_row != OnBadRow::Skip)?;
-    let sink = PolluteSink::new(&source, compiled, &writers, outlets, inspector.map(|inspector| inspector as _))?;
+    let sink =
+        PolluteSink::new(&source, compiled, &writers, outlets, (inspector.map(|inspector| inspector as _), observer))?;
     let operator =
         Pollute::<Vec<u8>> { machine, on_bad_row: job.on_bad_row, message_key: |packed| Envelope::key_in(&packed.row) };
     let identity = || {

@@ -4,14 +4,16 @@ use std::mem::take;
 use std::sync::Arc;
 
 use super::Outcome;
+use crate::data::text::quote;
 use crate::engine::Batch;
 use crate::engine::pollute::{Adapt, CleanCells};
 use crate::error::Fault;
-use crate::io::format::Chunk;
 use crate::io::format::message::RawMessage;
+use crate::io::format::{Chunk, LateValue};
 use crate::pipeline::sink::{Outlets, Outputs, Renderer, Writers};
 use crate::pipeline::{
-    Compiled, Halt, OnBadRow, Ordered, Pacer, Pollute, PolluteState, PolluteWork, SharedSink, Sink, Source, Turn,
+    Compiled, Halt, Observer, OnBadRow, Ordered, Pacer, Pollute, PolluteState, PolluteWork, SharedSink, Sink, Source,
+    Turn,
 };
 
 /// Sees each batch on which the rules have run, in order.
@@ -32,6 +34,8 @@ struct Shared<'a> {
     inspector: Option<&'a mut dyn Inspector>,
     outcome: Outcome,
     trailer: Vec<u8>,
+    /// Is told of the first key that `all` cannot reach, if there can be one.
+    observer: Option<&'a dyn Observer>,
 }
 
 impl<'a> PolluteSink<'a> {
@@ -40,16 +44,29 @@ impl<'a> PolluteSink<'a> {
         Compiled { program, machine, .. }: &'a Compiled,
         writers: &'a Writers,
         outlets: Outlets,
-        inspector: Option<&'a mut dyn Inspector>,
+        (inspector, observer): (Option<&'a mut dyn Inspector>, &'a dyn Observer),
     ) -> Result<Self, Fault> {
         let (plan, job) = (&machine.plan, source.job);
         let outputs = Outputs::new(writers, plan, &program.zone, outlets)?;
-        let outcome = Outcome { records: vec![0; plan.rules.len()], ..Outcome::default() };
-        let shared = Arc::new(Ordered::new(Shared { outputs, inspector, outcome, trailer: Vec::new() }));
+        let items = plan.edited().into_iter().filter(|&column| plan.columns[column].location.within().is_some());
+        let absent_items = items.map(|column| (column, 0)).collect();
+        let outcome = Outcome { records: vec![0; plan.rules.len()], absent_items, ..Outcome::default() };
+        let has_all = source.scenario.modules.mentions().has_all && source.declarations.schema.is_none();
+        let observer = has_all.then_some(observer);
+        let shared = Arc::new(Ordered::new(Shared { outputs, inspector, outcome, trailer: Vec::new(), observer }));
         let mut renderer = Renderer::new(plan, writers);
         renderer.pacer = job.pace.map(|pace| Pacer::new(pace, source.handle.clone()));
         Ok(Self { shared, renderer, passes_bad_rows: job.on_bad_row == OnBadRow::Pass, seen: Outcome::default() })
     }
+}
+
+fn unreached(chunk: &dyn Chunk, late: &LateValue) -> String {
+    format!(
+        "{}: the key {} appears after the columns were fixed, so `all` does not reach it or any other new key; \
+         declare them in a `schema`",
+        chunk.place(late.row),
+        quote(&late.key)
+    )
 }
 
 fn add_records(totals: &mut [u64], renderer: &mut Renderer<'_>) {
@@ -73,7 +90,13 @@ impl Sink<Pollute<'_, Vec<u8>>> for PolluteSink<'_> {
         renderer.render(&**chunk, batch, emissions.drain(..), &mut write)?;
 
         let mut guard = shared.wait(turn.ticket)?;
-        let Shared { inspector, outcome, trailer, .. } = &mut *guard;
+        let Shared { inspector, outcome, trailer, observer, .. } = &mut *guard;
+        if let Some(late) = observer.and_then(|_| chunk.late_values(1).into_iter().next()) {
+            observer.take().into_iter().for_each(|observer| observer.notice(&unreached(&**chunk, &late)));
+        }
+        for (&column, absent) in &mut outcome.absent_items {
+            *absent += (0..batch.rows()).filter(|&row| !chunk.has_cell(row, column)).count() as u64;
+        }
         inspector.iter_mut().for_each(|inspector| inspector.add(&**chunk, batch, renderer.adapt()));
         let is_tombstone = RawMessage::tombstone_in(&**chunk).is_some();
         outcome.rows_in += if is_tombstone { 1 } else { batch.rows() as u64 };

@@ -1,6 +1,6 @@
 //! What a run did, as JSON and as the closing table.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -27,6 +27,8 @@ pub struct Outcome {
     pub records: Vec<u64>,
     /// For each action, the changes that rounding undid.
     pub undone: Counts,
+    /// For each item of an array that rules can change, the rows that lack it.
+    pub absent_items: BTreeMap<usize, u64>,
     pub delayed: u64,
     pub moved: u64,
     pub time_stalled: bool,
@@ -71,7 +73,8 @@ impl Summary {
                 ));
             }
         }
-        let rules = RuleEffect::all(plan, &outcome.records, &outcome.undone);
+        let mut rules = RuleEffect::all(plan, &outcome.records, &outcome.undone);
+        rules.iter_mut().for_each(|rule| rule.leave_out(&outcome.absent_items));
         warnings.extend(rules.iter().take(MOST_RULES).filter_map(|rule| rule.rounding_advice(plan)));
         Self {
             seed,

@@ -32,7 +32,9 @@ pub struct Setup {
 /// The declarations of a scenario, with the user's rules in place of its statements.
 pub fn with_rules(scenario: &Parsed, options: &Options) -> Parsed {
     let modules = scenario.modules.with_conditions("--rule", &options.rules);
-    Parsed { declarations: Declarations::of(modules.main()), modules }
+    let mut scenario = Parsed { declarations: Declarations::of(modules.main()), modules }.with_late_keys();
+    scenario.declarations.reach.first_items = true;
+    scenario
 }
 
 impl Setup {

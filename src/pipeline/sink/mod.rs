@@ -3,6 +3,7 @@
 mod episodes;
 mod lineage;
 mod log;
+mod mask;
 mod outputs;
 mod portions;
 mod render;

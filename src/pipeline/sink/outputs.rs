@@ -2,12 +2,12 @@
 
 use super::episodes::Episodes;
 use super::log::Log;
+use super::mask::Mask;
 use super::portions::Portions;
 use crate::compiler::plan::Plan;
 use crate::data::text::quote;
 use crate::data::time::Zone;
 use crate::error::Fault;
-use crate::io::format::formula::write_guarded_line;
 use crate::io::format::message::Packer;
 use crate::io::format::{self, ByteSink, Demand, Ids, Kind, LineSink, NewChunk, Outlet, SENT, Stamper, Target, Writer};
 use crate::pipeline::spill::Sorter;
@@ -46,7 +46,7 @@ pub struct Writers {
     pub clean: Option<Box<dyn Writer>>,
     pub log: Option<Log>,
     pub adapt: Option<Box<Adapt>>,
-    pub has_mask: bool,
+    pub mask: Option<Mask>,
     pub has_lineage: bool,
     pub stamper: Option<Stamper>,
 }
@@ -82,7 +82,7 @@ impl Writers {
         let encoding = data.encoding();
         let adapt = (!encoding.is_utf8())
             .then(|| Box::new(move |text: &mut Vec<u8>, from| encoding.replace_missing(text, from)) as _);
-        let (has_mask, has_lineage) = (outlets.mask.is_some(), outlets.lineage.is_some());
+        let (mask, has_lineage) = (outlets.mask.as_ref().map(|_| Mask::new(plan)), outlets.lineage.is_some());
         Ok(Self {
             format: to,
             new_chunk: source.reader.new_chunk(),
@@ -90,7 +90,7 @@ impl Writers {
             clean,
             log,
             adapt,
-            has_mask,
+            mask,
             has_lineage,
             stamper,
         })
@@ -106,11 +106,8 @@ fn stamper(writer: &mut dyn Writer, plan: &Plan, to: Kind) -> Result<Stamper, Fa
     writer.stamper().ok_or_else(|| fault().help("write CSV or JSON Lines").in_usage())
 }
 
-fn mask_sink(plan: &Plan, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
-    let names = plan.columns.iter().map(|column| column.name.as_str()).chain(["_any"]);
-    let mut header = Vec::new();
-    write_guarded_line(names, &mut header);
-    Ok(Box::new(LineSink::plain(outlet, &header)?))
+fn mask_sink((mask, outlet): (&Mask, Outlet)) -> Result<Box<dyn ByteSink>, Fault> {
+    Ok(Box::new(LineSink::plain(outlet, &mask.header)?))
 }
 
 pub struct Outputs {
@@ -129,7 +126,7 @@ impl Outputs {
         Ok(Self {
             data: writers.data.sink(outlets.data)?,
             log: writers.log.as_ref().zip(outlets.log).map(|(log, outlet)| log.sink(outlet)).transpose()?,
-            mask: outlets.mask.map(|outlet| mask_sink(plan, outlet)).transpose()?,
+            mask: writers.mask.as_ref().zip(outlets.mask).map(mask_sink).transpose()?,
             clean: writers.clean.as_ref().zip(outlets.clean).map(|(clean, outlet)| clean.sink(outlet)).transpose()?,
             lineage: outlets.lineage,
             episodes: outlets.episodes.map(|outlet| Episodes::new(plan, zone, outlet)).transpose()?,

@@ -10,7 +10,7 @@ use super::shortcut::{Destination, Shortcut};
 use super::{Lineage, Outputs, Writers};
 use crate::compiler::plan::Plan;
 use crate::data::table::Word;
-use crate::engine::pollute::{Adapt, Diff, Differ, Emission, Packed, Tuple, TupleRef, filler};
+use crate::engine::pollute::{Adapt, Differ, Emission, Packed, Tuple, TupleRef, filler};
 use crate::engine::{Batch, stretches_between};
 use crate::error::Fault;
 use crate::io::format::message::RawMessage;
@@ -294,8 +294,8 @@ impl<'a> Renderer<'a> {
             }
             self.writers.log.iter().for_each(|log| log.write(diff, row, copy, &mut self.portions));
         }
-        if self.writers.has_mask && is_row {
-            write_mask(diff, self.plan.columns.len(), has_records, &mut self.portions.mask.bytes);
+        if let Some(mask) = self.writers.mask.as_ref().filter(|_| is_row) {
+            mask.write(diff, has_records, &mut self.portions.mask.bytes);
         }
         if self.writers.has_lineage && is_row {
             Lineage { source: diff.position, is_dirty: has_records }.write(&mut self.portions.lineage);
@@ -304,12 +304,4 @@ impl<'a> Renderer<'a> {
             self.portions.spans.extend(EpisodeSpan::all_of(diff, row));
         }
     }
-}
-
-fn write_mask(diff: &Diff, columns: usize, has_records: bool, out: &mut Vec<u8>) {
-    let start = out.len();
-    out.extend(std::iter::repeat_n(*b"0,", columns).flatten());
-    let cut_off = diff.cut_from.map_or(0..0, |first| first..columns);
-    diff.cells.iter().map(|cell| cell.column).chain(cut_off).for_each(|column| out[start + 2 * column] = b'1');
-    out.extend_from_slice(if has_records { b"1\n" } else { b"0\n" });
 }

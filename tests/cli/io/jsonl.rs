@@ -6,29 +6,29 @@ use serde_json::Value;
 
 use crate::sandbox::{Outcome, Sandbox};
 
-fn run_on(name: &str, input: impl AsRef<[u8]>, scenario: &str, flags: &[&str]) -> (Outcome, Sandbox) {
+pub fn run_on(name: &str, input: impl AsRef<[u8]>, scenario: &str, flags: &[&str]) -> (Outcome, Sandbox) {
     let sandbox = Sandbox::with(&[]);
     sandbox.write(name, input);
     (sandbox.pol(&[&["run", "-q", "-e", scenario, name], flags].concat()), sandbox)
 }
 
-fn run(input: &str, scenario: &str, flags: &[&str]) -> Outcome {
+pub fn run(input: &str, scenario: &str, flags: &[&str]) -> Outcome {
     run_on("in.jsonl", input, scenario, flags).0
 }
 
 /// The output, and the log from each record's `error` on.
-fn logged(input: &str, scenario: &str) -> (String, Vec<String>) {
+pub fn logged(input: &str, scenario: &str) -> (String, Vec<String>) {
     let (outcome, sandbox) = run_on("in.jsonl", input, scenario, &["--log", "log.csv"]);
     let tail = |line: &str| line.splitn(5, ',').last().unwrap().to_owned();
     (outcome.ok(), sandbox.read("log.csv").lines().skip(1).map(tail).collect())
 }
 
 #[track_caller]
-fn gives(input: &str, scenario: &str, output: &str) {
+pub fn gives(input: &str, scenario: &str, output: &str) {
     assert_eq!(run(input, scenario, &[]).ok(), output);
 }
 
-fn after_sample(line: &str, late: &str) -> String {
+pub fn after_sample(line: &str, late: &str) -> String {
     format!("{line}\n").repeat(1000) + late
 }
 

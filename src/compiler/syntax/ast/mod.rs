@@ -262,6 +262,21 @@ pub enum ExprKind {
     },
 }
 
+impl ExprKind {
+    /// The expressions right inside it.
+    pub fn operands(&self) -> Vec<&Expr> {
+        match self {
+            ExprKind::Literal(_) | ExprKind::Column(_) | ExprKind::Variable(_) | ExprKind::Context(_) => Vec::new(),
+            ExprKind::List(items) => items.iter().collect(),
+            ExprKind::Call { arguments, .. } => arguments.iter().map(|argument| &argument.value).collect(),
+            ExprKind::Negate(value) | ExprKind::Not(value) | ExprKind::IsNull { value, .. } => vec![value],
+            ExprKind::Binary { left, right, .. } => vec![left, right],
+            ExprKind::Between { value, low, high, .. } => vec![value, low, high],
+            ExprKind::In { value, list, .. } => vec![value, list],
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Literal {
     Null,

@@ -43,7 +43,8 @@ impl Converter {
             };
             Field::new(&column.name, data_type, true)
         };
-        let (columns, fields) = (plan.columns.as_slice().into(), plan.columns.iter().enumerate().map(field));
+        let written = plan.columns.iter().enumerate().filter(|(_, column)| column.location.is_in_row());
+        let (columns, fields) = (plan.columns.as_slice().into(), written.map(field));
         let schema = Arc::new(Schema::new(id_fields(plan, ids).chain(fields).collect::<Vec<_>>()));
         Self { schema, columns, ids, lanes: plan.lanes.as_slice().into(), target, text: Vec::new(), fault: None }
     }
@@ -91,8 +92,9 @@ impl Writer for Converter {
 
     fn row(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
         put_ids(self.ids, &self.lanes, diff, out);
+        let mut fields = self.schema.fields().iter().skip(self.ids.names().len());
         let outcome = each_cell((chunk, row), diff, &self.columns, &mut self.text, |cell| {
-            let data_type = self.schema.field(self.ids.names().len() + cell.index).data_type();
+            let data_type = fields.next().expect("a field for each cell").data_type();
             let value =
                 if cell.shape == Shape::Null { Some(Value::Null) } else { value(cell.text, cell.column, data_type) };
             value.unwrap_or(Value::Null).put(out);

@@ -16,6 +16,8 @@ pub struct ToCsv {
     columns: Arc<[Column]>,
     ids: Ids,
     is_stamped: bool,
+    /// Whether a row has just one cell.
+    is_alone: bool,
     lanes: Arc<[String]>,
     scratch: Vec<u8>,
     fault: Option<Fault>,
@@ -24,7 +26,8 @@ pub struct ToCsv {
 impl ToCsv {
     pub fn new(plan: &Plan, ids: Ids) -> Self {
         let (columns, lanes) = (plan.columns.as_slice().into(), plan.lanes.as_slice().into());
-        Self { columns, ids, is_stamped: false, lanes, scratch: Vec::new(), fault: None }
+        let is_alone = plan.columns.iter().filter(|column| column.location.is_in_row()).count() == 1;
+        Self { columns, ids, is_stamped: false, is_alone, lanes, scratch: Vec::new(), fault: None }
     }
 }
 
@@ -34,7 +37,8 @@ impl Writer for ToCsv {
     }
 
     fn sink(&self, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
-        let (names, mut header) = (self.columns.iter().map(|column| column.name.as_str()), Vec::new());
+        let written = self.columns.iter().filter(|column| column.location.is_in_row());
+        let (names, mut header) = (written.map(|column| column.name.as_str()), Vec::new());
         let added = [&[SENT][..self.is_stamped.into()], self.ids.names()].concat();
         if !added.is_empty() || !self.columns.is_empty() {
             write_line(added.into_iter().chain(names), &mut header);
@@ -56,7 +60,7 @@ impl Writer for ToCsv {
         if self.ids != Ids::None {
             self.ids.write_cells(diff, &self.lanes, b',', out);
         }
-        let (start, is_alone) = (out.len(), self.columns.len() == 1);
+        let (start, is_alone) = (out.len(), self.is_alone);
         let outcome = each_cell((chunk, row), diff, &self.columns, &mut self.scratch, |cell| {
             // Quotes tell an empty text from a null, and a row of one null from a blank line.
             write_cell(cell.text, cell.text.is_empty() && (cell.shape != Shape::Null || is_alone), b',', out);

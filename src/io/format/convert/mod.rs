@@ -9,7 +9,7 @@ pub use self::jsonl::ToJsonl;
 use super::Chunk;
 use crate::data::table::Column;
 use crate::data::text::quote;
-use crate::engine::pollute::{Diff, Shape};
+use crate::engine::pollute::{Diff, Shape, Touched};
 use crate::error::Fault;
 
 /// A cell as it leaves.
@@ -21,7 +21,8 @@ pub(super) struct Cell<'a> {
     pub shape: Shape,
 }
 
-/// Visits a row's cells from left to right, unless the row has more to it than they can carry.
+/// Visits a row's cells from left to right, unless the row has more to it than they can carry. Items are part of their
+/// array's cell.
 #[inline]
 pub(super) fn each_cell(
     (chunk, row): (&dyn Chunk, usize),
@@ -32,9 +33,20 @@ pub(super) fn each_cell(
 ) -> Result<(), Fault> {
     chunk.check_cells(row)?;
     let mut touched = diff.cells.iter().peekable();
+    let has_items = diff.cells.iter().any(|cell| columns[cell.column].location.within().is_some());
+    let holds = |array: usize, cell: &Touched| {
+        let within = |column: usize| columns[column].location.within();
+        std::iter::successors(within(cell.column), |&inner| within(inner)).any(|holder| holder == array)
+    };
     for (index, column) in columns.iter().enumerate() {
         let (text, shape) = match touched.next_if(|cell| cell.column == index) {
+            _ if !column.location.is_in_row() => continue,
             Some(cell) => (diff.get(cell.text), cell.shape),
+            None if has_items && diff.cells.iter().any(|cell| holds(index, cell)) => {
+                scratch.clear();
+                chunk.changed_array(row, index, (diff, columns), scratch);
+                (&scratch[..], Shape::Value)
+            }
             None => {
                 scratch.clear();
                 chunk.cell(row, index, scratch);

@@ -2,14 +2,17 @@
 
 use hashbrown::HashSet;
 
+use super::infer::{self, Values};
+use super::items::{Arrays, ItemColumns};
 use super::keys::{Keys, ROOT};
 use super::parse::Parser;
 use super::sample::Sample;
 use super::syntax::{self, DEEPEST, Flaw};
-use super::{Sort, value};
-use crate::compiler::check::{Declarations, match_schema};
-use crate::data::table::{self, Column, InputSettings};
+use super::{Sort, late, lines, value};
+use crate::compiler::check::{Declarations, column_named, match_schema};
+use crate::data::table::{Column, Declared, ItemPath};
 use crate::error::Fault;
+use crate::io::format::row_text::RowText;
 use crate::io::format::{LONGEST_RECORD, MOST_COLUMNS};
 
 impl Sample {
@@ -35,47 +38,49 @@ impl Sample {
         }
     }
 
-    /// The sample's columns, and after them those that only the schema has.
-    pub fn columns(&self, keys: &mut Keys, declarations: &Declarations) -> Vec<Column> {
-        let schema = declarations.declared();
-        let mut names = keys.settle();
-        // An object is no column, and declaring it should not make one that is always null.
-        let objects = (1..keys.nodes.len()).filter(|&node| keys.nodes[node].column.is_none() && !schema.is_empty());
-        names.extend(objects.map(|node| keys.path(node)));
-        let seen: HashSet<_> = match_schema(&names, schema).into_iter().flatten().map(|entry| &entry.name).collect();
-        let unseen = schema.iter().filter(|entry| !seen.contains(&entry.name));
-        unseen
-            .filter(|entry| entry.name.split('.').count() <= DEEPEST)
-            .for_each(|entry| keys.declare(entry.name.trim()));
-        let names = keys.settle();
-
-        let (mut parser, scratch) = (Parser::default(), &mut Vec::new());
-        let (mut cells, mut has_numbers) = (vec![Vec::new(); names.len()], vec![false; names.len()]);
+    /// The sample's columns, and after them those that only the schema has, those of late keys and those of items.
+    pub fn columns(&self, keys: &mut Keys, declarations: &Declarations) -> Result<Vec<Column>, Fault> {
+        let names = declare(keys, declarations.declared());
+        let (mut parser, mut values) = (Parser::default(), vec![Values::default(); names.len()]);
         for (line, _) in &self.rows {
             if parser.parse(keys, &self.text, line.clone()).is_ok() {
                 for (span, column) in parser.values.iter().filter_map(|(span, role)| Some((span, role.column?))) {
-                    let token = &self.text[span.clone()];
-                    has_numbers[column as usize] |= Sort::of(token) == Some(Sort::Number);
-                    cells[column as usize].push(value::text(token, scratch).to_vec());
+                    values[column as usize].add(&self.text[span.clone()]);
                 }
             }
         }
-        // A decimal comma can only be in strings, and says nothing about JSON's own numbers.
-        let declared = match_schema(&names, schema);
-        let infer = |of_numbers: bool, decimal: Option<u8>| {
-            let cells =
-                cells.iter().zip(&has_numbers).map(|(cells, &has)| if has == of_numbers { &cells[..] } else { &[] });
-            let sample: Vec<Vec<&[u8]>> = cells.map(|cells| cells.iter().map(Vec::as_slice).collect()).collect();
-            let settings = InputSettings { decimal, ..declarations.settings.clone() };
-            table::infer(&names, &sample, None, &settings, &declared, &declarations.zone)
-        };
-        let both = infer(true, Some(b'.')).into_iter().zip(infer(false, declarations.settings.decimal));
-        let choose = |((numbers, mut strings), (&has, cells)): ((Column, Column), (&bool, &Vec<_>))| {
-            strings.learn_strings(cells);
-            if has { numbers } else { strings }.with_own_null()
-        };
-        both.zip(has_numbers.iter().zip(&cells)).map(choose).collect()
+        let mut columns = infer::columns(&names, &values, &match_schema(&names, declarations.declared()), declarations);
+
+        let (reach, mut later) = (&declarations.reach, RowText::default());
+        lines::load(&mut later, &reach.witnesses.join(&b'\n'));
+        if reach.late_keys {
+            columns.extend(late::columns(keys, &later, declarations));
+        }
+        if reach.first_items || reach.names.iter().any(|name| ItemPath::parse(name).is_some()) {
+            let sampled = Arrays::of(keys, &self.text, self.rows.iter().map(|(line, _)| line.clone()));
+            let rows = [sampled, Arrays::of(keys, later.padded(), (0..later.rows()).map(|row| later.row(row)))];
+            ItemColumns { keys, columns: &mut columns, declarations, rows }.add(&self.name)?;
+        }
+        Ok(columns)
     }
+}
+
+/// Adds the keys that only the schema has, and gives the names of all columns.
+fn declare(keys: &mut Keys, schema: &[Declared]) -> Vec<String> {
+    let mut names = keys.settle();
+    // An object is no column, and declaring it should not make one that is always null.
+    let objects = (1..keys.nodes.len()).filter(|&node| keys.nodes[node].column.is_none() && !schema.is_empty());
+    names.extend(objects.map(|node| keys.path(node)));
+    let seen: HashSet<_> = match_schema(&names, schema).into_iter().flatten().map(|entry| &entry.name).collect();
+    let unseen = schema.iter().filter(|entry| !seen.contains(&entry.name));
+    for entry in unseen.filter(|entry| entry.name.split(['.', '[']).count() <= DEEPEST) {
+        match ItemPath::parse(&entry.name) {
+            None => keys.declare(entry.name.trim()),
+            Some(item) if column_named(&item.array, names.iter()).is_some() => {}
+            Some(item) => _ = item.array.split('.').fold(ROOT, |parent, key| keys.add(parent, key.as_bytes())),
+        }
+    }
+    keys.settle()
 }
 
 /// Gathers keys, as long as they are within the limits.

@@ -3,17 +3,18 @@
 use std::ops::Range;
 
 use super::lines::line_of;
+use super::rewrite::Edits;
 use super::rows::Rows;
-use super::{Sort, array, value};
+use super::{Sort, array, value, walk};
 use crate::compiler::plan::{Form, Plan};
 use crate::compiler::syntax::column_source;
 use crate::data::table::{Column, NULL, Type, Word};
 use crate::data::text::quote;
-use crate::engine::pollute::CleanCells;
+use crate::engine::pollute::{CleanCells, Diff};
 use crate::engine::{BadRow, Batch};
 use crate::error::Fault;
 use crate::io::format::numbers::read_numbers;
-use crate::io::format::{self, Chunk, Envelopes};
+use crate::io::format::{self, Chunk, Envelopes, LateValue};
 use crate::runtime::Texts;
 
 impl Rows {
@@ -61,6 +62,10 @@ fn is_null(column: &Column, token: &[u8], cell: &[u8]) -> bool {
 impl CleanCells for Rows {
     fn has_cell(&self, row: usize, column: usize) -> bool {
         self.has_key(row, column)
+    }
+
+    fn has_room(&self, row: usize, column: usize) -> bool {
+        self.has_key(row, column) || self.can_add(row, column)
     }
 
     #[inline]
@@ -142,6 +147,29 @@ impl Chunk for Rows {
 
     fn beyond_cells(&self, row: usize) -> &[u8] {
         if self.has_stray(row) { self.lines.padded()[self.lines.row(row)].trim_ascii() } else { &[] }
+    }
+
+    fn late_values(&self, most_rows: usize) -> Vec<LateValue> {
+        let (mut values, scratch) = (Vec::new(), &mut Vec::new());
+        for &row in self.strays.iter().filter(|&&row| self.cause(row).is_none()).take(most_rows) {
+            walk::late_values(&self.keys, self.lines.padded(), self.lines.row(row).start, &mut |path, token| {
+                let ty = match Sort::of(token) {
+                    Some(Sort::Number) => Type::Float,
+                    Some(Sort::Bool) => Type::Bool,
+                    _ => Type::Text,
+                };
+                values.push(LateValue { row, key: walk::dotted(path), text: value::text(token, scratch).to_vec(), ty });
+            });
+        }
+        values
+    }
+
+    fn changed_array(&self, row: usize, column: usize, (diff, columns): (&Diff, &[Column]), out: &mut Vec<u8>) {
+        let (sorts, start) = (self.keys.sorts(columns), out.len());
+        Edits { rows: self, row, diff, sorts: &sorts }.rewrite_array(column, out);
+        if self.are_items {
+            array::flatten(out, start);
+        }
     }
 
     fn check_cells(&self, row: usize) -> Result<(), Fault> {

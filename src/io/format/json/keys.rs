@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use hashbrown::{HashMap, HashSet};
 
 use super::Sort;
+use crate::data::table::Column;
 
 pub const ROOT: usize = 0;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Node {
     pub key: Box<[u8]>,
     pub parent: usize,
@@ -18,19 +19,30 @@ pub struct Node {
     pub sort: Option<Sort>,
     /// The node whose column it shares, being another spelling of a declared name.
     twin: Option<usize>,
+    /// If it is an array, the node of each item that leads to a column, and else the root.
+    pub items: Vec<usize>,
+    /// How many items `[*]` reaches in it.
+    pub most_items: Option<usize>,
+    /// Which item of its parent it is, if it has no key.
+    pub index: Option<usize>,
+    /// Whether an array encloses it.
+    pub is_inside: bool,
 }
 
+#[derive(Clone)]
 pub struct Keys {
     pub nodes: Vec<Node>,
     /// Each column's node.
     pub columns: Vec<usize>,
+    /// The columns that are in no array, and have columns in their items.
+    pub arrays: Vec<usize>,
     /// The dotted paths of the columns.
     paths: HashSet<String>,
 }
 
 impl Default for Keys {
     fn default() -> Self {
-        Self { nodes: vec![Node::default()], columns: Vec::new(), paths: HashSet::new() }
+        Self { nodes: vec![Node::default()], columns: Vec::new(), arrays: Vec::new(), paths: HashSet::new() }
     }
 }
 
@@ -44,9 +56,38 @@ impl Keys {
         self.child(parent, key).unwrap_or_else(|| {
             let node = self.nodes.len();
             self.nodes[parent].children.insert(key.into(), node);
-            self.nodes.push(Node { key: key.into(), parent, ..Node::default() });
+            self.nodes.push(Node {
+                key: key.into(),
+                parent,
+                is_inside: self.nodes[parent].is_inside,
+                ..Node::default()
+            });
             node
         })
+    }
+
+    #[inline]
+    pub fn item(&self, array: usize, index: usize) -> Option<usize> {
+        self.nodes[array].items.get(index).copied().filter(|&node| node != ROOT)
+    }
+
+    pub fn add_item(&mut self, array: usize, index: usize) -> usize {
+        self.item(array, index).unwrap_or_else(|| {
+            let (node, items) = (self.nodes.len(), &mut self.nodes[array].items);
+            items.resize(items.len().max(index + 1), ROOT);
+            items[index] = node;
+            self.nodes.push(Node { parent: array, index: Some(index), is_inside: true, ..Node::default() });
+            node
+        })
+    }
+
+    /// Adds a column after those that are settled, and gives a name for it that no other has.
+    pub fn add_column(&mut self, node: usize) -> String {
+        self.nodes[node].column = Some(self.columns.len());
+        self.columns.push(node);
+        let path = self.path(node);
+        let is_new = self.nodes[node].is_inside || self.paths.insert(path.clone());
+        if is_new { path } else { self.spelled(node, |key| serde_json::Value::from(&*key).to_string().into()) }
     }
 
     /// Adds a column that the sample lacks. Its dots may turn out to be nesting, or to be part of one key.
@@ -58,6 +99,12 @@ impl Keys {
         }
     }
 
+    /// For each column, the sort of a value that takes the place of a null.
+    pub fn sorts(&self, columns: &[Column]) -> Vec<Sort> {
+        let sort = |(&node, column): (&usize, _)| self.nodes[node].sort.unwrap_or(Sort::for_column(column));
+        self.columns.iter().zip(columns).map(sort).collect()
+    }
+
     pub fn has_path(&self, path: &[u8]) -> bool {
         self.paths.contains(String::from_utf8_lossy(path).trim())
     }
@@ -65,10 +112,15 @@ impl Keys {
     /// The keys that lead to a node, each spelled by `spell`, with dots between them.
     fn spelled(&self, node: usize, spell: impl Fn(Cow<'_, str>) -> Cow<'_, str>) -> String {
         let upwards = std::iter::successors(Some(node), |&node| Some(self.nodes[node].parent));
-        let key = |node: usize| spell(String::from_utf8_lossy(&self.nodes[node].key));
-        let mut keys: Vec<_> = upwards.take_while(|&node| node != ROOT).map(key).collect();
-        keys.reverse();
-        keys.join(".")
+        let (way, mut path) = (Vec::from_iter(upwards.take_while(|&node| node != ROOT)), String::new());
+        for node in way.into_iter().rev().map(|node| &self.nodes[node]) {
+            match node.index {
+                Some(index) => path += &format!("[{index}]"),
+                None if node.parent == ROOT => path += &spell(String::from_utf8_lossy(&node.key)),
+                None => path += &format!(".{}", spell(String::from_utf8_lossy(&node.key))),
+            }
+        }
+        path
     }
 
     pub fn path(&self, node: usize) -> String {

@@ -6,7 +6,11 @@
 mod array;
 mod columns;
 mod decode;
+mod infer;
+mod inside;
+mod items;
 mod keys;
+mod late;
 mod lines;
 mod messages;
 mod parse;
@@ -14,13 +18,16 @@ mod rewrite;
 mod rows;
 mod sample;
 mod splice;
+mod survey;
 mod syntax;
 mod table;
 mod templates;
 #[cfg(test)]
 mod tests;
 mod value;
+mod walk;
 
 pub use splice::cut;
+pub use survey::Survey;
 pub use table::Table;
 pub use value::{Sort, is_number, write_string, write_value};

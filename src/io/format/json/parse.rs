@@ -21,6 +21,7 @@ pub enum Malformed {
     Syntax(Flaw),
     Twice(String),
     Confusable(String),
+    TooLong { array: String, length: usize, most: usize },
 }
 
 impl From<Flaw> for Malformed {
@@ -35,6 +36,11 @@ impl Malformed {
         match self {
             Malformed::Syntax(flaw) => flaw.describe(bytes, line),
             Malformed::Twice(path) => format!("it has the key {} twice, and only one can be the cell", quote(path)),
+            Malformed::TooLong { array, length, most } => format!(
+                "its array {} has {length} items, and `[*]` reaches {most} unless `input {{ items {} }}` allows more",
+                quote(array),
+                length.next_power_of_two()
+            ),
             Malformed::Confusable(path) => {
                 format!("its key {} is nested or spelled otherwise than the column of that name", quote(path))
             }

@@ -1,6 +1,6 @@
 //! Writes a row in which keys come, go or change their names.
 
-use super::keys::{Keys, ROOT};
+use super::keys::{Keys, Node, ROOT};
 use super::rows::Rows;
 use super::syntax::{self, Flaw, Member, blanks};
 use super::{Sort, value, write_string, write_value};
@@ -73,8 +73,10 @@ impl Edits<'_> {
         }
     }
 
-    /// Writes the row's object, which begins at `start`, and gives its end.
-    pub fn rewrite(self, start: usize, additions: &mut Vec<Addition>, out: &mut Vec<u8>) -> Result<usize, Fault> {
+    fn rewriter<'a>(self, additions: &'a mut Vec<Addition>, out: &'a mut Vec<u8>) -> Rewriter<'a>
+    where
+        Self: 'a,
+    {
         let (keys, bytes) = (&*self.rows.keys, self.rows.lines.padded());
         additions.clear();
         for cell in self.diff.cells.iter().filter(|cell| self.is_new(cell)) {
@@ -84,11 +86,22 @@ impl Edits<'_> {
         }
         additions.sort_unstable();
         additions.dedup();
-        let spacing = Spacing::of(bytes, start);
-        let mut rewriter = Rewriter { edits: self, keys, bytes, spacing, additions, scratch: Vec::new(), out };
-        rewriter.object(start, ROOT).map_err(|stop| {
+        let spacing = Spacing::of(bytes, self.rows.lines.row(self.row).start);
+        Rewriter { edits: self, keys, bytes, spacing, additions, scratch: Vec::new(), out }
+    }
+
+    /// Writes the cell of a column whose items have changed.
+    pub fn rewrite_array(self, column: usize, out: &mut Vec<u8>) {
+        let (start, node) = (self.rows.span(self.row, column).start, self.rows.keys.columns[column]);
+        let outcome = self.rewriter(&mut Vec::new(), out).array(start, node);
+        assert!(outcome.is_ok(), "the differ keeps only the changes of items that have room");
+    }
+
+    /// Writes the row's object, which begins at `start`, and gives its end.
+    pub fn rewrite(self, start: usize, additions: &mut Vec<Addition>, out: &mut Vec<u8>) -> Result<usize, Fault> {
+        self.rewriter(additions, out).object(start, ROOT).map_err(|stop| {
             let Stop::Clash(node) = stop else { unreachable!("the rules see only well-formed rows") };
-            let (place, key) = (self.rows.place(self.row), quote(&keys.path(node)));
+            let (place, key) = (self.rows.place(self.row), quote(&self.rows.keys.path(node)));
             Fault::new(format!(
                 "{place}: a cell cannot be set here, as {key} would be both an object and another value"
             ))
@@ -122,6 +135,10 @@ impl<'a> Rewriter<'a> {
         before(parent)..before(parent + 1)
     }
 
+    fn gains_keys(&self, parent: usize) -> bool {
+        self.additions[self.additions_to(parent)].iter().any(|addition| self.keys.nodes[addition.node].index.is_none())
+    }
+
     fn object(&mut self, start: usize, parent: usize) -> Result<usize, Stop> {
         let bytes = self.bytes;
         let mut copied = blanks(bytes, start + 1);
@@ -143,6 +160,35 @@ impl<'a> Rewriter<'a> {
         Ok(end)
     }
 
+    /// An item that goes takes a comma along, as a member does.
+    fn array(&mut self, start: usize, parent: usize) -> Result<usize, Stop> {
+        let (bytes, mut length) = (self.bytes, 0);
+        let mut copied = blanks(bytes, start + 1);
+        self.out.extend_from_slice(&bytes[start..copied]);
+        let inside = self.out.len();
+        let end = syntax::array(bytes, start, 0, |at| {
+            let node = self.keys.item(parent, length);
+            let cell = node.and_then(|node| self.cell(node));
+            length += 1;
+            let is_kept = cell.is_none_or(|cell| cell.shape != Shape::Absent);
+            self.out.extend_from_slice(if is_kept && self.out.len() > inside { &bytes[copied..at] } else { b"" });
+            copied = match (node, cell, bytes[at]) {
+                (Some(node), None, b'{') => self.object(at, node)?,
+                (Some(node), None, b'[') => self.array(at, node)?,
+                (_, None, _) => syntax::value(bytes, at, 0).inspect(|&end| self.out.extend(&bytes[at..end]))?,
+                (_, Some(cell), _) => {
+                    if is_kept {
+                        self.edits.write(cell.column, cell.shape, cell.text, self.out);
+                    }
+                    syntax::value(bytes, at, 0)?
+                }
+            };
+            Ok::<_, Stop>(copied)
+        })?;
+        self.out.extend_from_slice(&bytes[copied..end]);
+        Ok(end)
+    }
+
     fn member(&mut self, Member { key, value: at }: Member, parent: usize) -> Result<usize, Stop> {
         let bytes = self.bytes;
         let Some(node) = self.keys.child(parent, value::text(&bytes[key.clone()], &mut self.scratch)) else {
@@ -154,7 +200,13 @@ impl<'a> Rewriter<'a> {
             self.additions[index].is_there = true;
         }
         let (cell, grows) = (self.cell(node), !self.additions_to(node).is_empty());
-        let is_branch = bytes[at] == b'{' && !self.keys.nodes[node].children.is_empty();
+        let Node { children, items, is_inside, .. } = &self.keys.nodes[node];
+        if bytes[at] == b'[' && cell.is_none() && !items.is_empty() && !self.gains_keys(node) {
+            self.out.extend_from_slice(&bytes[key.start..at]);
+            return self.array(at, node);
+        }
+        // Inside an array, an object can be a cell and hold cells too.
+        let is_branch = bytes[at] == b'{' && !children.is_empty() && !(*is_inside && cell.is_some());
         if (cell.is_some() && (is_branch || grows)) || (grows && !is_branch && bytes[at] != b'n') {
             return Err(Stop::Clash(node));
         }

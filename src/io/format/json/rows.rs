@@ -3,11 +3,11 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::array;
 use super::keys::Keys;
 use super::parse::{Malformed, Parser};
 use super::syntax::Flaw;
 use super::templates::{Span, Templates};
+use super::{array, inside};
 use crate::io::format::Envelopes;
 use crate::io::format::row_text::RowText;
 
@@ -22,7 +22,7 @@ pub struct Rows {
     /// Each with its cause, in ascending order.
     pub(super) malformed: Vec<(usize, String)>,
     /// The rows with a value that is in no column, in ascending order.
-    strays: Vec<usize>,
+    pub(super) strays: Vec<usize>,
     /// Row after row.
     cells: Vec<Span>,
     width: usize,
@@ -80,6 +80,21 @@ impl Rows {
                 self.strays.push(row);
             }
         }
+        if !self.keys.arrays.is_empty() {
+            self.scan_items();
+        }
+    }
+
+    #[inline(never)]
+    fn scan_items(&mut self) {
+        let bytes = self.lines.padded();
+        for (row, cells) in self.cells.chunks_exact_mut(self.width).enumerate() {
+            if let Err(cause) = inside::scan(&self.keys, bytes, cells) {
+                cells.fill(Span::default());
+                self.malformed.push((row, cause.describe(bytes, self.lines.row(row))));
+            }
+        }
+        self.malformed.sort_by_key(|(row, _)| *row);
     }
 
     #[inline(always)]
@@ -96,6 +111,10 @@ impl Rows {
     #[inline]
     pub(super) fn has_key(&self, row: usize, column: usize) -> bool {
         !self.span(row, column).is_empty()
+    }
+
+    pub(super) fn can_add(&self, row: usize, column: usize) -> bool {
+        inside::has_room(&self.keys, self.lines.padded(), &self.cells[row * self.width..][..self.width], column)
     }
 
     pub(super) fn cause(&self, row: usize) -> Option<&str> {

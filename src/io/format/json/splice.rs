@@ -35,7 +35,6 @@ pub struct Splicer {
 
 impl Splicer {
     pub fn new(style: Style, frame: Option<Frame>, keys: &Keys, plan: &Plan, ids: Ids) -> Self {
-        let sort = |(&node, column): (&usize, _)| keys.nodes[node].sort.unwrap_or(Sort::for_column(column));
         Self {
             style,
             frame,
@@ -43,7 +42,7 @@ impl Splicer {
             ids,
             id_column: plan.id,
             lanes: plan.lanes.as_slice().into(),
-            sorts: keys.columns.iter().zip(&plan.columns).map(sort).collect(),
+            sorts: keys.sorts(&plan.columns).into(),
             left_to_right: Vec::new(),
             additions: Vec::new(),
             fault: None,

@@ -124,7 +124,7 @@ fn rare_value(bytes: &[u8], at: usize, depth: usize) -> Result<usize, Flaw> {
     const WORDS: [&[u8]; 5] = [b"true", b"false", b"NaN", b"Infinity", b"-Infinity"];
     match bytes[at] {
         b'{' => object(bytes, at, depth, |member| value(bytes, member.value, depth + 1)),
-        b'[' => list(bytes, at, depth, (b']', "`,` or `]`"), |at| value(bytes, at, depth + 1)),
+        b'[' => array(bytes, at, depth, |at| value(bytes, at, depth + 1)),
         _ => match WORDS.iter().find(|word| bytes[at..].starts_with(word)) {
             Some(word) => Ok(at + word.len()),
             None => Err(Flaw::Expected(at, "a value")),
@@ -153,6 +153,16 @@ pub fn object<E: From<Flaw>>(
         expect(bytes, colon, b':', "`:`")?;
         visit(Member { key, value: blanks(bytes, colon + 1) })
     })
+}
+
+/// Skips an array. `item` has to skip each item.
+pub fn array<E: From<Flaw>>(
+    bytes: &[u8],
+    at: usize,
+    depth: usize,
+    item: impl FnMut(usize) -> Result<usize, E>,
+) -> Result<usize, E> {
+    list(bytes, at, depth, (b']', "`,` or `]`"), item)
 }
 
 /// Skips a line that is one object.

@@ -48,7 +48,7 @@ impl Table {
     pub fn open(input: Input, declarations: &Declarations) -> Result<Self, Fault> {
         let (reader, sample) = open(input, declarations)?;
         let mut keys = sample.keys()?;
-        let columns = sample.columns(&mut keys, declarations);
+        let columns = sample.columns(&mut keys, declarations)?;
         let Sample { style, frame, name, .. } = sample;
         Ok(Self { style, frame, keys: keys.into(), columns, name: name.as_str().into(), first_name: name, reader })
     }

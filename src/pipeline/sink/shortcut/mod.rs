@@ -30,7 +30,7 @@ impl<'a> Shortcut<'a> {
     /// Nothing unless the output is made of the input's own bytes or arrays, and no other output needs a diff.
     pub fn new(plan: &'a Plan, writers: &Writers) -> Option<Self> {
         let (writer, log) = (&*writers.data, writers.log.as_ref());
-        if plan.sorts || writers.has_mask || writers.has_lineage || writers.stamper.is_some() {
+        if plan.sorts || writers.mask.is_some() || writers.has_lineage || writers.stamper.is_some() {
             None
         } else if writer.copies_through() && log.is_none_or(Log::is_csv) {
             Some(Self::Lines(Lines::new(plan, writer)))
