@@ -4,6 +4,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::claims::Claims;
+use super::clock::Clock;
 use super::console::{self, Console};
 use super::inputs::{self, Inputs};
 use super::kafka::{Kafka, input_topic};
@@ -44,13 +45,15 @@ pub struct Arguments {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
     /// Keep reading the last input as it grows, also when it is truncated or rotated
-    #[arg(long)]
+    #[arg(long, help_heading = "Live streams")]
     follow: bool,
     /// Show neither progress nor the closing table
     #[arg(short, long)]
     quiet: bool,
     #[command(flatten)]
     outputs: Outputs,
+    #[command(flatten)]
+    clock: Clock,
     #[command(flatten)]
     kafka: Kafka,
     /// Clean messages with different keys as one series, as where each has a key of its own
@@ -94,6 +97,7 @@ impl Arguments {
         if self.follow {
             inputs::follow(&mut job)?;
         }
+        self.clock.apply(&mut job);
         job.key = self.kafka.key.clone();
         self.kafka.consuming.check(&job, &self.outputs.by_flag(), false)?;
         if self.across_keys && input_topic(&job)?.is_none() {

@@ -3,6 +3,7 @@
 mod check;
 mod claims;
 mod clean;
+mod clock;
 mod completions;
 mod console;
 mod dashboard;
@@ -107,7 +108,7 @@ enum Verdict {
     Passed,
     /// It has printed why.
     Failed,
-    /// It has found a fault in the user's program or checks, which is none of its own.
+    /// It has found a fault in the user's data, program or checks, which is none of its own.
     Found,
 }
 
@@ -150,7 +151,7 @@ impl Command {
             Command::Score(arguments) => score::run(&arguments)?,
             Command::Search(arguments) => return search::run(&arguments),
             Command::Mutate(arguments) => return mutate::run(&arguments),
-            Command::Profile(arguments) => profile::run(&arguments)?,
+            Command::Profile(arguments) => return profile::run(&arguments),
             Command::Clean(arguments) => clean::run(&arguments)?,
             Command::Experiment(arguments) => experiment::run(&arguments)?,
             Command::Suggest(arguments) => suggest::run(&arguments)?,

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use tempfile::SpooledTempFile;
 
+use super::Verdict;
 use super::claims::Claims;
+use super::clock::Clock;
 use super::console::{self, Console};
 use super::dashboard::Pages;
 use super::inputs;
@@ -15,7 +17,7 @@ use crate::compiler::scenario::Parsed;
 use crate::error::Fault;
 use crate::io::connector::{Origin, Staged};
 use crate::io::format::Kind;
-use crate::jobs::profile::{self, Extent, History, Listener, Options, Profile, Window};
+use crate::jobs::profile::{self, Alerts, Extent, History, Listener, Options, Profile, Window};
 use crate::pipeline::{Failure, Job};
 
 #[derive(clap::Args)]
@@ -23,6 +25,7 @@ use crate::pipeline::{Failure, Job};
 Examples:
   pol profile weather.csv
   pol profile weather.csv -e 'key sensor' --window 1d --rule 'humidity between 0 and 100'
+  pol profile weather.csv --fail 'completeness < 99%'
   pol profile kafka://localhost:9092/weather --window 1000 --late 5s --format json")]
 pub struct Arguments {
     /// Inputs with the same columns, or kafka://HOST:PORT/TOPIC [default: standard input]
@@ -40,6 +43,9 @@ pub struct Arguments {
     /// What to print
     #[arg(long, default_value = "text")]
     format: Format,
+    /// Exit with 3 if this holds for the input or, with --window, for any window, as in 'completeness < 99%'
+    #[arg(long, value_name = "CONDITION", allow_hyphen_values = true)]
+    fail: Vec<String>,
     /// How many threads to use; the figures are the same [default: all cores]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -61,6 +67,8 @@ pub struct Arguments {
     /// Keep reading the last input as it grows, also when it is truncated or rotated
     #[arg(long, help_heading = "Live streams")]
     follow: bool,
+    #[command(flatten)]
+    clock: Clock,
     #[command(flatten, next_help_heading = "Kafka")]
     kafka: Consuming,
     #[command(flatten)]
@@ -89,12 +97,13 @@ impl Arguments {
         if self.follow {
             inputs::follow(&mut job)?;
         }
+        self.clock.apply(&mut job);
         Ok(job)
     }
 
     fn options(&self) -> Options {
         Options {
-            window: self.window.or(self.pages.are_wanted().then_some(Extent::DEFAULT)),
+            window: self.window.or((self.pages.are_wanted() || !self.fail.is_empty()).then_some(Extent::DEFAULT)),
             slide: self.slide,
             rules: self.rules.clone(),
             late: self.late,
@@ -103,7 +112,7 @@ impl Arguments {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<(), Failure> {
+pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     let scenario = match &arguments.scenario {
         Some(path) => Parsed::load(path)?,
         None => Parsed::new(Path::new("-e"), arguments.declared.as_deref().unwrap_or_default()),
@@ -111,13 +120,14 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let read: Vec<_> = arguments.inputs.iter().chain(&arguments.scenario).cloned().collect();
     super::claims::protect_from_stdout(&read, Some(&scenario))?;
     let (job, options) = (arguments.job()?, arguments.options());
-    options.cut()?;
+    let cut = options.cut()?;
     arguments.kafka.check(&job, &[], false)?;
     let is_live = job.inputs.iter().any(Origin::is_endless) && !arguments.kafka.until_end;
     let format = if is_live && arguments.format == Format::Json { Format::Jsonl } else { arguments.format };
-    let printer = Printer { format, held: BufWriter::new(SpooledTempFile::new(4 << 20)) };
+    let alerts = Alerts::new(&arguments.fail, cut.filter(|_| arguments.window.is_some()), is_live)?;
+    let printer = Printer { format, alerts: alerts.clone(), held: BufWriter::new(SpooledTempFile::new(4 << 20)) };
     super::signals::catch(&job.inputs);
-    let mut listener = arguments.pages.open(Claims::new(&read, &scenario, &job), printer)?;
+    let mut listener = arguments.pages.open(Claims::new(&read, &scenario, &job), printer, &alerts)?;
     let lines_fill_the_screen = options.has_windows() && format != Format::Json && io::stdout().is_terminal();
     let scenario = profile::with_rules(&scenario, &options);
     let mut link = Link::new((&scenario, &job), &arguments.kafka, &[], Staged::default())?;
@@ -125,16 +135,17 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     let history = arguments.kafka.state.as_ref().map(|folder| folder.join("windows.jsonl")).map(history).transpose()?;
     let profile = match link.open(true)? {
         Some(source) => {
+            alerts.expect_columns(source.reader.columns())?;
             profile::run(source, &options, history, &mut listener, &Console::new(true, !lines_fill_the_screen))?
         }
         None => Profile::empty(job.inputs.iter().map(Origin::name).collect()),
     };
-    listener.end(&profile, |printer| printer.finish(&profile))?;
-    Ok(())
+    Ok(listener.end(&profile, |printer| printer.finish(&profile))?)
 }
 
 struct Printer {
     format: Format,
+    alerts: Alerts,
     /// The windows of one JSON object, which follow its columns and may be many.
     held: BufWriter<SpooledTempFile>,
 }
@@ -157,12 +168,21 @@ impl Listener for Printer {
                 write!(self.held, "{}\n{}", if is_first { "" } else { "," }, json(window)).map_err(spooling)
             }
             Format::Jsonl => console::print(&(json(window) + "\n")),
-        }
+        }?;
+        self.alerts.judge(window).iter().for_each(|news| console::say(&format!("alert: {news}\n")));
+        Ok(())
     }
 }
 
 impl Printer {
-    fn finish(mut self, profile: &Profile) -> Result<(), Fault> {
+    fn finish(mut self, profile: &Profile) -> Result<Verdict, Fault> {
+        self.print(profile)?;
+        let failures = self.alerts.end(profile);
+        failures.iter().for_each(|failure| console::say(&format!("failed: {failure}\n")));
+        Ok(if failures.is_empty() { Verdict::Passed } else { Verdict::Found })
+    }
+
+    fn print(&mut self, profile: &Profile) -> Result<(), Fault> {
         if self.format == Format::Text {
             return console::print(&profile.table());
         }

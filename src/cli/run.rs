@@ -4,6 +4,7 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use super::claims::Claims;
+use super::clock::Clock;
 use super::console::{self, Console};
 use super::inputs::{self, Inputs, assignment};
 use super::kafka::Kafka;
@@ -58,6 +59,8 @@ pub struct Arguments {
     outputs: Outputs,
     #[command(flatten)]
     live: Live,
+    #[command(flatten)]
+    clock: Clock,
     #[command(flatten)]
     kafka: Kafka,
 }
@@ -139,6 +142,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
         (arguments.only.clone(), arguments.outputs.ids, arguments.on_bad_row, arguments.engine);
     job.threads = arguments.threads.map_or(job.threads, usize::from);
     arguments.live.apply(&mut job)?;
+    arguments.clock.apply(&mut job);
     arguments.source.expect_input(&scenario)?;
 
     let seed = arguments.seed.unwrap_or(scenario.declarations.seed);

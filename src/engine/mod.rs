@@ -9,6 +9,7 @@ mod identity;
 mod interp;
 #[allow(unsafe_code)]
 mod jit;
+mod live;
 mod machine;
 mod part;
 pub mod pollute;
@@ -18,6 +19,7 @@ mod state;
 
 pub use batch::{BadRow, Batch, stretches_between};
 pub use identity::Identity;
+pub use live::LiveClock;
 pub use machine::{Executor, Machine, Stop};
 pub use saved::{restore, restore_part, save, save_part};
 pub use state::State;

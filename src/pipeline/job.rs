@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::Pace;
+use super::{ClockChoice, Pace};
 use crate::compiler::check::Override;
 use crate::compiler::scenario::Findings;
 use crate::engine::Executor;
@@ -24,6 +24,9 @@ pub struct Job {
     pub ids: bool,
     pub pace: Option<Pace>,
     pub stamp: bool,
+    pub clock: ClockChoice,
+    /// After how many microseconds without a row a key or a stream is silent, unless that is left to its pauses.
+    pub idle: Option<i64>,
     /// The column that keys the messages of an output topic.
     pub key: Option<String>,
     pub on_bad_row: OnBadRow,
@@ -45,6 +48,8 @@ impl Job {
             ids: false,
             pace: None,
             stamp: false,
+            clock: ClockChoice::Event,
+            idle: None,
             key: None,
             on_bad_row: OnBadRow::Stop,
             executor: Executor::Jit,

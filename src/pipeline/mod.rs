@@ -7,6 +7,7 @@ pub mod bad_row;
 mod compile;
 mod first_pass;
 mod job;
+mod live;
 mod load;
 mod operator;
 mod ordered;
@@ -22,6 +23,7 @@ mod workers;
 
 pub use compile::{Compiled, Request, compile};
 pub use job::{Failure, Job, Observer, OnBadRow};
+pub use live::ClockChoice;
 pub use load::{Loader, number_keys};
 pub use operator::{Operator, RowError, SharedSink, Sink, Turn};
 pub use ordered::{Halt, Ordered, lock};

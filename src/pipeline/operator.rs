@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 
 use super::{Halt, bad_row};
 use crate::compiler::plan::Plan;
-use crate::data::table::Word;
-use crate::engine::{BadRow, Stop};
+use crate::data::table::{NULL, Word};
+use crate::engine::{BadRow, LiveClock, Stop};
 use crate::error::Fault;
 use crate::io::format::{Chunk, Reader};
 
@@ -40,6 +40,36 @@ pub trait Operator {
     /// The least position among the rows that wait.
     fn oldest_waiting(&self, _state: &Self::State) -> Option<Word> {
         None
+    }
+
+    /// Whether, on live input, the wall clock lets out what waits. Only then are the next three called.
+    fn uses_clock(&self) -> bool {
+        false
+    }
+
+    /// Follows `process`, and tells the clock of those rows. Gives their greatest event time, or null.
+    fn observe(&self, _work: &Self::Work, _clock: &mut LiveClock) -> Word {
+        NULL
+    }
+
+    /// Whether `advance` has anything to do.
+    fn is_due(&self, _state: &Self::State, _clock: &mut LiveClock) -> bool {
+        false
+    }
+
+    /// Between chunks: what has waited long enough leaves. Gives the count of those rows.
+    fn advance(&self, _state: &mut Self::State, _clock: &LiveClock, _work: &mut Self::Work) -> Result<u64, Fault> {
+        Ok(0)
+    }
+
+    /// Whether several partitions that make one stream are merged by `ranks`, and only then by their timestamps.
+    fn ranks_rows(&self) -> bool {
+        false
+    }
+
+    /// For each row of a chunk, a number that rises with its event time, or null. `state` serves nothing but this.
+    fn ranks(&self, _state: &mut Self::State, _chunk: &mut dyn Chunk, _work: &mut Self::Work) -> Vec<Word> {
+        Vec::new()
     }
 }
 

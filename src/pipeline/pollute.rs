@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{OnBadRow, Operator, RowError};
-use crate::compiler::plan::Plan;
+use crate::compiler::plan::{Effect, Plan};
 use crate::data::table::Word;
 use crate::engine::pollute::{Emission, Packed, Router};
-use crate::engine::{Batch, Machine, State};
+use crate::engine::{Batch, LiveClock, Machine, State};
 use crate::error::Fault;
 use crate::io::format::Chunk;
 use crate::io::format::message::RawMessage;
@@ -104,5 +104,25 @@ impl<T> Operator for Pollute<'_, T> {
 
     fn oldest_waiting(&self, state: &Self::State) -> Option<Word> {
         state.router.waiting().map(|packed| packed.diff.position).min()
+    }
+
+    fn uses_clock(&self) -> bool {
+        let plan = self.plan();
+        plan.has(|effect| effect == Effect::Delay) && !plan.paced && !plan.sorts && plan.probes.is_empty()
+    }
+
+    fn observe(&self, work: &Self::Work, clock: &mut LiveClock) -> Word {
+        clock.mark_all(&work.batch)
+    }
+
+    fn is_due(&self, state: &Self::State, clock: &mut LiveClock) -> bool {
+        state.router.is_due(clock)
+    }
+
+    fn advance(&self, state: &mut Self::State, clock: &LiveClock, work: &mut Self::Work) -> Result<u64, Fault> {
+        let rows_before = state.router.rows_out;
+        work.batch.begin(self.plan(), 1, 0);
+        state.router.advance(clock, &mut work.emissions);
+        Ok(state.router.rows_out - rows_before)
     }
 }

@@ -64,11 +64,12 @@ pub fn with_ticks<T>(interval: Option<Duration>, mut tick: impl FnMut() + Send, 
     let (working, ended) = channel::<()>();
     std::thread::scope(|scope| {
         let _working = working;
-        scope.spawn(move || {
+        let ticking = move || {
             while ended.recv_timeout(interval) == Err(RecvTimeoutError::Timeout) {
                 tick();
             }
-        });
+        };
+        std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, ticking).expect("a thread can be started");
         work()
     })
 }

@@ -10,6 +10,7 @@ mod experiment;
 mod json;
 mod learn;
 mod listing;
+pub mod metrics;
 mod page;
 mod profile;
 mod run;

@@ -17,6 +17,8 @@ from streams import fail, interrupt, row, running, succeed
 STEPS = Path(__file__).with_name("every_step.pol")
 REFUSAL = "cannot go on from the state"
 OFTEN, NEVER = (["--kafka", f"auto.commit.interval.ms={interval}"] for interval in [50, 600_000])
+# However long a run is left waiting, it is to give what an unbroken one does.
+EXACT = ["--clock", "event"]
 # The offsets of the messages that come before each run.
 PARTS = [range(first, first + 1201) for first in range(0, 6 * 1201, 1201)]
 
@@ -46,7 +48,7 @@ def saved(folder: str) -> bytes:
 
 def kill_after_progress(pol: str, arguments: list[str], progress: Callable[[], object]) -> None:
     before = progress()
-    with running(pol, *arguments) as process:
+    with running(pol, *arguments, *EXACT) as process:
         wait_until(lambda: progress() != before or process.poll() is not None)
     assert process.returncode == -signal.SIGKILL, "it ended before it could be killed"
 
@@ -118,7 +120,7 @@ def paused_cleaning(pol: str, broker: Broker) -> None:
         return [tuple(json.loads(message.value or "").values()) for message in broker.read("pausing-out", 0)]
 
     broker.send("pausing", 0, [row(x=1, y=7), row(x=None, y=8)])
-    with running(pol, *arguments) as process:
+    with running(pol, *arguments, *EXACT) as process:
         wait_until(lambda: broker.count("pausing-out", 1) > 0)
         interrupt(process)
     assert written() == [(1, 7)]

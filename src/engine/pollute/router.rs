@@ -5,10 +5,10 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::waiting::{Outage, Waiter, Waiting};
-use super::{Tuple, TupleRef};
+use super::{Packed, Tuple, TupleRef};
 use crate::compiler::plan::{Effect, MOST_COPIES, Plan};
 use crate::data::table::{NULL, Word};
-use crate::engine::{Batch, Stop};
+use crate::engine::{Batch, LiveClock, Stop};
 use crate::runtime::Event;
 
 pub enum Emission<P> {
@@ -70,6 +70,31 @@ impl<P> Default for Router<P> {
 /// Sorted rows are paced as they leave the sort.
 fn is_paced(plan: &Plan) -> bool {
     plan.paced && !plan.sorts
+}
+
+/// On live input, a delayed tuple also leaves once the wall clock has covered what was left of its delay.
+impl<T> Router<Packed<T>> {
+    pub fn is_due(&self, clock: &mut LiveClock) -> bool {
+        if self.waiting.next_due().is_none_or(|due| due >= clock.event_time_since(0)) {
+            return false;
+        }
+        if self.waiting.any_has_passed(|packed| clock.event_time_since(packed.diff.position)) {
+            return true;
+        }
+        // Rows that were further ahead have long left, and would cause this search again and again.
+        self.waiting()
+            .map(|packed| packed.diff.position)
+            .min()
+            .into_iter()
+            .for_each(|first| clock.forget_before(first));
+        false
+    }
+
+    pub fn advance(&mut self, clock: &LiveClock, out: &mut Vec<Emission<Packed<T>>>) {
+        let reached = |packed: &Packed<T>| clock.event_time_since(packed.diff.position);
+        let passed = self.waiting.take_passed(clock.event_time_since(0), reached);
+        passed.into_iter().for_each(|waiter| self.leave(waiter, out));
+    }
 }
 
 impl<P> Router<P> {

@@ -135,6 +135,37 @@ impl<P> Waiting<P> {
         }
     }
 
+    /// The least due time of a delayed tuple.
+    pub fn next_due(&self) -> Option<Word> {
+        self.delayed.peek().map(|Reverse((due, ..))| *due)
+    }
+
+    /// Whether a delayed tuple is due before the time that it has reached.
+    fn has_passed(&self, (due, _, place): (Word, u64, usize), reached: impl Fn(&P) -> Word) -> bool {
+        self.waiters[place].as_ref().and_then(Waiter::packed).is_none_or(|packed| due < reached(packed))
+    }
+
+    /// Between batches: whether [`Waiting::take_passed`] has anything to do.
+    pub fn any_has_passed(&self, reached: impl Fn(&P) -> Word) -> bool {
+        self.delayed.iter().any(|Reverse(entry)| self.has_passed(*entry, &reached))
+    }
+
+    /// Between batches: takes the delayed tuples that are overdue, each by a time of its own, which is at most `latest`.
+    pub fn take_passed(&mut self, latest: Word, reached: impl Fn(&P) -> Word) -> Vec<Waiter<P>> {
+        let (mut taken, mut staying) = (Vec::new(), Vec::new());
+        while self.next_due().is_some_and(|due| due < latest)
+            && let Some(Reverse(entry)) = self.delayed.pop()
+        {
+            if self.has_passed(entry, &reached) {
+                taken.extend(self.take(entry.2))
+            } else {
+                staying.push(Reverse(entry))
+            }
+        }
+        self.delayed.extend(staying);
+        taken
+    }
+
     #[inline]
     pub fn holds(&self, slot: u32) -> bool {
         !self.held.is_empty() && self.held.contains_key(&slot)

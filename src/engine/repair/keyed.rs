@@ -81,6 +81,7 @@ impl Queue {
                 }
             },
             Input::End => self.flush_down_to(0, step, states, done),
+            Input::Silence => self.flush_down_to(self.rows.len().saturating_sub(1), step, states, done),
             Input::StopLookingAhead => {
                 self.has_stopped_looking_ahead = true;
                 states.values_mut().for_each(|state| step.stop_looking_ahead(state));

@@ -29,6 +29,7 @@ mod reorder;
 mod require;
 mod routine;
 mod row;
+mod silence;
 #[cfg(test)]
 mod tests;
 mod unfold;
@@ -60,6 +61,8 @@ enum Input {
     Rows(Vec<Row>),
     /// All that wait are to leave. More rows may follow.
     End,
+    /// The first row that waits is to leave, as its key has fallen silent.
+    Silence,
     /// May follow the end. What the step then does to a row must not depend on any row after it.
     StopLookingAhead,
 }

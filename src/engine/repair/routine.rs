@@ -11,6 +11,7 @@ use super::keyed::{ByKey, Queue};
 use super::mend::{self, Aim, Circle};
 use super::pick::{Pick, Picking};
 use super::reorder::Reorder;
+use super::silence::{Front, Silence};
 use super::{Input, Row, Setting, Unfold, detect, require, upsample};
 use crate::compiler::diagnostic::Span;
 use crate::compiler::plan::Form;
@@ -19,7 +20,7 @@ use crate::compiler::program::Program;
 use crate::compiler::program::recipe::{Detector, Preparation, Repair, StepKind, Upsample, Window};
 use crate::data::table::{Column, Word};
 use crate::data::time::Folds;
-use crate::engine::{Executor, Machine, State};
+use crate::engine::{Executor, LiveClock, Machine, State};
 
 #[derive(Default)]
 pub struct Routine {
@@ -169,6 +170,20 @@ impl Routine {
         self.run(state, Vec::new(), true)
     }
 
+    /// Settles the silent keys whose rows are first in line, and gives the rows that this lets through every step.
+    pub fn advance(&self, state: &mut RoutineState, clock: &LiveClock) -> Vec<Row> {
+        let mut rows = Vec::new();
+        for (at, pass) in self.passes.iter().enumerate() {
+            let Some((earlier, [own, ..])) = state.passes.split_at_mut_checked(at) else { break };
+            let silence = Silence::new(clock, || keys_in(earlier));
+            rows = pass.run(&pass.work, own, [Input::Rows(rows)]);
+            while own.front().is_some_and(|front| silence.settles(front)) {
+                rows.append(&mut pass.run(&pass.work, own, [Input::Silence]));
+            }
+        }
+        rows
+    }
+
     /// Runs it afresh on some rows, as if they were the whole input.
     pub fn apply(&self, rows: Vec<Row>) -> Vec<Row> {
         self.run(&mut RoutineState::default(), rows, true)
@@ -187,11 +202,33 @@ impl Routine {
 impl RoutineState {
     /// The rows that are with the steps.
     pub fn waiting(&self) -> impl Iterator<Item = &Row> {
-        self.passes.iter().flat_map(|PassState { queue, memory }| {
-            let reorder = if let Memory::Reorder(reorder) = memory { Some(reorder.rows()) } else { None };
-            queue.rows().chain(reorder.into_iter().flatten())
+        self.passes.iter().flat_map(PassState::waiting)
+    }
+
+    /// Whether [`Routine::advance`] has anything to do.
+    pub fn is_due(&self, clock: &LiveClock) -> bool {
+        self.passes.iter().enumerate().any(|(at, pass)| {
+            pass.front().is_some_and(|front| Silence::new(clock, || keys_in(&self.passes[..at])).settles(front))
         })
     }
+}
+
+impl PassState {
+    fn waiting(&self) -> impl Iterator<Item = &Row> {
+        let reorder = if let Memory::Reorder(reorder) = &self.memory { Some(reorder.rows()) } else { None };
+        self.queue.rows().chain(reorder.into_iter().flatten())
+    }
+
+    fn front(&self) -> Option<Front<'_>> {
+        match &self.memory {
+            Memory::Reorder(reorder) => reorder.front(),
+            _ => self.queue.rows().next().map(|row| Front { row, until: None }),
+        }
+    }
+}
+
+fn keys_in(passes: &[PassState]) -> foldhash::HashSet<u32> {
+    passes.iter().flat_map(PassState::waiting).filter(|row| row.is_kept()).map(|row| row.key).collect()
 }
 
 impl Pass {

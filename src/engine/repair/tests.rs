@@ -9,7 +9,7 @@ use crate::compiler::program::Program;
 use crate::compiler::scenario::Parsed;
 use crate::data::table::{Type, Word, bits};
 use crate::data::time::{MINUTE, Zone};
-use crate::engine::Executor;
+use crate::engine::{Executor, LiveClock};
 use crate::runtime::random::SplitMix;
 
 const STEPS: &[&str] = &[
@@ -82,6 +82,24 @@ fn for_random_steps_in(windows: &[&str], pool: &[&str], check: impl Fn(&[&str], 
 
 fn described<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Vec<String> {
     rows.into_iter().map(|row| format!("{row:?}")).collect()
+}
+
+#[test]
+fn silence_lets_every_row_out_once_and_the_steps_go_on_after_it() {
+    for_random_steps(STEPS, |steps, routine, rows| {
+        let (mut state, mut clock, mut done) = (RoutineState::default(), LiveClock::new(Some(MINUTE)), Vec::new());
+        for rows in rows.chunks(13) {
+            rows.iter().for_each(|row| clock.hear(row.key));
+            rows.iter().for_each(|row| clock.mark(row.position, row.time));
+            done.extend(routine.process(&mut state, rows.to_vec()));
+            assert!(!state.is_due(&clock), "{steps:?}");
+            clock.now += 60 * MINUTE;
+            done.extend(routine.advance(&mut state, &clock));
+            assert_eq!(state.waiting().count(), 0, "{steps:?}");
+        }
+        done.sort_by_key(|row| row.position);
+        assert!(done.iter().map(|row| row.position).eq(1..=200), "{steps:?}");
+    });
 }
 
 #[test]

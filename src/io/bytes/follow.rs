@@ -89,6 +89,7 @@ impl Read for Follower {
                 Some(0) if self.is_replaced() => is_replaced = true,
                 Some(0) => {
                     std::thread::sleep(POLL);
+                    self.handle.note_wait(POLL);
                     self.timer.waited(POLL)?;
                 }
                 Some(count) => {

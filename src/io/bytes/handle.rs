@@ -3,8 +3,8 @@
 use std::io::{self, Read};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 static ABORTED: AtomicBool = AtomicBool::new(false);
@@ -30,6 +30,9 @@ pub struct InputHandle(Arc<Shared>);
 #[derive(Debug, Default)]
 struct Shared {
     bytes_read: AtomicU64,
+    opened: OnceLock<Instant>,
+    /// In microseconds.
+    waited: AtomicU64,
     closed: AtomicBool,
     endless: AtomicBool,
     notices: Mutex<Vec<String>>,
@@ -54,6 +57,20 @@ impl InputHandle {
         self.0.bytes_read.load(Relaxed)
     }
 
+    /// The time since the first input was opened.
+    pub fn age(&self) -> Duration {
+        self.0.opened.get().map_or(Duration::ZERO, Instant::elapsed)
+    }
+
+    /// For how long, in all, a live input had nothing to read.
+    pub fn waited(&self) -> Duration {
+        Duration::from_micros(self.0.waited.load(Relaxed))
+    }
+
+    pub(super) fn note_wait(&self, time: Duration) {
+        self.0.waited.fetch_add(time.as_micros() as u64, Relaxed);
+    }
+
     /// The run has failed, and waits for no more input.
     pub fn close(&self) {
         self.0.closed.store(true, Relaxed);
@@ -61,6 +78,7 @@ impl InputHandle {
 
     /// Says whether the input that is now being read has no end of its own.
     pub fn set_endless(&self, endless: bool) {
+        self.0.opened.get_or_init(Instant::now);
         self.0.endless.store(endless, Relaxed);
         Self::note_end_of_pipe(None);
     }

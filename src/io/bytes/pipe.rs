@@ -60,7 +60,9 @@ impl Pipe {
         loop {
             self.handle.check()?;
             let start = Instant::now();
-            match self.blocks.recv_timeout(POLL) {
+            let received = self.blocks.recv_timeout(POLL);
+            self.handle.note_wait(start.elapsed());
+            match received {
                 Ok(block) => {
                     self.current = Cursor::new(block?);
                     let pause = self.timer.waited(start.elapsed());

@@ -10,7 +10,7 @@ use crate::compiler::plan::Plan;
 use crate::compiler::program::recipe::Window;
 use crate::data::table::Word;
 use crate::engine::repair::{Routine, RoutineState, Row, RowStatus};
-use crate::engine::{BadRow, Batch};
+use crate::engine::{BadRow, Batch, LiveClock};
 use crate::error::Fault;
 use crate::io::format::message::RawMessage;
 use crate::io::format::{Chunk, Envelope};
@@ -47,6 +47,8 @@ pub struct CleanWork {
     pub taken: usize,
     /// The rows that have been through every step. They may be of earlier chunks.
     pub done: Vec<Row>,
+    /// On live input: the keys of the chunk's rows, each with whether it has ended.
+    heard: Vec<(u32, bool)>,
     /// Rows that have been written, for their buffers.
     spare: Vec<Row>,
 }
@@ -123,6 +125,11 @@ impl Operator for Clean {
         work.taken = rows.len();
         number_keys(self.plan(), &work.batch, &mut state.keys, &mut rows);
         self.follow_keys(&mut state.series, chunk, &mut rows, work.first);
+        work.heard.clear();
+        if self.is_live {
+            let with_keys = rows.iter().filter(|row| matches!(row.status, RowStatus::Kept | RowStatus::EndOfKey));
+            work.heard.extend(with_keys.map(|row| (row.key, !row.is_kept())));
+        }
         Ok(self.release(&mut state.series, self.routine.process(&mut state.steps, rows), work))
     }
 
@@ -140,5 +147,26 @@ impl Operator for Clean {
 
     fn oldest_waiting(&self, state: &CleanState) -> Option<Word> {
         state.steps.waiting().map(|row| row.position).min()
+    }
+
+    fn uses_clock(&self) -> bool {
+        self.is_live
+    }
+
+    fn observe(&self, work: &CleanWork, clock: &mut LiveClock) -> Word {
+        for &(key, has_ended) in &work.heard {
+            if has_ended { clock.forget_key(key) } else { clock.hear(key) }
+        }
+        clock.mark_all(&work.batch)
+    }
+
+    fn is_due(&self, state: &CleanState, clock: &mut LiveClock) -> bool {
+        state.steps.is_due(clock)
+    }
+
+    fn advance(&self, state: &mut CleanState, clock: &LiveClock, work: &mut CleanWork) -> Result<u64, Fault> {
+        work.batch.begin(self.plan(), 1, 0);
+        work.taken = 0;
+        Ok(self.release(&mut state.series, self.routine.advance(&mut state.steps, clock), work))
     }
 }

@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::data::time::{Format, Zone};
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Profile {
     /// Of this layout.
@@ -97,6 +99,15 @@ pub struct Window {
     pub keys: Vec<KeyFigures>,
     #[serde(skip)]
     pub coverage: Coverage,
+    /// Whether an earlier run has closed it.
+    #[serde(skip)]
+    pub is_restored: bool,
+}
+
+impl Window {
+    pub fn start_time(&self) -> Option<i64> {
+        Format::iso().read(self.start.as_ref()?.as_bytes(), &Zone::default())
+    }
 }
 
 /// Which ends of a window of time its rows do not reach.

@@ -81,8 +81,8 @@ impl Windows<'_> {
         let Some(History { path, .. }) = &self.history else { return Ok(()) };
         let unreadable = |cause| Fault::io("read", &path.display().to_string(), &cause);
         let lines = serde_json::Deserializer::from_reader(BufReader::new(File::open(path).map_err(unreadable)?));
-        lines
-            .into_iter()
-            .try_for_each(|window| self.listener.window(&window.map_err(|cause| unreadable(cause.into()))?))
+        lines.into_iter().try_for_each(|window| {
+            self.listener.window(&Window { is_restored: true, ..window.map_err(|cause| unreadable(cause.into()))? })
+        })
     }
 }

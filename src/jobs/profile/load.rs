@@ -34,11 +34,13 @@ pub struct Load {
     /// Of rows that are messages: their partition, and the broker's stamp of each.
     pub partition: i32,
     stamps: Vec<Word>,
+    /// The event time to which these rows have moved the stream, if they have.
+    pub moved_to: Option<Word>,
 }
 
 impl Load {
     pub fn decode(&mut self, setup: &Setup, chunk: &mut dyn Chunk, first_position: Word) {
-        let (plan, Self { batch, cells, identities, fingerprints, broken, partition, stamps }) =
+        let (plan, Self { batch, cells, identities, fingerprints, broken, partition, stamps, .. }) =
             (&setup.machine.plan, self);
         batch.begin(plan, first_position, chunk.rows());
         chunk.decode(plan, batch);

@@ -1,5 +1,6 @@
 //! `pol profile`: a source comes in. Figures for each column go out, and its quality window by window.
 
+mod alert;
 mod cell;
 mod column;
 mod figures;
@@ -10,6 +11,8 @@ mod history;
 mod load;
 mod operator;
 mod options;
+#[cfg(test)]
+mod quiet_tests;
 mod setup;
 mod sink;
 mod sketch;
@@ -18,6 +21,7 @@ mod table;
 mod tests;
 mod window;
 
+pub use alert::Alerts;
 pub use figures::{Dependency, KeyFigures, Mined, Profile, Quality, Window};
 pub use history::{History, Listener, Windowing};
 pub use options::{Extent, Options};

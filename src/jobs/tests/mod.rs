@@ -9,6 +9,7 @@ mod forms;
 mod frozen;
 pub mod generate;
 mod promises;
+pub mod quiet;
 mod replay;
 mod semantics;
 

@@ -4,6 +4,7 @@
 
 #[cfg(feature = "kafka")]
 mod partitions;
+mod pipe_clock;
 mod push;
 mod threads;
 

@@ -1,6 +1,7 @@
 //! Runs an operator on chunks that the caller hands over, one at a time.
 
 use crate::data::table::Word;
+use crate::engine::LiveClock;
 use crate::error::Fault;
 use crate::io::format::Chunk;
 use crate::pipeline::{Halt, Operator, RowError, Sink, Turn};
@@ -34,6 +35,29 @@ impl<W> Pusher<W> {
     ) -> Result<(), RowError> {
         let rows = operator.process(state, &**chunk, &mut self.work)?;
         Ok(self.write(state, rows, chunk, sink)?)
+    }
+
+    /// Likewise on live input, whose clock is told of the rows.
+    pub fn push_live<O: Operator<Work = W>>(
+        &mut self,
+        (operator, state, clock): (&O, &mut O::State, &mut LiveClock),
+        chunk: &mut Box<dyn Chunk>,
+        sink: &mut impl Sink<O>,
+    ) -> Result<(), RowError> {
+        let rows = operator.process(state, &**chunk, &mut self.work)?;
+        operator.observe(&self.work, clock);
+        Ok(self.write(state, rows, chunk, sink)?)
+    }
+
+    /// Lets out what has waited long enough. `empty` is a chunk without rows.
+    pub fn advance<O: Operator<Work = W>>(
+        &mut self,
+        (operator, state, clock): (&O, &mut O::State, &LiveClock),
+        mut empty: Box<dyn Chunk>,
+        sink: &mut impl Sink<O>,
+    ) -> Result<(), Fault> {
+        let rows = operator.advance(state, clock, &mut self.work)?;
+        self.write(state, rows, &mut empty, sink)
     }
 
     /// Ends a stream. `empty` is a chunk without rows.

@@ -17,7 +17,7 @@ struct Served {
 
 impl Served {
     fn start(sandbox: &Sandbox, flags: &[&str]) -> Self {
-        let mut command = sandbox.command(&[&["profile", "--serve", "0"], flags].concat());
+        let mut command = sandbox.command(&[&["profile", "--clock", "event", "--serve", "0"], flags].concat());
         let mut pol = command.stdout(std::process::Stdio::null()).spawn().unwrap();
         let mut served = Self { said: BufReader::new(pol.stderr.take().unwrap()), pol, address: String::new() };
         served.address = served.line().split('/').nth(2).unwrap().to_owned();

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use self::lists::{Id, List, Lists};
 use super::keyed::IDLE_ROWS;
+use super::silence::Front;
 use super::{Input, Operation, Row, RowStatus};
 use crate::data::table::{NULL, Word};
 
@@ -70,8 +71,22 @@ impl Reorder {
                 }
             }
             Input::End => done.extend(std::iter::from_fn(|| self.release(true))),
+            Input::Silence => {
+                // Its key's watermark moves up to it, so an earlier row that still comes is known to be late.
+                if let Some((key, Some(until))) = self.front().map(|front| (front.row.key, front.until)) {
+                    self.keys.entry(key).and_modify(|progress| progress.latest = progress.latest.max(until));
+                }
+                done.extend(self.release(true));
+                done.extend(std::iter::from_fn(|| self.release(false)));
+            }
             Input::StopLookingAhead => {}
         }
+    }
+
+    pub fn front(&self) -> Option<Front<'_>> {
+        let id = (self.len() > 0).then(|| self.queue_entries.at(self.queue, 0))?;
+        let Held { row, .. } = self.held[id as usize].as_ref()?;
+        Some(Front { row, until: is_timed(row).then(|| row.time.saturating_add(self.lateness)) })
     }
 
     pub fn rows(&self) -> impl Iterator<Item = &Row> {

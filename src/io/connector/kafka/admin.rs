@@ -1,5 +1,5 @@
-//! A topic's id and its configuration, from the client that is at hand. The `rdkafka` crate has no call for the first,
-//! and for the second it needs another client and an executor.
+//! A topic's id, ends and configuration, from the client that is at hand. The `rdkafka` crate has no call for the
+//! first, asks the broker for the second, and for the third needs another client and an executor.
 
 use std::collections::HashMap;
 use std::ffi::{CStr, CString, c_char, c_int};
@@ -40,6 +40,14 @@ pub fn topic_id<T: Send + Sync>(client: &Client<Context<T>>, timer: Duration) ->
         let halves = (sys::rd_kafka_Uuid_most_significant_bits(id), sys::rd_kafka_Uuid_least_significant_bits(id));
         text(sys::rd_kafka_Uuid_base64str(id)).filter(|_| halves != (0, 0))
     }
+}
+
+/// The offset at which a partition ended when it was last fetched.
+pub fn known_end<T: Send + Sync>(client: &Client<Context<T>>, partition: i32) -> Option<i64> {
+    let (name, mut start, mut end) = (CString::new(&*client.context().address.topic).ok()?, -1, -1);
+    // SAFETY: the call only reads the name and writes the two offsets. It leaves them alone if it fails.
+    unsafe { sys::rd_kafka_get_watermark_offsets(client.native_ptr(), name.as_ptr(), partition, &mut start, &mut end) };
+    (end >= 0).then_some(end)
 }
 
 /// Each of the topic's settings by its name, those that it has from the broker too.

@@ -174,6 +174,11 @@ impl KafkaConsumer {
         self.reading(marks).map(|(low, high)| low..high)
     }
 
+    /// Where a partition ended at its last fetch. This asks no broker.
+    pub fn known_end(&self, partition: i32) -> Option<i64> {
+        admin::known_end(self.consumer.client(), partition)
+    }
+
     /// For each partition, the offset that the group has committed.
     pub fn committed(&self) -> Result<Vec<Option<i64>>, Fault> {
         let mut offsets = vec![None; self.topic.partitions as usize];

@@ -20,9 +20,9 @@ const OPEN_GAPS: usize = 64;
 #[derive(Serialize, Deserialize)]
 pub struct Arrivals {
     /// The greatest event time so far.
-    clock: Word,
+    pub clock: Word,
     /// The greatest tick so far. A wall clock may go back, and this does not.
-    tick: Word,
+    pub tick: Word,
     /// By partition and key.
     histories: HashMap<(i32, u32), History>,
     /// The last tick of each recent fingerprint.

@@ -14,6 +14,7 @@ mod coverage;
 mod dependencies;
 mod fences;
 mod scorer;
+mod silence;
 
 use serde::{Deserialize, Serialize};
 
@@ -87,8 +88,18 @@ impl<'a> Windower<'a> {
         self.close_last(open, emit)
     }
 
+    /// A number that is the same for all event times between two borders of windows, and rises with the stream.
+    pub fn rank(&self, time: Word) -> Word {
+        if time == NULL {
+            return NULL;
+        }
+        let tick = self.axis.tick(self.axis.rising(time));
+        self.axis.start_before(tick).max(self.axis.start_before(tick - self.cut.size) + self.cut.size)
+    }
+
     fn place_rows(&self, open: &mut WindowerState, is_end: bool, emit: Emit<'_>) -> Result<(), Fault> {
         while open.next < open.buffer.rows.len() {
+            self.resume(open);
             let (rows, arrivals) = (&open.buffer.rows, &open.arrivals);
             if arrivals.is_far_behind(self.cut, rows[open.next].time) {
                 let is_no_proof = |time: Word| time == NULL || arrivals.is_far_behind(self.cut, time);

@@ -100,6 +100,7 @@ impl Scorer {
             violated,
             keys: groups.keys.iter().zip(worst_columns).filter(|_| has_key).map(key).collect(),
             coverage: Coverage::default(),
+            is_restored: false,
         }
     }
 }

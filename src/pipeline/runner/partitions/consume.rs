@@ -7,10 +7,13 @@ use serde::Serialize;
 
 use super::backlog::Backlog;
 use super::driver::Driver;
-use super::merge::Merge;
+use super::lag::Lag;
+use super::merge::{Merge, Outlook};
+use super::ranking::Ranking;
 use crate::error::Fault;
 use crate::io::bytes::is_interrupted;
 use crate::io::connector::kafka::Arrival;
+use crate::pipeline::live::Stopwatch;
 use crate::pipeline::{Operator, SharedSink};
 
 const IDLE: Duration = Duration::from_millis(50);
@@ -24,35 +27,58 @@ impl<O: Operator<State: Serialize>, K: SharedSink<O>> Driver<'_, O, K> {
         self.make_checkpoint(true)?;
 
         let mut partitions = consumer.topic.partitions as usize;
-        let mut merge = if self.job.is_observed { Merge::of(partitions) } else { Merge::default() };
+        let (mut merge, mut lag, mut stopwatch) = (Merge::default(), Lag::default(), Stopwatch::start());
+        let mut ranking = Ranking::new(self.operator, self.source, &self.job.address.to_string());
         let interval = consumer.commit_interval();
         let (mut due, mut has_news) = (Instant::now() + interval, false);
         while !is_interrupted() && self.stop.is_none() && !(until_end && backlog.is_read()) {
-            let arrival = consumer.next(if self.batch.rows() > 0 { Duration::ZERO } else { IDLE })?;
-            let is_message = matches!(arrival, Arrival::Message(_));
-            has_news |= is_message || matches!(arrival, Arrival::CaughtUp(_));
+            if self.job.is_observed {
+                merge.cover(partitions);
+            }
+            let arrival =
+                consumer.next(if self.batch.rows() > 0 || merge.is_filling() { Duration::ZERO } else { IDLE })?;
+            let is_idle = matches!(arrival, Arrival::Nothing);
+            has_news |= matches!(arrival, Arrival::Message(_) | Arrival::CaughtUp(_));
             match arrival {
-                Arrival::Message(message) if backlog.reach(message.partition(), message.offset() + 1) || !until_end => {
-                    if merge.covers(message.partition()) {
-                        merge.add(message.detach(), consumer)?
+                Arrival::Message(message) => {
+                    let (partition, next) = (message.partition(), message.offset() + 1);
+                    lag.arrived(partition, next);
+                    if !backlog.reach(partition, next) && until_end {
+                        continue;
+                    }
+                    let is_filling = if merge.covers(partition) {
+                        merge.add(message.detach(), consumer)?;
+                        merge.is_filling()
                     } else {
-                        self.take(&message)?
+                        self.take(&message)?;
+                        self.batch.rows() > 1
+                    };
+                    // The clock is read only between batches.
+                    if is_filling {
+                        continue;
                     }
                 }
-                Arrival::Message(_) => {}
-                // The last offsets may be those of a transaction's markers, which no consumer sees.
-                Arrival::CaughtUp(partition) => _ = backlog.reach(partition, i64::MAX),
+                Arrival::CaughtUp(partition) => {
+                    // The last offsets may be those of a transaction's markers, which no consumer sees.
+                    backlog.reach(partition, i64::MAX);
+                    lag.clear(partition);
+                }
                 Arrival::Revoked(partitions) => self.give_back(&partitions)?,
-                Arrival::Nothing => self.work()?,
+                Arrival::Nothing => {}
             }
-            while let Some(message) = merge.next(backlog, consumer)? {
-                self.take(&message)?;
+            let now = Instant::now();
+            if merge.covers(0) {
+                lag.refresh(consumer);
+                self.take_merged((&mut merge, &mut ranking), Outlook { backlog, lag: &lag, now: Some(now) })?;
             }
-            // The clock is read only between batches.
-            if is_message && self.batch.rows() > 1 && merge.is_over() {
-                continue;
+            if is_idle {
+                self.work()?;
+                if let Some(step) = stopwatch.lap().filter(|_| self.clocks.are_running && self.stop.is_none()) {
+                    lag.refresh(consumer);
+                    has_news |= self.tick(step, |partition| !backlog.awaits(partition) && !lag.is_behind(partition))?;
+                }
             }
-            if has_news && Instant::now() >= due {
+            if has_news && now >= due {
                 self.catch_up(backlog, &merge)?;
                 let saving = self.make_checkpoint(false)?;
                 // However large the state grows, saving it takes at most a tenth of the time.
@@ -64,7 +90,20 @@ impl<O: Operator<State: Serialize>, K: SharedSink<O>> Driver<'_, O, K> {
                 }
             }
         }
+        self.take_merged((&mut merge, &mut ranking), Outlook { backlog, lag: &lag, now: None })?;
         self.catch_up(backlog, &merge)
+    }
+
+    fn take_merged(
+        &mut self,
+        (merge, ranking): (&mut Merge, &mut Ranking<'_, O>),
+        outlook: Outlook<'_>,
+    ) -> Result<(), Fault> {
+        merge.rank(Instant::now(), |messages| ranking.ranks_of(messages));
+        while let Some(message) = merge.next(outlook, self.consumer)? {
+            self.take(&message)?;
+        }
+        Ok(())
     }
 
     fn subscribe(&mut self, backlog: &mut Backlog) -> Result<(), Fault> {

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::batch::MessageBatch;
 use super::checkpoint::{At, Checkpoint, PER_PARTITION, first_number, offset_of};
+use super::clocks::Clocks;
 use crate::engine::{self, Identity};
 use crate::error::Fault;
 use crate::io::connector::kafka::{KafkaConsumer, envelope_of};
@@ -27,6 +28,7 @@ pub struct Driver<'a, O: Operator, K> {
     pub sink: K,
     pub identity: Identity,
     pub checkpoint: Checkpoint<O::State>,
+    pub clocks: Clocks,
     pub batch: MessageBatch<'a>,
     pub chunk: Box<dyn Chunk>,
     pub pusher: Pusher<O::Work>,
@@ -125,9 +127,48 @@ impl<O: Operator<State: Serialize>, K: SharedSink<O>> Driver<'_, O, K> {
         self.messages += messages as u64;
         self.observer.progress(false, self.messages, None);
         let stream = if self.job.is_observed { 0 } else { partition };
-        self.write(stream, |Self { pusher, operator, checkpoint, chunk, sink, .. }| {
-            let pushed = pusher.push((*operator, &mut checkpoint.partition(stream).state), chunk, sink);
+        self.write(stream, |Self { pusher, operator, checkpoint, clocks, chunk, sink, .. }| {
+            let state = &mut checkpoint.partition(stream).state;
+            let pushed = match clocks.are_running {
+                true => pusher.push_live((*operator, state, clocks.of(stream)), chunk, sink),
+                false => pusher.push((*operator, state), chunk, sink),
+            };
             pushed.map_err(|error| error.into_fault(&**chunk, operator.plan()))
+        })
+    }
+
+    /// Moves the clocks of the streams that are read to their end, and tells whether that has let anything out.
+    pub fn tick(&mut self, step: i64, is_read: impl Fn(usize) -> bool) -> Result<bool, Fault> {
+        let Self { job, operator, checkpoint: Checkpoint { partitions, .. }, clocks, .. } = self;
+        let rests = clocks.rests(step);
+        let runs = |stream: i32| match job.is_observed {
+            true => stream == 0 && partitions.keys().all(|&number| is_read(number as usize)),
+            false => is_read(stream as usize),
+        };
+        for (&number, partition) in partitions.iter().filter(|(number, _)| runs(**number)) {
+            let clock = clocks.of(number);
+            clock.now += step;
+            if !rests && operator.is_due(&partition.state, clock) {
+                clocks.due.push(number);
+            }
+        }
+        if self.clocks.due.is_empty() {
+            return Ok(false);
+        }
+        if self.job.folder.is_some() {
+            let saving = self.save()?;
+            self.clocks.rest_after(saving);
+        }
+        self.advance().map(|()| true)
+    }
+
+    /// Lets out what is due by the clocks.
+    pub fn advance(&mut self) -> Result<(), Fault> {
+        std::mem::take(&mut self.clocks.due).into_iter().try_for_each(|stream| {
+            self.write(stream, |Self { pusher, operator, checkpoint, clocks, source, sink, .. }| {
+                let state = &mut checkpoint.partition(stream).state;
+                pusher.advance((*operator, state, clocks.of(stream)), source.new_chunk(), sink)
+            })
         })
     }
 
@@ -164,6 +205,7 @@ impl<O: Operator<State: Serialize>, K: SharedSink<O>> Driver<'_, O, K> {
         for &number in partitions {
             let partition = self.checkpoint.partition(number);
             (partition.next, partition.state) = Default::default();
+            self.clocks.reset(number);
         }
         self.consumer.release()
     }
@@ -183,7 +225,7 @@ impl<O: Operator<State: Serialize>, K: SharedSink<O>> Driver<'_, O, K> {
         let Some(folder) = &self.job.folder else { return Ok(Duration::ZERO) };
         self.checkpoint.file_lengths = self.job.files.settle()?;
         let start = Instant::now();
-        folder.save(&engine::save(&self.identity, &(&self.checkpoint, self.sink.save())))?;
+        folder.save(&engine::save(&self.identity, &(&self.checkpoint, self.sink.save(), &self.clocks)))?;
         Ok(start.elapsed())
     }
 

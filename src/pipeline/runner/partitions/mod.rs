@@ -5,9 +5,12 @@
 mod backlog;
 mod batch;
 mod checkpoint;
+mod clocks;
 mod consume;
 mod driver;
+mod lag;
 mod merge;
+mod ranking;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -15,6 +18,7 @@ use serde::de::DeserializeOwned;
 use self::backlog::Backlog;
 use self::batch::MessageBatch;
 use self::checkpoint::Checkpoint;
+use self::clocks::Clocks;
 use self::driver::Driver;
 use super::Pusher;
 use crate::engine::{self, Identity};
@@ -22,10 +26,12 @@ use crate::error::Fault;
 use crate::io::connector::{Address, Layout};
 use crate::io::format::Kind;
 use crate::pipeline::topic::Start;
-use crate::pipeline::{Observer, Operator, SharedSink, Source, Topic, TopicJob};
+use crate::pipeline::{ClockChoice, Observer, Operator, SharedSink, Source, Topic, TopicJob};
 
 /// Saved state has it among its settings, unless the brokers give none or an earlier release wrote the state.
 const TOPIC_ID: &str = "the id of the input topic";
+/// Saved state with this setting ends with the [`Clocks`]. Earlier releases had none.
+const CLOCKS: &str = "the wall clock on live input";
 
 pub fn run<O, K>(
     Topic { mut job, consumer, sample, start }: Topic,
@@ -40,21 +46,28 @@ where
     K: SharedSink<O>,
 {
     let (name, identity) = (job.address.to_string(), with_settings(identity, &job, [source.kind, to]));
-    let (mut checkpoint, saved_sink, saved_id) = match (start, &job.folder) {
+    let (mut checkpoint, saved_sink, clocks, saved_id) = match (start, &job.folder) {
         (Start::Saved(mut saved, bytes), Some(folder)) => {
-            let saved_id = saved.take(TOPIC_ID);
-            let restored = identity.objection(&saved).map_or_else(|| engine::restore(&bytes), Err);
-            let (_, (checkpoint, saved_sink)) = restored.map_err(|reason| folder.refusal(&reason))?;
-            (checkpoint, Some(saved_sink), saved_id)
+            let (saved_id, has_clocks) = (saved.take(TOPIC_ID), saved.take(CLOCKS).is_some());
+            let restored = match identity.objection(&saved) {
+                Some(objection) => Err(objection),
+                None if has_clocks => engine::restore(&bytes).map(|(_, body)| body),
+                None => engine::restore(&bytes).map(|(_, body)| (body, Clocks::default())),
+            };
+            let ((checkpoint, saved_sink), clocks) = restored.map_err(|reason| folder.refusal(&reason))?;
+            (checkpoint, Some(saved_sink), clocks, saved_id)
         }
-        (Start::Fresh(starts), _) if !consumer.is_member => (Checkpoint::new(sample, starts), None, None),
+        (Start::Fresh(starts), _) if !consumer.is_member => {
+            (Checkpoint::new(sample, starts), None, Clocks::default(), None)
+        }
         // A group tells its members where to start.
-        _ => (Checkpoint::new(sample, Vec::new()), None, None),
+        _ => (Checkpoint::new(sample, Vec::new()), None, Clocks::default(), None),
     };
     if consumer.is_other_than(saved_id.as_deref()) {
         consumer.allow_new_topic()?;
         checkpoint.partitions.values_mut().for_each(|partition| partition.next = None);
     }
+    let identity = identity.with_switch(CLOCKS, true);
     let identity = identity.with(TOPIC_ID, consumer.topic_id.clone().or(saved_id).unwrap_or_default());
     let mut backlog = Backlog::until(checkpoint.find_places(&consumer, &job.address)?);
 
@@ -81,6 +94,7 @@ where
         sink,
         identity,
         checkpoint,
+        clocks,
         batch: MessageBatch::new(source, &name),
         chunk: source.new_chunk(),
         pusher: Pusher::default(),
@@ -88,6 +102,9 @@ where
         has_left_out_tombstones: false,
         stop: None,
     };
+    driver.advance()?;
+    let is_live = source.job.clock != ClockChoice::Event && !driver.job.until_end;
+    driver.clocks.set(is_live && operator.uses_clock(), source.job.idle);
     if driver.checkpoint.is_ending {
         driver.finish_all()?;
     }

@@ -92,7 +92,7 @@ fn a_stop_commits_no_row_that_waits_and_the_next_run_goes_on_from_it() {
 #[test]
 fn a_row_that_waits_is_not_committed_until_it_is_written() {
     let cluster = Cluster::with(&[&x(1), &x(2), GAP, GAP]);
-    let flags = "/in -o /out --kafka group.id=group --kafka auto.commit.interval.ms=50";
+    let flags = "/in -o /out --kafka group.id=group --kafka auto.commit.interval.ms=50 --clock event";
     let run = super::state::Running::of(&cluster, &arguments(&cluster, FILL, flags));
     let expect = |committed: i64, written: usize| {
         super::wait_until(|| matches!(cluster.committed(), Offset::Offset(offset) if offset >= committed));
@@ -112,7 +112,7 @@ fn a_partition_that_goes_to_another_member_is_settled_first() {
     let cluster = Cluster::new(2);
     (0..2).for_each(|partition| cluster.send(partition, [plain(&x(1)), plain(GAP)]));
     let timing = "--kafka session.timeout.ms=3000 --kafka heartbeat.interval.ms=100";
-    let arguments = arguments(&cluster, FILL, &format!("/in -o /out --kafka group.id=group {timing}"));
+    let arguments = arguments(&cluster, FILL, &format!("/in -o /out --kafka group.id=group {timing} --clock event"));
     let written = || [0, 1].map(|partition| cluster.values("out", partition));
     let first = super::state::Running::of(&cluster, &arguments);
     super::wait_until(|| written().iter().all(|values| values.len() == 1));

@@ -6,6 +6,8 @@ mod files;
 mod messages;
 mod profile;
 #[cfg(unix)]
+mod quiet;
+#[cfg(unix)]
 mod resumed;
 #[cfg(unix)]
 mod state;

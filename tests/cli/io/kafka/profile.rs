@@ -47,3 +47,44 @@ fn a_backlog_is_merged_by_timestamps_however_far_a_partition_is_ahead() {
     let means: Vec<_> = got["windows"].as_array().unwrap().iter().map(|one| &one["columns"][0]["mean"]).collect();
     assert_eq!(json!(means), json!([499.5, 1499.5, 2499.5, 3499.5, 4499.5, 5499.5]));
 }
+
+/// Hourly readings of nine days in each of three partitions. `stamp` gives a timestamp for a partition and an hour.
+fn nine_days(stamp: fn(i64, i64) -> i64) -> Cluster {
+    let cluster = Cluster::new(3);
+    for partition in 0..3 {
+        let reading = |hour: i64| Message {
+            timestamp: stamp(partition, hour),
+            ..plain(&format!("{{\"t\":\"2024-01-{:02}T{:02}:00:00Z\",\"x\":{partition}}}", 1 + hour / 24, hour % 24))
+        };
+        cluster.send(partition as i32, (0..100).map(reading).chain([tombstone()]).chain((100..9 * 24).map(reading)));
+    }
+    cluster
+}
+
+fn volumes(cluster: &Cluster) -> Vec<Value> {
+    profile(cluster, &["--window", "1d"])["windows"].as_array().unwrap().iter().map(|it| it["volume"].clone()).collect()
+}
+
+#[test]
+fn a_backlog_gives_one_window_a_day_whatever_the_timestamps_are() {
+    let stamps: [fn(i64, i64) -> i64; 4] = [
+        |_, hour| 1000 * (1_704_067_200 + 3600 * hour),
+        |partition, hour| 1 + 1000 * partition + hour,
+        |partition, hour| 1 + hour * (1 + 7 * partition),
+        |_, _| 1,
+    ];
+    stamps.into_iter().for_each(|stamp| assert_eq!(volumes(&nine_days(stamp)), [72; 9]));
+}
+
+#[test]
+fn a_stamp_in_the_far_future_does_not_keep_its_partition_back() {
+    let cluster = Cluster::new(2);
+    let reading = |minute: i64| plain(&format!("{{\"t\":{},\"x\":1}}", 1_704_067_200 + 60 * minute));
+    cluster.send(0, [0, 9_000_000].into_iter().chain(1..2880).map(reading));
+    cluster.send(1, (0..2880).map(reading));
+    let got = profile(&cluster, &["--window", "1d", "-e", "schema { t: time(\"unix\") }"]);
+    let starts: Vec<_> =
+        got["windows"].as_array().unwrap().iter().map(|it| &it["start"].as_str().unwrap()[..10]).collect();
+    assert_eq!(starts, ["2024-01-01", "2041-02-10", "2024-01-01", "2024-01-02"]);
+    assert_eq!(got["windows"][3]["volume"], 2880);
+}

@@ -61,7 +61,8 @@ fn command(cluster: &Cluster, name: &str, text: &str, flags: &str) -> Command {
 
 fn start(cluster: &Cluster, name: &str, text: &str, flags: &str) -> Running {
     let mut command = command(cluster, name, text, flags);
-    command.stdout(Stdio::null());
+    // However long a run is left waiting, it is to give what an unbroken one does.
+    command.args(["--clock", "event"]).stdout(Stdio::null());
     Running::spawn(command)
 }
 

@@ -4,7 +4,7 @@ use std::process::{Child, Command};
 use super::{Cluster, Message, plain, tombstone, wait_until};
 
 const MEMORY: &str = include_str!("../../../stored/9cefa2c/declared.pol");
-const TOPICS: &str = "/in -o /out --log /log --state state";
+const TOPICS: &str = "/in -o /out --log /log --state state --clock event";
 const FILES: &str = "/in -o out.csv --log log.csv --mask mask.csv --state state";
 
 /// Some rows in each of two partitions, and then a tombstone.

@@ -49,7 +49,7 @@ fn an_interrupt_settles_the_rows_that_wait_and_completes_the_files() {
 #[test]
 fn a_followed_file_is_mended_across_a_rotation() {
     let sandbox = Sandbox::with(&[("in.csv", "t,x\n1,1\n1,1\n2,\n")]);
-    let files = ["in.csv", "--follow", "--log", "log.csv", "--found", "found.csv"];
+    let files = ["in.csv", "--follow", "--clock", "event", "--log", "log.csv", "--found", "found.csv"];
     let run = start(&sandbox, "dedupe; fill interpolate", &files);
     run.expect(&["t,x", "1,1"]);
     expect_ending(&sandbox, "found.csv", "\n2,\n");

@@ -1,5 +1,6 @@
 //! `pol profile`.
 
+mod alerts;
 mod columns;
 mod dimensions;
 #[cfg(unix)]

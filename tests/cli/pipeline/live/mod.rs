@@ -1,6 +1,7 @@
 //! Pipes, `--follow`, `--pace` and interrupts. No test asks how soon something happens, only that it does.
 
 mod endings;
+mod quiet;
 
 use std::fs::{self, OpenOptions};
 use std::io::{BufRead, BufReader, Read, Write};
