@@ -71,7 +71,8 @@ impl Options {
     /// To compile rules for rows that are no lines of text.
     fn request<'a>(&'a self, scenario: &'a Parsed, columns: &'a [Column], rereadable: bool) -> Request<'a> {
         let (columns, overrides) = (Some(columns), &self.overrides);
-        let environment = Environment { columns, overrides, rereadable, json: false, lines: false, prepares: false };
+        let environment =
+            Environment { columns, overrides, rereadable, may_drift: false, lines: false, prepares: false };
         let options = plan::Options { seed: self.seed.unwrap_or(scenario.declarations.seed), ..Default::default() };
         Request { scenario, environment, options, executor: self.executor }
     }

@@ -64,7 +64,7 @@ pub struct Arguments {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Outputs")]
 struct Outputs {
-    /// The repaired stream [default: standard output]
+    /// The repaired stream: a file, or a folder if the input is one or the name ends in `/` [default: standard output]
     #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
     output: PathBuf,
     /// A record for each repair, in the layout of the log of `pol run`
@@ -98,6 +98,7 @@ impl Arguments {
             inputs::follow(&mut job)?;
         }
         self.clock.apply(&mut job);
+        inputs::fit_to_output(&mut job, &self.outputs.output)?;
         job.key = self.kafka.key.clone();
         self.kafka.consuming.check(&job, &self.outputs.by_flag(), false)?;
         if self.across_keys && input_topic(&job)?.is_none() {

@@ -2,6 +2,7 @@
 
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
@@ -9,7 +10,7 @@ use crate::compiler::check::Override;
 use crate::compiler::program::recipe::Model;
 use crate::compiler::scenario::Parsed;
 use crate::error::Fault;
-use crate::io::connector::Origin;
+use crate::io::connector::{Address, InputFolder, Origin, is_descriptor};
 use crate::io::format::Kind;
 use crate::jobs::scenario_tests::{is_scenario, scenarios_in};
 use crate::pipeline::Job;
@@ -43,7 +44,7 @@ pub fn model() -> impl TypedValueParser<Value = Model> {
 }
 
 pub fn origin(path: &Path) -> Origin {
-    if path == Path::new("-") { Origin::Stdin } else { Origin::Path(path.to_owned()) }
+    if path == Path::new("-") { Origin::Stdin } else { Origin::at(path) }
 }
 
 /// Standard input if there are no paths.
@@ -63,6 +64,10 @@ pub fn expect_input(paths: &[PathBuf]) -> Result<(), Fault> {
 
 /// Has a job go on reading its last input as that grows.
 pub fn follow(job: &mut Job) -> Result<(), Fault> {
+    if let Some(Origin::Folder(folder)) = job.inputs.last() {
+        let message = format!("--follow reads one file as it grows, and {} is a folder", folder.path.display());
+        return Err(Fault::new(message).help("name the file").in_usage());
+    }
     // A pipe is followed anyway.
     if let Some(last) = job.inputs.last_mut().filter(|last| last.size().is_some())
         && let Origin::Path(path) = last
@@ -76,6 +81,41 @@ pub fn follow(job: &mut Job) -> Result<(), Fault> {
     Ok(())
 }
 
+/// A folder gives a folder, unless the output is named like a file and the input is not, as Spark's `t.parquet/` is.
+pub fn is_folder_output(job: &Job, path: &Path) -> bool {
+    let is_named_like_file = |path: &Path| Kind::of_path(path).is_some();
+    let is_like_input = |input: &Origin| matches!(input, Origin::Folder(folder) if is_named_like_file(&folder.path) || !is_named_like_file(path));
+    if path == Path::new("-") || Address::is_meant_by(path) || is_descriptor(path) {
+        false
+    } else if path.to_string_lossy().ends_with(std::path::is_separator) {
+        true
+    } else if path.exists() {
+        path.is_dir() && job.inputs.iter().any(|input| matches!(input, Origin::Folder(_)))
+    } else {
+        job.inputs.iter().any(is_like_input)
+    }
+}
+
+/// Fails unless the job can write this `output`. For a folder, a single file is read as a folder that has just it.
+pub fn fit_to_output(job: &mut Job, output: &Path) -> Result<(), Fault> {
+    if !is_folder_output(job, output) {
+        return Ok(());
+    }
+    let refusal = |reason: &str| Fault::new(format!("-o {} is a folder, {reason}", output.display())).in_usage();
+    if job.pace.is_some() || job.stamp {
+        return Err(refusal("which appears only once it is complete").help("go without --pace and --stamp"));
+    }
+    job.inputs.iter().try_for_each(Origin::find)?;
+    match &mut job.inputs[..] {
+        [Origin::Folder(_)] => Ok(()),
+        [input] if let (Origin::Path(path), Some(size)) = (&*input, input.size()) => {
+            *input = Origin::Folder(Arc::new(InputFolder::of_file(path, size)));
+            Ok(())
+        }
+        _ => Err(refusal("and needs one folder or one file as the input").help("name a file, as in -o dirty.csv")),
+    }
+}
+
 impl Inputs {
     pub fn scenario(&self) -> Result<Parsed, Fault> {
         self.scenario_with("rules", Parsed::new)
@@ -84,7 +124,7 @@ impl Inputs {
     /// `parse` reads the text of `-e`, which holds `what`.
     pub fn scenario_with(&self, what: &str, parse: fn(&Path, &str) -> Parsed) -> Result<Parsed, Fault> {
         let file = self.paths.first().filter(|_| self.rules.is_none());
-        if let Some(path) = file.filter(|path| Kind::of_path(path).is_some()) {
+        if let Some(path) = file.filter(|path| Kind::of_path(path).is_some() || path.is_dir()) {
             let fault = Fault::new(format!("{} is data, and the scenario comes first", path.display())).in_usage();
             return Err(fault.help(format!("name the scenario and then the input, or give the {what} with -e")));
         }
@@ -103,8 +143,10 @@ impl Inputs {
         let Some((first, rest)) = self.paths.split_first().filter(|_| self.rules.is_none()) else {
             return Ok(vec![self.clone()]);
         };
+        let has_scenarios =
+            |path: &PathBuf| path.is_dir() && scenarios_in(std::slice::from_ref(path)).is_ok_and(|all| !all.is_empty());
         let (more, inputs): (Vec<_>, Vec<_>) =
-            rest.iter().cloned().partition(|path| is_scenario(path) || path.is_dir());
+            rest.iter().cloned().partition(|path| is_scenario(path) || has_scenarios(path));
         let mut scenarios = Vec::new();
         for path in [first.clone()].into_iter().chain(more) {
             scenarios.extend(if path.is_dir() { scenarios_in(&[path])? } else { vec![path] });

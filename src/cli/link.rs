@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 #[cfg(feature = "kafka")]
 use std::sync::Arc;
 
+use super::inputs::is_folder_output;
 use super::kafka::{Consuming, input_topic};
 use crate::compiler::scenario::Parsed;
 use crate::error::Fault;
@@ -88,6 +89,7 @@ impl<'a> Link<'a> {
         let outlet = match Address::of(path)? {
             #[cfg(feature = "kafka")]
             Some(address) => self.create_topic(flag, &address)?,
+            _ if flag == "-o" && is_folder_output(self.job, path) => self.staged.create_folder(path)?,
             _ => self.create_file(flag, path)?,
         };
         self.has_columnar_output |= outlet.kind().is_some_and(|kind| !kind.is_lines());

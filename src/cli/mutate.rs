@@ -18,7 +18,7 @@ Examples:
 
 The exit status is 3 if --min is not met, and else 0.")]
 pub struct Arguments {
-    /// The tables that the checks read, a file each. They are never changed
+    /// The tables that the checks read, a file or a folder each. They are never changed
     #[arg(value_name = "INPUT", required = true)]
     inputs: Vec<PathBuf>,
     /// A line for `sh`, with {dir} for a folder that holds all inputs. It catches a fault by a status other than 0

@@ -68,7 +68,7 @@ pub struct Arguments {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Outputs")]
 struct Outputs {
-    /// The polluted stream [default: standard output]
+    /// The polluted stream: a file, or a folder if the input is one or the name ends in `/` [default: standard output]
     #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
     output: PathBuf,
     /// Put the columns `_id` and `_stream` first
@@ -144,6 +144,7 @@ pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     arguments.live.apply(&mut job)?;
     arguments.clock.apply(&mut job);
     arguments.source.expect_input(&scenario)?;
+    inputs::fit_to_output(&mut job, &arguments.outputs.output)?;
 
     let seed = arguments.seed.unwrap_or(scenario.declarations.seed);
     let sweep = Sweep::new(seed, arguments.repeat, &arguments.vary, &arguments.source.set)?;

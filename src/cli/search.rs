@@ -7,6 +7,7 @@ use super::trials::{self, Command, Flags, Progress};
 use super::{Verdict, console};
 use crate::data::text::counted;
 use crate::error::Fault;
+use crate::io::connector::copies;
 use crate::jobs::faults::Ending;
 use crate::jobs::search::{self, Finding, Goal, LEAST_RUNS, Report, Request};
 use crate::pipeline::{Failure, Job};
@@ -25,7 +26,7 @@ Examples:
 
 The exit status is 3 with a finding, and 0 without.")]
 pub struct Arguments {
-    /// A file on which the command works. It is never changed
+    /// A file or a folder on which the command works. It is never changed
     input: PathBuf,
     /// A line for `sh`, with {} for the path of a polluted copy
     #[arg(long, value_name = "COMMAND")]
@@ -48,7 +49,7 @@ pub struct Arguments {
 impl Arguments {
     /// Those of the scenario, the copy, the two streams and the output on the clean input.
     fn paths(&self) -> [PathBuf; 5] {
-        let copy = self.input.file_name().unwrap_or_default();
+        let copy = copies::name_of(&self.input);
         let [scenario, stdout, stderr, clean] =
             [SCENARIO, "found.stdout", "found.stderr", "clean.stdout"].map(Path::new);
         [scenario, copy.as_ref(), stdout, stderr, clean].map(|name| self.output.join(name))
@@ -69,6 +70,13 @@ pub fn run(arguments: &Arguments) -> Result<Verdict, Failure> {
     }
     if output.ancestors().find(|path| path.exists()).is_some_and(|path| !path.is_dir()) {
         return Err(Fault::new(format!("-o needs a folder, and {} cannot be one", output.display())).in_usage().into());
+    }
+
+    if let [_, copy, ..] = arguments.paths()
+        && copy.is_dir()
+    {
+        let fault = Fault::new(format!("{} is there already, and a finding would mix with it", copy.display()));
+        return Err(fault.help("remove it, or name another folder with -o").into());
     }
 
     super::signals::catch(&[]);
@@ -95,8 +103,10 @@ fn save(arguments: &Arguments, finding: &Finding, report: &Report) -> Result<(),
     std::fs::create_dir_all(folder).map_err(|cause| Fault::io("create", &folder.display().to_string(), &cause))?;
     let Finding { scenario, bytes, outcome, .. } = finding;
     let contents = [scenario.as_bytes(), bytes, &outcome.stdout, &outcome.stderr, &report.clean.stdout];
-    for (path, bytes) in arguments.paths().iter().zip(contents) {
-        std::fs::write(path, bytes).map_err(|cause| Fault::io("write", &path.display().to_string(), &cause))?;
+    let paths = arguments.paths();
+    for (path, bytes) in paths.iter().zip(contents) {
+        copies::write(path, bytes, *path == paths[1] && arguments.input.is_dir())
+            .map_err(|cause| Fault::io("write", &path.display().to_string(), &cause))?;
     }
     Ok(())
 }

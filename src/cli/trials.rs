@@ -1,7 +1,6 @@
 //! What `pol search` and `pol mutate` share: their flags, the user's command on copies of the inputs, and progress.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -14,7 +13,7 @@ use crate::compiler::scenario::Parsed;
 use crate::compiler::syntax::ast::Literal;
 use crate::compiler::syntax::parse_literal;
 use crate::error::Fault;
-use crate::io::connector::Origin;
+use crate::io::connector::{Origin, copies};
 use crate::jobs::faults::{Faults, Filter, Outcome, Polluted, Program, Settings, Watcher};
 use crate::jobs::scenario_tests::is_scenario;
 
@@ -116,8 +115,8 @@ pub struct Command {
 impl Command {
     pub fn on_file(command: &str, input: &Path) -> Result<Self, Fault> {
         let placeholder = Placeholder { flag: "--run", text: "{}", variable: "POL_INPUT", example: "python job.py {}" };
-        let (script, name) = (Script::new(command, placeholder)?, input.file_name().unwrap_or_default());
-        let name = if script.quotes_path { plain_name(&name.to_string_lossy()).into() } else { name.to_owned() };
+        let (script, name) = (Script::new(command, placeholder)?, copies::name_of(input));
+        let name = if script.quotes_path { plain_name(&name.to_string_lossy()).into() } else { name };
         Ok(Self { script, variable: placeholder.variable, files: vec![(input.to_owned(), name)], takes_folder: false })
     }
 
@@ -125,7 +124,7 @@ impl Command {
         let placeholder = Placeholder { flag: "--check", text: "{dir}", variable: "POL_DIR", example: "./check {dir}" };
         let mut files = Vec::<(PathBuf, OsString)>::new();
         for input in inputs {
-            let name = input.file_name().unwrap_or_default();
+            let name = &copies::name_of(input);
             if let Some((other, _)) = files.iter().find(|(_, taken)| taken == name) {
                 let message = format!("{} and {} would have one name in the folder", other.display(), input.display());
                 return Err(Fault::new(message).help("name each input once, and rename one of two alike").in_usage());
@@ -144,11 +143,8 @@ impl Command {
         for (at, (input, name)) in self.files.iter().enumerate() {
             let place = folder.join(name);
             let written = match copy.filter(|(replaced, _)| *replaced == at) {
-                Some((_, copy)) => fs::write(&place, &copy.bytes),
-                // `fs::copy` would pass on that an input is read-only.
-                None => {
-                    File::open(input).and_then(|mut from| io::copy(&mut from, &mut File::create(&place)?).map(drop))
-                }
+                Some((_, copy)) => copies::write(&place, &copy.bytes, input.is_dir()),
+                None => copies::copy(input, &place),
             };
             written
                 .map_err(|cause| Fault::io("copy", &format!("{} to {}", input.display(), folder.display()), &cause))?;

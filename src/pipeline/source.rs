@@ -7,6 +7,7 @@ use crate::data::table::Word;
 use crate::error::Fault;
 use crate::io::bytes::{InputHandle, is_interrupted};
 use crate::io::connector::Origin;
+use crate::io::dataset::FolderReader;
 use crate::io::format::json::Survey;
 use crate::io::format::{self, Chunk, Input, Kind, Reader};
 
@@ -40,15 +41,21 @@ impl<'a> Source<'a> {
         if job.inputs[0].size().is_none() {
             scenario.expect_well_formed(&job.overrides)?;
         }
-        job.inputs.iter().try_for_each(Origin::find).and_then(|()| Self::at_start(scenario, job)).or_else(|fault| {
+        let source = job.inputs.iter().try_for_each(Origin::find).and_then(|()| Self::at_start(scenario, job));
+        let source = source.or_else(|fault| {
             scenario.expect_well_formed(&job.overrides)?;
-            Err(fault.into())
-        })
+            Err(Failure::from(fault))
+        })?;
+        let notices = source.reader.downcast::<FolderReader>().into_iter().flat_map(|folder| &folder.notices);
+        notices.for_each(|notice| source.handle.notice(notice.clone()));
+        Ok(source)
     }
 
     /// Reads files of JSON once ahead, if the sample may lack some of the columns that are asked for.
     pub fn at_start(scenario: &'a Parsed, job: &'a Job) -> Result<Self, Fault> {
         let mut source = Self::opened(scenario, job, scenario.for_reader())?;
+        // The files of a folder may differ in their keys, and all of those are columns.
+        source.declarations.reach.late_keys |= source.reader.downcast().is_some_and(FolderReader::has_late_keys);
         let may_look = source.kind == Kind::Jsonl && source.size.is_some();
         let survey = may_look.then(|| Survey::new(&source.declarations, source.reader.columns())).flatten();
         let Some(mut survey) = survey else { return Ok(source) };
@@ -65,10 +72,16 @@ impl<'a> Source<'a> {
 
     fn opened(scenario: &'a Parsed, job: &'a Job, declarations: Declarations) -> Result<Self, Fault> {
         let handle = InputHandle::default();
-        let input = open(job, 0, &handle)?;
-        let (kind, size) = (input.kind, job.inputs.iter().map(Origin::size).sum());
-        let reader = format::open(input, &declarations)?;
-        Ok(Self { scenario, job, declarations, kind, reader, topic: None, handle, size, opened: 1, rows: 0 })
+        let (kind, reader, opened): (_, Box<dyn Reader>, _) =
+            if job.inputs.iter().any(|it| matches!(it, Origin::Folder(_))) {
+                let reader = FolderReader::open(&job.inputs, job.from, &declarations, &handle)?;
+                (reader.kind(), Box::new(reader), job.inputs.len())
+            } else {
+                let input = open(job, 0, &handle)?;
+                (input.kind, format::open(input, &declarations)?, 1)
+            };
+        let size = job.inputs.iter().map(Origin::size).sum();
+        Ok(Self { scenario, job, declarations, kind, reader, topic: None, handle, size, opened, rows: 0 })
     }
 
     #[cfg(feature = "kafka")]
@@ -90,7 +103,7 @@ impl<'a> Source<'a> {
             columns: Some(self.reader.columns()),
             overrides: &self.job.overrides,
             rereadable: self.size.is_some(),
-            json: self.kind == Kind::Jsonl && to == Kind::Jsonl,
+            may_drift: !self.job.inputs.iter().any(|input| matches!(input, Origin::Batches(_))),
             lines: to.is_lines(),
         }
     }

@@ -17,7 +17,7 @@ type Imports = BTreeMap<[String; 3], BTreeSet<String>>;
 const ORDERS: [(&str, &str); 3] = [
     ("/", "error data runtime compiler engine io pipeline jobs report tools api cli"),
     ("/compiler/", "diagnostic syntax program ir plan lower builtins check planner scenario"),
-    ("/io/", "bytes format connector"),
+    ("/io/", "bytes format connector dataset"),
 ];
 const COMMENT_OR_LITERAL: &str = r###"(?s)//[^\n]*|\bb?r##".*?"##|\bb?r#".*?"#|\bb?r".*?"|"(\\.|[^"])*"|'\\?.'"###;
 const TEST_ITEM: &str = r"(?ms)^#\[cfg\(test\)\]\n([^\n]*;$|.*?^\})";

@@ -40,7 +40,7 @@ impl Given {
     fn origin(self, argument: &str) -> Result<Origin, Fault> {
         let name = format!("`{argument}`");
         let bytes = match self {
-            Self::Path(path) => return Ok(Origin::Path(path)),
+            Self::Path(path) => return Ok(Origin::at(&path)),
             Self::Table(table) => stream(&table).map_err(|cause| Fault::new(format!("cannot read {name}: {cause}")))?,
             Self::Numbers(flags) => column_of_flags(&flags)?,
         };

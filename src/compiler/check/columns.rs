@@ -107,9 +107,13 @@ impl Columns {
         })
     }
 
-    /// The columns that may be the event time without a declaration.
+    /// The columns that may be the event time without a declaration. A partition is one only if no other is.
     pub fn times(&self) -> impl Iterator<Item = usize> {
-        self.visible().filter(|&index| self.all[index].ty == Type::Time && self.all[index].location == Location::Row)
+        let all = self
+            .visible()
+            .filter(|&index| self.all[index].ty == Type::Time && self.all[index].location == Location::Row);
+        let has_others = all.clone().any(|index| !self.all[index].is_partition);
+        all.filter(move |&index| !(has_others && self.all[index].is_partition))
     }
 
     /// The expression that gives a column of dates the time of day that another column holds.

@@ -55,8 +55,8 @@ pub struct Environment<'a> {
     pub overrides: &'a [Override],
     /// Whether a first pass over the input is possible.
     pub rereadable: bool,
-    /// Whether JSON is read and written.
-    pub json: bool,
+    /// Whether the output can have other fields than the input.
+    pub may_drift: bool,
     /// Whether the output is lines of text.
     pub lines: bool,
     /// Whether the program's preparations are to run. The columns then get the types that those see and imply.
@@ -65,7 +65,7 @@ pub struct Environment<'a> {
 
 impl Default for Environment<'_> {
     fn default() -> Self {
-        Self { columns: None, overrides: &[], rereadable: true, json: true, lines: true, prepares: false }
+        Self { columns: None, overrides: &[], rereadable: true, may_drift: true, lines: true, prepares: false }
     }
 }
 

@@ -48,9 +48,13 @@ impl Checker<'_> {
                 Diagnostic::new(&codes::NO_FIRST_PASS, span, message).help(format!("read from a file, or {way_out}")),
             );
         }
-        if traits.intersects(Traits::JSON_ONLY) && !self.environment.json {
-            let fault = Diagnostic::new(&codes::WRONG_FORMAT, span, format!("`{what}` needs JSON Lines, in and out"));
-            self.report(fault.help("in other formats, use `missing`"));
+        if traits.intersects(Traits::DRIFTS) && !self.environment.may_drift {
+            let fault = Diagnostic::new(
+                &codes::WRONG_FORMAT,
+                span,
+                format!("`{what}` changes the fields, which are fixed here"),
+            );
+            self.report(fault.help("use `pol run` on a file, or change only values, as `missing` and `raw` do"));
         }
         if traits.intersects(Traits::LINES_ONLY) && !self.environment.lines {
             self.error(&codes::WRONG_FORMAT, span, format!("`{what}` needs output that is lines of text, such as CSV"));

@@ -303,14 +303,14 @@ impl Checker<'_> {
         let mut spared = self.identifying();
         spared.extend(self.listed(except).into_iter().map(|(column, _)| column));
         let wanted = |&column: &usize| {
-            let Column { ty, name, empty, is_opaque, .. } = &self.columns[column];
+            let Column { ty, name, empty, is_opaque, is_partition, .. } = &self.columns[column];
             let in_family = match only {
                 Some(Family::Numeric) => ty.is_number(),
                 Some(Family::Text) => *ty == Type::Text && !empty,
                 // A delimiter at the end of every line makes a column that is not one.
                 None => *ty != Type::Unknown && !(name.is_empty() && *empty),
             };
-            in_family && !is_opaque && !spared.contains(&column)
+            in_family && !is_opaque && !is_partition && !spared.contains(&column)
         };
         let mut columns: Vec<_> = self.columns.visible().filter(wanted).map(|column| (column, span)).collect();
         if columns.is_empty() && !self.columns.open {

@@ -22,7 +22,8 @@ impl Checker<'_> {
             _ => None,
         });
         let is_candidate = |&at: &usize| columns[at].ty == Type::Time && named.is_none_or(|named| named == at);
-        let has_say = |&at: &usize| named.is_some() || columns[at].location == Location::Row;
+        let has_say =
+            |&at: &usize| named.is_some() || (columns[at].location == Location::Row && !columns[at].is_partition);
         let candidates = self.columns.visible().filter(is_candidate).filter(has_say);
         let mut zones: Vec<_> = candidates.map(|at| columns[at].stamps.own_zone.clone()).collect();
         zones.dedup();

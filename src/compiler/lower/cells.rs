@@ -89,6 +89,11 @@ impl Lower<'_> {
         }
     }
 
+    pub fn add_field(&mut self, field: crate::data::table::Column, value: Val, rule: usize) {
+        self.plan.added.push(field);
+        self.report(Effect::Add { field: self.plan.added.len() - 1 }, rule, [value, Val::ZERO]);
+    }
+
     /// Marks a spelling as one that is written even where the value has not changed.
     pub fn verbatim(&mut self, text: Val) -> Val {
         let marked = self.raw(Primitive::Or, text, Val::int(Texts::VERBATIM)).typed(Type::Text);
@@ -97,6 +102,9 @@ impl Lower<'_> {
 
     /// `unrounded` is the change's value before it took the column's resolution.
     pub(super) fn write(&mut self, rule: usize, column: usize, change: Change, unrounded: Val) {
+        if let edit @ crate::compiler::plan::Edit::Retype(_) = change.edit {
+            return self.report(Effect::Edit { column, edit }, rule, [Val::null(change.value.ty), change.spelling]);
+        }
         let variables = self.variables_of(column);
         self.when(change.applies, |b| {
             let unspelled = b.is_null(change.spelling);

@@ -17,7 +17,7 @@ pub use needs::{Need, Needs, Part};
 
 use super::ir::Kernel;
 use super::program::Rule;
-use crate::data::table::Column;
+use crate::data::table::{Column, Type};
 use crate::runtime::Texts;
 use crate::runtime::random::Site;
 
@@ -81,6 +81,8 @@ pub struct Plan {
     pub respelled: Vec<usize>,
     /// The columns that get nothing but nulls, and so keep their type whatever it is.
     pub emptied: Vec<usize>,
+    /// The field of each [`Effect::Add`].
+    pub added: Vec<Column>,
     pub quotas: Vec<Quota>,
     pub needs: Needs,
     /// If there are any, this is the plan of a first pass, which does nothing but feed them.
@@ -120,6 +122,10 @@ pub enum Effect {
         column: usize,
         edit: Edit,
     },
+    /// The value of a new field.
+    Add {
+        field: usize,
+    },
     Drop,
     /// The count of copies, and how much later they come.
     Duplicate,
@@ -156,6 +162,8 @@ pub enum Edit {
     Omit,
     /// The spelling is the key's new name.
     Rename,
+    /// The value stays, and is written as this type.
+    Retype(Type),
 }
 
 /// How much it matters that the event time moves forward.
@@ -182,6 +190,7 @@ impl Plan {
     pub fn labels(&self, action: &Action) -> Option<[&str; 4]> {
         let column = match action.effect {
             Effect::Edit { column, .. } => self.columns[column].name.as_str(),
+            Effect::Add { field } => self.added[field].name.as_str(),
             Effect::Drop | Effect::Duplicate | Effect::Delay | Effect::Hold | Effect::CutLine => "",
             Effect::SortKey | Effect::Enter | Effect::Episode | Effect::Probe => return None,
         };
@@ -198,6 +207,14 @@ impl Plan {
     /// Whether every tuple leaves once, at once and in the order in which it came.
     pub fn keeps_rows(&self) -> bool {
         !self.sorts && !self.paced && !self.has(Effect::moves)
+    }
+
+    /// Whether rules may change which fields a row has, or their names or types.
+    pub fn drifts(&self) -> bool {
+        self.has(|effect| match effect {
+            Effect::Edit { edit, .. } => edit != Edit::Value,
+            other => matches!(other, Effect::Add { .. }),
+        })
     }
 
     pub fn has_state(&self) -> bool {

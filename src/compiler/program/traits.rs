@@ -21,8 +21,8 @@ bitflags::bitflags! {
         const ON_NULL_ARGUMENT = 1 << 8;
         /// Writes text whatever the column's type.
         const RESPELLS = 1 << 9;
-        /// Changes the keys of a JSON object.
-        const JSON_ONLY = 1 << 10;
+        /// Changes which fields a row has, or their names or types.
+        const DRIFTS = 1 << 10;
         /// Changes a line as it is written.
         const LINES_ONLY = 1 << 11;
         /// Needs `@start` or `@end`: the event time, and a first pass unless `span` is declared.

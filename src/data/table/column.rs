@@ -14,6 +14,8 @@ pub struct Column {
     pub name: String,
     pub ty: Type,
     pub location: Location,
+    /// Whether the names of folders hold its values.
+    pub is_partition: bool,
     /// The `n` of `float(n)`.
     pub decimals: Option<u8>,
     /// What an error's drawn or computed result is rounded to, beside `decimals`.
@@ -78,6 +80,7 @@ impl Column {
             name: name.into(),
             ty,
             location: Location::Row,
+            is_partition: false,
             decimals,
             resolution: Resolution::Unlimited,
             declared: false,

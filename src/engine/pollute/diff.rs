@@ -51,7 +51,7 @@ pub struct Touched {
     pub value: Word,
     pub text: Piece,
     pub clean_text: Piece,
-    /// The new name of a JSON key, with the shape and text that the cell had then.
+    /// The new name of its field, with the shape and text that the cell had then.
     pub renamed: Option<(Piece, Shape, Piece)>,
 }
 
@@ -64,8 +64,10 @@ pub enum Shape {
     Null,
     /// Text, whatever the column's type.
     Verbatim,
-    /// Its JSON key is gone.
+    /// Its field is gone.
     Absent,
+    /// JSON as it stands. Only a writer gives a cell this shape.
+    Literal,
 }
 
 impl Piece {
@@ -97,6 +99,13 @@ impl Diff {
     /// The id as the log and `--ids` write it.
     pub fn id_text<'a>(&'a self, digits: &'a mut itoa::Buffer) -> &'a [u8] {
         self.id.map_or_else(|| digits.format(self.position).as_bytes(), |id| self.get(id))
+    }
+
+    pub fn retain_entries(&mut self, stays: impl Fn(&Entry) -> bool) {
+        if let Some((_, entry)) = &mut self.cut {
+            *entry = self.entries[..*entry].iter().filter(|entry| stays(entry)).count();
+        }
+        self.entries.retain(stays);
     }
 
     /// For the writer, once it has tried the cut: the characters that are left and the first column that is damaged,

@@ -114,6 +114,16 @@ impl<'a> Differ<'a> {
         let (diff, row) = (&mut self.diff, event.row as usize);
         let mut entry = Entry { action: event.action, before: Piece::default(), after: Piece::default() };
         match effect {
+            Effect::Edit { column, edit: Edit::Retype(ty) } => {
+                return self.retype(input, batch, entry, (row, column), ty);
+            }
+            Effect::Add { field } => {
+                entry.after = match &self.plan.added[field] {
+                    field if field.ty.is_null(event.value) => Piece::default(),
+                    field if field.ty == Type::Text => self.add_adapted(&batch.texts.bytes(event.value)),
+                    field => diff.add(|text| field.write(event.value, b"", text)),
+                }
+            }
             Effect::Edit { column, edit } => return self.remove_key(input, batch, event, column, edit),
             Effect::Drop => {
                 diff.entries.clear();
@@ -137,7 +147,15 @@ impl<'a> Differ<'a> {
             // A copy gets the record of its `duplicate` as it leaves.
             Effect::CutLine | Effect::Duplicate | Effect::Enter | Effect::Probe => return,
         }
-        diff.entries.push(entry);
+        self.diff.entries.push(entry);
+    }
+
+    /// Whether that is a change depends on the format, so the writer has the last word on this record.
+    fn retype(&mut self, input: &dyn CleanCells, batch: &Batch, entry: Entry, (row, column): (usize, usize), ty: Type) {
+        let (place, _) = self.touch(input, batch, row, column);
+        let Touched { text, renamed, .. } = self.diff.cells[place];
+        let after = self.diff.add(|text| text.extend(ty.to_string().bytes()));
+        self.diff.entries.push(Entry { before: renamed.map_or(text, |(.., text)| text), after, ..entry });
     }
 
     /// The place of a cell in the diff, and its clean value.

@@ -5,6 +5,7 @@ use std::io::{self, BufReader, Cursor, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::InputFolder;
 use crate::error::Fault;
 use crate::io::bytes::{BrokenInput, Follower, InputHandle, Pipe, WaitingReader};
 use crate::io::format::{Batches, Input, Kind};
@@ -14,6 +15,8 @@ pub enum Origin {
     Path(PathBuf),
     /// A file that is read as it grows.
     Followed(PathBuf),
+    /// All its files, which only `io::dataset` opens.
+    Folder(Arc<InputFolder>),
     Stdin,
     Memory {
         name: String,
@@ -23,9 +26,15 @@ pub enum Origin {
 }
 
 impl Origin {
+    /// The file or the folder at a path.
+    pub fn at(path: &Path) -> Self {
+        if path.is_dir() { Origin::Folder(Arc::new(InputFolder::new(path))) } else { Origin::Path(path.to_owned()) }
+    }
+
     pub fn name(&self) -> String {
         match self {
             Origin::Path(path) | Origin::Followed(path) => path.display().to_string(),
+            Origin::Folder(folder) => folder.path.display().to_string(),
             Origin::Stdin => "standard input".to_owned(),
             Origin::Memory { name, .. } => name.clone(),
             Origin::Batches(_) => Batches::NAME.to_owned(),
@@ -37,6 +46,9 @@ impl Origin {
         match self {
             Origin::Path(path) => {
                 path.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len())
+            }
+            Origin::Folder(folder) => {
+                Some(folder.listing().map_or(0, |all| all.files.iter().map(|(_, size)| size).sum()))
             }
             Origin::Followed(_) | Origin::Stdin => None,
             Origin::Memory { bytes, .. } => Some(bytes.len() as u64),
@@ -51,6 +63,9 @@ impl Origin {
 
     /// Fails for a file that is not there, which is better known before the inputs ahead of it are read.
     pub fn find(&self) -> Result<(), Fault> {
+        if let Origin::Folder(folder) = self {
+            return folder.listing().map(drop);
+        }
         let (Origin::Path(path) | Origin::Followed(path)) = self else { return Ok(()) };
         if super::Address::of(path)?.is_some() {
             let fault = Fault::new("only `pol run`, `pol clean` and `pol profile` read a topic").in_usage();
@@ -62,7 +77,7 @@ impl Origin {
 
     /// Reads it to its end, so that it can be read any number of times.
     pub fn in_memory(&self) -> Result<Self, Fault> {
-        if matches!(self, Origin::Memory { .. } | Origin::Batches(_)) {
+        if matches!(self, Origin::Memory { .. } | Origin::Batches(_) | Origin::Folder(_)) {
             return Ok(self.clone());
         }
         Self::read_whole(self.open(&InputHandle::default())?)
@@ -85,6 +100,7 @@ impl Origin {
                 let (bytes, batches) = (Box::new(io::empty()), Some(batches.clone()));
                 return Ok(Input { name, kind: Kind::Arrow, bytes, file, batches, is_last: true, resumes: false });
             }
+            Origin::Folder(_) => return Err(Fault::new(format!("cannot read {name}: it is a folder"))),
             Origin::Memory { bytes, .. } => Box::new(Cursor::new(bytes.clone())),
             Origin::Followed(path) => Box::new(Follower::open(path, handle.clone()).map_err(fault)?),
             Origin::Stdin if !self.is_endless() => Box::new(io::stdin()),

@@ -3,25 +3,27 @@
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tempfile::TempPath;
 
+use super::staged_folder::StagedFolder;
 use crate::error::Fault;
 use crate::io::bytes::{waits, was_aborted};
-use crate::io::format::Outlet;
+use crate::io::format::{FolderOutlet, Outlet};
 
 /// Outputs that are written beside their places and moved there together. Dropping it removes them.
 #[derive(Default)]
 pub struct Staged {
     files: Vec<(TempPath, PathBuf)>,
+    folders: Vec<Arc<StagedFolder>>,
     in_place: bool,
 }
 
 impl Staged {
     /// For a run that may never end, whose files are read while they grow.
     pub fn in_place() -> Self {
-        Self { files: Vec::new(), in_place: true }
+        Self { files: Vec::new(), folders: Vec::new(), in_place: true }
     }
 
     /// A device or a named pipe is written in place, and `-` is standard output.
@@ -39,6 +41,15 @@ impl Staged {
             return Outlet::new(&name, Box::new(waits::WatchedWriter(file))).map(Outlet::live);
         }
         Outlet::new(&name, Box::new(file))
+    }
+
+    pub fn create_folder(&mut self, path: &Path) -> Result<Outlet, Fault> {
+        let (name, mut unfinished) = (path.display().to_string(), unfinished());
+        let folder = StagedFolder::new(path, resolved(path)).map_err(|cause| Fault::io("write", &name, &cause))?;
+        unfinished.hidden.push(folder.hidden.path().to_owned());
+        let folder = Arc::new(folder);
+        self.folders.push(folder.clone());
+        Ok(Outlet::of_folder(name, folder))
     }
 
     fn file(&mut self, path: &Path) -> io::Result<File> {
@@ -66,6 +77,10 @@ impl Staged {
         if was_aborted() {
             return Err(Fault::new("interrupted"));
         }
+        for folder in self.folders.drain(..) {
+            unfinished.hidden.retain(|hidden| hidden != folder.hidden.path());
+            folder.commit()?;
+        }
         self.files.drain(..).try_for_each(|(staged, place)| {
             unfinished.hidden.retain(|hidden| *hidden != *staged);
             staged.persist(&place).map_err(|failure| Fault::io("write", &place.display().to_string(), &failure.error))
@@ -75,7 +90,7 @@ impl Staged {
     /// Removes the hidden files of a program that is about to exit. No thread can make or commit any afterwards.
     pub fn discard_all() {
         let unfinished = unfinished();
-        unfinished.hidden.iter().for_each(|hidden| _ = fs::remove_file(hidden));
+        unfinished.hidden.iter().for_each(|hidden| _ = fs::remove_file(hidden).or_else(|_| fs::remove_dir_all(hidden)));
         std::mem::forget(unfinished);
     }
 
@@ -85,8 +100,25 @@ impl Staged {
     }
 }
 
+impl FolderOutlet for StagedFolder {
+    fn create(&self, relative: &Path) -> Result<Outlet, Fault> {
+        // A signal must not remove the folder while a file is made in it.
+        let _unfinished = unfinished();
+        self.create_file(relative)
+    }
+
+    fn replaced_files(&self) -> Result<Vec<PathBuf>, Fault> {
+        self.files_in_its_place()
+    }
+}
+
 impl Drop for Staged {
     fn drop(&mut self) {
+        for folder in self.folders.drain(..) {
+            let mut unfinished = unfinished();
+            unfinished.hidden.retain(|hidden| hidden != folder.hidden.path());
+            drop(folder);
+        }
         for (staged, place) in self.files.drain(..) {
             let mut unfinished = unfinished();
             unfinished.hidden.retain(|hidden| *hidden != *staged);
@@ -140,7 +172,7 @@ impl Write for CreatedLate {
 /// Where a path leads, through links, even if there is no file yet.
 pub fn resolved(path: &Path) -> PathBuf {
     const MOST_LINKS: usize = 40;
-    let mut path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+    let mut path = path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned());
     for _ in 0..MOST_LINKS {
         let Ok(target) = fs::read_link(&path) else { break };
         path.pop();

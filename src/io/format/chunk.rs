@@ -2,8 +2,9 @@
 
 use std::any::Any;
 use std::ops::Range;
+use std::sync::Arc;
 
-use super::Envelopes;
+use super::{Envelopes, FileSchema, Stored};
 use crate::compiler::plan::Plan;
 use crate::data::table::{Column, Type};
 use crate::engine::pollute::{CleanCells, Diff};
@@ -39,6 +40,30 @@ pub trait Chunk: CleanCells + Any + Send {
 
     /// Gives back the room that it has beyond its rows, as it is kept for long and not refilled.
     fn shrink(&mut self) {}
+
+    /// Whether rows that wait must leave after its own, as no later file of the output can take them.
+    fn releases_waiting_rows(&self) -> bool {
+        false
+    }
+
+    /// The chunk of a file's own format, if this one wraps that.
+    fn inner(&mut self) -> Option<&mut dyn Chunk> {
+        None
+    }
+
+    /// That of its file, if the files of the stream may differ in theirs.
+    fn file_schema(&self) -> Option<&Arc<FileSchema>> {
+        None
+    }
+
+    /// For a well-formed row of a format that is text.
+    fn stored(&self, _row: usize, _column: usize) -> Stored {
+        Stored::Untyped
+    }
+
+    fn stored_in_rows(&self, rows: Range<usize>, column: usize, out: &mut Vec<Stored>) {
+        out.extend(rows.map(|row| self.stored(row, column)));
+    }
 
     /// Where a row stands, such as `in.csv:12`.
     fn place(&self, row: usize) -> String;

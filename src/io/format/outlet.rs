@@ -1,7 +1,7 @@
 //! Where bytes go, compressed if the name asks for it.
 
 use std::io::{self, ErrorKind, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use flate2::write::GzEncoder;
@@ -11,6 +11,17 @@ use crate::error::Fault;
 use crate::io::bytes::waits;
 
 type Destination = Box<dyn Write + Send>;
+
+/// Makes the file that goes on from the last one.
+pub type Sequel = Arc<dyn Fn() -> Result<Outlet, Fault> + Send + Sync>;
+
+/// An output that takes files.
+pub trait FolderOutlet: Send + Sync {
+    fn create(&self, relative: &Path) -> Result<Outlet, Fault>;
+
+    /// The files that are lost once it takes its place.
+    fn replaced_files(&self) -> Result<Vec<PathBuf>, Fault>;
+}
 
 pub struct Outlet {
     pub name: String,
@@ -23,6 +34,10 @@ pub struct Outlet {
     producer: Option<Arc<dyn MessageSink>>,
     /// Takes record batches in place of bytes.
     pub collector: Option<Collector>,
+    /// Takes files in place of bytes.
+    pub folder: Option<Arc<dyn FolderOutlet>>,
+    /// If it is a file of such a folder.
+    pub sequel: Option<Sequel>,
 }
 
 enum Stream {
@@ -47,7 +62,16 @@ impl Outlet {
     }
 
     fn of(name: String, stream: Stream) -> Self {
-        Self { name, stream, is_live: false, is_side: false, producer: None, collector: None }
+        Self {
+            name,
+            stream,
+            is_live: false,
+            is_side: false,
+            producer: None,
+            collector: None,
+            folder: None,
+            sequel: None,
+        }
     }
 
     pub fn stdout() -> Result<Self, Fault> {
@@ -76,6 +100,10 @@ impl Outlet {
     pub fn topic(name: String, producer: Arc<dyn MessageSink>) -> Self {
         let stream = Stream::Plain(Box::new(io::sink()));
         Self { producer: Some(producer), ..Self::of(name, stream) }
+    }
+
+    pub fn of_folder(name: String, folder: Arc<dyn FolderOutlet>) -> Self {
+        Self { folder: Some(folder), ..Self::of(name, Stream::Plain(Box::new(io::sink()))) }
     }
 
     pub fn batches(collector: &Collector) -> Self {

@@ -1,5 +1,6 @@
 //! Cuts an input into chunks.
 
+use std::any::Any;
 use std::fs::File;
 use std::io::Read;
 
@@ -26,7 +27,7 @@ pub struct Input {
     pub resumes: bool,
 }
 
-pub trait Reader: Send {
+pub trait Reader: Any + Send {
     fn columns(&self) -> &[Column];
 
     /// The settings that would pin down what was detected about the first input.
@@ -51,6 +52,16 @@ pub trait Reader: Send {
     /// If the format's rows can come as messages.
     fn of_messages(&self) -> Option<&dyn MessageReader> {
         None
+    }
+}
+
+impl dyn Reader {
+    pub fn downcast<R: Reader>(&self) -> Option<&R> {
+        (self as &dyn Any).downcast_ref()
+    }
+
+    pub fn downcast_mut<R: Reader>(&mut self) -> Option<&mut R> {
+        (self as &mut dyn Any).downcast_mut()
     }
 }
 

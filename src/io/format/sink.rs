@@ -11,6 +11,10 @@ pub struct Portion {
     pub batch: Option<arrow_array::RecordBatch>,
     /// A columnar writer takes new numbers from these, and a log in memory keeps them.
     pub records: Records,
+    /// Where it goes, or what its rows have in common, if the writer tells its sink.
+    pub tag: Vec<u8>,
+    /// Its rows, if they go different ways.
+    pub parts: Vec<Portion>,
 }
 
 pub trait ByteSink: Send {

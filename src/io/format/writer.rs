@@ -2,7 +2,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::{ByteSink, Chunk, Kind, Outlet, Portion, Stamper, write_cell};
+use super::{ByteSink, Chunk, Kind, Outlet, Outline, Portion, SchemaChange, Stamper, write_cell};
 use crate::data::encoding::Encoding;
 use crate::data::table::{Column, Word};
 use crate::engine::pollute::Diff;
@@ -42,12 +42,34 @@ impl Ids {
 /// The ints that a column of the output holds. Floats have all.
 pub type WordRange = RangeInclusive<Word>;
 
+/// Finds the places of packed rows in an output that has them in another order than they come in.
+pub trait Regroup {
+    /// Hears of each row, and of how often it is written.
+    fn count(&self, packed: &[u8], rows: u32);
+
+    /// Once it has heard of all: readies the next row, and gives the key to sort it by. Nothing if it has no bytes.
+    fn place(&self, packed: &mut [u8], rows: u32) -> Option<Word>;
+}
+
 /// Appends rows to a portion's bytes. Each thread has its own.
 pub trait Writer: Send + Sync {
     fn fork(&self) -> Box<dyn Writer>;
 
     /// Starts the output.
     fn sink(&self, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault>;
+
+    fn outline(&self) -> Outline {
+        Outline::Fixed
+    }
+
+    /// Starts an output whose columns have these changes, if its outline is delimited text or batches.
+    fn sink_with(&self, outlet: Outlet, _changes: &[SchemaChange]) -> Result<Box<dyn ByteSink>, Fault> {
+        self.sink(outlet)
+    }
+
+    fn regrouping(&self) -> Option<&dyn Regroup> {
+        None
+    }
 
     /// What ends a line that lacks its end once something follows it; empty if the bytes are not lines.
     fn line_end(&self) -> &'static [u8] {
@@ -106,6 +128,10 @@ pub trait Writer: Send + Sync {
     /// Whether blank lines and the like belong in this output.
     fn keeps_fillers(&self) -> bool {
         false
+    }
+
+    fn filler(&self, filler: &[u8], out: &mut Vec<u8>) {
+        out.extend_from_slice(filler);
     }
 
     /// Readies a portion for the sink, while `chunk` is still at hand, or says what could not be written.

@@ -28,8 +28,8 @@ fn effects_of(step: &Step, plan: &Plan) -> (&'static str, Vec<Effect>) {
     let edit = |column| Effect::Edit { column, edit: Edit::Value };
     match &step.kind {
         StepKind::Upsample(upsample) => {
-            let others =
-                (0..plan.columns.len()).filter(|column| *column != upsample.time && !plan.key.contains(column));
+            let stays = |column: &usize| plan.key.contains(column) || plan.columns[*column].is_partition;
+            let others = (0..plan.columns.len()).filter(|column| *column != upsample.time && !stays(column));
             // No event has the last effect. It tells the writers that the output has other rows than the input.
             ("add", [upsample.time].into_iter().chain(others).map(edit).chain([Effect::Duplicate]).collect())
         }

@@ -130,7 +130,7 @@ fn environment<'a>(columns: &'a [Column], kind: Kind, overrides: &'a [Override])
         overrides,
         rereadable: true,
         prepares: true,
-        json: kind == Kind::Jsonl,
+        may_drift: kind == Kind::Jsonl,
         lines: kind.is_lines(),
     }
 }

@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 use std::path::Path;
+use std::sync::Arc;
 
 use foldhash::quality::FixedState;
 use serde::Deserialize;
@@ -9,7 +10,7 @@ use serde::Deserialize;
 use crate::compiler::scenario::{Parsed, on_deep_stack};
 use crate::error::Fault;
 use crate::io::connector::Origin;
-use crate::io::format::Outlet;
+use crate::io::format::{Outlet, PackedFolder};
 use crate::jobs::pollute::{self, Inspector};
 use crate::pipeline::sink::Outlets;
 use crate::pipeline::{Compiled, Failure, Job, Source};
@@ -22,6 +23,7 @@ pub type Digest = (usize, u64);
 
 pub struct Polluted {
     pub scenario: String,
+    /// Those of a file, or of a [`PackedFolder`].
     pub bytes: Vec<u8>,
     pub digest: Digest,
     /// How many records its log has.
@@ -96,10 +98,15 @@ impl Polluter {
     }
 
     fn run(&self, scenario: &Parsed, log: Option<Outlet>) -> Result<(Vec<u8>, pollute::Outcome), Failure> {
-        let captured = Outlet::memory("").1;
-        // The input's name gives the copy its format and its compression.
-        let data = Outlet::new(&self.job.inputs[0].name(), Box::new(captured.clone()))?;
+        let (captured, folder) = (Outlet::memory("").1, Arc::new(PackedFolder::default()));
+        let is_folder = matches!(self.job.inputs[0], Origin::Folder(_));
+        let data = if is_folder {
+            Outlet::of_folder("the copy".to_owned(), folder.clone())
+        } else {
+            // The input's name gives the copy its format and its compression.
+            Outlet::new(&self.job.inputs[0].name(), Box::new(captured.clone()))?
+        };
         let summary = pollute::run(Source::open(scenario, &self.job)?, Outlets { log, ..Outlets::of(data) }, &())?;
-        Ok((captured.take(), summary.outcome))
+        Ok((if is_folder { folder.take() } else { captured.take() }, summary.outcome))
     }
 }

@@ -16,13 +16,16 @@ pub struct Profile {
     /// The first few bad rows.
     pub broken: Vec<Broken>,
     pub columns: Vec<ColumnFigures>,
+    /// In the order of their rows.
+    pub schema_changes: Vec<Change>,
     /// Of all windows together.
     pub quality: Option<Quality>,
 }
 
 impl Profile {
     pub fn empty(inputs: Vec<String>) -> Self {
-        Self { version: 1, inputs, rows: 0, bad_rows: 0, broken: Vec::new(), columns: Vec::new(), quality: None }
+        let (broken, columns, schema_changes) = Default::default();
+        Self { version: 1, inputs, rows: 0, bad_rows: 0, broken, columns, schema_changes, quality: None }
     }
 }
 
@@ -30,6 +33,31 @@ impl Profile {
 pub struct Broken {
     pub place: String,
     pub cause: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ChangeKind {
+    Added,
+    Removed,
+    Renamed,
+    Retyped,
+}
+
+/// A change of the schema.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Change {
+    /// The first row that shows it.
+    pub row: u64,
+    pub place: Option<String>,
+    pub column: String,
+    pub change: ChangeKind,
+    /// The old and the new name or type.
+    pub from: Option<String>,
+    pub to: Option<String>,
+    /// How many rows away the other half of a renaming may be, as a key need not be in every row.
+    #[serde(skip)]
+    pub slack: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -3,6 +3,7 @@
 mod alert;
 mod cell;
 mod column;
+mod drift;
 mod figures;
 #[allow(clippy::disallowed_methods)]
 mod guessed_key;
@@ -72,7 +73,8 @@ pub fn run(
     listener.begin(Windowing { cut: setup.cut, zone: setup.zone.clone(), key, is_key_guessed: guessed_key.is_some() });
     let windows = Mutex::new(Windows { listener, history, guessed_key });
     let operator = Measure::new(&setup, &windows);
-    let sink = ProfileSink::new(&setup, job.inputs.iter().map(Origin::name).collect(), &windows);
+    let live_observer = source.size.is_none().then_some(observer);
+    let sink = ProfileSink::new(&setup, job.inputs.iter().map(Origin::name).collect(), &windows, live_observer);
     let identity = || {
         Identity::new(&scenario.modules, &program, &plan::Options::default(), &setup.machine.plan)
             .with("the command", "profile".to_owned())

@@ -7,14 +7,16 @@
 use std::sync::{Arc, Mutex};
 
 use super::column::ColumnStats;
+use super::drift::{Drift, Observed};
 use super::figures::Profile;
 use super::history::Windows;
 use super::load::Load;
 use super::operator::{Measure, ProfileState, Totals};
 use super::setup::Setup;
+use crate::data::table::Column;
 use crate::error::Fault;
 use crate::io::format::{Chunk, Reader};
-use crate::pipeline::{Halt, Ordered, SharedSink, Sink, Turn, lock};
+use crate::pipeline::{Halt, Observer, Ordered, SharedSink, Sink, Turn, lock};
 
 const MOST_LANES: usize = 32;
 
@@ -22,6 +24,9 @@ const MOST_LANES: usize = 32;
 pub struct ProfileSink<'a, 'b> {
     shared: Arc<Shared>,
     windows: &'a Mutex<Windows<'b>>,
+    columns: &'a [Column],
+    /// Hears at once of a change of the schema, if the input may go on for long.
+    live_observer: Option<&'a dyn Observer>,
     /// As they were after the chunk in hand.
     totals: Totals,
 }
@@ -30,24 +35,36 @@ struct Shared {
     inputs: Vec<String>,
     /// A chunk passes these before the lanes.
     totals: Ordered<Totals>,
+    /// Only the holder of the totals uses it.
+    drift: Mutex<Drift>,
     /// Each has the stats of some neighbouring columns.
     lanes: Vec<Ordered<Vec<ColumnStats>>>,
 }
 
 impl<'a, 'b> ProfileSink<'a, 'b> {
-    pub fn new(setup: &Setup, inputs: Vec<String>, windows: &'a Mutex<Windows<'b>>) -> Self {
+    pub fn new(
+        setup: &'a Setup,
+        inputs: Vec<String>,
+        windows: &'a Mutex<Windows<'b>>,
+        live_observer: Option<&'a dyn Observer>,
+    ) -> Self {
         let columns = setup.columns();
         let lane =
             |some: &[_]| Ordered::new(some.iter().map(|column| ColumnStats::new(column, columns.len())).collect());
         let lanes = columns.chunks(columns.len().div_ceil(MOST_LANES).max(1)).map(lane).collect();
-        let shared = Arc::new(Shared { inputs, totals: Ordered::new(Totals::default()), lanes });
-        Self { shared, windows, totals: Totals::default() }
+        let shared =
+            Arc::new(Shared { inputs, totals: Ordered::new(Totals::default()), drift: Mutex::default(), lanes });
+        Self { shared, windows, columns, live_observer, totals: Totals::default() }
     }
 
     /// The figures so far, unless no chunk has come since `seen` chunks. No later chunk can enter while the earlier
     /// ones pass the lanes, so all figures are of the same rows.
     pub fn snapshot(&self, seen: &mut u64) -> Option<Profile> {
-        let Shared { inputs, totals, lanes } = &*self.shared;
+        self.figures(seen, false)
+    }
+
+    fn figures(&self, seen: &mut u64, is_complete: bool) -> Option<Profile> {
+        let Shared { inputs, totals, drift, lanes } = &*self.shared;
         let entrance = totals.lock();
         if std::mem::replace(seen, totals.serving()) == *seen {
             return None;
@@ -57,6 +74,7 @@ impl<'a, 'b> ProfileSink<'a, 'b> {
         for lane in lanes {
             profile.columns.extend(lane.wait(*seen).ok()?.iter().map(ColumnStats::figures));
         }
+        profile.schema_changes = lock(drift).changes(self.columns, &profile.columns, is_complete);
         Some(profile)
     }
 }
@@ -66,9 +84,20 @@ impl Sink<Measure<'_, '_>> for ProfileSink<'_, '_> {
         self.totals.clone_from(&state.totals);
     }
 
-    fn write(&mut self, Turn { ticket, .. }: Turn, _: &mut Box<dyn Chunk>, load: &mut Load) -> Result<(), Halt> {
+    fn write(&mut self, Turn { ticket, .. }: Turn, chunk: &mut Box<dyn Chunk>, load: &mut Load) -> Result<(), Halt> {
+        let observed = Observed::of(&**chunk, load, self.columns);
         let mut totals = self.shared.totals.wait(ticket)?;
         std::mem::swap(&mut *totals, &mut self.totals);
+        if load.batch.rows() > 0 {
+            let mut drift = lock(&self.shared.drift);
+            drift.add(observed, &**chunk, totals.rows - load.batch.rows() as u64, self.columns);
+            if let Some(observer) = self.live_observer {
+                drift
+                    .news(self.columns)
+                    .iter()
+                    .for_each(|change| observer.notice(&format!("the schema changes at {change}")));
+            }
+        }
         self.shared.totals.pass(totals);
 
         let good_rows = load.batch.good_rows();
@@ -111,6 +140,6 @@ impl SharedSink<Measure<'_, '_>> for ProfileSink<'_, '_> {
     }
 
     fn close(self) -> Result<Profile, Fault> {
-        Ok(self.snapshot(&mut 0).expect("the end of the input has passed the lanes"))
+        Ok(self.figures(&mut 0, true).expect("the end of the input has passed the lanes"))
     }
 }

@@ -1,12 +1,12 @@
 //! A profile for the terminal.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 
 use serde_json::Value;
 
-use super::figures::ColumnFigures;
+use super::figures::{Change, ChangeKind, ColumnFigures};
 use super::{Profile, Quality, Window};
-use crate::data::text::{aligned, harmless, printable};
+use crate::data::text::{aligned, harmless, printable, quote};
 
 const HEADINGS: [&str; 14] = [
     "column", "type", "count", "nulls", "invalid", "distinct", "min", "25%", "50%", "75%", "max", "mean", "std", "top",
@@ -35,6 +35,20 @@ fn shares(quality: &Quality) -> String {
     Quality::NAMES.iter().zip(quality.shares()).map(cell).collect()
 }
 
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let place = self.place.as_ref().map(|place| format!(" ({place})")).unwrap_or_default();
+        write!(f, "row {}{place}: {} ", self.row, quote(&self.column))?;
+        let [from, to] = [&self.from, &self.to].map(|text| text.as_deref().unwrap_or_default());
+        match self.change {
+            ChangeKind::Added => write!(f, "appears"),
+            ChangeKind::Removed => write!(f, "goes"),
+            ChangeKind::Renamed => write!(f, "is renamed to {}", quote(to)),
+            ChangeKind::Retyped => write!(f, "changes from {from} to {to}"),
+        }
+    }
+}
+
 impl Profile {
     /// What stands below the lines of the windows.
     pub fn table(&self) -> String {
@@ -47,6 +61,12 @@ impl Profile {
         if !self.columns.is_empty() {
             let lines = [HEADINGS.map(str::to_owned)].into_iter().chain(self.columns.iter().map(line));
             table += &aligned(lines, "", 2, 2..13);
+        }
+        if !self.schema_changes.is_empty() {
+            let _ = writeln!(table, "\n{} of the schema", counted(self.schema_changes.len() as u64, "change"));
+        }
+        for change in &self.schema_changes {
+            let _ = writeln!(table, "  {}", printable(&change.to_string()));
         }
         if self.bad_rows > 0 {
             let _ = writeln!(table, "\n{}", counted(self.bad_rows, "bad row"));

@@ -68,7 +68,10 @@ impl Recorder {
             Action {
                 effect: action.effect,
                 subject: action.subject,
-                column: column.map(|at| (column_source(&plan.columns[at].name), plan.columns[at].ty)),
+                column: match action.effect {
+                    Effect::Add { field } => Some((text_source(&plan.added[field].name), plan.added[field].ty)),
+                    _ => column.map(|at| (column_source(&plan.columns[at].name), plan.columns[at].ty)),
+                },
                 cause: statement.map_or((0, None), |at| (at, column.filter(|_| draws_for_each_column(statements[at])))),
                 episodes: (0..plan.episodes.len()).filter(|&at| plan.episode_actions[at].contains(&index)).collect(),
             }
@@ -128,11 +131,17 @@ fn rule(action: &Action, event: &Event, texts: &Texts) -> Option<Rule> {
             (1, after) => Some(Rule::Timed("duplicate(after: ".to_owned(), after)),
             (copies, after) => Some(Rule::Timed(format!("duplicate({copies}, after: "), after)),
         },
+        Effect::Add { .. } => {
+            let (name, ty) = action.column.as_ref()?;
+            let value = if ty.is_null(event.value) { "null".to_owned() } else { literal(*ty, event.value, texts) };
+            plain(&format!("add({name}, {value})"))
+        }
         Effect::Edit { edit, .. } => {
             let (column, ty) = action.column.as_ref()?;
             let spelling = || text_source(&texts.string(event.extra));
             let error = match edit {
                 Edit::Omit => "omit".to_owned(),
+                Edit::Retype(ty) => format!("retype(\"{ty}\")"),
                 Edit::Rename => format!("rename({})", spelling()),
                 Edit::Value if event.extra == Event::PLAIN_NULL => "set(null)".to_owned(),
                 Edit::Value if event.extra != NULL && event.extra & Texts::VERBATIM != 0 => {

@@ -8,6 +8,8 @@ use crate::compiler::plan::Plan;
 use crate::data::text::quote;
 use crate::data::time::Zone;
 use crate::error::Fault;
+use crate::io::dataset::FolderReader;
+use crate::io::format::drift::{Framing, with_drift};
 use crate::io::format::message::Packer;
 use crate::io::format::{self, ByteSink, Demand, Ids, Kind, LineSink, NewChunk, Outlet, SENT, Stamper, Target, Writer};
 use crate::pipeline::spill::Sorter;
@@ -55,21 +57,31 @@ impl Writers {
     /// Also tells the reader what will be asked of it. Unless the output `has_same_rows` as the input, that is all.
     pub fn new(source: &mut Source<'_>, plan: &Plan, outlets: &Outlets, has_same_rows: bool) -> Result<Self, Fault> {
         let to = outlets.format(source.job, source.kind);
-        let is_alike = has_same_rows && to == source.kind && outlets.clean.is_none();
+        let is_alike = has_same_rows && to == source.kind && outlets.clean.is_none() && !plan.drifts();
         source.reader.prepare(plan, if is_alike { Demand::SameRows } else { Demand::Everything }, source.job.threads);
         let threads = source.job.threads;
-        let writer = |kind: Kind, ids: Ids| {
+        let target = |kind: Kind, ids: Ids| {
             if let Some(taken) = plan.columns.iter().find(|column| ids.names().contains(&column.name.as_str())) {
                 let message =
                     format!("the input already has a column {}, which --ids and --clean would add", quote(&taken.name));
                 return Err(Fault::new(message).help("rename that column, or go without them"));
             }
-            format::writer(&*source.reader, plan, ids, Target { kind, threads })
+            Ok(Target { kind, threads })
         };
-        let mut data = writer(to, if source.job.ids { Ids::IdAndStream } else { Ids::None })?;
-        if source.job.to.is_some() || outlets.data.producer().is_some() || Kind::names_json_lines(&outlets.data.name) {
-            data.use_lines();
-        }
+        let ids = if source.job.ids { Ids::IdAndStream } else { Ids::None };
+        let is_topic = outlets.data.producer().is_some();
+        let uses_lines = source.job.to.is_some() || is_topic || Kind::names_json_lines(&outlets.data.name);
+        let mut data = match source.reader.downcast_mut::<FolderReader>().filter(|_| outlets.data.folder.is_some()) {
+            Some(folder) => folder.tree_writer(plan, (ids, target(to, ids)?), uses_lines)?,
+            None => {
+                let mut data = format::writer(&*source.reader, plan, ids, target(to, ids)?)?;
+                if uses_lines {
+                    data.use_lines();
+                }
+                with_drift(data, plan, ids, if is_topic { Framing::Messages } else { Framing::File })?
+            }
+        };
+        let writer = |kind: Kind, ids: Ids| format::writer(&*source.reader, plan, ids, target(kind, ids)?);
         let mut stamper = source.job.stamp.then(|| stamper(&mut *data, plan, to)).transpose()?;
         if let Some(producer) = outlets.data.producer() {
             data = Box::new(Packer::new((data, to), producer, plan, source.job.key.as_deref(), stamper.take())?);
@@ -101,6 +113,9 @@ fn stamper(writer: &mut dyn Writer, plan: &Plan, to: Kind) -> Result<Stamper, Fa
     if plan.columns.iter().any(|column| column.name == SENT) {
         let fault = Fault::new(format!("the input already has a column {}, which --stamp would add", quote(SENT)));
         return Err(fault.help("rename that column, or go without it"));
+    }
+    if plan.drifts() && to == Kind::Csv {
+        return Err(Fault::new("--stamp cannot add to CSV whose columns change").help("write JSON Lines").in_usage());
     }
     let fault = || Fault::new(format!("--stamp needs rows that leave one by one, and {to} is written in batches"));
     writer.stamper().ok_or_else(|| fault().help("write CSV or JSON Lines").in_usage())

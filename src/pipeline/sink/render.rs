@@ -14,7 +14,8 @@ use crate::engine::pollute::{Adapt, Differ, Emission, Packed, Tuple, TupleRef, f
 use crate::engine::{Batch, stretches_between};
 use crate::error::Fault;
 use crate::io::format::message::RawMessage;
-use crate::io::format::{Chunk, Writer, end_line};
+use crate::io::format::{Chunk, Regroup, Writer, end_line};
+use crate::pipeline::spill::Sorter;
 use crate::pipeline::{Halt, Pacer};
 
 /// Copies and a long flush can make any amount of output from one chunk, so it is written out at this size.
@@ -29,6 +30,23 @@ struct Sorted {
     packed: PackedTuple,
     copy: Option<u32>,
     rows: u32,
+}
+
+impl Sorted {
+    fn read(bytes: &[u8]) -> Result<Self, Fault> {
+        postcard::from_bytes(bytes).map_err(|_| Fault::new("the temporary file of the sort is damaged"))
+    }
+}
+
+/// Sorts rows again, by the files that they go to.
+fn regrouped(sorter: Sorter, regrouping: &dyn Regroup) -> Result<Sorter, Fault> {
+    let (mut by_file, mut file) = (Sorter::default(), 0);
+    sorter.drain(|_, bytes| {
+        let mut sorted = Sorted::read(bytes)?;
+        file = regrouping.place(&mut sorted.packed.row, sorted.rows).unwrap_or(file);
+        by_file.push(file, &postcard::to_stdvec(&sorted).expect("writing to memory cannot fail"))
+    })?;
+    Ok(by_file)
 }
 
 type Flush<'a> = &'a mut dyn FnMut(&mut Portions) -> Result<(), Halt>;
@@ -61,7 +79,7 @@ impl<'a> Renderer<'a> {
             differ: Differ::new(plan, writers.adapt.as_deref().map(|adapt| adapt as _)),
             shortcut: Shortcut::new(plan, writers),
             portions: Portions::default(),
-            sorts: plan.sorts,
+            sorts: plan.sorts || writers.data.regrouping().is_some(),
             pacer: None,
             next_row: 1,
             counts: vec![0; plan.rules.len()],
@@ -117,7 +135,8 @@ impl<'a> Renderer<'a> {
                 }
                 Emission::Filler(bytes) if self.data.keeps_fillers() => {
                     self.leave_shortcut(chunk, batch);
-                    self.next_line().extend(bytes);
+                    self.next_line();
+                    self.data.filler(&bytes, &mut self.portions.data.bytes);
                 }
                 Emission::Filler(_) => {}
                 Emission::NotBefore(time) => self.wait_for(time, (chunk, batch), flush)?,
@@ -154,16 +173,17 @@ impl<'a> Renderer<'a> {
     /// Renders all that waits to be sorted, and completes the outputs. `trailer` stood after the last row.
     pub fn finish(&mut self, mut outputs: Outputs, trailer: Vec<u8>) -> Result<(), Fault> {
         let (chunk, batch) = (&*(self.writers.new_chunk)(), Batch::default());
-        let (sorter, fillers) = outputs.take_unsorted();
+        let (mut sorter, fillers) = outputs.take_unsorted();
+        if let Some(regrouping) = self.data.regrouping() {
+            sorter = regrouped(sorter, regrouping)?;
+        }
         (self.sorts, self.next_row) = (false, 1);
         let flush: Flush<'_> = &mut |portions| Ok(outputs.write(portions)?);
         sorter.drain(|time, bytes| {
             if time != Word::MAX {
                 self.wait_for(time, (chunk, &batch), flush).map_err(Halt::into_fault)?;
             }
-            let sorted =
-                postcard::from_bytes(bytes).map_err(|_| Fault::new("the temporary file of the sort is damaged"))?;
-            self.packed(chunk, sorted, flush).map_err(Halt::into_fault)
+            self.packed(chunk, Sorted::read(bytes)?, flush).map_err(Halt::into_fault)
         })?;
         self.flush(chunk, flush).map_err(Halt::into_fault)?;
         outputs.finish(&if self.data.keeps_fillers() { [fillers, trailer].concat() } else { Vec::new() })
@@ -277,6 +297,7 @@ impl<'a> Renderer<'a> {
 
     #[inline(never)]
     fn set_aside(&mut self, sorted: &Sorted) {
+        self.data.regrouping().iter().for_each(|regrouping| regrouping.count(&sorted.packed.row, sorted.rows));
         let (key, bytes) = (sorted.packed.diff.sort_order(), &mut self.portions.unsorted);
         *bytes = postcard::to_extend(sorted, std::mem::take(bytes)).expect("writing to memory cannot fail");
         self.portions.sort_keys.push((key, bytes.len()));

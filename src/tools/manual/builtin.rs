@@ -13,7 +13,10 @@ const NOTES: [(Traits, &str); 6] = [
     (Traits::FIRST_PASS, "It needs a first pass over the input."),
     (Traits::COMPUTES, "Its result takes the column's resolution."),
     (Traits::ON_NULL_CELL, "It also acts on null cells."),
-    (Traits::JSON_ONLY, "It needs JSON Lines in and out."),
+    (
+        Traits::DRIFTS,
+        "Where a file has one schema, it must fire on all rows of the file, or the output must be a folder.",
+    ),
     (Traits::LINES_ONLY, "It needs output that is lines of text."),
 ];
 
@@ -33,7 +36,7 @@ pub fn summarise(builtin: &Builtin, page: &mut Page) {
 }
 
 pub fn example(builtin: &Builtin) -> Example {
-    Example { source: builtin.example.to_owned(), on_json: builtin.traits.intersects(Traits::JSON_ONLY) }
+    Example { source: builtin.example.to_owned(), on_json: builtin.traits.intersects(Traits::DRIFTS) }
 }
 
 fn kind(kind: Kind) -> String {

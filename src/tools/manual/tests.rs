@@ -93,6 +93,9 @@ fn set_up(id: &str) -> String {
             pollute::check(scenario, &job).unwrap_err().render(false)
         }),
         "E0221" => checked(&[("a.pol", "set(col_mean(temp)) on temp")], Environment { rereadable: false, ..plain }),
+        "E0222" => {
+            checked(&[("a.pol", "omit on temp\ncut_line")], Environment { may_drift: false, lines: false, ..plain })
+        }
         "E0225" => {
             let def = |level: u32| format!("def d{level}() {{ {} }}\n", vec![format!("d{}", level - 1); 10].join("; "));
             checked(&[("a.pol", &format!("def d0() {{ drop }}\n{}d5", (1..=5).map(def).collect::<String>()))], plain)

@@ -127,7 +127,6 @@ fn keys_are_omitted_and_renamed_in_place() {
     assert_eq!(output, "{\"x\":1}\n{\"x\":null}\n{}\n");
     assert_eq!(log, ["rename,a,1,x", "rename,a,,x"]);
     assert_eq!(logged("{\"a\":null}\n{}\n", "omit on a"), ("{}\n{}\n".to_owned(), vec!["omit,a,,".to_owned()]));
-    run(input, "omit on a", &["--to", "csv"]).fails(1, &["needs JSON Lines"]);
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 pub mod columnar;
 mod dialects;
+mod drift;
+pub mod folders;
 mod interop;
 mod items;
 mod jsonl;

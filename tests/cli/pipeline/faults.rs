@@ -16,7 +16,7 @@ fn a_fault_is_named_and_leaves_no_file() {
         ("none.pol in.csv", 1, "cannot read none.pol"),
         ("s.pol none.csv", 1, "cannot read none.csv"),
         ("s.pol in.csv none.csv", 1, "cannot read none.csv"),
-        ("s.pol .", 1, "cannot read .: it is a folder"),
+        ("s.pol .", 1, "into ., which this run reads"),
         ("s.pol in.csv --log none/log.csv", 1, "cannot write none/log.csv"),
         ("s.pol in.csv --log .", 1, "cannot write ."),
         ("s.pol in.csv --log in.csv", 1, "--log would overwrite in.csv"),

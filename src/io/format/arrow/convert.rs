@@ -6,6 +6,7 @@ use arrow_array::{RecordBatch, RecordBatchOptions};
 use arrow_schema::{DataType, Field, Schema, SchemaRef, TimeUnit};
 
 use super::columns::{Clock, plain_type};
+use super::drift::changed_sink;
 use super::guard::build_fault;
 use super::values::{Builder, id_fields, put_ids};
 use super::{Style, Value};
@@ -16,7 +17,7 @@ use crate::data::text::quote;
 use crate::engine::pollute::{Diff, Shape};
 use crate::error::Fault;
 use crate::io::format::convert::each_cell;
-use crate::io::format::{ByteSink, Chunk, Ids, Outlet, Portion, Target, Writer};
+use crate::io::format::{ByteSink, Chunk, Ids, Outlet, Outline, Portion, SchemaChange, Target, Writer};
 
 #[derive(Clone)]
 pub struct Converter {
@@ -51,7 +52,7 @@ impl Converter {
 }
 
 /// Nothing if the type would not hold the cell.
-fn value<'a>(text: &'a [u8], column: &Column, data_type: &DataType) -> Option<Value<'a>> {
+pub(super) fn value<'a>(text: &'a [u8], column: &Column, data_type: &DataType) -> Option<Value<'a>> {
     if *data_type == DataType::Utf8 {
         return Some(Value::Bytes(text));
     }
@@ -88,6 +89,14 @@ impl Writer for Converter {
 
     fn sink(&self, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
         plain_sink(outlet, &self.schema, self.target)
+    }
+
+    fn outline(&self) -> Outline {
+        Outline::Batches(self.schema.clone())
+    }
+
+    fn sink_with(&self, outlet: Outlet, changes: &[SchemaChange]) -> Result<Box<dyn ByteSink>, Fault> {
+        changed_sink((self.target, outlet), &self.schema, &Style::default(), changes)
     }
 
     fn row(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {

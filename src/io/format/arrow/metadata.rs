@@ -40,6 +40,29 @@ pub fn updated(input: &Schema, ids: &[Field], fields: &[Field]) -> Metadata {
     input.metadata().iter().filter_map(entry).collect()
 }
 
+/// The input's metadata for an output in which fields have come, gone or changed. Spark can do without its schema, and
+/// pandas keeps what it knows of the fields that have stayed.
+pub fn for_fields(input: &Schema, fields: &[FieldRef]) -> Metadata {
+    if input.fields()[..] == *fields {
+        return input.metadata().clone();
+    }
+    let stays = |name: &Value| {
+        let is_alike =
+            |old: &FieldRef| fields.iter().any(|new| new.name() == old.name() && new.data_type() == old.data_type());
+        input.fields().iter().any(|old| name == old.name().as_str() && is_alike(old))
+    };
+    let entry = |(key, text): (&String, &String)| match key.as_str() {
+        PANDAS => {
+            let mut schema: Value = serde_json::from_str(text).ok()?;
+            schema.get_mut("columns")?.as_array_mut()?.retain(|entry| stays(&entry["field_name"]));
+            schema.get_mut("index_columns")?.as_array_mut()?.retain(|index| !index.is_string() || stays(index));
+            Some((key.clone(), schema.to_string()))
+        }
+        _ => (key != SPARK && !OTHERS.iter().any(|start| key.starts_with(start))).then(|| (key.clone(), text.clone())),
+    };
+    input.metadata().iter().filter_map(entry).collect()
+}
+
 fn named<'a>(entries: &'a mut [Value], key: &str, field: &Field) -> Option<&'a mut Value> {
     entries.iter_mut().find(|entry| entry[key] == **field.name())
 }

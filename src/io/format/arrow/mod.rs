@@ -7,6 +7,7 @@ mod cells;
 mod columns;
 mod convert;
 mod dictionaries;
+mod drift;
 mod guard;
 mod ipc;
 mod join;
@@ -20,6 +21,7 @@ mod reshape;
 mod rows;
 mod table;
 mod typed;
+mod union;
 mod values;
 
 use std::sync::Arc;
@@ -30,10 +32,12 @@ use arrow_schema::SchemaRef;
 
 pub use columns::described;
 pub use convert::{Converter, RecordSink};
+pub use drift::{changed_batch, plain_types};
 pub use join::Part;
 pub use memory::validate;
 pub use table::Table;
 pub use typed::{Changes, Field, Typed};
+pub use union::{Union, column_of, type_for_rules};
 pub use values::Value;
 
 use self::rebatch::Rebatcher;
@@ -87,9 +91,18 @@ pub struct Style {
     pub copies: bool,
     /// Whether the batches are cut as the input's were, and not as its bytes happened to arrive.
     pub has_batches: bool,
+    /// For each of the output's last fields, that of `stored` whose types it keeps. Without this, they are the same.
+    pub origins: Option<Vec<Option<usize>>>,
 }
 
 impl Style {
+    /// Those of an output with so many fields. Ids stand before the input's.
+    fn origins_of(&self, count: usize) -> Vec<Option<usize>> {
+        let stored = self.stored.as_ref().map_or(0, |stored| stored.schema.fields().len());
+        let last = self.origins.clone().unwrap_or_else(|| (0..stored).map(Some).collect());
+        [vec![None; count - last.len()], last].concat()
+    }
+
     /// Makes a file's bytes the same on every run.
     fn rebatched(&self, sink: Box<dyn ByteSink>) -> Box<dyn ByteSink> {
         if self.has_batches { sink } else { Box::new(Rebatcher::new(sink)) }

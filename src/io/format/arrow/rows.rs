@@ -46,6 +46,11 @@ impl Rows {
         }
     }
 
+    /// The same rows with other fields.
+    pub(super) fn with_arrays(&self, arrays: Arrays, leaves: &Arc<[Leaf]>) -> Self {
+        Self::new(arrays, leaves, &self.name, self.rows_before)
+    }
+
     /// Nothing if the column was not read.
     #[inline]
     pub(super) fn cells(&self, column: usize) -> Option<&Cells> {

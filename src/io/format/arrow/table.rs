@@ -29,9 +29,9 @@ const SAMPLE_CELLS: usize = 1 << 20;
 pub struct Table {
     source: Box<dyn Source>,
     /// Of the first input, like the style that the output takes.
-    schema: SchemaRef,
-    style: Style,
-    leaves: Arc<[Leaf]>,
+    pub(super) schema: SchemaRef,
+    pub(super) style: Style,
+    pub(super) leaves: Arc<[Leaf]>,
     columns: Vec<Column>,
     first_name: String,
     name: Arc<str>,

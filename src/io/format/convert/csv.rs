@@ -9,7 +9,10 @@ use crate::data::table::Column;
 use crate::engine::pollute::{Diff, Shape};
 use crate::error::Fault;
 use crate::io::format::csv::{DelimitedSink, Dialect, cut};
-use crate::io::format::{ByteSink, Chunk, Ids, Outlet, Portion, SENT, Stamper, Writer, write_cell, write_line};
+use crate::io::format::{
+    ByteSink, Chunk, Ids, Outlet, Outline, Portion, SENT, SchemaChange, Stamper, Writer, changed_names, write_cell,
+    write_line,
+};
 
 #[derive(Clone)]
 pub struct ToCsv {
@@ -37,8 +40,17 @@ impl Writer for ToCsv {
     }
 
     fn sink(&self, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
+        self.sink_with(outlet, &[])
+    }
+
+    fn outline(&self) -> Outline {
+        Outline::Delimited(b',')
+    }
+
+    fn sink_with(&self, outlet: Outlet, changes: &[SchemaChange]) -> Result<Box<dyn ByteSink>, Fault> {
         let written = self.columns.iter().filter(|column| column.location.is_in_row());
-        let (names, mut header) = (written.map(|column| column.name.as_str()), Vec::new());
+        let names = changed_names(&Vec::from_iter(written.map(|column| column.name.clone())), changes)?;
+        let (names, mut header) = (names.iter().map(String::as_str), Vec::new());
         let added = [&[SENT][..self.is_stamped.into()], self.ids.names()].concat();
         if !added.is_empty() || !self.columns.is_empty() {
             write_line(added.into_iter().chain(names), &mut header);

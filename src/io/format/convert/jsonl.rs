@@ -9,7 +9,7 @@ use crate::data::table::{Column, LONG_MINUS, Type};
 use crate::engine::pollute::{Diff, Shape};
 use crate::error::Fault;
 use crate::io::format::json::{Sort, cut, is_number, write_string, write_value};
-use crate::io::format::{ByteSink, Chunk, Ids, LineSink, Outlet, Portion, Stamper, Writer};
+use crate::io::format::{ByteSink, Chunk, Ids, LineSink, Outlet, Outline, Portion, Stamper, Writer};
 
 #[derive(Clone)]
 pub struct ToJsonl {
@@ -64,7 +64,7 @@ impl ToJsonl {
 }
 
 /// Writes a cell as a value of its column's type. One that does not fit, or that reads in two ways, is a string.
-fn write_typed(column: &Column, text: &[u8], out: &mut Vec<u8>) {
+pub fn write_typed(column: &Column, text: &[u8], out: &mut Vec<u8>) {
     match column.ty {
         _ if column.doubt.is_some() => write_string(text, out),
         Type::Int | Type::Float if column.decimal_mark() == b'.' && is_number(text) => out.extend_from_slice(text),
@@ -107,6 +107,10 @@ impl Writer for ToJsonl {
         Ok(Box::new(LineSink::plain(outlet, b"")?))
     }
 
+    fn outline(&self) -> Outline {
+        Outline::Objects { is_spliced: false }
+    }
+
     fn stamper(&mut self) -> Option<Stamper> {
         Some(Stamper::Member)
     }
@@ -116,18 +120,31 @@ impl Writer for ToJsonl {
     }
 
     fn row(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
-        let start = out.len();
+        let (start, has_new_names) = (out.len(), diff.cells.iter().any(|cell| cell.renamed.is_some()));
         out.push(b'{');
         let outcome = each_cell((chunk, row), diff, &self.columns, &mut self.scratch, |cell| {
             let Cell { index, column, text, shape } = cell;
-            out.extend_from_slice(&self.keys[index]);
-            match shape {
-                Shape::Null | Shape::Absent => out.extend_from_slice(b"null"),
-                _ if chunk.is_json(row, index) => write_value(text, Sort::Nested, out),
-                Shape::Verbatim => write_value(text, Sort::for_column(column), out),
-                Shape::Clean | Shape::Value => write_typed(column, text, out),
+            let value = |shape: Shape, text: &[u8], out: &mut Vec<u8>| {
+                match shape {
+                    Shape::Null | Shape::Absent => out.extend_from_slice(b"null"),
+                    Shape::Literal => out.extend_from_slice(text),
+                    _ if chunk.is_json(row, index) => write_value(text, Sort::Nested, out),
+                    Shape::Verbatim => write_value(text, Sort::for_column(column), out),
+                    Shape::Clean | Shape::Value => write_typed(column, text, out),
+                }
+                out.push(b',');
+            };
+            let touched = diff.cells.iter().take_while(|_| has_new_names).find(|cell| cell.column == index);
+            if let Some((name, shape, text)) = touched.and_then(|cell| cell.renamed) {
+                write_string(diff.get(name), out);
+                out.push(b':');
+                let is_null = shape == Shape::Clean && chunk.is_null(row, index, column, diff.get(text));
+                value(if is_null { Shape::Null } else { shape }, diff.get(text), out);
             }
-            out.push(b',');
+            if shape != Shape::Absent {
+                out.extend_from_slice(&self.keys[index]);
+                value(shape, text, out);
+            }
         });
         self.fault = self.fault.take().or(outcome.err());
         out.pop_if(|last| *last == b',');
@@ -139,7 +156,8 @@ impl Writer for ToJsonl {
         if self.ids != Ids::None {
             let end = out.len();
             self.write_ids(diff, out);
-            out.pop_if(|_| self.columns.is_empty());
+            let is_empty = out[start + 1] == b'}';
+            out.pop_if(|_| is_empty);
             let added = out.len() - end;
             out[start + 1..].rotate_right(added);
         }

@@ -4,7 +4,7 @@ mod csv;
 mod jsonl;
 
 pub use self::csv::ToCsv;
-pub use self::jsonl::ToJsonl;
+pub use self::jsonl::{ToJsonl, write_typed};
 
 use super::Chunk;
 use crate::data::table::Column;
@@ -17,7 +17,7 @@ pub(super) struct Cell<'a> {
     pub index: usize,
     pub column: &'a Column,
     pub text: &'a [u8],
-    /// Never `Absent`, and `Null` for a clean null too.
+    /// `Null` for a clean null too.
     pub shape: Shape,
 }
 

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::{Chunk, Content, content, unescape};
 use crate::compiler::plan::{Form, Plan};
-use crate::data::table::{Column, NULL, Type, Word};
+use crate::data::table::{Column, NULL, Type, Word, is_evident_bool};
 use crate::engine::pollute::CleanCells;
 use crate::engine::{BadRow, Batch, stretches_between};
 use crate::error::Fault;
 use crate::io::format::numbers::read_numbers;
-use crate::io::format::{self, Envelopes};
+use crate::io::format::{self, Envelopes, Stored};
 use crate::runtime::Texts;
 
 /// A chunk of a named input.
@@ -184,6 +184,19 @@ impl format::Chunk for Rows {
     fn bare_cell(&self, row: usize, column: usize) -> Option<Range<usize>> {
         let cell = content(self.chunk.text.padded(), self.chunk.field(row, column));
         (!cell.quoted).then_some(cell.inner)
+    }
+
+    /// Its quotes make a cell a text, even one of digits.
+    #[inline(always)]
+    fn stored(&self, row: usize, column: usize) -> Stored {
+        let (bytes, field) = (self.chunk.text.padded(), self.chunk.field(row, column));
+        Stored::of_digits(bytes, field.clone()).unwrap_or_else(|| match content(bytes, field) {
+            Content { inner, .. } if inner.is_empty() => Stored::Null,
+            Content { quoted: true, .. } => Stored::Text,
+            Content { inner, .. } if is_evident_bool(&bytes[inner.clone()]) => Stored::Bool,
+            Content { inner, .. } if bytes[inner.end - 1].is_ascii_digit() => Stored::of_number(&bytes[inner]),
+            _ => Stored::Text,
+        })
     }
 
     fn place(&self, row: usize) -> String {

@@ -8,6 +8,7 @@ mod decode;
 mod detect;
 mod faults;
 mod field;
+mod fields;
 mod footer;
 mod kind;
 mod messages;
@@ -24,6 +25,7 @@ use std::ops::Range;
 
 pub use chunk::Chunk;
 pub use field::{Content, content, unescape};
+pub use fields::Fields;
 pub use reader::Reader;
 pub use table::Table;
 pub use write::{DelimitedSink, cut};

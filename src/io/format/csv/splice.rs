@@ -11,7 +11,7 @@ use crate::data::encoding::Encoding;
 use crate::data::table::Column;
 use crate::engine::pollute::{Diff, Shape, Touched};
 use crate::error::Fault;
-use crate::io::format::{self, ByteSink, Ids, Outlet, SENT, Stamper, Writer, write_cell};
+use crate::io::format::{self, ByteSink, Ids, Outlet, Outline, SENT, SchemaChange, Stamper, Writer, write_cell};
 
 #[derive(Clone)]
 pub struct Splicer {
@@ -82,6 +82,14 @@ impl Writer for Splicer {
 
     fn sink(&self, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
         Ok(Box::new(DelimitedSink::new(outlet, &self.preamble(), &self.dialect)?))
+    }
+
+    fn outline(&self) -> Outline {
+        Outline::Delimited(self.dialect.delimiter)
+    }
+
+    fn sink_with(&self, outlet: Outlet, changes: &[SchemaChange]) -> Result<Box<dyn ByteSink>, Fault> {
+        Self { head: Arc::new(self.head.changed(changes)?), ..self.clone() }.sink(outlet)
     }
 
     fn stamper(&mut self) -> Option<Stamper> {

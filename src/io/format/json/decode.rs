@@ -14,7 +14,7 @@ use crate::engine::pollute::{CleanCells, Diff};
 use crate::engine::{BadRow, Batch};
 use crate::error::Fault;
 use crate::io::format::numbers::read_numbers;
-use crate::io::format::{self, Chunk, Envelopes, LateValue};
+use crate::io::format::{self, Chunk, Envelopes, LateValue, Stored};
 use crate::runtime::Texts;
 
 impl Rows {
@@ -186,6 +186,19 @@ impl Chunk for Rows {
 
     fn is_null(&self, row: usize, index: usize, column: &Column, cell: &[u8]) -> bool {
         is_null(column, self.token(row, index), cell)
+    }
+
+    #[inline(always)]
+    fn stored(&self, row: usize, column: usize) -> Stored {
+        let token = self.token(row, column);
+        Stored::of_digits(self.lines.padded(), self.span(row, column)).unwrap_or_else(|| match Sort::of(token) {
+            None if token.is_empty() => Stored::Absent,
+            None => Stored::Null,
+            Some(Sort::String) => Stored::Text,
+            Some(Sort::Number) => Stored::of_number(token),
+            Some(Sort::Bool) => Stored::Bool,
+            Some(Sort::Nested) => Stored::Nested,
+        })
     }
 
     fn is_json(&self, row: usize, index: usize) -> bool {

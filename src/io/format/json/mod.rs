@@ -12,6 +12,7 @@ mod items;
 mod keys;
 mod late;
 mod lines;
+mod members;
 mod messages;
 mod parse;
 mod rewrite;
@@ -27,6 +28,7 @@ mod tests;
 mod value;
 mod walk;
 
+pub use members::{append_member, has_member};
 pub use splice::cut;
 pub use survey::Survey;
 pub use table::Table;

@@ -67,6 +67,7 @@ impl Edits<'_> {
         match shape {
             Shape::Clean if !token.is_empty() => out.extend_from_slice(token),
             Shape::Clean | Shape::Null | Shape::Absent => out.extend_from_slice(b"null"),
+            Shape::Literal => out.extend_from_slice(self.diff.get(text)),
             Shape::Value | Shape::Verbatim => {
                 write_value(self.diff.get(text), Sort::of(token).unwrap_or(self.sorts[column]), out);
             }

@@ -14,7 +14,7 @@ use crate::data::encoding::Encoding;
 use crate::data::table::Column;
 use crate::engine::pollute::{Diff, Shape};
 use crate::error::Fault;
-use crate::io::format::{self, ByteSink, Chunk, Ids, LineSink, Outlet, Portion, Stamper, Writer, cut_point};
+use crate::io::format::{self, ByteSink, Chunk, Ids, LineSink, Outlet, Outline, Portion, Stamper, Writer, cut_point};
 
 #[derive(Clone)]
 pub struct Splicer {
@@ -100,6 +100,10 @@ impl Writer for Splicer {
             Some(frame) => Box::new(ArraySink::new(outlet, mark, encoding, frame.clone())?),
             None => Box::new(LineSink::new(outlet, mark, encoding, line_end)?),
         })
+    }
+
+    fn outline(&self) -> Outline {
+        Outline::Objects { is_spliced: true }
     }
 
     fn use_lines(&mut self) {

@@ -104,7 +104,11 @@ impl Survey {
 
     /// Takes the next chunks of the input, side by side, and tells whether later ones could still matter.
     pub fn add(&mut self, chunks: &mut [Box<dyn Chunk>]) -> bool {
-        let mut chunks: Vec<&mut Rows> = chunks.iter_mut().filter_map(|chunk| chunk.downcast_mut()).collect();
+        let own = chunks.iter_mut().filter_map(|chunk| match chunk.downcast::<Rows>() {
+            Some(_) => chunk.downcast_mut(),
+            None => chunk.inner()?.downcast_mut(),
+        });
+        let mut chunks: Vec<&mut Rows> = own.collect();
         let Some(first) = chunks.first() else { return false };
         let keys = self.keys.clone().unwrap_or_else(|| self.start(first.keys.clone()));
         let notable = |rows: &mut &mut Rows| {

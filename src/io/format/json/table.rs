@@ -54,6 +54,19 @@ impl Table {
     }
 }
 
+impl Table {
+    /// A reader of another input, with the same keys and columns.
+    pub fn sibling(&self, input: Input, declarations: &Declarations) -> Result<Self, Fault> {
+        let (reader, Sample { style, frame, name, .. }) = open(input, declarations)?;
+        let (keys, columns) = (self.keys.clone(), self.columns.clone());
+        Ok(Self { style, frame, keys, columns, name: name.as_str().into(), first_name: name, reader })
+    }
+
+    pub fn is_array(&self) -> bool {
+        self.frame.is_some()
+    }
+}
+
 impl Reader for Table {
     fn new_chunk(&self) -> NewChunk {
         || Box::<Rows>::default()

@@ -35,7 +35,7 @@ impl Format {
     /// The traits of the built-ins that it cannot run.
     pub fn lacks(self) -> Traits {
         match self {
-            Format::Csv => Traits::JSON_ONLY,
+            Format::Csv => Traits::DRIFTS,
         }
     }
 

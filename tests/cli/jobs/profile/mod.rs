@@ -3,6 +3,7 @@
 mod alerts;
 mod columns;
 mod dimensions;
+mod drift;
 #[cfg(unix)]
 mod live;
 mod windows;

@@ -34,15 +34,15 @@ impl Layout {
         let input = style.stored.as_deref();
         let their_columns = input.map(|input| columns_by_field(&input.descriptor)).unwrap_or_default();
         let their_types = input.map_or(&[][..], |input| input.descriptor.root_schema().get_fields());
-        // A group without columns is no field, and the ids stand before the input's fields.
+        // A group without columns is no field.
         let theirs: Vec<_> =
             their_types.iter().zip(&their_columns).filter(|(_, columns)| !columns.is_empty()).collect();
-        let ids = schema.fields().len() - theirs.len();
+        let their_fields = style.origins_of(schema.fields().len());
 
         let mut fields = schema.fields().to_vec();
         let (mut types, mut origins) = (Vec::new(), Vec::new());
         for (at, field) in fields.iter_mut().enumerate() {
-            let (their_type, their_columns) = at.checked_sub(ids).map(|at| theirs[at]).unzip();
+            let (their_type, their_columns) = their_fields[at].and_then(|at| theirs.get(at).copied()).unzip();
             let is_copied = present.binary_search(&at).is_err();
             types.push(match their_type {
                 Some(their_type) if is_copied => nodes::copied(their_type)?,

@@ -18,7 +18,7 @@ pub struct Stored {
     pub(super) file: Shared,
     /// With the types that are decoded, which then become those of `schema`.
     pub(super) metadata: ArrowReaderMetadata,
-    pub(super) schema: SchemaRef,
+    pub schema: SchemaRef,
     /// Whether the file has Arrow's schema beside its own.
     pub(super) is_hinted: bool,
     /// The types that the file has.

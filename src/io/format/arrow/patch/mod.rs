@@ -18,6 +18,7 @@ pub(super) use self::column::Patch;
 use self::numbers::Numbers;
 use self::order::Order;
 use super::columns::Leaf;
+use super::drift::changed_sink;
 use super::guard::build_fault;
 use super::rows::Rows;
 use super::values::{Builder, cast, id_fields, put_ids};
@@ -27,7 +28,7 @@ use crate::data::table::Word;
 use crate::engine::pollute::Diff;
 use crate::error::Fault;
 use crate::io::format::records::{Form, Records};
-use crate::io::format::{ByteSink, Chunk, Ids, Outlet, Portion, Target, WordRange, Writer};
+use crate::io::format::{ByteSink, Chunk, Ids, Outlet, Outline, Portion, SchemaChange, Target, WordRange, Writer};
 
 /// Mostly a few rows wait at the end of a chunk. So many are packed one by one, before all are packed at once.
 const MOST_SINGLES: usize = 32;
@@ -239,6 +240,15 @@ impl Writer for Patcher {
     fn sink(&self, outlet: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
         let Shared { target, output, present, style, .. } = &*self.shared;
         target.sink(outlet, output, present, style)
+    }
+
+    fn outline(&self) -> Outline {
+        Outline::Batches(self.shared.output.clone())
+    }
+
+    fn sink_with(&self, outlet: Outlet, changes: &[SchemaChange]) -> Result<Box<dyn ByteSink>, Fault> {
+        let Shared { target, output, style, .. } = &*self.shared;
+        changed_sink((*target, outlet), output, style, changes)
     }
 
     fn keeps_arrays(&self) -> bool {

@@ -1,0 +1,96 @@
+//! How the columns of an output differ from those of its input, and what a writer must tell for that.
+
+use std::ops::Range;
+
+use arrow_schema::SchemaRef;
+use serde::{Deserialize, Serialize};
+
+use crate::data::table::Type;
+use crate::data::text::quote;
+use crate::error::Fault;
+
+/// A column is given by its name, and by its place among those that are written where a header needs that.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SchemaChange {
+    Omit(usize, String),
+    Rename(usize, String, String),
+    Retype(String, Type),
+    /// A last column.
+    Add(String, Type),
+}
+
+/// The names that are left, unless they cannot be those of a table.
+pub fn changed_names(names: &[String], changes: &[SchemaChange]) -> Result<Vec<String>, Fault> {
+    let (mut all, mut new) = (Vec::from_iter(names.iter().map(Some)), Vec::new());
+    for change in changes {
+        match change {
+            SchemaChange::Omit(column, _) => all[*column] = None,
+            SchemaChange::Rename(column, _, name) => all[*column] = Some(name),
+            SchemaChange::Add(name, _) => all.push(Some(name)),
+            SchemaChange::Retype(..) => {}
+        }
+        if let SchemaChange::Rename(.., name) | SchemaChange::Add(name, _) = change {
+            new.push(name);
+        }
+    }
+    let all: Vec<String> = all.into_iter().flatten().cloned().collect();
+    if let Some(twice) = new.into_iter().find(|new| all.iter().filter(|name| name == new).count() > 1) {
+        return Err(Fault::new(format!("the output would have two columns named {}", quote(twice)))
+            .help("choose another name, or `omit` the other column"));
+    }
+    if all.is_empty() && !names.is_empty() {
+        return Err(Fault::new("the rules leave the output without any column").help("omit fewer"));
+    }
+    Ok(all)
+}
+
+/// What a writer makes of rows.
+#[derive(Clone)]
+pub enum Outline {
+    /// JSON, in which each row has its own keys. `is_spliced` if values keep the JSON type that the input gave them.
+    Objects {
+        is_spliced: bool,
+    },
+    /// Lines with this delimiter.
+    Delimited(u8),
+    Batches(SchemaRef),
+    /// Rows whose schema is set elsewhere.
+    Fixed,
+}
+
+/// For each column of a stream, its type in one file if that has it. The type is empty in a format without types.
+pub type FileSchema = [Option<String>];
+
+/// How a format holds one cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stored {
+    Absent,
+    Null,
+    Text,
+    Int,
+    Float,
+    Bool,
+    Nested,
+    /// The cell is there, and has no type of its own.
+    Untyped,
+}
+
+impl Stored {
+    /// For up to eight bytes of `padded` that end in a digit and hold nothing above the digits, as most numbers do.
+    #[inline(always)]
+    pub fn of_digits(padded: &[u8], cell: Range<usize>) -> Option<Self> {
+        const ONES: u64 = u64::from_le_bytes([1; 8]);
+        let unused = 8_usize.checked_sub(cell.len()).filter(|&unused| unused < 8)?;
+        let word = u64::from_le_bytes(*padded[cell.start..].first_chunk()?) << (8 * unused);
+        let is_plain = word & (ONES * 0xc0) == 0 && ((word >> 56) as u8).is_ascii_digit() && padded[cell.start] > b'"';
+        // Digits are 0x30 and up, and of the bytes below them, the signs are odd and the decimal marks even.
+        let marks = (word >> 5) & !(word >> 4) & !word & ONES;
+        is_plain.then_some(if marks == 0 { Self::Int } else { Self::Float })
+    }
+
+    /// For a cell that is a number.
+    #[inline]
+    pub fn of_number(text: &[u8]) -> Self {
+        if text.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'-')) { Self::Int } else { Self::Float }
+    }
+}
