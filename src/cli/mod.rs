@@ -18,6 +18,7 @@ mod learn;
 mod link;
 mod lsp;
 mod mutate;
+mod preview;
 mod process;
 mod profile;
 mod run;
@@ -31,6 +32,7 @@ mod test;
 #[cfg(test)]
 mod tests;
 mod trials;
+mod watch;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -62,6 +64,8 @@ struct Cli {
 enum Command {
     /// Pollute a file or a stream by a scenario
     Run(Box<run::Arguments>),
+    /// Show a run's report in a browser, and redraw it whenever the scenario is saved
+    Preview(preview::Arguments),
     /// Report every fault of a scenario without running it
     Check(check::Arguments),
     /// Read an input and print a first scenario for it
@@ -141,6 +145,7 @@ impl Command {
     fn run(self) -> Result<Verdict, Failure> {
         match self {
             Command::Run(arguments) => run::run(&arguments)?,
+            Command::Preview(arguments) => preview::run(&arguments)?,
             Command::Check(arguments) => return check::run(&arguments),
             Command::Init(arguments) => init::run(&arguments)?,
             Command::Learn(arguments) => learn::run(&arguments)?,

@@ -102,10 +102,12 @@ impl<T: Merge> Buckets<T> {
         });
     }
 
-    /// The same buckets, with nothing in them.
-    pub fn emptied<U: Merge>(&self) -> Buckets<U> {
-        let buckets = self.buckets.iter().map(|(start, _)| (*start, U::default())).collect();
-        Buckets { axis: self.axis, most: self.most, width: self.width, buckets }
+    /// Lowers the count of buckets that is allowed.
+    pub fn limit(&mut self, most: usize) {
+        self.most = most.clamp(2, self.most);
+        while self.buckets.len() > self.most {
+            self.widen();
+        }
     }
 
     pub fn width(&self) -> Word {

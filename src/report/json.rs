@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::data::number;
 use crate::data::text::excerpt;
+use crate::data::time::{Zone, clock};
 
 /// A float at its 15 digits, without a needless `.0`; null if it is not finite.
 pub fn number(value: f64) -> Value {
@@ -26,5 +27,19 @@ pub fn shortened(value: Value) -> Value {
         Value::Array(items) => items.into_iter().map(shortened).collect(),
         Value::Object(members) => members.into_iter().map(|(name, member)| (name, shortened(member))).collect(),
         other => other,
+    }
+}
+
+/// An object with further members. They are moved, where `json!` would copy them.
+pub fn with<const N: usize>(mut object: Value, members: [(&str, Value); N]) -> Value {
+    members.into_iter().for_each(|(name, member)| object[name] = member);
+    object
+}
+
+pub fn zone_name(zone: &Zone) -> String {
+    match (zone.name(), zone.wall(0)) {
+        (Some(name), _) => name.to_owned(),
+        (None, 0) => "UTC".to_owned(),
+        (None, offset) => format!("UTC{}{}", if offset < 0 { '-' } else { '+' }, &clock(offset.abs())[..5]),
     }
 }

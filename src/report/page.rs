@@ -10,17 +10,22 @@ use serde_json::Value;
 const PLOTTER: &str = include_str!("web/vendor/uPlot.iife.min.js");
 const PLOTTER_LICENCE: &str = include_str!("web/vendor/uPlot.LICENSE");
 const STYLES: [&str; 2] = [include_str!("web/vendor/uPlot.min.css"), include_str!("web/page.css")];
-const SHARED_MODULES: [&str; 4] = [
+const SHARED_MODULES: [&str; 9] = [
     include_str!("web/dom.js"),
     include_str!("web/format.js"),
+    include_str!("web/menu.js"),
+    include_str!("web/tip.js"),
+    include_str!("web/zoom.js"),
+    include_str!("web/cursor.js"),
     include_str!("web/chart.js"),
     include_str!("web/marks.js"),
+    include_str!("web/live.js"),
 ];
 
 /// What is particular to one kind of page.
 pub struct Page {
     pub title: &'static str,
-    pub style: &'static str,
+    pub styles: &'static [&'static str],
     /// JavaScript modules, each after those that it imports. They share one scope with those of `web/`.
     pub modules: &'static [&'static str],
 }
@@ -37,10 +42,10 @@ impl Page {
     }
 
     fn render_with(&self, data: &Value, peers: &str) -> String {
-        let style = unix_lines(&[STYLES.concat().as_str(), self.style].concat());
+        let style = unix_lines(&(STYLES.concat() + &self.styles.concat()));
         let plotter = unix_lines(&format!("/*\n{PLOTTER_LICENCE}*/\n{PLOTTER}"));
-        let modules = SHARED_MODULES.iter().chain(self.modules).map(|module| without_imports(module));
-        let script = unix_lines(&modules.collect::<String>());
+        let modules = SHARED_MODULES.iter().chain(self.modules).copied();
+        let script = without_imports(&unix_lines(&modules.collect::<String>()));
         let [style_hash, plotter_hash, script_hash] = [&style, &plotter, &script].map(|text| hash(text));
         // In JSON a `<` can only be within a string, and without one nothing can end the element.
         let (title, data) = (self.title, data.to_string().replace('<', "\\u003c"));
@@ -76,8 +81,13 @@ fn hash(text: &str) -> String {
     format!("'sha256-{}'", STANDARD.encode(hmac_sha256::Hash::hash(text.as_bytes())))
 }
 
-/// Imports stand first in a module. They are for the type checker; in the page, all modules are one.
-fn without_imports(module: &str) -> &str {
-    let imports = module.rfind(".js\";\n").map_or(0, |last| last + ".js\";\n".len());
-    &module[imports..]
+/// Imports are for the type checker; in the page, all modules are one.
+fn without_imports(modules: &str) -> String {
+    let mut is_in_import = false;
+    let is_code = |line: &&str| {
+        let is_import = is_in_import || line.starts_with("import ");
+        is_in_import = is_import && !line.ends_with(";\n");
+        !is_import
+    };
+    modules.split_inclusive('\n').filter(is_code).collect()
 }

@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { csv, makePage, pixels, settle, visit } from "./browser.js";
-
-/** @import { Page } from "playwright-core" */
+import { csv, makePage, pixels, press, rowsOf, settle, tapAt, tipAt, visit, visitOnPhone } from "./browser.js";
 
 /** The nearest of the first six rows predicts 10, 20, 50 and 60 for the rest. */
 const TEN = "x,y\n1,10\n2,20\n3,30\n4,40\n5,50\n6,60\n1,12\n2,20\n5,46\n6,62\n";
@@ -28,50 +26,71 @@ function experiment(scenario, input, ...flags) {
   return join(dirname(makePage(files, ["experiment", "it.pol", "in.csv", "-o", ".", ...flags])), "report.html");
 }
 
-/**
- * @param {Page} page
- * @param {string} part
- */
-async function rows(page, part) {
-  const lines = await page.locator(`${part} tbody tr`).allInnerTexts();
-  return lines.map((line) => line.trim().replace(/\s+/g, " "));
-}
-
 test("the page ranks by the full score, and by the other on request", () =>
   visit(experiment(SWEEP, TEN), async (page) => {
     assert.deepEqual(await page.locator(".figures dd").allInnerTexts(), ["10", "1", "2", "2"]);
-    assert.deepEqual(await rows(page, ".ranking"), [
+    assert.deepEqual(await rowsOf(page.locator(".ranking")), [
       "clean data 0.985 0.0% 100.0% 2.000 2.449 0.985 ± 0.000 0.985 ± 0.000",
       "1 mend/set(1) 0.268 -72.8% 100.0% 7.750 13.277 -0.449 ± 0.000 0.985 ± 0.000",
       "2 naive guess 0.000 -100.0% 100.0% 19.000 20.025 0.000 ± 0.000 0.000 ± 0.000",
       "3 no action -0.449 -145.6% 100.0% 13.500 24.104 -0.449 ± 0.000 -0.449 ± 0.000",
       "4 mend/drop -0.449 -145.6% 87.5% 13.500 24.104 -0.449 ± 0.000 -0.449 ± 0.000",
     ]);
-    assert.deepEqual(await rows(page, ".detectors"), [
+    assert.deepEqual(await rowsOf(page.locator(".detectors")), [
       "iqr in mend/drop and 1 more – 0.500 0.500 0.917 0.625 0.990 0.958 0.000 ± 0.000 1.000 ± 0.000",
     ]);
     assert.deepEqual(await page.locator(".shares figcaption").allInnerTexts(), ["mend/drop"]);
     await page.getByRole("combobox").selectOption("score");
-    assert.equal((await rows(page, ".ranking"))[2], "2 mend/drop 0.266 -73.0% 87.5% -0.449 ± 0.000 0.981 ± 0.000");
+    assert.equal(
+      (await rowsOf(page.locator(".ranking")))[2],
+      "2 mend/drop 0.266 -73.0% 87.5% -0.449 ± 0.000 0.981 ± 0.000",
+    );
     await settle(page);
     const chart = page.locator(".scores figure").first();
     assert((await pixels(chart.locator("canvas"), "polluted")) > 0);
-    await chart.locator(".u-over").hover({ position: { x: 30, y: 40 } });
-    await settle(page);
-    assert.match(await chart.locator(".tip").innerText(), /^\$x = 6\nscore: -0.449 ± 0.000\nclean data: 0.985/);
+    assert.match(await tipAt(chart, 0.1), /^\$x = 6\nscore: -0.449 ±\s0.000\nclean data: 0.985/);
   }));
+
+test("job: read the best of each of twelve levels on a phone", () => {
+  const levels = Array.from({ length: 12 }, (_, at) => (at < 4 ? at + 3 : 90 + at));
+  return visitOnPhone(experiment(SWEEP.replace("[6, 99]", `[${levels}]`), TEN), async (page) => {
+    const marks = await page
+      .locator(".ranking mark")
+      .evaluateAll((all) =>
+        all.map(
+          (mark) =>
+            `${mark.closest("td")?.dataset.heading}: ${mark.closest("tr")?.querySelector(".name")?.textContent}`,
+        ),
+      );
+    assert.deepEqual(
+      [...new Set(marks.map((mark) => mark.split(":")[0]))].sort(),
+      levels.map((x) => `$x = ${x}`).sort(),
+    );
+    assert.deepEqual(
+      marks.filter((mark) => /= (6|101):/.test(mark)),
+      ["$x = 101: mend/set(1)", "$x = 6: naive guess"],
+    );
+    const rights = await page
+      .locator("td.number")
+      .evaluateAll((all) => all.map((it) => it.getBoundingClientRect().right));
+    assert(rights.length > 60 && Math.max(...rights) <= 375, String(rights));
+    const chart = page.locator(".scores .chart").first();
+    assert.match(await tapAt(chart, 1), /^\$x = 101\nscore: 0.985/);
+    assert.match(await press(page, "ArrowLeft"), /^\$x = 100\n/);
+  });
+});
 
 test("one level has tables and no chart", () =>
   visit(experiment(SWEEP, TEN, "--set", "x=99", "--repeat", "1"), async (page) => {
-    assert.equal((await rows(page, ".ranking"))[1], "1 mend/set(1) 0.985 0.0% 100.0% 2.000 2.449");
+    assert.equal((await rowsOf(page.locator(".ranking")))[1], "1 mend/set(1) 0.985 0.0% 100.0% 2.000 2.449");
     assert.match(await page.locator(".figures").innerText(), /\$x\s+99/);
-    assert.deepEqual(await rows(page, ".detectors"), [`iqr in mend/drop and 1 more${" 1.000".repeat(7)}`]);
+    assert.deepEqual(await rowsOf(page.locator(".detectors")), [`iqr in mend/drop and 1 more${" 1.000".repeat(7)}`]);
     assert.equal(await page.locator("canvas").count(), 0);
   }));
 
 test("without a model, the repairs are ranked by the error that they leave", () =>
   visit(experiment(SWEEP.replace(/predict.*/, ""), TEN), async (page) => {
-    const [best, ...others] = await rows(page, ".repairs");
+    const [best, ...others] = await rowsOf(page.locator(".repairs"));
     assert.equal(best, "mend/set(1) 0.500 2.500 2.500 50.0% 0.0% 1.000 ± 0.000 0.000 ± 0.000");
     assert(others.includes("no action 1.000 51.500 51.500 100.0% 0.0% 1.000 ± 0.000 1.000 ± 0.000"), others.join());
     await settle(page);
@@ -93,9 +112,7 @@ test("markup in columns, labels and levels stays text", () => {
     assert(heading.includes(`F1 of ${markup} in ${markup}y by`), heading);
     assert((await page.locator(".experiment .note").first().innerText()).includes(`${markup}x`));
     assert((await page.locator(".ranking thead").innerText()).includes(`$text = "${markup}"`));
-    await page.locator(".u-over").hover({ position: { x: 30, y: 40 } });
-    await settle(page);
-    assert((await page.locator(".tip").innerText()).includes(markup));
+    assert((await tipAt(page.locator(".chart"), 0.1)).includes(markup));
     assert.equal(await page.locator("img, u").count(), 0);
   });
 });
@@ -110,13 +127,10 @@ for (const [name, scenario, text] of /** @type {const} */ ([
   ["many preparations", `${SWEEP}\nprepare many { fill [${many}] on x }`, "Only the first 48 are drawn."],
 ])) {
   test(name, () =>
-    visit(experiment(scenario, TEN), async (page) => {
-      await page.setViewportSize({ width: 380, height: 700 });
-      await settle(page);
+    visitOnPhone(experiment(scenario, TEN), async (page) => {
       const shown = await page.locator("body").innerText();
       assert(shown.includes(text), shown);
       assert.doesNotMatch(shown, /NaN|undefined|Infinity|null|false/);
-      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 380);
     }),
   );
 }

@@ -1,7 +1,24 @@
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { test } from "node:test";
-import { complaintsOf, csv, makePage, pixels, settle, visit } from "./browser.js";
+import {
+  complaintsOf,
+  csv,
+  drag,
+  example,
+  makePage,
+  minutes,
+  pixels,
+  press,
+  rowsOf,
+  settle,
+  tapAt,
+  tip,
+  tipAt,
+  visit,
+  visitOnPhone,
+} from "./browser.js";
 
 /** @import { Page } from "playwright-core" */
 
@@ -21,11 +38,6 @@ function report(scenario, input, ...flags) {
   ]);
 }
 
-/** @param {string} name */
-function example(name) {
-  return readFileSync(new URL(`../../examples/${name}`, import.meta.url), "utf8");
-}
-
 /**
  * @param {Page} page
  * @param {string} column
@@ -34,20 +46,10 @@ function overview(page, column) {
   return page.locator(".column", { has: page.getByRole("heading", { name: column }) }).locator(".overview");
 }
 
-/**
- * The tip at the left end of a chart.
- * @param {import("playwright-core").Locator} chart
- */
-async function firstTip(chart) {
-  await chart.locator(".u-over").hover({ position: { x: 2, y: 40 } });
-  await settle(chart.page());
-  return chart.locator(".tip").innerText();
-}
-
 test("the weather example shows its columns, rules and keys", () =>
   visit(report(example("weather.pol"), example("data/weather.csv")), async (page) => {
-    assert.deepEqual(await page.locator("h3").allInnerTexts(), ["temp", "humidity", "pressure"]);
-    assert.deepEqual(await page.locator(".figures dd").allInnerTexts(), ["288", "288", "140", "148", "0"]);
+    assert.deepEqual(await page.locator("h3").allInnerTexts(), ["temp", "humidity", "pressure", "Whole rows"]);
+    assert.deepEqual(await page.locator(".figures dd").allInnerTexts(), ["288", "288", "140", "148", "3", "0"]);
     assert.equal(await page.locator(".rules canvas").count(), 8);
     assert.equal(await page.locator(".listing").textContent(), example("weather.pol"));
     /** @type {(column: string, colour: string) => Promise<boolean>} */
@@ -55,7 +57,7 @@ test("the weather example shows its columns, rules and keys", () =>
     assert.deepEqual([await has("temp", "episode"), await has("pressure", "episode")], [true, false]);
     assert.deepEqual([await has("humidity", "absent"), await has("humidity", "error")], [true, false]);
     assert(await has("pressure", "error"));
-    assert.match(await page.locator(".column header").last().innerText(), /all at ridge, shown alone/);
+    assert.match(await page.locator(".column header").nth(2).innerText(), /all at ridge, shown alone/);
     await page.getByRole("combobox").selectOption("harbour");
     await settle(page);
     assert(!(await has("pressure", "error")));
@@ -65,15 +67,124 @@ test("a tip shows the scenario's wall clock, and zooming moves all columns", () 
   const input = csv("t,a,b", 20, (hour) => `2024-06-01T${String(hour).padStart(2, "0")}:00Z,${hour + 1},1`);
   return visit(report('zone "Europe/Berlin"\nscale(10) on a, b', input), async (page) => {
     const [a, b] = [overview(page, "a"), overview(page, "b")];
-    assert.equal(await firstTip(a), "2024-06-01 02:00\nclean: 1\npolluted: 10\n1 changed");
-    const [area, width] = [a.locator(".u-over"), (await a.locator(".u-over").boundingBox())?.width ?? 0];
-    await area.hover({ position: { x: 0.52 * width, y: 40 } });
-    await page.mouse.down();
-    await area.hover({ position: { x: 0.9 * width, y: 40 } });
-    await page.mouse.up();
-    assert.match(await firstTip(b), /^2024-06-01 12:00/);
+    assert.equal(await tipAt(a, 0.02), "2024-06-01 02:00 · id 1\nscale_a: 1 → 10");
+    await page.getByText("Times are in Europe/Berlin").waitFor();
+    await drag(a, 0.52, 0.9);
+    assert.match(await tipAt(b, 0), /^2024-06-01 12:00/);
+    await b.locator(".u-over").dblclick();
+    assert.match(await tipAt(a, 0), /^2024-06-01 02:00/);
   });
 });
+
+test("job: find each of a few changes in a large run", () => {
+  const input = csv(
+    "t,station,x",
+    70_000,
+    (n) => `${minutes(60 * (n % 35_000))},${n < 35_000 ? "north" : "south"},${n % 17}`,
+  );
+  const path = report("key station\nspikes: offset(100) on x when exactly(18)", input, "--log", "log.csv");
+  const [lines, log] = [
+    input.split("\n"),
+    readFileSync(join(dirname(path), "log.csv"), "utf8")
+      .trim()
+      .split("\n"),
+  ];
+  const logged = log.slice(1).map((record) => {
+    const [id, , , , , , before, after] = record.split(",");
+    const [time = "", key] = lines[Number(id)]?.split(",") ?? [];
+    return `${time.replace("T", " ")} · ${key} · id ${id}\nspikes: ${before} → ${after}`;
+  });
+  assert.equal(logged.sort().length, 18);
+  return visit(path, async (page) => {
+    const chart = overview(page, "x");
+    await chart.locator(".chart").focus();
+    await press(page, "Home");
+    for (const change of logged) assert.equal(await press(page, "Shift+ArrowRight"), change);
+
+    // Zoomed to a few days, the last one is a thin line at its own hour, where a mouse finds it.
+    await press(page, "+", "+", "+", "+", "+");
+    const [canvas, width] = [chart.locator("canvas"), (await chart.locator(".u-over").boundingBox())?.width ?? 0];
+    assert((await pixels(canvas, "polluted")) > 50 && (await pixels(canvas, "polluted")) < 2 * 190);
+    assert.equal(await pixels(canvas, "polluted-area"), 0);
+    assert.equal(await tipAt(chart, 0.5), logged.at(-1));
+    assert.match(await tipAt(chart, 0.5 + 20 / width), /^96 rows in 2 d from|^48 rows in 1 d from/);
+    assert.deepEqual(await rowsOf(page.locator(".changes")), [logged.at(-1)?.replace(/ · id | · |: | → |\n/g, " ")]);
+
+    await page.getByRole("button", { name: "Reset zoom" }).first().click();
+    await page.getByRole("button", { name: "Next" }).click();
+    await page.locator(".changes td button").first().click();
+    assert.equal(await tip(page), logged[6]);
+  });
+});
+
+test("job: find the keys that were hit", () =>
+  visit(report(example("fleet.pol"), example("data/fleet.csv")), async (page) => {
+    const hit = await page.locator('optgroup[label="With changes (2)"] option').allTextContents();
+    assert(hit.length === 2 && hit.includes("T13"), hit.join());
+    assert.equal(await page.locator('optgroup[label="Without changes (18)"] option').count(), 18);
+    await drag(overview(page, "temp"), 0.7, 0.9);
+    await page.getByRole("combobox").selectOption("T13");
+    assert.deepEqual(await page.locator(".figures dd").allInnerTexts(), ["15", "15", "6", "11", "0"]);
+    assert.match(await page.locator(".column header").innerText(), /6 cells changed \(40.00%\)/);
+    assert.match(await page.locator(".rules tbody tr").first().innerText(), /jump\s+offset\s+6\s+40.00%/);
+    const rows = await rowsOf(page.locator(".changes"));
+    assert(rows.length > 0 && rows.every((row) => /^2024-09-1[1-4] 06:00 T13 /.test(row)), rows.join());
+    for (const chart of [overview(page, "temp"), page.locator("td.over-time").first()]) {
+      assert.match(await tipAt(chart, 0.5), /2024-09-1[23].*T13/s);
+    }
+  }));
+
+for (const [error, change] of [
+  ["drop", "dropped"],
+  ["delay(2h)", "delayed by 2 h"],
+  ["duplicate(2)", "2 copies"],
+]) {
+  test(`job: find the key that only ${error} hit`, () => {
+    const input = csv("t,k,x", 400, (n) => `${minutes(60 * Math.floor(n / 200))},k${n % 200},1`);
+    return visit(report(`key k\nrule: ${error} when @id == 378`, input), async (page) => {
+      assert.deepEqual(await page.locator('optgroup[label="With changes (1)"] option').allTextContents(), ["k177"]);
+      assert.deepEqual(await rowsOf(page.locator(".changes")), [`2024-01-01 01:00 k177 378 rule ${change}`]);
+      await page.getByRole("combobox").selectOption("k0");
+      assert.deepEqual(await rowsOf(page.locator("main")), [
+        `rule ${error?.replace(/\(.*/, "")} 0 0.00% of rows changed nothing`,
+      ]);
+    });
+  });
+}
+
+test("job: read and zoom a chart by keyboard", () =>
+  visit(report("set(50) on x when @id in [30, 70]", csv("x", 100, String)), async (page) => {
+    assert.equal(await press(page, "Tab"), "row 1\nclean: 0");
+    assert.equal(await press(page, "ArrowRight", "ArrowRight", "ArrowLeft"), "row 2\nclean: 1");
+    assert.equal(await press(page, "Shift+ArrowRight", "+"), "row 30\nset_x: 29 → 50");
+    assert.deepEqual(await rowsOf(page.locator(".changes")), ["30 30 set_x 29 50"]);
+    await press(page, "Shift+ArrowRight");
+    assert.deepEqual(await rowsOf(page.locator(".changes")), ["70 70 set_x 69 50"]);
+    assert.match(await press(page, "Escape", "End", "PageUp"), /^row 90\n/);
+    assert.equal((await rowsOf(page.locator(".changes"))).length, 2);
+  }));
+
+test("job: read and zoom a chart on a phone", () =>
+  visitOnPhone(report(example("weather.pol"), example("data/weather.csv")), async (page) => {
+    const chart = overview(page, "temp");
+    for (const share of [0, 0.5, 1]) assert.match(await tapAt(chart, share), /2024-05-0/);
+    assert.match(await tapAt(page.locator("td.by-hour").last(), 1), /^23:00 to 23:59\nlate: /);
+    await chart.scrollIntoViewIfNeeded();
+    const { x = 0, y = 0, width = 0 } = (await chart.locator(".u-over").boundingBox()) ?? {};
+    const screen = await page.context().newCDPSession(page);
+    for (const [type, share] of /** @type {const} */ ([
+      ["touchStart", 0.55],
+      ["touchMove", 0.7],
+      ["touchMove", 0.9],
+      ["touchEnd", 0],
+    ])) {
+      const touchPoints = type === "touchEnd" ? [] : [{ x: x + share * width, y: y + 90 }];
+      await screen.send("Input.dispatchTouchEvent", { type, touchPoints });
+    }
+    assert.match(await tapAt(chart, 0), /2024-05-08/);
+    await page.getByRole("button", { name: "Reset zoom" }).first().tap();
+    assert.match(await tapAt(chart, 0), /2024-05-06/);
+  }));
 
 test("one spike in 100,000 rows is marked", () => {
   const input = csv("x", 100_000, (row) => String(row % 7));
@@ -96,7 +207,8 @@ test("markup in names, keys, cells and the scenario stays text", () => {
     assert.equal(await page.locator("h3").innerText(), markup);
     assert.deepEqual((await page.locator("option").allTextContents()).slice(1), [`${markup}0`, `${markup}1`]);
     const cells = await page.locator(".column tbody tr").first().locator("td").allInnerTexts();
-    assert.deepEqual(cells.slice(2), [markup, `${markup}!`]);
+    assert.deepEqual(cells.slice(-2), [markup, `${markup}!`]);
+    assert((await tipAt(overview(page, markup), 0.1)).includes(`${markup} → ${markup}!`));
     assert.equal(await page.locator(".listing").textContent(), scenario);
     assert.equal(await page.locator("img, b").count(), 0);
   });
@@ -119,7 +231,7 @@ const CORNERS = [
   ["no changes", "missing on x when x > 5", "x\n1\n2\n", "No cell was changed.", 0],
   ["one row", "scale(2) on x", "t,x\n2024-01-01,1\n", "1 cell changed", 3],
   ["only nulls", "schema { x: float }\nset(1) on x", "x,y\n,1\n,2\n", "2 cells changed", 2],
-  ["only whole rows", "drop when x == 1", "x\n1\n2\n", "No cell was changed.", 1],
+  ["only whole rows", "drop when x == 1", "x\n1\n2\n", "No cell was changed.", 2],
   ["no times", "schema { t: time, x: int }\nscale(2) on x", "t,x\n,1\n,2\n", "2 rows without an event time", 0],
   ["times and bools", "offset(1h) on t\nset(true) on b", "t,b\n2024-01-01T00:00,false\n", "shift from the clean", 6],
   ["the calendar's ends", "scale(2) on x", "t,x\n0001-01-01,1\n9999-12-31,2\n", "2 cells changed", 3],

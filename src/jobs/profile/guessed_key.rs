@@ -33,7 +33,8 @@ impl GuessedKey {
         let (sender, receiver) = sync_channel(WINDOWS_AHEAD);
         let work = move || profile(&Parsed::new(Path::new(""), &keyed), &job, &mut Lender(sender));
         let thread = thread::Builder::new().stack_size(STACK).spawn(work).ok()?;
-        Some(Self { columns: key.iter().map(|source| column_name(source)).collect(), second: Some((receiver, thread)) })
+        let name = |source: String| if source.starts_with('`') { column_name(&source) } else { source };
+        Some(Self { columns: key.into_iter().map(name).collect(), second: Some((receiver, thread)) })
     }
 
     /// Both profiles cut the same windows, as no key bears on that.

@@ -16,7 +16,7 @@ use crate::report::json::number;
 
 const PAGE: Page = Page {
     title: "Experiment",
-    style: include_str!("web/experiment.css"),
+    styles: &[include_str!("web/experiment.css")],
     modules: &[
         include_str!("web/curves.js"),
         include_str!("web/scores.js"),

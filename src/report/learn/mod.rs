@@ -11,7 +11,7 @@ use crate::data::text::excerpt;
 use crate::jobs::learn::{Comparison, Learned, SEEDS};
 
 const PAGE: Page =
-    Page { title: "Learned faults", style: include_str!("web/learn.css"), modules: &[include_str!("web/main.js")] };
+    Page { title: "Learned faults", styles: &[include_str!("web/learn.css")], modules: &[include_str!("web/main.js")] };
 const MOST_NOTES: usize = 200;
 
 pub fn learned_page(learned: &Learned) -> String {

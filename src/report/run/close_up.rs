@@ -9,39 +9,42 @@ const ROWS_BEFORE: usize = 24;
 const ROWS: usize = 72;
 
 pub struct CloseUp {
+    /// Among the rules of its track.
     pub rule: usize,
-    pub key: usize,
+    /// That of the changed row in the input.
+    pub position: Word,
     pub rows: Vec<(Word, Sample)>,
 }
 
-/// Those of one column.
+/// Those of one column at one key.
 pub struct CloseUps {
-    /// The latest rows of each key.
-    recent: Vec<VecDeque<(Word, Sample)>>,
+    recent: VecDeque<(Word, Sample)>,
     most: usize,
+    /// The rules of those that are taken, as a sample has them.
+    rules: u32,
     pub taken: Vec<CloseUp>,
 }
 
 impl CloseUps {
-    pub fn new(keys: usize, most: usize) -> Self {
-        Self { recent: vec![VecDeque::new(); keys], most, taken: Vec::new() }
+    pub fn new(most: usize) -> Self {
+        Self { recent: VecDeque::new(), most, rules: 0, taken: Vec::new() }
     }
 
-    /// `rules` are those that changed the column in this row.
     #[inline]
-    pub fn add(&mut self, key: usize, x: Word, sample: &Sample, rules: &[usize]) {
-        let recent = &mut self.recent[key];
-        for &rule in rules {
-            if self.taken.len() < self.most && self.taken.iter().all(|close_up| close_up.rule != rule) {
-                self.taken.push(CloseUp { rule, key, rows: recent.iter().copied().collect() });
-            }
+    pub fn add(&mut self, position: Word, x: Word, sample: &Sample) {
+        while self.taken.len() < self.most && sample.rules & !self.rules != 0 {
+            let rule = (sample.rules & !self.rules).trailing_zeros() as usize;
+            self.rules |= 1 << rule;
+            self.taken.push(CloseUp { rule, position, rows: self.recent.iter().copied().collect() });
         }
-        for close_up in self.taken.iter_mut().filter(|close_up| close_up.key == key && close_up.rows.len() < ROWS) {
+        for close_up in self.taken.iter_mut().filter(|close_up| close_up.rows.len() < ROWS) {
             close_up.rows.push((x, *sample));
         }
-        if recent.len() == ROWS_BEFORE {
-            recent.pop_front();
+        if self.taken.len() < self.most {
+            if self.recent.len() == ROWS_BEFORE {
+                self.recent.pop_front();
+            }
+            self.recent.push_back((x, *sample));
         }
-        recent.push_back((x, *sample));
     }
 }

@@ -12,7 +12,10 @@ pub struct Sample {
     polluted: Extent,
     /// Of the changed cells.
     errors: Extent,
-    pub changed: u64,
+    /// One for each rule that changed a cell or a whole row.
+    pub changes: u64,
+    /// Those rules, as a bit for each of the track's.
+    pub rules: u32,
     /// Those of the changed cells that have no value to plot.
     blanked: u64,
     pub dropped: u64,
@@ -20,6 +23,8 @@ pub struct Sample {
 }
 
 impl Sample {
+    pub const MOST_RULES: usize = u32::BITS as usize;
+
     /// A row that has yet to be kept, changed or dropped, once for each of its tuples.
     #[inline]
     pub fn of_row(clean: f64) -> Self {
@@ -36,7 +41,6 @@ impl Sample {
     pub fn change(&mut self, value: f64) {
         self.polluted.add(value);
         self.errors.add(value);
-        self.changed += 1;
         self.blanked += u64::from(value.is_nan());
     }
 
@@ -44,9 +48,11 @@ impl Sample {
     pub fn json(&self, x: Value) -> Value {
         let mut items = vec![x, self.rows.into()];
         items.extend(self.clean.json());
-        if self.changed + self.dropped + self.in_episode > 0 {
+        if self.changes + self.dropped + self.in_episode > 0 {
             items.extend([self.polluted, self.errors].into_iter().flat_map(Extent::json));
-            items.extend([self.changed, self.blanked, self.dropped, self.in_episode].map(Value::from));
+            items.extend(
+                [self.changes, self.blanked, self.dropped, self.in_episode, self.rules.into()].map(Value::from),
+            );
         }
         items.into()
     }
@@ -59,7 +65,8 @@ impl Merge for Sample {
         self.clean.merge(&other.clean);
         self.polluted.merge(&other.polluted);
         self.errors.merge(&other.errors);
-        self.changed += other.changed;
+        self.changes += other.changes;
+        self.rules |= other.rules;
         self.blanked += other.blanked;
         self.dropped += other.dropped;
         self.in_episode += other.in_episode;

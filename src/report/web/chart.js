@@ -1,20 +1,28 @@
+import { Cursor } from "./cursor.js";
 import { make } from "./dom.js";
 import { grouped, tick } from "./format.js";
+import { Zoom } from "./zoom.js";
+
+/** @import { Stop } from "./cursor.js" */
+/** @import { Span } from "./zoom.js" */
 
 /**
- * @typedef {object} Chart
- * @property {string} label What it shows, for those who cannot see it.
+ * @typedef {object} Picture What a chart shows.
+ * @property {string} label For those who cannot see it.
  * @property {import("./format.js").AxisKind | "hour" | string[]} axis Texts name the places 0, 1 and so on.
  * @property {number} height
  * @property {uPlot.AlignedData} data
  * @property {uPlot.Series[]} series One for each array of the data but the first.
  * @property {(index: number) => string[]} describe The lines of the tip for a point.
  * @property {number} step The room that a point takes along the axis.
+ * @property {(index: number) => boolean} [isFault] Whether Shift and an arrow stop at a point.
+ * @property {Stop[]} [marks] What stands between the points.
  * @property {uPlot.Band[]} [bands]
  * @property {boolean} [counts] Whether the values are whole and start at zero.
  * @property {(least: number) => uPlot.Range.MinMax} [range] In place of one that fits the values.
  * @property {(value: number) => string} [formatValue]
- * @property {string} [group] Charts of one group zoom together.
+ * @property {Zoom} [zoom] Charts that have one in common zoom together.
+ * @property {Span} [whole] In place of the span of its own points.
  * @property {(plot: uPlot) => void} [under] Draws behind the series.
  * @property {(plot: uPlot) => void} [over] Draws in front of them.
  */
@@ -32,28 +40,19 @@ const TIME_LABELS = [
   [0.001, "{HH}:{mm}:{ss}.{fff}", DATE, DATE, DATE, null, null, null, 1],
 ];
 
-/** @type {Map<Element, {chart: Chart, plot?: uPlot}>} */
+/** @type {Map<Element, Chart>} */
 const mounted = new Map();
 
 // A chart is drawn once it has a width, and freed once it has left the page.
 const resizing = new ResizeObserver((entries) => {
   for (const { target, contentRect } of entries) {
-    const [entry, width] = [mounted.get(target), Math.floor(contentRect.width)];
-    if (!entry || !(target instanceof HTMLElement)) continue;
-    if (!target.isConnected) {
-      entry.plot?.destroy();
-      mounted.delete(target);
-      resizing.unobserve(target);
-    } else if (entry.plot) {
-      entry.plot.setSize({ width, height: entry.chart.height });
-    } else if (width > 0) {
-      entry.plot = new uPlot(options(entry.chart, width), entry.chart.data, target);
-    }
+    if (target.isConnected) mounted.get(target)?.resize(Math.floor(contentRect.width));
+    else mounted.get(target)?.free();
   }
 });
 
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => {
-  for (const { plot } of mounted.values()) plot?.redraw();
+  for (const chart of mounted.values()) chart.update({});
 });
 
 /**
@@ -64,85 +63,152 @@ export function colour(name) {
   return () => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 }
 
-/** @param {Chart} chart */
-export function chartElement(chart) {
-  const element = make("div", "chart");
-  element.style.height = `${chart.height}px`;
-  element.role = "img";
-  element.ariaLabel = chart.label;
-  mounted.set(element, { chart });
-  resizing.observe(element);
-  return element;
-}
+/** The chart of all pages. uPlot draws it, and its `Cursor` takes all input. */
+export class Chart {
+  element = make("div", "chart");
+  #picture;
+  #zoom;
+  /** @type {{plot: uPlot, cursor: Cursor} | undefined} */
+  #drawn;
+  /** @type {Stop[] | undefined} */
+  #stops;
 
-/**
- * Gives a chart new points. If the reader has zoomed in, it stays there.
- * @param {Element} element
- * @param {Pick<Chart, "data" | "step" | "describe">} points
- */
-export function updateChart(element, points) {
-  const { chart, plot } = mounted.get(element) ?? {};
-  if (!chart) return;
-  const { min, max } = plot?.scales.x ?? {};
-  const isZoomed = typeof min === "number" && typeof max === "number" && !showsAll(chart, min, max);
-  Object.assign(chart, points);
-  plot?.setData(chart.data, !isZoomed);
-  if (isZoomed) plot?.setScale("x", { min, max });
-}
+  /** @param {Picture} picture */
+  constructor(picture) {
+    this.#picture = picture;
+    this.#zoom = picture.zoom ?? new Zoom();
+    // An application gets the arrow keys, which a screen reader would keep for itself.
+    const access = { tabIndex: 0, role: "application", ariaRoleDescription: "chart", ariaLabel: picture.label };
+    Object.assign(this.element, access).style.height = `${picture.height}px`;
+    if (!picture.zoom) this.element.append(Object.assign(this.#zoom.resetButton(), { tabIndex: -1 }));
+    this.#zoom.follow(this.element, () => this.#redraw());
+    mounted.set(this.element, this);
+    resizing.observe(this.element);
+  }
 
-/**
- * @param {Chart} chart
- * @param {number} min
- * @param {number} max
- */
-function showsAll({ data: [places] }, min, max) {
-  return min <= (places[0] ?? 0) && max >= (places[places.length - 1] ?? 0);
+  /** @param {Partial<Picture>} changes */
+  update(changes) {
+    Object.assign(this.#picture, changes);
+    this.#stops = undefined;
+    this.#redraw();
+  }
+
+  /**
+   * Zooms to a mark, or to the point at a place, and shows its tip.
+   * @param {Stop | number} target
+   * @param {number} steps How many points are to be seen around it.
+   */
+  visit(target, steps) {
+    const stop = typeof target === "number" ? this.#allStops().find(({ x }) => x === target) : target;
+    if (!stop) return;
+    const half = (steps * this.#picture.step) / 2;
+    this.#zoomTo([stop.x - half, stop.x + half]);
+    this.element.scrollIntoView({ block: "nearest" });
+    this.element.focus();
+    this.#drawn?.cursor.show(stop);
+  }
+
+  /** @param {number} width */
+  resize(width) {
+    if (this.#drawn) return this.#redraw((plot) => plot.setSize({ width, height: this.#picture.height }));
+    if (width === 0) return;
+    const plot = new uPlot(this.#options(width), this.#picture.data, this.element);
+    const cursor = new Cursor({
+      element: this.element,
+      plot,
+      stops: () => this.#allStops(),
+      step: () => this.#picture.step,
+      view: () => this.#view(),
+      zoomTo: (span) => this.#zoomTo(span),
+    });
+    this.#drawn = { plot, cursor };
+  }
+
+  free() {
+    this.#drawn?.cursor.hide();
+    this.#drawn?.plot.destroy();
+    mounted.delete(this.element);
+    resizing.unobserve(this.element);
+  }
+
+  /** @param {(plot: uPlot) => void} change */
+  #redraw(change = (plot) => plot.setData(this.#picture.data)) {
+    const { plot, cursor } = this.#drawn ?? {};
+    // A batch is drawn at once, so the cursor finds the new scales.
+    plot?.batch(() => change(plot));
+    cursor?.refresh();
+  }
+
+  #allStops() {
+    const { data, describe, isFault, marks = [] } = this.#picture;
+    /** @type {(x: number, index: number) => Stop} */
+    const point = (x, index) => ({ x, isFault: isFault?.(index) ?? false, describe: () => describe(index) });
+    this.#stops ??= [...Array.from(data[0], point), ...marks].sort((a, b) => a.x - b.x);
+    return this.#stops;
+  }
+
+  #whole() {
+    return this.#picture.whole ?? spanOf(this.#picture.data[0], this.#picture.step);
+  }
+
+  #view() {
+    return this.#zoom.span ?? this.#whole();
+  }
+
+  /** @param {Span | undefined} span It is moved so as to lie within the whole. */
+  #zoomTo(span) {
+    const [first, last] = this.#whole();
+    const [from, to] = span ?? [first, last];
+    const length = Math.max(to - from, this.#picture.axis === "time" ? 0.01 : 2);
+    const start = Math.max(first, Math.min((from + to - length) / 2, last - length));
+    this.#zoom.set(length < 0.999 * (last - first) ? [start, start + length] : undefined);
+  }
+
+  /** @returns {uPlot.Range.MinMax} */
+  #valueRange() {
+    const [{ data, step, range, counts }, [from, to]] = [this.#picture, this.#view()];
+    const [places, ...series] = data;
+    let [least, greatest] = [Infinity, -Infinity];
+    places.forEach((x, index) => {
+      if (x + step < from || x - step > to) return;
+      for (const { [index]: value } of series) {
+        if (typeof value === "number") [least, greatest] = [Math.min(least, value), Math.max(greatest, value)];
+      }
+    });
+    if (least > greatest) [least, greatest] = [0, 0];
+    return range?.(least) ?? (counts ? [0, Math.max(greatest, 1)] : padded(least, greatest));
+  }
+
+  /**
+   * @param {number} width
+   * @returns {uPlot.Options}
+   */
+  #options(width) {
+    const { axis, height, series, bands = [], under, over } = this.#picture;
+    return {
+      width,
+      height,
+      padding: [8, axis === "hour" || Array.isArray(axis) ? 4 : 32, 0, 0],
+      legend: { show: false },
+      cursor: { show: false },
+      tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC"),
+      scales: { x: { time: axis === "time", range: () => this.#view() }, y: { range: () => this.#valueRange() } },
+      axes: [xAxis(this.#picture), yAxis(this.#picture)],
+      series: [{}, ...series],
+      bands,
+      hooks: { drawAxes: under ? [under] : [], draw: over ? [over] : [] },
+    };
+  }
 }
 
 /**
  * The outermost points need their room too.
- * @param {Chart} chart
- * @returns {uPlot.Range.MinMax}
+ * @param {ArrayLike<number>} places
+ * @param {number} step
+ * @returns {Span}
  */
-function wholeRange({ data: [places], step }) {
+export function spanOf(places, step) {
   return [(places[0] ?? 0) - step / 2, (places[places.length - 1] ?? 0) + step / 2];
-}
-
-/**
- * @param {Chart} chart
- * @param {number} width
- * @returns {uPlot.Options}
- */
-function options(chart, width) {
-  const { under, over, range } = chart;
-  const tip = make("div", "tip");
-  return {
-    width,
-    height: chart.height,
-    padding: [8, chart.axis === "hour" || Array.isArray(chart.axis) ? 4 : 32, 0, 0],
-    legend: { show: false },
-    tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC"),
-    cursor: { y: false, points: { show: false }, ...(chart.group ? { sync: { key: chart.group } } : {}) },
-    scales: {
-      x: {
-        time: chart.axis === "time",
-        range: (_, min, max) => (showsAll(chart, min, max) ? wholeRange(chart) : [min, max]),
-      },
-      y: {
-        range: (_, min, max) =>
-          range?.(min ?? 0) ?? (chart.counts ? [0, Math.max(max ?? 0, 1)] : padded(min ?? 0, max ?? 0)),
-      },
-    },
-    axes: [xAxis(chart), yAxis(chart)],
-    series: [{}, ...chart.series],
-    bands: chart.bands ?? [],
-    hooks: {
-      init: [(plot) => plot.over.append(tip)],
-      drawAxes: under ? [under] : [],
-      draw: over ? [over] : [],
-      setCursor: [(plot) => showTip(plot, chart, tip)],
-    },
-  };
 }
 
 /**
@@ -162,7 +228,7 @@ function plainAxis() {
 }
 
 /**
- * @param {Chart} chart
+ * @param {Picture} picture
  * @returns {uPlot.Axis}
  */
 function xAxis({ axis }) {
@@ -186,7 +252,7 @@ function timeTickSpace(_plot, _axis, min, max, width) {
 }
 
 /**
- * @param {Chart} chart
+ * @param {Picture} picture
  * @returns {uPlot.Axis}
  */
 function yAxis({ counts, formatValue = tick }) {
@@ -197,16 +263,4 @@ function yAxis({ counts, formatValue = tick }) {
     values: (_, values) => values.map(formatValue),
     size: (_, labels) => Math.max(52, ...(labels ?? []).map((label) => 7 * label.length + 8)),
   };
-}
-
-/**
- * @param {uPlot} plot
- * @param {Chart} chart
- * @param {HTMLElement} tip
- */
-function showTip(plot, chart, tip) {
-  const { idx: index, left = 0 } = plot.cursor;
-  tip.textContent = typeof index === "number" ? chart.describe(index).join("\n") : "";
-  tip.style.left = `${left}px`;
-  tip.classList.toggle("leftward", left > plot.over.clientWidth / 2);
 }

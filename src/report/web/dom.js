@@ -15,6 +15,55 @@ export function make(tag, classes, ...children) {
   return element;
 }
 
+/**
+ * Gives an element new content by changing only what differs, so that scrolling, focus and selection stay.
+ * @param {Element} parent
+ * @param {...Child} children Of listeners, only their `onclick` is taken over.
+ */
+export function patch(parent, ...children) {
+  const fresh = children.flatMap((child) => (child ? [typeof child === "string" ? new Text(child) : child] : []));
+  const stale = [...parent.childNodes];
+  fresh.forEach((node, at) => {
+    const old = stale[at];
+    if (!old) parent.append(node);
+    else if (old.nodeName !== node.nodeName) old.replaceWith(node);
+    else if (isStyled(old) && isStyled(node)) patchElement(old, node);
+    else if (old.nodeValue !== node.nodeValue) old.nodeValue = node.nodeValue;
+  });
+  for (const old of stale.slice(fresh.length)) old.remove();
+}
+
+/** @param {Node} node */
+function isStyled(node) {
+  return node instanceof HTMLElement || node instanceof SVGElement;
+}
+
+/**
+ * @param {HTMLElement | SVGElement} old
+ * @param {HTMLElement | SVGElement} fresh
+ */
+function patchElement(old, fresh) {
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (value === old.getAttribute(name)) continue;
+    if (value === null) old.removeAttribute(name);
+    // The page's policy refuses a style that is set as an attribute.
+    else if (name === "style") old.style.cssText = value;
+    else old.setAttribute(name, value);
+  }
+  old.onclick = fresh.onclick;
+  patch(old, ...fresh.childNodes);
+}
+
+/**
+ * @param {string} classes
+ * @param {() => void} onclick
+ * @param {...Child} children
+ */
+export function button(classes, onclick, ...children) {
+  return Object.assign(make("button", classes, ...children), { type: "button", onclick });
+}
+
 /** @returns {unknown} */
 export function pageData() {
   return JSON.parse(document.getElementById("data")?.textContent ?? "null");
@@ -60,11 +109,18 @@ export function verbatimList(texts) {
 /**
  * @param {[heading: string, classes: string][]} columns
  * @param {Child[][]} rows
+ * @param {"scrolls" | "stacks"} narrow On a phone, one that stacks has a block of labelled cells for each row.
  */
-export function table(columns, rows) {
+export function table(columns, rows, narrow = "scrolls") {
   const head = make("tr", "", ...columns.map(([heading, classes]) => make("th", classes, heading)));
-  const body = rows.map((row) => make("tr", "", ...columns.map(([, classes], at) => make("td", classes, row[at]))));
-  return make("div", "scrolls", make("table", "", make("thead", "", head), make("tbody", "", ...body)));
+  const cells = (/** @type {Child[]} */ row) =>
+    columns.map(([heading, classes], at) => {
+      const element = make("td", classes, row[at]);
+      if (narrow === "stacks") element.dataset.heading = heading;
+      return element;
+    });
+  const body = make("tbody", "", ...rows.map((row) => make("tr", "", ...cells(row))));
+  return make("div", `table ${narrow}`, make("table", "", make("thead", "", head), body));
 }
 
 /** @param {[label: string, value: string][]} pairs */

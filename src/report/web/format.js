@@ -58,8 +58,9 @@ export function duration(seconds) {
  */
 export function place(axis, x) {
   if (axis === "row") return `row ${grouped(Math.max(x, 1))}`;
-  const stamp = new Date(Math.round(x * 1000)).toISOString().replace("T", " ");
-  return stamp.replace(/(:00)?\.000Z$|Z$/, "");
+  const micros = Math.round((x - Math.floor(x)) * 1e6);
+  const stamp = new Date(1000 * Math.floor(x)).toISOString().replace("T", " ").slice(0, -5);
+  return `${stamp}.${String(micros).padStart(6, "0")}`.replace(/(:00)?\.0{6}$|000$/, "");
 }
 
 /**

@@ -1,4 +1,6 @@
 //! The HTML pages.
 
 mod dashboard;
+mod history;
+mod preview;
 mod run;

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
 
-fn data(page: &str) -> Value {
+pub fn data(page: &str) -> Value {
     let start = page.split_once(r#"<script type="application/json" id="data">"#).unwrap().1;
     serde_json::from_str(start.split_once("</script>").unwrap().0).unwrap()
 }
@@ -15,12 +15,16 @@ fn report(scenario: &str, input: &str) -> Value {
     data(&sandbox.read("r.html"))
 }
 
-fn items(list: &Value) -> &[Value] {
+pub fn items(list: &Value) -> &[Value] {
     list.as_array().unwrap()
 }
 
 fn sum(counts: &Value) -> u64 {
     items(counts).iter().map(|count| count.as_u64().unwrap()).sum()
+}
+
+fn buckets(view: &Value, track: usize) -> &[Value] {
+    items(&view["tracks"][track]["series"]["buckets"])
 }
 
 /// Twenty sensors that report each minute.
@@ -55,32 +59,31 @@ fn buckets_hold_clean_and_polluted_values() {
     assert_eq!(report["axis"], "row");
     let expected = json!([
         [1, 1, 1.5, 1.5],
-        [2, 1, 2, 2, 20, 20, 20, 20, 1, 0, 0, 0],
-        [3, 1, 3, 3, null, null, null, null, 1, 1, 0, 1],
-        [4, 1, null, null, null, null, null, null, 0, 0, 0, 1],
-        [5, 1, 5, 5, null, null, null, null, 0, 0, 1, 0],
+        [2, 1, 2, 2, 20, 20, 20, 20, 1, 0, 0, 0, 1],
+        [3, 1, 3, 3, null, null, null, null, 1, 1, 0, 1, 2],
+        [4, 1, null, null, null, null, null, null, 0, 0, 0, 1, 0],
+        [5, 1, 5, 5, null, null, null, null, 0, 0, 1, 0, 0],
     ]);
-    assert_eq!(report["columns"][0]["all"]["buckets"], expected);
-    assert_eq!(
-        report["columns"][0]["examples"][0],
-        json!({"rule": "scale_x", "id": "2", "before": "2", "after": "20"})
-    );
+    assert_eq!(buckets(&report["all"], 0), items(&expected));
+    assert_eq!(report["tracks"][0]["rules"], json!(["scale_x", "missing_x"]));
+    let scaled = json!({"rule": "scale_x", "effect": "edit", "items": [[2, null, "2", "2", "20", 2, 20]]});
+    assert_eq!(report["tracks"][0]["changes"][0], scaled);
+    assert_eq!(report["tracks"][1]["changes"][0]["items"], json!([[5, null, "5", "", "", null, null]]));
 }
 
 #[test]
 fn an_episode_shades_only_the_columns_that_it_can_change() {
     let report = report("set(0) on each a, b when @value == 1 for 2 rows", "a,b\n1,5\n5,5\n5,1\n");
-    let shaded = |column: usize| -> Vec<bool> {
-        items(&report["columns"][column]["all"]["buckets"]).iter().map(|bucket| bucket[11] == 1).collect()
-    };
+    let shaded =
+        |column: usize| -> Vec<bool> { buckets(&report["all"], column).iter().map(|bucket| bucket[11] == 1).collect() };
     assert_eq!([shaded(0), shaded(1)], [[true, true, false], [false, false, true]]);
 }
 
 #[test]
 fn hours_are_those_of_the_scenarios_zone() {
     let report = report("zone \"Asia/Tokyo\"\nscale(2) on x", "t,x\n2024-01-01T20:30Z,1\n,2\n");
-    let hours = &report["rules"]["items"][0]["counts"]["hours"];
-    assert_eq!((&hours[5], sum(hours), &report["timelessRows"]), (&json!(1), 1, &json!(1)));
+    let hours = &report["all"]["rules"][0]["counts"]["hours"];
+    assert_eq!((&hours[5], sum(hours), &report["all"]["timelessRows"]), (&json!(1), 1, &json!(1)));
 }
 
 #[test]
@@ -97,32 +100,75 @@ fn the_page_agrees_with_the_log_on_any_threads_and_changes_no_output() {
 
     let report = data(&sandbox.read("one.html"));
     assert_eq!(items(&report["rules"]["items"]).len(), 7);
-    for rule in items(&report["rules"]["items"]) {
-        let logged = plain.1.lines().filter(|line| line.split(',').nth(3) == rule["name"].as_str()).count() as u64;
+    let (all, by_key) = (&report["all"], items(&report["byKey"]));
+    let over_keys =
+        |figure: &dyn Fn(&Value) -> &Value| by_key.iter().map(|view| figure(view).as_u64().unwrap()).sum::<u64>();
+    for (index, named) in items(&report["rules"]["items"]).iter().enumerate() {
+        let (name, rule) = (named["name"].as_str(), &all["rules"][index]);
+        let logged = plain.1.lines().filter(|line| line.split(',').nth(3) == name).count() as u64;
+        assert_eq!(over_keys(&|view| &view["rules"][index]["records"]), logged);
         assert!(logged > 0);
         let counts = [rule["records"].as_u64().unwrap(), sum(&rule["counts"]["bars"]), sum(&rule["counts"]["hours"])];
-        assert_eq!(counts, [logged; 3], "{}", rule["name"]);
+        assert_eq!(counts, [logged; 3], "{name:?}");
     }
-    assert_eq!((items(&report["keys"]["labels"]).len(), &report["keys"]["hasMore"]), (12, &json!(true)));
+    for figure in ["rowsIn", "rowsOut", "records", "changedCells"] {
+        assert_eq!(all[figure], over_keys(&|view| &view[figure]), "{figure}");
+    }
+}
+
+#[test]
+fn beyond_its_room_the_page_keeps_rare_rules_the_largest_changes_and_some_from_everywhere() {
+    let input = format!("x\n{}", "1000\n".repeat(100_000));
+    let scenario = "often: offset(if(mod(@id, 9973) == 0, 500, 1)) on x\nrare: offset(1) on x when mod(@id, 1000) == 0";
+    let report = report(scenario, &input);
+    let rows_of = |group: usize| -> Vec<u64> {
+        items(&report["tracks"][0]["changes"][group]["items"]).iter().map(|it| it[0].as_u64().unwrap()).collect()
+    };
+    let often = rows_of(0);
+    assert_eq!(rows_of(1), Vec::from_iter((1..=100).map(|nth| 1000 * nth)));
+    assert!((1..=10).all(|nth| often.contains(&(9973 * nth))));
+    assert!(often.len() > 30_000 && often.windows(2).all(|pair| pair[1] - pair[0] < 20), "{}", often.len());
+    assert!(report["tracks"].to_string().len() < 2_000_000);
+}
+
+#[test]
+fn a_key_that_is_hit_is_in_the_menu_among_any_number_of_others() {
+    let rows: String = (0..6_000).map(|row| format!("k{},1\n", row % 3_000)).collect();
+    let scenario = "key k\ndrop when k == \"k500\"\nduplicate when k == \"k2999\" and @id > 3000";
+    let report = report(scenario, &format!("k,x\n{rows}"));
+    assert_eq!(items(&report["keys"]["labels"])[..3], ["k500", "k2999", "k0"]);
+    let figures = |view: &Value| json!([view["rowsIn"], view["rowsOut"], view["isLate"]]);
+    assert_eq!([0, 1].map(|key| figures(&report["byKey"][key])), [json!([2, 0, false]), json!([1, 2, true])]);
+    assert_eq!(report["keys"]["hit"], json!({"count": 2, "hasMore": false}));
+}
+
+#[test]
+fn a_change_names_its_key_also_where_the_menu_has_no_room() {
+    let rows: String = (0..1_500).map(|key| format!("k{key},1\n")).collect();
+    let report = report("key k\nscale(2) on x", &format!("k,x\n{rows}"));
+    assert_eq!((items(&report["byKey"]).len(), &report["keys"]["hit"]["hasMore"]), (100, &json!(true)));
+    let changes = items(&report["tracks"][0]["changes"][0]["items"]);
+    let labels = changes.iter().map(|change| report["keys"]["labels"][change[1].as_u64().unwrap() as usize].clone());
+    assert_eq!(Vec::from_iter(labels), Vec::from_iter((0..1_500).map(|key| format!("k{key}"))));
 }
 
 #[test]
 fn a_long_stream_is_merged_and_keeps_its_one_spike() {
     let input = format!("x\n{}", "1\n2\n".repeat(50_000));
-    let column = &report("set(-9) on x when @id == 77777", &input)["columns"][0];
-    let buckets = items(&column["all"]["buckets"]);
-    assert_eq!((buckets.len(), &column["all"]["width"]), (1563, &json!(64)));
+    let column = &report("set(-9) on x when @id == 77777", &input)["all"]["tracks"][0];
+    let buckets = items(&column["series"]["buckets"]);
+    assert_eq!((buckets.len(), &column["series"]["width"]), (1563, &json!(64)));
     let loud: Vec<_> = buckets.iter().filter(|bucket| items(bucket).len() > 4).collect();
-    assert_eq!(loud, [&json!([77760, 64, 1, 2, -9, 2, -9, -9, 1, 0, 0, 0])]);
+    assert_eq!(loud, [&json!([77760, 64, 1, 2, -9, 2, -9, -9, 1, 0, 0, 0, 1])]);
     let close_up = items(&column["closeUps"][0]["series"]["buckets"]);
-    assert_eq!((close_up.len(), &close_up[24]), (72, &json!([77777, 1, 1, 1, -9, -9, -9, -9, 1, 0, 0, 0])));
+    assert_eq!((close_up.len(), &close_up[24]), (72, &json!([77777, 1, 1, 1, -9, -9, -9, -9, 1, 0, 0, 0, 1])));
 }
 
 #[test]
 fn a_stamp_or_key_that_only_the_report_reads_makes_no_bad_row() {
     let input = "t,k,x\n2024-01-01,1,1\nsoon,two,2\n";
     let report = report("schema { t: time, k: int, x: int }\nkey k\nscale(2) on x", input);
-    assert_eq!([&report["badRows"], &report["timelessRows"], &report["changedCells"]], [0, 1, 2]);
+    assert_eq!([&report["badRows"], &report["all"]["timelessRows"], &report["all"]["changedCells"]], [0, 1, 2]);
 }
 
 #[test]
@@ -133,7 +179,7 @@ fn bad_rows_are_counted_and_not_plotted() {
     assert_eq!(sandbox.files(), ["in.csv"]);
     sandbox.pol(&[&arguments[..], &["--on-bad-row", "pass"]].concat()).ok();
     let report = data(&sandbox.read("r.html"));
-    assert_eq!((&report["badRows"], items(&report["columns"][0]["all"]["buckets"]).len()), (&json!(1), 2));
+    assert_eq!((&report["badRows"], buckets(&report["all"], 0).len()), (&json!(1), 2));
 }
 
 #[test]
@@ -152,8 +198,10 @@ fn every_format_gives_the_same_charts() {
     let scenario = "key sensor\nscale(2) on a when chance(20%)\nmissing on b when chance(10%)";
     let charts = |input: &str| {
         sandbox.pol(&["run", "-e", scenario, input, "-o", &format!("dirty.{input}"), "--report", "r.html"]).ok();
-        let report = data(&sandbox.read("r.html"));
-        ["axis", "keys", "timeline", "rules", "columns"].map(|part| report[part].clone())
+        let mut report = data(&sandbox.read("r.html"));
+        // Each format spells a null in its own way.
+        report["tracks"][1]["changes"].take();
+        ["axis", "keys", "all", "byKey", "tracks"].map(|part| report[part].clone())
     };
     let expected = charts("in.csv");
     assert_eq!((&expected[0], items(&expected[4]).len()), (&json!("time"), 2));

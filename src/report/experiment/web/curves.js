@@ -1,4 +1,4 @@
-import { chartElement, colour } from "../../web/chart.js";
+import { Chart, colour } from "../../web/chart.js";
 import { make, note } from "../../web/dom.js";
 
 /** @import { Child } from "../../web/dom.js" */
@@ -34,7 +34,7 @@ export function inPercent(share) {
  * @param {number} level
  */
 export function withSpread({ means, stds }, level) {
-  return fixed(means[level]) + (typeof stds[level] === "number" ? ` ± ${fixed(stds[level])}` : "");
+  return fixed(means[level]) + (typeof stds[level] === "number" ? ` ±\u00a0${fixed(stds[level])}` : "");
 }
 
 /**
@@ -62,7 +62,26 @@ export function ranked(items, curveOf) {
  * @returns {[string, string][]}
  */
 export function levelColumns({ param, levels }) {
-  return levels.map((level, at) => [at ? level : `$${param} = ${level}`, "number"]);
+  return levels.length > 1 ? levels.map((level) => [`$${param} = ${level}`, "number level"]) : [];
+}
+
+/**
+ * Gives the cells of a curve's levels, in which the best of the rivals is marked. Where all are alike, none is.
+ * @param {Experiment} experiment
+ * @param {Curve[]} rivals
+ * @param {(...values: number[]) => number} pick
+ * @returns {(curve: Curve) => Child[]}
+ */
+export function levelCells({ levels }, rivals, pick) {
+  const best = levels.map((_, at) => {
+    const means = rivals.flatMap(({ means }) => means[at] ?? []);
+    return new Set(means).size > 1 ? pick(...means) : undefined;
+  });
+  const cell = (/** @type {Curve} */ curve, /** @type {number} */ at) =>
+    rivals.includes(curve) && curve.means[at] === best[at]
+      ? Object.assign(make("mark", "", withSpread(curve, at)), { title: "The best at this level" })
+      : withSpread(curve, at);
+  return (curve) => (levels.length > 1 ? levels.map((_, at) => cell(curve, at)) : []);
 }
 
 /**
@@ -108,7 +127,7 @@ export function panel({ param, levels }, caption, lines, range, format) {
   const edges = main ? [edge(main.curve, 1), edge(main.curve, -1)] : [];
   const heading = make("figcaption", "", ...caption);
   const told = lines.filter(({ label }) => label).reverse();
-  const chart = chartElement({
+  const chart = new Chart({
     label: `${heading.textContent}, against $${param}`,
     axis: levels.map((level) => level.slice(0, MOST_AXIS_CHARACTERS)),
     height: 170,
@@ -123,7 +142,7 @@ export function panel({ param, levels }, caption, lines, range, format) {
       ...told.map(({ label, curve }) => `${label}: ${format?.(curve.means[at]) ?? withSpread(curve, at)}`),
     ],
   });
-  return make("figure", "", heading, chart);
+  return make("figure", "", heading, chart.element);
 }
 
 /**

@@ -1,5 +1,15 @@
 import { legend, make, note, table, verbatim } from "../../web/dom.js";
-import { figureColumns, fixed, levelColumns, overall, panel, panels, ranked, withSpread } from "./curves.js";
+import {
+  figureColumns,
+  fixed,
+  levelCells,
+  levelColumns,
+  overall,
+  panel,
+  panels,
+  ranked,
+  withSpread,
+} from "./curves.js";
 
 /** @import { Line } from "./curves.js" */
 /** @import { Detector, Experiment } from "./types" */
@@ -15,21 +25,26 @@ function users({ preparations: [first = "", ...others] }) {
  */
 function gradeTable(experiment, detectors) {
   const { levels } = experiment;
+  const byLevel = levelCells(
+    experiment,
+    detectors.map(({ f1 }) => f1),
+    Math.max,
+  );
   const row = (/** @type {Detector} */ one) => [
     make("span", "", verbatim(one.name), users(one)),
     fixed(overall(one.precision)),
     fixed(overall(one.recall)),
     make("b", "", levels.length > 1 ? fixed(overall(one.f1)) : withSpread(one.f1, 0)),
     ...one.areas.map((area) => fixed(overall(area))),
-    ...(levels.length > 1 ? levels.map((_, at) => withSpread(one.f1, at)) : []),
+    ...byLevel(one.f1),
   ];
   /** @type {[string, string][]} */
   const headings = [
     ["Step", "name"],
     ...figureColumns(["Precision", "Recall", "F1", "AUC-ROC", "AUC-PR", "VUS-ROC", "VUS-PR"]),
-    ...(levels.length > 1 ? levelColumns(experiment) : []),
+    ...levelColumns(experiment),
   ];
-  return table(headings, detectors.map(row));
+  return table(headings, detectors.map(row), "stacks");
 }
 
 /** @param {Experiment} experiment */

@@ -1,5 +1,6 @@
 import { figures, listing, make, note, pageData, section, verbatim, verbatimList, worded } from "../../web/dom.js";
 import { counted, fileName, grouped } from "../../web/format.js";
+import { footer } from "../../web/zoom.js";
 import { detectorPart } from "./detectors.js";
 import { repairPart } from "./repairs.js";
 import { scoreParts } from "./scores.js";
@@ -82,7 +83,7 @@ function showFindings({ scenario, inputs, set, warnings, experiments, version })
       ...experiments.map(experimentSection),
       section("Scenario", listing(scenario.listing), set.length > 0 && note("Run with ", ...verbatimList(set))),
     ),
-    make("footer", "note", hasCharts && "Point at a chart for its values. ", `Made by pol ${version}.`),
+    footer(version, hasCharts),
   );
 }
 

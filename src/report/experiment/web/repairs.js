@@ -1,5 +1,16 @@
 import { make, note, table, verbatim } from "../../web/dom.js";
-import { edge, figureColumns, fixed, inPercent, levelColumns, overall, panel, panels, withSpread } from "./curves.js";
+import {
+  edge,
+  figureColumns,
+  fixed,
+  inPercent,
+  levelCells,
+  levelColumns,
+  overall,
+  panel,
+  panels,
+  withSpread,
+} from "./curves.js";
 
 /** @import { Line } from "./curves.js" */
 /** @import { Experiment, Repair } from "./types" */
@@ -9,21 +20,25 @@ import { edge, figureColumns, fixed, inPercent, levelColumns, overall, panel, pa
  * @param {Repair[]} repairs
  */
 function repairTable(experiment, repairs) {
-  const levels = experiment.levels.length > 1 ? experiment.levels : [];
+  const byLevel = levelCells(
+    experiment,
+    repairs.map(({ left }) => left),
+    Math.min,
+  );
   const row = (/** @type {Repair} */ one) => [
     one === experiment.repairs[0] ? make("em", "", one.name) : verbatim(one.name),
-    make("b", "", levels.length > 0 ? fixed(overall(one.left)) : withSpread(one.left, 0)),
+    make("b", "", experiment.levels.length > 1 ? fixed(overall(one.left)) : withSpread(one.left, 0)),
     ...[one.mae, one.rmse].map((error) => fixed(overall(error))),
     ...[one.unmended, one.harmed].map((share) => inPercent(overall(share))),
-    ...levels.map((_, at) => withSpread(one.left, at)),
+    ...byLevel(one.left),
   ];
   /** @type {[string, string][]} */
   const headings = [
     ["Preparation", "name"],
     ...figureColumns(["Error left", "MAE", "RMSE", "Unmended", "Harmed"]),
-    ...levelColumns(experiment).slice(0, levels.length),
+    ...levelColumns(experiment),
   ];
-  return table(headings, repairs.map(row));
+  return table(headings, repairs.map(row), "stacks");
 }
 
 /** @param {Experiment} experiment */

@@ -1,9 +1,11 @@
 import { legend, make, note, table, verbatim } from "../../web/dom.js";
+import { Menu } from "../../web/menu.js";
 import {
   edge,
   figureColumns,
   fixed,
   inPercent,
+  levelCells,
   levelColumns,
   overall,
   panel,
@@ -24,9 +26,6 @@ import {
  * @property {Candidate[]} preparations
  * @property {"full" | "score"} measure
  */
-
-/** The table has a column for each of so many levels. */
-const MOST_LEVEL_COLUMNS = 10;
 
 /**
  * One scale for all. A few scores far below the rest are cut off, as R² has no floor.
@@ -70,7 +69,12 @@ function ranking(field) {
   const { levels, leastBase } = experiment;
   const [gauge, best] = [gauges(field), overall(clean[measure])];
   const hasMean = levels.length > 1;
-  const columns = hasMean && levels.length <= MOST_LEVEL_COLUMNS ? levels : [];
+  const rivals = ranked([idle, ...preparations, naive], (one) => one[measure]);
+  const byLevel = levelCells(
+    experiment,
+    rivals.map((one) => one[measure]),
+    Math.max,
+  );
   const errors = measure === "full" && overall(clean.mae) !== null ? /** @type {const} */ (["mae", "rmse"]) : [];
   const row = (/** @type {Candidate} */ one, /** @type {number} */ rank) => {
     const [curve, mean] = [one[measure], overall(one[measure])];
@@ -83,21 +87,21 @@ function ranking(field) {
       (change !== null && change > 0 ? "+" : "") + inPercent(change),
       inPercent(overall(one.predicted)),
       ...errors.map((error) => fixed(overall(one[error]))),
-      ...columns.map((_, at) => withSpread(curve, at)),
+      ...byLevel(curve),
     ];
   };
   /** @type {[string, string][]} */
   const headings = [
-    ["", "number"],
+    ["", "number rank"],
     ["Preparation", "name"],
     ["", "place"],
     [hasMean ? "Mean" : "Score", "number"],
     ["Against clean", "number"],
     ["Predicted", "number"],
     ...figureColumns(errors.map((error) => error.toUpperCase())),
-    ...levelColumns(experiment).slice(0, columns.length),
+    ...levelColumns(experiment),
   ];
-  return table(headings, [clean, ...ranked([idle, ...preparations, naive], (one) => one[measure])].map(row));
+  return table(headings, [clean, ...rivals].map(row), "stacks");
 }
 
 /** @param {Field} field */
@@ -129,7 +133,8 @@ function scoresOf(field) {
     ["area", "polluted-area", "± one standard deviation over the seeds"],
     ["line", "rule", "the others"],
   ];
-  const parts = [make("div", "ranking", ranking(field)), legend(hasLevels ? marks : marks.slice(0, 3))];
+  const key = hasLevels && note("The best score at each level is marked.");
+  const parts = [make("div", "ranking", ranking(field), key), legend(hasLevels ? marks : marks.slice(0, 3))];
   return hasLevels ? [...parts, scorePanels(field)] : parts;
 }
 
@@ -161,17 +166,23 @@ export function scoreParts(experiment) {
   if (!clean || !idle || !naive) return [];
   const dropping = [idle, ...preparations].filter((one) => one.predicted.means.some((share) => (share ?? 1) < 1));
   const body = make("div", "scores");
-  const menu = make("select", "", new Option("all test rows", "full"), new Option("the rows that are kept", "score"));
+  /** @type {Menu<Field["measure"]>} */
+  const menu = new Menu(() => show());
+  /** @type {import("../../web/menu.js").Choice<Field["measure"]>[]} */
+  const choices = [
+    { id: "full", text: "all test rows", item: "full" },
+    { id: "score", text: "the rows that are kept", item: "score" },
+  ];
+  menu.offer(["Score on"], [["", choices]]);
   const show = () => {
-    const measure = menu.value === "full" ? "full" : "score";
+    const measure = menu.chosen ?? "full";
     body.replaceChildren(...scoresOf({ experiment, clean, idle, naive, preparations, measure }));
   };
-  menu.addEventListener("change", show);
   show();
   const caution = "Dropping flatters a score of the kept rows. On all rows, a dropped one is predicted as it came.";
   return [
     make("h3", "", "Scores"),
-    dropping.length > 0 && note(make("label", "", "Score on ", menu), make("br", ""), caution),
+    dropping.length > 0 && note(menu.element, make("br", ""), caution),
     body,
     dropping.length > 0 && experiment.levels.length > 1 && sharePart(experiment, dropping),
   ];

@@ -1,4 +1,4 @@
-import { make, note, section, table, verbatim } from "../../web/dom.js";
+import { make, note, patch, section, table, verbatim } from "../../web/dom.js";
 import { grouped, percent } from "../../web/format.js";
 import { cell, score } from "./words.js";
 
@@ -60,7 +60,7 @@ export function checksSection() {
       mined.length > 0 && make("div", "", found, moreMined > 0 && note(`And ${grouped(moreMined)} more.`)),
     ].filter((part) => part !== false);
     element.hidden = parts.length === 0;
-    content.replaceChildren(...parts);
+    patch(content, ...parts);
   };
   return { element, show };
 }
@@ -72,7 +72,8 @@ export function brokenSection() {
   const show = ({ profile }) => {
     const { broken = [], badRows = 0 } = profile ?? {};
     element.hidden = badRows === 0;
-    content.replaceChildren(
+    patch(
+      content,
       table(
         [
           ["Place", ""],

@@ -1,4 +1,4 @@
-import { legend, make, note, section, table, verbatim } from "../../web/dom.js";
+import { legend, make, note, patch, section, table, verbatim } from "../../web/dom.js";
 import { counted, grouped, percent } from "../../web/format.js";
 import { boxPlot, faultBars, sparkline } from "./glyphs.js";
 import { cell, roughly } from "./words.js";
@@ -10,8 +10,10 @@ const RANKS = ["0.01", "0.05", "0.25", "0.5", "0.75", "0.95", "0.99"];
 /** The folded tables stay from one update to the next, so that they stay open. */
 export function columnProfiles() {
   const [overview, quantiles, frequent] = [make("div", "profiles"), make("div", ""), make("div", "")];
+  const scope = note("Of all keys together.");
   const element = section(
     "Columns",
+    scope,
     overview,
     make("details", "", make("summary", "", "Quantiles"), quantiles),
     make("details", "", make("summary", "", "Most frequent values"), frequent),
@@ -20,7 +22,9 @@ export function columnProfiles() {
   const show = ({ profile, history }) => {
     const { columns = [], moreColumns = 0 } = profile ?? {};
     element.hidden = columns.length === 0;
-    overview.replaceChildren(
+    scope.hidden = history.keys.length < 2;
+    patch(
+      overview,
       legend([
         ["area", "clean-area", "quartiles, with lines to 5% and 95%"],
         ["tick", "error", "nulls"],
@@ -29,8 +33,8 @@ export function columnProfiles() {
       overviewTable(columns, history.trends),
       moreColumns > 0 ? note(`And ${counted(moreColumns, "more column")}, which --format json lists.`) : "",
     );
-    quantiles.replaceChildren(quantileTable(columns));
-    frequent.replaceChildren(frequentTable(columns));
+    patch(quantiles, quantileTable(columns));
+    patch(frequent, frequentTable(columns));
   };
   return { element, show };
 }
@@ -79,7 +83,7 @@ function spread(column) {
   if (typeof min === "number" && quantiles) {
     return make("div", "spread", make("span", "", roughly(min)), boxPlot(column), make("span", "", roughly(max)));
   }
-  if (type === "time") return `${min} to ${max}`.replace(/(:00)?Z/g, "").replaceAll("T", " ");
+  if (type === "time") return `${min} to ${max}`;
   const parts = top.length === 0 ? [cell(min), " to ", cell(max)] : shares(column, 3);
   return make("div", "one-line", ...parts);
 }

@@ -1,8 +1,12 @@
-// The data that `mod.rs` and `history.rs` write.
+// The data that `mod.rs`, `history.rs` and `series.rs` write.
 
 export interface Board {
   version: string;
   stage: "saved" | "live" | "ended";
+  /** Absent in a file. */
+  revision?: string;
+  zone: string;
+  key: { columns: string[]; isGuessed: boolean };
   /** Null until the first rows have come. */
   profile: Profile | null;
   history: History;
@@ -42,23 +46,48 @@ export interface Column {
 
 export interface History {
   windows: number;
-  /** Neighbouring windows are merged into points. */
-  points: { windows: number; row: number | null; start: string | null }[];
-  all: Measures;
-  keys: { label: string; measures: Measures }[];
+  axis: "time" | "row";
+  /** In seconds, for windows of time. */
+  slide: number | null;
+  all: Series;
+  keys: Series[];
   hasMoreKeys: boolean;
   /** For the first columns, at a coarser grain. */
   trends: Trend[];
 }
 
-export type Measures = Record<Measure, Track>;
+/** Where a window begins: on the zone's clock, and in the input. */
+type Place = [start: number | null, row: number | null];
+
+/** Of one key, or of all together. Neighbouring windows are merged into points. */
+export interface Series {
+  label?: string;
+  /** How many windows of one pass over time a point spans. */
+  width: number;
+  points: [...Place, windows: number][];
+  /** The volume of windows in which the input begins or ends. */
+  cutShort: Values;
+  measures: Record<Measure, Track>;
+}
 
 export interface Track {
   overall: number | null;
   latest: number | null;
   mean: Values;
-  /** Empty while each point is one window. */
-  worst: Values;
+  /** Null for a point without a flaw. */
+  worst: (Worst | null)[];
+}
+
+/** The cause is a column or a rule. */
+export type Worst = [value: number, ...Place, key?: string | null, cause?: string, otherCauses?: number];
+
+/** A series along the axis. */
+export interface Layout {
+  axis: History["axis"];
+  places: number[];
+  step: number;
+  whole: [number, number];
+  key: string | undefined;
 }
 
 export interface Trend {

@@ -4,12 +4,12 @@ import { tick } from "../../web/format.js";
 /** @import { Cell } from "./types" */
 
 /**
- * Only what is perfect reads as 100%.
+ * Rounded down as in the terminal, so only what is perfect reads as 100%.
  * @param {number | null | undefined} share
  */
 export function score(share) {
   if (typeof share !== "number") return "–";
-  return share === 1 ? "100%" : `${Math.min(100 * share, 99.99).toFixed(2)}%`;
+  return share === 1 ? "100%" : `${(Math.floor(1e4 * share + 1e-9) / 100).toFixed(2)}%`;
 }
 
 /**

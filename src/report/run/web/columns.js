@@ -1,32 +1,34 @@
 import { legend, make, note, section, table, verbatim, verbatimList } from "../../web/dom.js";
 import { counted, extent, grouped, percent } from "../../web/format.js";
-import { changedIn, seriesChart } from "./series.js";
+import { changeList, isAtKey, keyName } from "./changes.js";
+import { hasValues, seriesChart } from "./series.js";
 
-/** @import { Column, Report, Series } from "./types" */
+/** @import { Change, Scene, Series, Track, TrackView } from "./types" */
 
-const ALL_KEYS = -1;
-
-/** @param {Report} report */
-export function columnsSection(report) {
-  const { columns, unchanged, uncharted } = report;
-  const picker = keyPicker(report);
-  const cards = columns.map((column) => columnCard(report, column));
-  const show = () => {
-    for (const card of cards) card.show(Number(picker.value));
-  };
-  picker.addEventListener("change", show);
-  show();
-  const rows = uncharted.items.map(({ name, changed }) => [verbatim(name), grouped(changed)]);
+/** @param {Scene} scene */
+export function columnsSection(scene) {
+  const { report, view } = scene;
+  const cards = report.tracks.flatMap((_, index) => trackCard(scene, index) ?? []);
+  const unchanged = report.tracks.flatMap(({ name }, index) => (name === null || view.tracks[index] ? [] : name));
+  const rows = view.uncharted.items.map(({ name, changed }) => [verbatim(name), grouped(changed)]);
+  const marks = legend([
+    ["line", "clean", "clean"],
+    ["line", "polluted", "polluted"],
+    ["dot", "error", "changed"],
+    ["tick", "absent", "made null or dropped"],
+    ["area", "episode", "episode"],
+  ]);
   return section(
     "Clean against polluted",
-    report.changedCells === 0 && note("No cell was changed."),
-    columns.length > 0 && make("div", "", toolbar(report, picker), ...cards.map((card) => card.element)),
+    view.changedCells === 0 && note("No cell was changed."),
+    report.all.changedCells > 0 && cards.length > 0 && marks,
+    ...cards,
     unchanged.length > 0 && note("Rules could have changed these, and did not: ", ...verbatimList(unchanged), "."),
     rows.length > 0 &&
       make(
         "details",
         "",
-        make("summary", "", `${counted(rows.length + uncharted.more, "more changed column")}, without charts`),
+        make("summary", "", `${counted(rows.length + view.uncharted.more, "more changed column")}, without charts`),
         table(
           [
             ["Column", ""],
@@ -34,109 +36,78 @@ export function columnsSection(report) {
           ],
           rows,
         ),
-        uncharted.more > 0 && note(`And ${grouped(uncharted.more)} more.`),
+        view.uncharted.more > 0 && note(`And ${grouped(view.uncharted.more)} more.`),
       ),
   );
 }
 
 /**
- * It starts on the whole, as any one key would hide the errors of the others.
- * @param {Report} report
+ * @param {Scene} scene
+ * @param {number} index
  */
-function keyPicker({ keys }) {
-  const options = keys.labels.map((label, index) => new Option(label || "(empty)", String(index)));
-  const group = make("optgroup", "", ...options);
-  group.label = keys.hasMore ? `The first ${options.length}` : `Each of ${options.length}`;
-  return make("select", "", new Option("all together", String(ALL_KEYS)), group);
-}
-
-/**
- * @param {Report} report
- * @param {HTMLSelectElement} picker
- */
-function toolbar({ keys }, picker) {
+function trackCard(scene, index) {
+  const { report, view, zoom, whole } = scene;
+  const [track, own] = [report.tracks[index], view.tracks[index]];
+  if (!track || !own) return undefined;
+  // The range of the other keys would only flatten the one that has all changes.
+  const soleKey = report.byKey.findIndex(({ tracks }) => tracks[index]?.changes === own.changes);
+  const isAlone = scene.key === undefined && soleKey >= 0 && hasValues(track);
+  const key = isAlone ? soleKey : scene.key;
+  const { series } = (isAlone && report.byKey[soleKey]?.tracks[index]) || own;
+  const atKey = (/** @type {Change} */ change) => isAtKey(change, key);
+  const changes = scene.changes[index]?.filter(atKey) ?? [];
+  const drops = hasValues(track) ? scene.drops.filter(atKey) : [];
+  const marked = drops.length > 0 ? [...changes, ...drops].sort((a, b) => a.x - b.x || 0) : changes;
+  const frame = { height: hasValues(track) ? 190 : 110, zoom, whole, key: keyName(report, key ?? null) };
+  const chart = series.buckets.length > 0 ? seriesChart(report, track, series, marked, frame) : undefined;
+  const share = `${track.type}, ${counted(own.cells, "cell")} changed (${percent(own.cells, view.rowsIn)})`;
   return make(
-    "div",
-    "toolbar",
-    legend([
-      ["line", "clean", "clean"],
-      ["line", "polluted", "polluted"],
-      ["dot", "error", "changed"],
-      ["tick", "absent", "made null or dropped"],
-      ["area", "episode", "episode"],
-    ]),
-    keys.labels.length > 0 && make("label", "", ...verbatimList(keys.columns), " ", picker),
-    keys.labels.length === 0 && keys.hasMore && note("All keys together"),
-  );
-}
-
-/**
- * @param {Report} report
- * @param {Column} column
- */
-function columnCard(report, column) {
-  const [overview, grain] = [make("div", "overview"), note()];
-  const share = `${counted(column.changed, "cell")} changed (${percent(column.changed, report.rowsIn)})`;
-  const element = make(
     "article",
     "column",
-    make("header", "", make("h3", "", verbatim(column.name)), note(`${column.type}, ${share}`), grain),
-    overview,
-    make("div", "close-ups", ...closeUps(report, column), examples(column)),
+    make(
+      "header",
+      "",
+      make("h3", "", track.name === null ? "Whole rows" : verbatim(track.name)),
+      note(track.name === null ? counted(own.changes, "change") : share),
+      isAlone && note("· all at ", verbatim(frame.key ?? ""), ", shown alone"),
+      note(grainOf(scene, track, series)),
+    ),
+    make("div", "overview", chart?.element ?? note("No row has an event time.")),
+    make(
+      "div",
+      "close-ups",
+      ...closeUps(scene, track, own),
+      own.changes > 0 && changeList(scene, changes, own.changes, (change) => chart?.visit(change)),
+    ),
   );
-  // The range of the other keys would only flatten the one that matters.
-  const soleKey = column.byKey.findIndex((series) => changedIn(series) === column.changed);
-  /** @param {number} chosen */
-  const show = (chosen) => {
-    const key = chosen === ALL_KEYS && soleKey >= 0 ? soleKey : chosen;
-    const [series, height] = [column.byKey[key] ?? column.all, column.type === "text" ? 110 : 190];
-    const where = key === chosen ? [] : ["· all at ", verbatim(report.keys.labels[key] ?? ""), ", shown alone "];
-    grain.replaceChildren(...where, grainOf(report, column, series));
-    overview.replaceChildren(
-      series.buckets.length > 0
-        ? seriesChart(report.axis, column, series, { height, group: "columns" })
-        : note("No row has an event time."),
-    );
-  };
-  return { element, show };
 }
 
 /**
  * What a point of the chart stands for.
- * @param {Report} report
- * @param {Column} column
+ * @param {Scene} scene
+ * @param {Track} track
  * @param {Series} series
  */
-function grainOf({ axis }, { type }, { width, buckets }) {
+function grainOf({ report: { axis } }, track, { width, buckets }) {
   const isMerged = buckets.some(([, rows]) => rows > 1);
   const each = axis === "time" && width < 1e-3 ? "at each time" : `per ${extent(axis, width)}`;
-  if (type === "text") return isMerged ? `· changed cells ${each}` : "· changed cells";
-  const parts = [type === "time" && "shift from the clean time", isMerged && `least to greatest ${each}`];
+  if (!hasValues(track)) return isMerged && `· changes ${each}`;
+  const parts = [track.type === "time" && "shift from the clean time", isMerged && `least to greatest ${each}`];
   return parts.map((part) => (part ? `· ${part} ` : "")).join("");
 }
 
 /**
- * @param {Report} report
- * @param {Column} column
+ * @param {Scene} scene
+ * @param {Track} track
+ * @param {TrackView} own
  */
-function closeUps({ axis, keys }, column) {
-  const showsEveryRow = column.all.buckets.length < 300 && column.all.buckets.every(([, rows]) => rows === 1);
-  if (showsEveryRow || column.type === "text") return [];
-  return column.closeUps.map(({ rule, key, series }) => {
-    const label = keys.labels[key];
-    const where = label === undefined ? [] : [" at ", verbatim(label)];
-    const caption = make("figcaption", "note", "Close-up: ", verbatim(rule), ...where);
-    return make("figure", "", caption, seriesChart(axis, column, series, { height: 130 }));
+function closeUps({ report }, track, { series: { buckets }, closeUps }) {
+  const showsEveryRow = buckets.length < 300 && buckets.every(([, rows]) => rows === 1);
+  if (showsEveryRow || !hasValues(track)) return [];
+  return closeUps.map(({ rule, key, series }) => {
+    const name = keyName(report, key);
+    const where = name === undefined || report.byKey.length === 0 ? [] : [" at ", verbatim(name)];
+    const caption = make("figcaption", "note", "Close-up: ", verbatim(track.rules[rule] ?? ""), ...where);
+    return make("figure", "", caption, seriesChart(report, track, series, [], { height: 130, key: name }).element);
   });
-}
-
-/** @param {Column} column */
-function examples(column) {
-  const rows = column.examples.map(({ id, rule, before, after }) => [id, rule, before, after].map(verbatim));
-  const headings = ["Id", "Rule", "Before", "After"];
-  const list = table(
-    headings.map((heading) => [heading, ""]),
-    rows,
-  );
-  return make("figure", "examples", make("figcaption", "note", "First changes"), list);
 }
