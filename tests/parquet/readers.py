@@ -14,6 +14,7 @@ from functools import partial
 from pathlib import Path
 
 import duckdb
+import folders
 import inputs
 import pandas as pd
 import pyarrow.parquet as pq
@@ -148,7 +149,8 @@ def main(pol: str, old_polars: str, folder: Path) -> int:
         "Polars": partial(with_polars, ""),
         "Polars 1.30": partial(with_polars, old_polars),
     }
-    faults = list(further_faults(pol, spark, folder))
+    (folder / "folders").mkdir()
+    faults = [*further_faults(pol, spark, folder), *folders.faults(pol, spark, folder / "folders")]
     for reader, read in readers.items():
         supported = [source for source in sources if (reader, source.stem) not in UNSUPPORTED]
         originals = [inputs.plain_twin(source) if (reader, source.stem) in BY_TWIN else source for source in supported]
