@@ -32,6 +32,9 @@ pub struct LiveClock {
     marks: Vec<Mark>,
     #[serde(with = "crate::runtime::sorted")]
     keys: HashMap<u32, Pauses>,
+    /// For a key whose outage has a duration: the position of its last held row, and the event time at which it ends.
+    #[serde(with = "crate::runtime::sorted")]
+    pub outages: HashMap<u32, (Word, Word)>,
 }
 
 #[derive(Serialize, Deserialize)]

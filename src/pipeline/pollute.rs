@@ -108,11 +108,14 @@ impl<T> Operator for Pollute<'_, T> {
 
     fn uses_clock(&self) -> bool {
         let plan = self.plan();
-        plan.has(|effect| effect == Effect::Delay) && !plan.paced && !plan.sorts && plan.probes.is_empty()
+        plan.has(|effect| matches!(effect, Effect::Delay | Effect::Hold | Effect::Duplicate))
+            && !plan.paced
+            && !plan.sorts
+            && plan.probes.is_empty()
     }
 
     fn observe(&self, work: &Self::Work, clock: &mut LiveClock) -> Word {
-        clock.mark_all(&work.batch)
+        Router::<Packed<T>>::observe(self.plan(), &work.batch, clock)
     }
 
     fn is_due(&self, state: &Self::State, clock: &mut LiveClock) -> bool {

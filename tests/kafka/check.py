@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import quiet
 import resumed
 import streams
 from broker import PATIENCE, Broker, Message, wait_until
@@ -126,7 +127,7 @@ def changes(pol: str, broker: Broker) -> None:
 def groups(pol: str, broker: Broker) -> None:
     """Members come and go while tuples are held, and each message leaves once."""
     source, target = broker.create("shared"), broker.create("shared-out")
-    settings = ["--kafka", "group.id=team", "--kafka", "heartbeat.interval.ms=100"]
+    settings = ["--kafka", "group.id=team", "--kafka", "heartbeat.interval.ms=100", "--clock", "event"]
 
     @contextlib.contextmanager
     def member() -> Iterator[None]:
@@ -163,7 +164,7 @@ def groups(pol: str, broker: Broker) -> None:
 
 
 CHECKS: list[Callable[[str, Broker], None]] = [faults, logins, transactions, changes, groups]
-CHECKS += [*streams.CHECKS, *resumed.CHECKS, million]
+CHECKS += [*streams.CHECKS, *resumed.CHECKS, *quiet.CHECKS, million]
 
 
 def main(pol: str, *names: str) -> None:

@@ -121,7 +121,7 @@ def tombstones(pol: str, broker: Broker) -> None:
     source, target = broker.create("paused", 1), broker.create("paused-out", 1)
     arguments = ["run", "-q", "-e", "hold", source, "-o", target, "--state", "paused"]
     broker.send("paused", 0, [a, row("b")])
-    with running(pol, *arguments) as process:
+    with running(pol, *arguments, "--clock", "event") as process:
         wait_until(lambda: broker.count("paused-out", 1) == 1)
         interrupt(process)
     broker.send("paused", 0, [row("a")])

@@ -56,19 +56,20 @@ impl<'a> Lower<'a> {
             });
         });
         let starts = self.get(starts).present();
-        Gate { open: self.get(open).present(), episode: Some(self.period(memos, starts)) }
+        Gate { open: self.get(open).present(), episode: Some(self.period(episode, memos, starts)) }
     }
 
     fn time_if_needed(&mut self) -> Val {
         if self.program.needs_time { self.time() } else { Val::null(Type::Time) }
     }
 
-    fn period(&mut self, memos: Memos, starts: Val) -> Period {
-        Period { starts, start: self.recall(memos.start).present(), start_time: self.recall(memos.start_time) }
+    fn period(&mut self, episode: &Episode, memos: Memos, starts: Val) -> Period {
+        let (start, start_time) = (self.recall(memos.start).present(), self.recall(memos.start_time));
+        Period { starts, start, start_time, end_time: matches!(episode, Episode::For(_)).then_some(memos.limit) }
     }
 
     fn goes_on(&mut self, episode: &'a Episode, memos: Memos, now: Val) -> Val {
-        let (period, limit) = (self.period(memos, Val::FALSE), self.recall(memos.limit));
+        let (period, limit) = (self.period(episode, memos, Val::FALSE), self.recall(memos.limit));
         match episode {
             Episode::For(_) => {
                 let (begun, not_over) = (self.at_most(period.start_time, now), self.less(now, limit));
@@ -158,10 +159,17 @@ impl<'a> Lower<'a> {
                 b.remember(memo, first);
                 first
             });
-            Period { starts, start, start_time }
+            Period { starts, start, start_time, end_time: None }
         });
         self.firings.last_mut().expect("a rule is firing").run = Some(run);
         run
+    }
+
+    /// The time at which the first of the episodes around the rule in hand ends; null if none has a duration.
+    pub fn end_of_episodes(&mut self) -> Val {
+        let ends: Vec<_> = self.firings.iter().filter_map(|firing| firing.episode?.end_time).collect();
+        let ends: Vec<_> = ends.into_iter().map(|end| self.recall(end).present()).collect();
+        ends.into_iter().reduce(|first, other| self.min(first, other)).unwrap_or(Val::null(Type::Int))
     }
 
     /// What `@elapsed` counts from: the nearest episode or, with none, the rule's run.

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::compiler::ir::{Depth, Val, Variable};
+use crate::compiler::ir::{Depth, Memo, Val, Variable};
 use crate::compiler::plan::Part;
 use crate::compiler::program::Expr;
 
@@ -41,6 +41,8 @@ pub struct Period {
     /// The position of its first tuple, which also tells it from the key's others.
     pub start: Val,
     pub(super) start_time: Val,
+    /// Holds the time at which it ends, if it is an episode with a duration.
+    pub(super) end_time: Option<Memo>,
 }
 
 /// A statement that is firing.

@@ -72,9 +72,36 @@ fn is_paced(plan: &Plan) -> bool {
     plan.paced && !plan.sorts
 }
 
-/// On live input, a delayed tuple also leaves once the wall clock has covered what was left of its delay.
+/// Whether a key's next tuple, which would end its outage, is waited for no longer.
+fn is_over(clock: &LiveClock, slot: u32) -> bool {
+    clock.is_silent(slot)
+        && clock.outages.get(&slot).is_none_or(|&(position, end)| end <= clock.event_time_since(position))
+}
+
+/// On live input, a delayed tuple also leaves once the wall clock has covered what was left of its delay, and a held one
+/// once its key is silent and the duration of its outage, if any, is over.
 impl<T> Router<Packed<T>> {
+    /// Tells the clock of a batch on which the machine has run, and gives its greatest event time.
+    pub fn observe(plan: &Plan, batch: &Batch, clock: &mut LiveClock) -> Word {
+        if plan.has(|effect| effect == Effect::Hold) {
+            batch.good_rows().into_iter().flatten().for_each(|row| clock.hear(batch.slots[row]));
+            for events in batch.events.chunk_by(|one, next| one.row == next.row) {
+                let holds = events.iter().filter(|event| plan.actions[event.action as usize].effect == Effect::Hold);
+                let row = events[0].row as usize;
+                match holds.map(|hold| hold.extra).max() {
+                    None => {}
+                    Some(NULL) => _ = clock.outages.remove(&batch.slots[row]),
+                    Some(end) => _ = clock.outages.insert(batch.slots[row], (batch.positions[row], end)),
+                }
+            }
+        }
+        clock.mark_all(batch)
+    }
+
     pub fn is_due(&self, clock: &mut LiveClock) -> bool {
+        if self.waiting.held_keys().any(|slot| is_over(clock, slot)) {
+            return true;
+        }
         if self.waiting.next_due().is_none_or(|due| due >= clock.event_time_since(0)) {
             return false;
         }
@@ -91,6 +118,7 @@ impl<T> Router<Packed<T>> {
     }
 
     pub fn advance(&mut self, clock: &LiveClock, out: &mut Vec<Emission<Packed<T>>>) {
+        self.waiting.end_outages_of(|slot| is_over(clock, slot)).into_iter().for_each(|waiter| self.leave(waiter, out));
         let reached = |packed: &Packed<T>| clock.event_time_since(packed.diff.position);
         let passed = self.waiting.take_passed(clock.event_time_since(0), reached);
         passed.into_iter().for_each(|waiter| self.leave(waiter, out));
@@ -154,7 +182,7 @@ impl<P> Router<P> {
 
     /// At the end of the input: appends all that still waits, and gives what stands after the last row.
     pub fn finish(&mut self, plan: &Plan, out: &mut Vec<Emission<P>>) -> Vec<u8> {
-        self.waiting.end_all_outages().into_iter().for_each(|waiter| self.leave(waiter, out));
+        self.waiting.end_outages_of(|_| true).into_iter().for_each(|waiter| self.leave(waiter, out));
         self.leave_overdue(plan, Word::MAX, out);
         std::mem::take(&mut self.filler)
     }

@@ -187,8 +187,15 @@ impl<P> Waiting<P> {
         self.release(freed)
     }
 
-    pub fn end_all_outages(&mut self) -> Vec<Waiter<P>> {
-        let mut freed: Vec<usize> = self.held.drain().flat_map(|(_, held)| held.queue).collect();
+    /// The slots of the keys that have an outage.
+    pub fn held_keys(&self) -> impl Iterator<Item = u32> {
+        self.held.keys().copied()
+    }
+
+    /// Ends all outages of some keys.
+    pub fn end_outages_of(&mut self, is_over: impl Fn(u32) -> bool) -> Vec<Waiter<P>> {
+        let ended = self.held.extract_if(|&slot, _| is_over(slot));
+        let mut freed: Vec<usize> = ended.flat_map(|(_, held)| held.queue).collect();
         freed.sort_unstable_by_key(|&place| self.waiters[place].as_ref().map(|waiter| waiter.arrival));
         self.release(freed)
     }

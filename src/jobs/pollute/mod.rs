@@ -8,13 +8,13 @@ pub use sink::Inspector;
 pub use summary::{Outcome, Summary, param};
 
 use self::sink::PolluteSink;
-use crate::compiler::plan::Options;
+use crate::compiler::plan::{Effect, Options};
 use crate::compiler::scenario::{Findings, Parsed};
 use crate::engine::Identity;
 use crate::error::Fault;
 use crate::io::format::{Envelope, Outlet};
 use crate::pipeline::sink::{Outlets, Writers};
-use crate::pipeline::{Compiled, Failure, Job, Observer, OnBadRow, Pollute, Source};
+use crate::pipeline::{ClockChoice, Compiled, Failure, Job, Observer, OnBadRow, Pollute, Source};
 
 /// A setting of saved state, which those of format 1 may lack.
 const EXACT_CELLS: &str = "telling values apart by their cells";
@@ -41,7 +41,13 @@ pub fn compile(
         is_unordered: false,
         continues_older_state: saved.is_some_and(|saved| !saved.has(EXACT_CELLS)),
     };
-    let compiled = source.compile(outlets.format(source.job, source.kind), options, observer)?;
+    let to = outlets.format(source.job, source.kind);
+    let mut compiled = source.compile(to, options.clone(), observer)?;
+    // Only event times tell whether a pipe is live, and `hold` may not need them.
+    let may_be_live = source.job.clock == ClockChoice::Auto && source.size.is_none() && source.topic.is_none();
+    if may_be_live && compiled.machine.plan.has(|effect| effect == Effect::Hold) {
+        compiled = source.compile(to, Options { locate_tuples: true, ..options }, &())?;
+    }
     if compiled.machine.plan.sorts && source.topic.is_some() {
         let fault = Fault::new("`order by time` needs the whole input at once, and a topic is read as it comes");
         return Err(fault.help("remove it, or copy the topic to a file first").into());

@@ -56,7 +56,7 @@ pub fn play<O: Operator>(
     left
 }
 
-/// The positions of the tuples that were delayed.
+/// The positions of the tuples that have waited.
 fn delayed(rules: &str, script: Script<'_>, end: Word) -> Vec<String> {
     let (scenario, job) = (Parsed::new(Path::new("test.pol"), &format!("{SCHEMA}; {rules}")), job_of(script));
     let source = Source::open(&scenario, &job).unwrap();
@@ -110,6 +110,18 @@ fn neither_a_late_row_nor_one_from_the_future_moves_its_time() {
 fn rows_whose_time_stands_still_neither_keep_it_nor_hurry_it() {
     let script: Vec<_> = (0..20).map(|second| (second, if second % 10 == 0 { "60,a,1" } else { "60,a,0" })).collect();
     assert_eq!(delayed("delay(1500ms) when x == 1", &script, 20), ["1 at 3", "11 at 13"]);
+}
+
+#[test]
+fn so_does_a_late_copy() {
+    assert_eq!(delayed("duplicate(after: 1500ms)", &[(0, "100,a,1")], 20), ["1 at 3"]);
+}
+
+#[test]
+fn an_outage_ends_once_its_key_is_silent_and_its_duration_is_over() {
+    let script = [(0, "100,a,1"), (0, "100,b,1"), (1, "101,a,1"), (4, "104,b,1"), (8, "108,b,0")];
+    assert_eq!(delayed("hold when x == 1", &script, 30), ["1 at 6", "3 at 6", "2 at 8", "4 at 8"]);
+    assert_eq!(delayed("hold when k == \"a\" for 20s", &script, 30), ["1 at 21", "3 at 21"]);
 }
 
 #[test]

@@ -26,8 +26,8 @@ pub static FAMILY: Family = Family {
         .doc("The tuple arrives late, its stamp unchanged. A delay of zero is none.")
         .example("delay(30min) when sensor == \"south\" and hour(@time) == 0\ndelay(1h) when count == 250"),
         Builtin::tuple_error("hold", |b, _, rule| {
-            let run = b.run().start;
-            b.report(Effect::Hold, rule, [run, Val::ZERO]);
+            let (run, end) = (b.run().start, b.end_of_episodes());
+            b.report(Effect::Hold, rule, [run, end]);
         })
         .with(Traits::REORDERS)
         .doc("Keeps tuples back while the run lasts, then releases them in order before the key's next tuple: an outage and its flush.")

@@ -88,7 +88,7 @@ fn an_interrupt_with_state_is_a_pause_that_leaves_no_trace() {
 fn without_state_an_interrupt_is_the_end() {
     let cluster = Cluster::new(2);
     send(&cluster, 0..3);
-    let running = Running::new(&cluster, "hold", "/in -o /out");
+    let running = Running::new(&cluster, "hold", "/in -o /out --clock event");
     wait_for_tombstones(&cluster);
     running.interrupt();
     assert_eq!(cluster.values("out", 1).len(), 4);

@@ -39,6 +39,14 @@ fn a_delayed_tuple_leaves_a_quiet_pipe_with_its_record() {
 }
 
 #[test]
+fn so_does_a_held_one_though_its_rule_needs_no_time() {
+    let sandbox = Sandbox::with(&[]);
+    let mut run = under_way(&sandbox, "run", "hold when x == 2", &["--idle", "100ms"]);
+    let now = send_now(&mut run, &["a,2"]);
+    run.expect(&[&format!("{now},a,2")]);
+}
+
+#[test]
 fn a_silent_key_holds_up_no_other_on_a_pipe() {
     let sandbox = Sandbox::with(&[]);
     let mut run = under_way(&sandbox, "clean", "fill interpolate on x", &["--idle", "200ms"]);
