@@ -98,6 +98,10 @@ impl Operator for Measure<'_, '_> {
     }
 
     fn is_due(&self, state: &ProfileState, clock: &mut LiveClock) -> bool {
+        // State that a run without a clock has saved goes on from its last event time.
+        if clock.event_time_since(0) == NULL {
+            clock.mark(0, state.windower.time());
+        }
         self.windower.as_ref().is_some_and(|windower| windower.is_due(&state.windower, clock))
     }
 
