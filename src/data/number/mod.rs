@@ -9,6 +9,7 @@
 mod decimal;
 mod exact;
 mod narrow;
+mod rank;
 mod read;
 mod round;
 mod short;
@@ -20,6 +21,7 @@ mod write;
 pub use decimal::{DigitCount, same};
 pub use exact::Exact;
 pub use narrow::{of_half, of_single};
+pub use rank::{Ranks, ordered};
 pub use read::{parse, parse_short, split_sign};
 pub use round::{quantize, round, to_int, truncate, without_residue};
 pub use short::{Digits, Short, eight_digits, float_in_word, int_in_word};

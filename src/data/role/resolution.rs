@@ -50,7 +50,9 @@ fn coarsest(values: &[f64], least: f64) -> f64 {
         misses.nth(values.len() / 10).is_none()
     };
     let is_credible = |step: f64| values.len() >= FEWEST_FOR_ROUND_STEPS && (step < 1.0 || has_levels(values));
-    let widest = values.windows(2).map(|pair| (pair[1] - pair[0]).abs()).reduce(f64::max).unwrap_or(f64::INFINITY);
+    // The bits of a distance sort as it does, and are quicker to compare.
+    let widest = values.windows(2).map(|pair| (pair[1] - pair[0]).abs().to_bits()).max();
+    let widest = widest.map_or(f64::INFINITY, f64::from_bits);
     let possible = &STEPS[STEPS.partition_point(|&(step, _)| widest <= 0.99 * step)..];
     let mut steps = possible.iter().take_while(|&&(step, _)| step > least && !values.is_empty());
     steps.find(|&&(step, is_place)| fits(step) && (is_place || is_credible(step))).map_or(least, |&(step, _)| step)

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use serde_json::Value;
 
 use super::sketch;
+use crate::data::number::ordered;
 use crate::data::table::{NULL, Type, Word, bits, float};
 use crate::data::text::excerpt;
 use crate::runtime::Texts;
@@ -17,12 +18,6 @@ pub type Labels = HashMap<Word, String>;
 #[inline]
 pub fn is_value(word: Word) -> bool {
     word > INVALID
-}
-
-/// Between a float's bits and an int that sorts like it, in both directions.
-#[inline]
-fn ordered(word: Word) -> Word {
-    word ^ ((word >> 63) as u64 >> 1) as Word
 }
 
 /// Refills `cells` from a column of a batch.

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::data::number::{Ranks, ordered};
 use crate::data::role::{RecentValues, at_least_a_step};
+use crate::data::table::{Word, bits, float};
 
 /// Values are scaled by this before they are subtracted, so that even their differences can be added.
 pub const HEADROOM: f64 = 0.125;
@@ -22,10 +24,14 @@ impl Band {
     }
 
     pub fn of_quartiles(column: &[f64]) -> Option<Self> {
-        let mut values: Vec<_> = column.iter().map(|value| value * HEADROOM).collect();
-        values.retain(|value| !value.is_nan());
-        (values.len() >= 4).then(|| {
-            let (low, high) = (quantile(&mut values, 0.25), quantile(&mut values, 0.75));
+        // A null lies above all values, where no rank reaches it.
+        let int = |value: &f64| if value.is_nan() { Word::MAX } else { ordered(bits(value * HEADROOM)) };
+        let (ints, count) = ([Vec::from_iter(column.iter().map(int))], column.iter().filter(|x| !x.is_nan()).count());
+        (count >= 4).then(|| {
+            let [low, high] = [0.25, 0.75].map(|share| {
+                let rank = share * (count - 1) as f64;
+                between(Ranks(&ints).pair_at(rank as u64 + 1).map(|int| float(ordered(int))), rank.fract())
+            });
             Self { low, high, spread: high - low, scale: HEADROOM }
         })
     }
@@ -66,13 +72,15 @@ impl Band {
     }
 }
 
-/// Linear between the two nearest of some values, and rounded as NumPy does it, since data often lies on a fence.
+/// Linear between the two nearest of some values.
 pub fn quantile(values: &mut [f64], share: f64) -> f64 {
     let rank = share * (values.len() - 1) as f64;
     let (_, &mut below, rest) = values.select_nth_unstable_by(rank as usize, f64::total_cmp);
     let above = rest.iter().copied().min_by(f64::total_cmp).unwrap_or(below);
-    match rank.fract() {
-        part if part < 0.5 => below + (above - below) * part,
-        part => above - (above - below) * (1.0 - part),
-    }
+    between([below, above], rank.fract())
+}
+
+/// It is rounded as NumPy does it, since data often lies on a fence.
+fn between([below, above]: [f64; 2], part: f64) -> f64 {
+    if part < 0.5 { below + (above - below) * part } else { above - (above - below) * (1.0 - part) }
 }

@@ -59,6 +59,20 @@ pub enum Findings {
     Rows { scores: Vec<f64>, threshold: f64 },
 }
 
+impl Findings {
+    /// For each of a window's last rows, whether a cell lies outside its band. Columns tell that sooner than rows do.
+    fn suspects(&self, window: &[&[f64]], rows: usize) -> Vec<bool> {
+        let mut suspects = vec![false; rows];
+        let Self::Cells { bands, reach } = self else { return suspects };
+        for (band, column) in bands.iter().zip(window).filter_map(|(band, column)| Some(((*band)?, column))) {
+            for (is_suspect, &value) in suspects.iter_mut().zip(&column[column.len() - rows..]) {
+                *is_suspect |= band.excludes(value, *reach);
+            }
+        }
+        suspects
+    }
+}
+
 /// Takes a window's rows by column, and how many of the first to learn from.
 pub type Fit = Box<dyn Fn(&[&[f64]], usize) -> Findings>;
 
@@ -110,10 +124,12 @@ impl KeyedStep for Windowed<'_> {
         let window: Vec<&[f64]> = recent.columns.iter_mut().map(|column| &*column.make_contiguous()).collect();
         let unseen = if recent.looks_ahead { 0 } else { recent.waiting.len() };
         let findings = (self.fit)(&window, window.first().map_or(0, |column| column.len() - unseen));
-        for (age, place) in recent.waiting.drain(..).rev().enumerate() {
+        let suspects = findings.suspects(&window, recent.waiting.len());
+        for (age, (place, is_suspect)) in recent.waiting.drain(..).zip(suspects).rev().enumerate() {
             let row = &mut queue[place];
             match &findings {
                 Findings::Nothing => {}
+                Findings::Cells { .. } if !is_suspect && !self.flagger.setting.notes_scores => {}
                 Findings::Cells { bands, reach } => self.flagger.judge_cells(row, *reach, |column, _| bands[column]),
                 Findings::Rows { scores, threshold } => {
                     self.flagger.judge_row(row, scores[scores.len() - 1 - age], *threshold);

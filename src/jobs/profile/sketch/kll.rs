@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::mix;
+use crate::data::number::Ranks;
 use crate::data::table::Word;
 
 /// The room of the top level. Each level below has two thirds of the one above.
@@ -82,26 +83,8 @@ impl Kll {
 
     /// For each percentage, the least word that so many of the values do not exceed.
     pub fn percentiles<const N: usize>(&self, percents: [u64; N]) -> Option<[Word; N]> {
-        let levels = self.levels.iter().enumerate();
-        let mut ranked: Vec<_> =
-            levels.flat_map(|(level, words)| words.iter().map(move |&word| (word, 1u64 << level))).collect();
-        (self.count > 0).then(|| percents.map(|percent| select(&mut ranked, (percent * self.count).div_ceil(100))))
-    }
-}
-
-/// The least word at which the weights, in order, add up to `rank`.
-fn select(mut weighted: &mut [(Word, u64)], mut rank: u64) -> Word {
-    loop {
-        let (below, &mut (word, weight), above) =
-            weighted.select_nth_unstable_by_key(weighted.len() / 2, |&(word, _)| word);
-        let lighter: u64 = below.iter().map(|&(_, weight)| weight).sum();
-        if lighter >= rank && !below.is_empty() {
-            weighted = below;
-        } else if lighter + weight >= rank {
-            return word;
-        } else {
-            (weighted, rank) = (above, rank - lighter - weight);
-        }
+        let at = |percent: u64| Ranks(&self.levels).at((percent * self.count).div_ceil(100).max(1));
+        (self.count > 0).then(|| percents.map(at))
     }
 }
 

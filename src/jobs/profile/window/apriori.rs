@@ -79,6 +79,12 @@ pub fn mine(columns: &[&[Word]], items: Vec<(Item, u64)>, rows: u64) -> Vec<Foun
 
 /// The frequent values of one column, each with its count.
 pub fn frequent(column: usize, cells: &[Word], rows: u64) -> Vec<(Item, u64)> {
+    // Most columns have none, which a count by hash shows sooner than the vote does.
+    let mut by_hash = [0; 64];
+    cells.iter().for_each(|&cell| by_hash[((cell as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58) as usize] += 1);
+    if !by_hash.iter().any(|&count| is_frequent(count, rows)) {
+        return Vec::new();
+    }
     let counted = |value| ((column, value), cells.iter().filter(|&&cell| cell == value).count() as u64);
     candidates(cells).map(counted).filter(|&(_, count)| is_frequent(count, rows)).collect()
 }
