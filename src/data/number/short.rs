@@ -19,12 +19,9 @@ const NO_FRACTION: f64 = (1_u64 << 52) as f64;
 pub struct Short {
     /// NaN if no number is short.
     scale: f64,
-    places: u8,
-    /// How many of the places are left out where they are zeros at the end.
-    optional: u8,
-    mark: u8,
-    /// Whether a number with more places is long, and not one to round.
-    is_exact: bool,
+    /// A byte each: the places, how many of them are left out where they are zeros at the end, the mark, and whether a
+    /// number with more places is long, and not one to round. As one word, vectors can load them.
+    style: u64,
 }
 
 /// The digits of a short number.
@@ -39,25 +36,32 @@ impl Digits {
         let is_short = (scaled < 99_999_999.5) & ((scaled - (sum - NO_FRACTION)).abs() < 0.499_99);
         NonZeroU64::new(select_unpredictable(is_short, spread(sum.to_bits() as u32) | ZEROS, 0)).map(Self)
     }
-
-    /// Those of a number that a [`Short`] with this scale holds.
-    #[inline(always)]
-    pub fn exact(x: f64, scale: f64) -> Option<Self> {
-        let sum = x.abs() * scale + NO_FRACTION;
-        NonZeroU64::new(select_unpredictable(is_exact(x, scale), spread(sum.to_bits() as u32) | ZEROS, 0)).map(Self)
-    }
-}
-
-#[inline(always)]
-fn is_exact(x: f64, scale: f64) -> bool {
-    let nearest = x.abs() * scale + NO_FRACTION - NO_FRACTION;
-    (nearest < 1e8) & (nearest / scale == x.abs())
 }
 
 impl Short {
     /// The room that [`Short::write`] needs. It may write past the number's end.
     pub const ROOM: usize = 24;
-    pub const NEVER: Self = Self { scale: f64::NAN, places: 0, optional: 0, mark: 0, is_exact: false };
+    pub const NEVER: Self = Self { scale: f64::NAN, style: 0 };
+
+    #[inline(always)]
+    fn places(self) -> u64 {
+        self.style & 7
+    }
+
+    #[inline(always)]
+    fn optional(self) -> u64 {
+        self.style >> 8 & 7
+    }
+
+    #[inline(always)]
+    fn mark(self) -> u64 {
+        self.style >> 16 & 0xff
+    }
+
+    #[inline(always)]
+    fn is_exact(self) -> bool {
+        self.style >> 24 != 0
+    }
 
     /// Writes what [`write_fixed`](super::write_fixed) writes, with another decimal mark.
     #[inline]
@@ -65,47 +69,43 @@ impl Short {
         if places > 7 {
             Self::NEVER
         } else {
-            Self { scale: EXACT_TENS[usize::from(places)], places, mark, ..Self::NEVER }
+            Self { scale: EXACT_TENS[usize::from(places)], style: u64::from(places) | u64::from(mark) << 16 }
         }
     }
 
     /// Leaves out the zeros at the end, beyond so many places.
     #[inline]
     pub fn padded_to(self, places: u8) -> Self {
-        Self { optional: self.places.saturating_sub(places), ..self }
+        Self { style: self.style & !0xff00 | self.places().saturating_sub(places.into()) << 8, ..self }
     }
 
     /// Takes only numbers that need no rounding.
     #[inline]
     pub fn exact(self) -> Self {
-        Self { is_exact: true, ..self }
+        Self { style: self.style | 1 << 24, ..self }
     }
 
     /// For exact numbers with a few more places than their column, as a change of unit gives.
     #[inline]
     pub fn finer(self) -> Self {
-        if !self.is_exact || self.scale.is_nan() {
+        if !self.is_exact() || self.scale.is_nan() {
             return Self::NEVER;
         }
-        Self::fixed((self.places + 3).min(7), self.mark).padded_to(self.places - self.optional).exact()
+        let (places, padding) = (self.places() as u8, (self.places() - self.optional()) as u8);
+        Self::fixed((places + 3).min(7), self.mark() as u8).padded_to(padding).exact()
     }
 
     /// Writes what [`write_float`](super::write_float) writes, for the numbers that it [holds](Short::holds).
     #[inline]
     pub fn shortest(self) -> Self {
-        Self::fixed(if self.scale.is_nan() { 4 } else { self.places }, b'.').padded_to(0)
+        Self::fixed(if self.scale.is_nan() { 4 } else { self.places() as u8 }, b'.').padded_to(0)
     }
 
     /// Whether a number is short, and is the very float that its text reads as.
     #[inline(always)]
     pub fn holds(self, x: f64) -> bool {
-        is_exact(x, self.scale)
-    }
-
-    /// NaN if no number is short.
-    #[inline(always)]
-    pub fn scale(self) -> f64 {
-        self.scale
+        let nearest = x.abs() * self.scale + NO_FRACTION - NO_FRACTION;
+        (nearest < 1e8) & (nearest / self.scale == x.abs())
     }
 
     /// What [`Digits::of`] takes.
@@ -114,13 +114,13 @@ impl Short {
         let scaled = x.abs() * self.scale;
         // This near, the two have the same 15 digits.
         let is_whole = || (scaled - (scaled + NO_FRACTION - NO_FRACTION)).abs() <= scaled * 2.5e-16;
-        if !self.is_exact || is_whole() { scaled } else { f64::NAN }
+        if !self.is_exact() || is_whole() { scaled } else { f64::NAN }
     }
 
     /// Gives the length.
     #[inline(always)]
     pub fn write(self, Digits(text): Digits, negative: bool, out: &mut [u8; Self::ROOM]) -> usize {
-        let (text, places) = (text.get(), usize::from(self.places & 7));
+        let (text, places) = (text.get(), self.places() as usize);
         let whole = 8 - places;
         // The digit before the mark stays, even if it is a zero.
         let zeros = ((text ^ ZEROS | 1 << (8 * (whole - 1))).trailing_zeros() / 8) as usize & 7;
@@ -128,10 +128,32 @@ impl Short {
         let mark = start + (whole.wrapping_sub(zeros + 1) & 7) + 1;
         out[0] = b'-';
         out[start..start + 8].copy_from_slice(&(text >> (8 * zeros)).to_le_bytes());
-        out[mark] = self.mark;
+        out[mark] = self.mark() as u8;
         out[mark + 1..mark + 9].copy_from_slice(&text.wrapping_shr(8 * whole as u32).to_le_bytes());
-        let kept = places - ((text ^ ZEROS).leading_zeros() as usize / 8).min(self.optional.into());
+        let kept = places - ((text ^ ZEROS).leading_zeros() as usize / 8).min(self.optional() as usize);
         mark + kept + usize::from(kept > 0)
+    }
+
+    /// The first eight bytes that it writes for a number that it [holds](Short::holds), and the length of the whole
+    /// text. Any other number has a length above eight.
+    ///
+    /// It has no branch, so a loop over it becomes vector instructions.
+    #[inline(always)]
+    pub fn in_word(self, x: f64) -> (u64, u64) {
+        let digits = spread((x.abs() * self.scale + NO_FRACTION).to_bits() as u32);
+        let (places, text) = (self.places(), digits | ZEROS);
+        // A bit for each digit that is no zero.
+        let set = digits.wrapping_add(u64::from_le_bytes([0x7f; 8])) & HIGH_BITS;
+        let count_bytes = |bits: u64| (bits >> 7 & (HIGH_BITS >> 7)).wrapping_mul(HIGH_BITS >> 7) >> 56;
+        let leading = set | 0x80 << (8 * (7 - places));
+        let zeros = count_bytes(!leading & leading.wrapping_sub(1));
+        let smeared = [8, 16, 32].into_iter().fold(set, |set, by| set | set >> by);
+        let (whole, kept) = (8 - places - zeros, places - (8 - count_bytes(smeared)).min(self.optional()));
+        let (text, before_mark) = (text >> (8 * zeros), u64::MAX >> (64 - 8 * whole));
+        let text = text & before_mark | (text & !before_mark) << 8 | self.mark() << 8 << (8 * (whole - 1));
+        let (text, sign) = if x < 0.0 { (text << 8 | u64::from(b'-'), 1) } else { (text, 0) };
+        let length = sign + whole + kept + u64::from(kept > 0);
+        (text & u64::MAX >> (64 - 8 * length.min(8)), if self.holds(x) { length } else { u64::MAX })
     }
 
     /// Appends the number, if it is short.
@@ -241,6 +263,17 @@ mod tests {
             prop_assert_eq!(int_in_word(word, cell.len() as u64), cell.parse().ok().filter(|_| fits));
             let expected = cell.parse().ok().filter(|_| fits).map(f64::to_bits);
             prop_assert_eq!(float_in_word(word, cell.len() as u64, b'.').map(f64::to_bits), expected);
+        }
+
+        #[test]
+        fn a_word_holds_the_start_of_the_text(digits in -99_999_999..99_999_999_i64, shift in 0..28_u32, places in 0..8_u8, padding in 0..8_u8) {
+            let (x, short) = ((digits >> shift) as f64 / 10_f64.powi(places.into()), Short::fixed(places, b',').padded_to(padding));
+            let ((word, length), mut text) = (short.in_word(x), Vec::new());
+            short.append(x, &mut text).unwrap();
+            prop_assert_eq!(length, text.len() as u64);
+            text.resize(8, 0);
+            prop_assert_eq!(&word.to_le_bytes()[..], &text[..]);
+            prop_assert!([f64::NAN, 1e300, 1.0 / 3.0].iter().all(|&long| short.in_word(long).1 > 8));
         }
 
         #[test]

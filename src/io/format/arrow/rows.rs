@@ -8,7 +8,7 @@ use super::cells::{Cells, Values};
 use super::columns::Leaf;
 use super::reshape::descend;
 use crate::compiler::plan::{Form, Plan};
-use crate::data::number::{Digits, Exact, Short, widest};
+use crate::data::number::{Exact, Short, widest};
 use crate::data::table::{Column, NULL, Type, Word, bits};
 use crate::data::text::quote;
 use crate::data::time::{EARLIEST, LATEST};
@@ -155,45 +155,55 @@ fn decode(cells: &Cells, column: &Column, words: &mut [Word]) -> Vec<u32> {
     }
 }
 
-fn decode_texts(cells: &Cells, column: &Column, words: &mut [Word], texts: &mut Texts) -> Vec<u32> {
+fn decode_texts(cells: &Cells, column: &Column, words: &mut [Word], texts: &mut Texts) {
     let (mut text, mut last) = (Vec::new(), (Vec::new(), NULL));
-    let (short, mut last_view) = (column.short().shortest(), None);
-    each(cells, NULL, words, |row| {
-        match &cells.values {
-            Values::Text(array) => {
-                let view = Some(array.views()[row]);
-                if std::mem::replace(&mut last_view, view) == view && last.1 != NULL {
-                    return Some(last.1);
-                }
+    let mut last_view = None;
+    match &cells.values {
+        Values::Float(floats) if column.ty == Type::Float && !column.has_markers() => {
+            spell_shortly(floats, column.short().shortest(), words)
+        }
+        _ => words.fill(NULL),
+    }
+    for (row, word) in words.iter_mut().enumerate() {
+        if cells.is_absent(row) {
+            *word = NULL;
+        }
+        if cells.is_absent(row) || *word != NULL {
+            continue;
+        }
+        if let Values::Text(array) = &cells.values {
+            let view = Some(array.views()[row]);
+            if std::mem::replace(&mut last_view, view) == view && last.1 != NULL {
+                *word = last.1;
+                continue;
             }
-            Values::Float(floats) if column.ty == Type::Float && !column.has_markers() => {
-                if let Some(spelling) = short_spelling(short, floats[row]) {
-                    return Some(spelling);
-                }
-            }
-            _ => {}
         }
         text.clear();
         cells.write(row, &mut text);
         if is_null(cells, row, column, &text) {
             last_view = None;
-            return Some(NULL);
+            continue;
         }
         // Keys and labels come in runs, and a repeat needs no room of its own.
         if last.1 == NULL || last.0 != text {
             last.1 = texts.add_bytes(&text);
             std::mem::swap(&mut last.0, &mut text);
         }
-        Some(last.1)
-    })
+        *word = last.1;
+    }
 }
 
-/// The word of a float's text, if that is short enough to be held in it.
-#[inline(always)]
-fn short_spelling(short: Short, x: f64) -> Option<Word> {
-    let (digits, mut text) = (Digits::exact(x, short.scale())?, [0; Short::ROOM]);
-    let length = short.write(digits, x < 0.0, &mut text);
-    (length < 8).then_some(Texts::short(Word::from_le_bytes(*text.first_chunk()?), length & 7))
+/// The word of each float's text, or null unless that is short enough to be held in it.
+fn spell_shortly(floats: &[f64], short: Short, words: &mut [Word]) {
+    widest(
+        #[inline(always)]
+        || {
+            for (word, &x) in words.iter_mut().zip(floats) {
+                let (text, length) = short.in_word(x);
+                *word = if length < 8 { Texts::short(text as Word, length as usize & 7) } else { NULL };
+            }
+        },
+    );
 }
 
 /// Unlike in delimited text, an empty text is a value.
@@ -237,11 +247,11 @@ impl Chunk for Rows {
                 continue;
             };
             batch.bad.extend(cells.unreadable_rows().map(|row| BadRow { row: row as u32, column: None }));
-            let misfits = if is_spelling || column.ty == Type::Text {
-                decode_texts(cells, column, words, &mut batch.texts)
-            } else {
-                decode(cells, column, words)
-            };
+            if is_spelling || column.ty == Type::Text {
+                decode_texts(cells, column, words, &mut batch.texts);
+                continue;
+            }
+            let misfits = decode(cells, column, words);
             if input.form == Form::Value {
                 batch.bad.extend(misfits.into_iter().map(|row| BadRow { row, column: Some(input.column) }));
             }

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow_array::{
-    Array, ArrayRef, BooleanArray, Int64Array, LargeStringArray, RecordBatch, StringViewArray, UInt32Array,
-};
+use arrow_array::{Array, ArrayRef, BooleanArray, Int64Array, LargeStringArray, RecordBatch, UInt32Array};
 use arrow_buffer::{BooleanBuffer, BooleanBufferBuilder, NullBufferBuilder, OffsetBuffer};
 use arrow_cast::cast;
 use arrow_schema::{ArrowError, DataType, Field, Schema, SchemaRef};
@@ -13,9 +11,6 @@ use arrow_select::take::take;
 use super::{Form, Records, Side, Speller, Stretch};
 use crate::compiler::plan::Plan;
 use crate::engine::pollute::Piece;
-
-/// The longest text that a view holds in itself.
-const INLINE: i64 = 12;
 
 /// What records stand for in one plan. It outlives the run.
 pub struct Labels {
@@ -125,31 +120,27 @@ impl LogTable {
                 false => take(labels, &actions, None)?,
             });
         }
-        let mut sides = <[Side; 2]>::default();
-        self.labels.speller.spell(&records.all, &records.text, &mut sides);
-        for side in sides {
-            arrays.push(self.texts(side)?);
-        }
+        arrays.extend(self.texts(records)?);
         if self.labels.has_key {
             arrays.push(self.repeated(records, |stretch| stretch.key)?);
         }
         RecordBatch::try_new(self.schema.clone(), arrays)
     }
 
-    fn texts(&self, side: Side) -> Result<ArrayRef, ArrowError> {
-        let is_inline = |ends: &[i64]| ends[1] - ends[0] <= INLINE;
-        if self.text_type == DataType::Utf8View && side.offsets.windows(2).all(is_inline) {
-            // Arrow's cast copies each text by its length, which is a branch that cannot be predicted.
-            let view = |ends: &[i64]| {
-                let (start, length) = (ends[0] as usize, (ends[1] - ends[0]) as u32);
-                let bytes = side.bytes[start..].first_chunk().map_or(0, |bytes| u128::from_le_bytes(*bytes));
-                (bytes & !(u128::MAX << (8 * length))) << 32 | u128::from(length)
-            };
-            let views = Vec::from_iter(side.offsets.windows(2).map(view));
-            return Ok(Arc::new(StringViewArray::try_new(views.into(), Vec::new(), None)?));
+    /// Those before and those after.
+    fn texts(&self, Records { all, text, .. }: &Records) -> Result<Vec<ArrayRef>, ArrowError> {
+        let speller = &self.labels.speller;
+        if self.text_type == DataType::Utf8View {
+            return (0..2).map(|index| Ok(Arc::new(speller.views(all, index, text)?) as ArrayRef)).collect();
         }
-        let bytes = side.bytes[..side.size()].to_vec();
-        cast(&LargeStringArray::try_new(OffsetBuffer::new(side.offsets.into()), bytes.into(), None)?, &self.text_type)
+        let mut sides = <[Side; 2]>::default();
+        speller.spell(all, text, &mut sides);
+        let array = |side: Side| {
+            let bytes = side.bytes[..side.size()].to_vec();
+            let offsets = OffsetBuffer::new(side.offsets.into());
+            cast(&LargeStringArray::try_new(offsets, bytes.into(), None)?, &self.text_type)
+        };
+        sides.into_iter().map(array).collect()
     }
 
     /// A text of each record's stretch.
