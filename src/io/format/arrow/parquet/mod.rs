@@ -23,6 +23,12 @@ pub use write::sink;
 const STEP_ROWS: usize = 64 << 10;
 const STEP_BYTES: usize = 16 << 20;
 
+/// glibc hands free memory back to the system beyond twice the largest block that it has seen freed. Without this one,
+/// the buffers of every step would cost page faults.
+fn keep_steps_mapped() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(STEP_BYTES)));
+}
+
 /// Does the work for every task, on up to so many threads.
 fn in_parallel<T: Send, E: Send>(
     tasks: impl ExactSizeIterator<Item = T> + Send,

@@ -14,7 +14,7 @@ use parquet::file::metadata::KeyValue;
 use super::footer::{self, Footer, miscounted};
 use super::leaves::converted;
 use super::stored::Shared;
-use super::{STEP_BYTES, STEP_ROWS, Stored, fields, in_parallel};
+use super::{STEP_BYTES, STEP_ROWS, Stored, fields, in_parallel, keep_steps_mapped};
 use crate::error::Fault;
 use crate::io::format::arrow::guard::{decoding, seekable};
 use crate::io::format::arrow::{Arrays, Source, Style};
@@ -39,6 +39,7 @@ struct Share {
 
 /// `first` is the schema of the input that this one follows.
 pub fn open(Input { name, bytes, file, .. }: Input, first: Option<&Schema>) -> Result<(Box<dyn Source>, Style), Fault> {
+    keep_steps_mapped();
     let file = Shared::new(seekable(&name, file, bytes)?);
     let stored = Arc::new(decoding(&name, Kind::Parquet, || load(&name, file, first))?);
     let mut columns = stored.metadata.metadata().row_groups().iter().flat_map(|group| group.columns());

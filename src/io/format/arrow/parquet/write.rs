@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use arrow_array::RecordBatch;
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, RecordBatch, StringArray};
 use arrow_schema::{FieldRef, Schema, SchemaRef};
 use parquet::arrow::arrow_writer::{ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves};
 use parquet::column::writer::ColumnCloseResult;
@@ -128,7 +129,7 @@ impl ParquetSink {
         in_parallel(self.encoders.iter_mut().enumerate(), threads, |(index, encoders)| {
             let field = &fields[index].0;
             batches.iter().try_for_each(|batch| {
-                let leaves = compute_leaves(field, &converted(batch.column(index), field.data_type())?)?;
+                let leaves = compute_leaves(field, &allocated(converted(batch.column(index), field.data_type())?)?)?;
                 encoders.iter_mut().zip(&leaves).try_for_each(|(encoder, leaf)| encoder.write(leaf))
             })
         })
@@ -169,6 +170,12 @@ impl ParquetSink {
         }
         footer::write(self.file, self.annotations)
     }
+}
+
+/// Texts that are all empty point to no memory, and there each of the encoder's comparisons takes a hundred times as long.
+fn allocated(array: ArrayRef) -> Result<ArrayRef> {
+    let Some(texts) = array.as_string_opt::<i32>().filter(|texts| texts.values().is_empty()) else { return Ok(array) };
+    Ok(Arc::new(StringArray::try_new(texts.offsets().clone(), vec![0_u8].into(), texts.nulls().cloned())?))
 }
 
 impl ByteSink for ParquetSink {
