@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicI32, AtomicU64};
+use std::sync::atomic::{AtomicI32, AtomicI64, AtomicU64};
 use std::time::Duration;
 
 use rdkafka::error::{KafkaError, RDKafkaErrorCode as Code};
@@ -24,6 +24,7 @@ const OLD_TIMESTAMP: &str = "pol.timestamp";
 /// More than a batch and our headers add to a message, and more than each of its own headers takes beyond its text.
 const BATCH_OVERHEAD: usize = 256;
 const HEADER_OVERHEAD: usize = 10;
+const UNREAD: i64 = i64::MIN;
 
 pub struct KafkaProducer {
     plain: BaseProducer<Context<()>>,
@@ -35,6 +36,8 @@ pub struct KafkaProducer {
     counter: Option<&'static str>,
     partition: AtomicI32,
     number: AtomicU64,
+    /// The present in milliseconds, which is read once between two checks.
+    now: AtomicI64,
 }
 
 impl ProducerContext for Context<()> {
@@ -76,7 +79,8 @@ impl KafkaProducer {
     pub fn open(address: &Address, settings: &Settings, counter: Option<&'static str>) -> Result<Self, Fault> {
         let (plain, topic) = connect(address, settings, &[])?;
         let (compressing, limits) = (OnceLock::new(), Limits::new(admin::configuration(plain.client(), TIMEOUT)));
-        Ok(Self { plain, compressing, limits, topic, counter, partition: ANY_PARTITION.into(), number: 1.into() })
+        let (partition, number, now) = (ANY_PARTITION.into(), 1.into(), UNREAD.into());
+        Ok(Self { plain, compressing, limits, topic, counter, partition, number, now })
     }
 
     fn producer(&self) -> &BaseProducer<Context<()>> {
@@ -104,7 +108,10 @@ impl KafkaProducer {
     /// The present, if the topic would soon delete a message with this timestamp.
     fn renewed(&self, timestamp: Option<i64>) -> Option<i64> {
         let (timestamp, retention) = timestamp.zip(self.limits.retention)?;
-        let (now, is_first) = (jiff::Timestamp::now().as_millisecond(), !self.limits.has_renewed());
+        if self.now.load(Relaxed) == UNREAD {
+            self.now.store(jiff::Timestamp::now().as_millisecond(), Relaxed);
+        }
+        let (now, is_first) = (self.now.load(Relaxed), !self.limits.has_renewed());
         let renews = self.limits.renews(timestamp, now);
         if renews && is_first {
             self.plain.context().warn(&format!(
@@ -170,6 +177,7 @@ impl MessageSink for KafkaProducer {
     }
 
     fn check(&self) -> Result<(), Fault> {
+        self.now.store(UNREAD, Relaxed);
         self.producer().poll(Duration::ZERO);
         self.producer().context().check()
     }
