@@ -1,6 +1,7 @@
 //! The operator that takes rows through the steps of a preparation.
 
 use std::mem::take;
+use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +15,7 @@ use crate::engine::{BadRow, Batch, LiveClock};
 use crate::error::Fault;
 use crate::io::format::message::RawMessage;
 use crate::io::format::{Chunk, Envelope};
-use crate::pipeline::{Loader, OnBadRow, Operator, RowError, number_keys};
+use crate::pipeline::{Loader, OnBadRow, Operator, RowError, lock, number_keys};
 use crate::runtime::Keys;
 
 pub struct Clean {
@@ -26,6 +27,8 @@ pub struct Clean {
     pub keeps_keys_apart: bool,
     /// Whether the rows that came before a fault are to be had nowhere else, as those of a pipe are.
     pub is_live: bool,
+    /// Windows let rows leave in bursts. What one thread has left over then serves the next chunks of all.
+    pub surplus: Mutex<Vec<Row>>,
 }
 
 /// Its fields, in their order, belong to the format of saved state.
@@ -54,10 +57,8 @@ pub struct CleanWork {
 }
 
 impl CleanWork {
-    /// Windows let rows leave in bursts, so what is left over after one chunk serves the next.
     pub fn recycle(&mut self, written: Vec<Row>) {
-        let room = (4 * self.taken).saturating_sub(self.spare.len());
-        self.spare.extend(written.into_iter().take(room));
+        self.spare = written;
     }
 }
 
@@ -68,7 +69,26 @@ impl Clean {
         let loader = Loader::new(program, routine.columns(), *executor);
         let event_plan = EventPlan::new(preparation, &loader.machine.plan, columns, *on_bad_row == OnBadRow::Skip);
         let stops_at_bad_rows = *on_bad_row == OnBadRow::Stop;
-        Self { loader, routine, event_plan, stops_at_bad_rows, keeps_keys_apart: true, is_live: false }
+        Self {
+            loader,
+            routine,
+            event_plan,
+            stops_at_bad_rows,
+            keeps_keys_apart: true,
+            is_live: false,
+            surplus: Mutex::default(),
+        }
+    }
+
+    /// Up to `count` rows that have been written, for their buffers.
+    fn spare_rows(&self, mut own: Vec<Row>, count: usize) -> Vec<Row> {
+        const MOST_CHUNKS: usize = 16;
+        let mut surplus = lock(&self.surplus);
+        surplus.extend(own.drain(count.min(own.len())..));
+        surplus.truncate(MOST_CHUNKS * count);
+        let kept = surplus.len().saturating_sub(count - own.len());
+        own.extend(surplus.drain(kept..));
+        own
     }
 
     /// Tells the series of a chunk of messages about its rows.
@@ -112,7 +132,7 @@ impl Operator for Clean {
 
     fn decode(&self, chunk: &mut dyn Chunk, first: Word, work: &mut CleanWork) -> Result<(), RowError> {
         work.first = first;
-        let spare = work.spare.split_off(work.spare.len().saturating_sub(chunk.rows()));
+        let spare = self.spare_rows(take(&mut work.spare), chunk.rows());
         (work.decoded, work.misfits) = self.loader.decode(chunk, &mut work.batch, first, spare)?;
         let stops = self.stops_at_bad_rows && RawMessage::tombstone_in(chunk).is_none();
         let Some(&bad) = work.batch.bad.first().filter(|_| stops) else { return Ok(()) };
