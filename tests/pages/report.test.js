@@ -104,7 +104,8 @@ test("job: find each of a few changes in a large run", () => {
     // Zoomed to a few days, the last one is a thin line at its own hour, where a mouse finds it.
     await press(page, "+", "+", "+", "+", "+");
     const [canvas, width] = [chart.locator("canvas"), (await chart.locator(".u-over").boundingBox())?.width ?? 0];
-    assert((await pixels(canvas, "polluted")) > 50 && (await pixels(canvas, "polluted")) < 2 * 190);
+    const stem = await pixels(canvas, "polluted");
+    assert(stem > 50 && stem < 2 * 190, `${stem} pixels`);
     assert.equal(await pixels(canvas, "polluted-area"), 0);
     assert.equal(await tipAt(chart, 0.5), logged.at(-1));
     assert.match(await tipAt(chart, 0.5 + 20 / width), /^96 rows in 2 d from|^48 rows in 1 d from/);
