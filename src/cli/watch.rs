@@ -48,15 +48,19 @@ impl<'a> Watch<'a> {
 
     /// False after an interrupt. A save may empty or remove a file first, so a change counts once it has settled.
     pub fn wait_for_change(&self) -> bool {
-        let mut earlier = None;
+        let mut earlier: Option<State> = None;
         while !is_interrupted() {
             std::thread::sleep(INTERVAL);
             let texts = self.sources.iter().map(|path| scenario::read(path).ok().map(|(_, text)| text)).collect();
-            let state = Some(State { texts, stamps: self.stamps() }).filter(|state| *state != self.loaded);
-            if state.is_some() && state == earlier {
+            let now = State { texts, stamps: self.stamps() };
+            // An input that keeps growing never settles, and must not hide an edit.
+            let has_settled = |earlier: State| {
+                (now.texts != self.loaded.texts && now.texts == earlier.texts) || (now != self.loaded && now == earlier)
+            };
+            if earlier.is_some_and(has_settled) {
                 return true;
             }
-            earlier = state;
+            earlier = Some(now);
         }
         false
     }

@@ -101,14 +101,14 @@ test("job: find each of a few changes in a large run", () => {
     await press(page, "Home");
     for (const change of logged) assert.equal(await press(page, "Shift+ArrowRight"), change);
 
-    // Zoomed to a few days, the last one is a thin line at its own hour, where a mouse finds it.
-    await press(page, "+", "+", "+", "+", "+");
+    // Zoomed to less than a day, the last one is a thin line at its own hour, where a mouse finds it.
+    await press(page, ...Array(7).fill("+"));
     const [canvas, width] = [chart.locator("canvas"), (await chart.locator(".u-over").boundingBox())?.width ?? 0];
     const stem = await pixels(canvas, "polluted");
     assert(stem > 50 && stem < 2 * 190, `${stem} pixels`);
     assert.equal(await pixels(canvas, "polluted-area"), 0);
     assert.equal(await tipAt(chart, 0.5), logged.at(-1));
-    assert.match(await tipAt(chart, 0.5 + 20 / width), /^96 rows in 2 d from|^48 rows in 1 d from/);
+    assert.match(await tipAt(chart, 0.5 + 20 / width), /^48 rows in 1 d from .*1 change by spikes/s);
     assert.deepEqual(await rowsOf(page.locator(".changes")), [logged.at(-1)?.replace(/ · id | · |: | → |\n/g, " ")]);
 
     await page.getByRole("button", { name: "Reset zoom" }).first().click();

@@ -7,7 +7,6 @@ use super::aggregate::Aggregate;
 use super::measure::{self, Blame, Figures, VOLUME};
 use super::numbering::{Numbering, Place};
 use super::series::Series;
-use crate::data::table::Word;
 use crate::data::text::excerpt;
 use crate::jobs::profile::{KeyFigures, Window, Windowing};
 use crate::report::buckets::{Axis, Buckets, Merge};
@@ -36,7 +35,7 @@ pub struct History {
 
 #[derive(Clone, Copy)]
 struct Previous {
-    start: Option<Word>,
+    place: Place,
     volume: u64,
     is_partial: bool,
 }
@@ -64,11 +63,15 @@ impl History {
 
     pub fn add(&mut self, window: &Window, keys: &[KeyFigures]) {
         let place = self.numbering.place(window);
-        let current = Previous { start: place.start, volume: window.volume, is_partial: window.partial };
+        let current = Previous { place, volume: window.volume, is_partial: window.partial };
         let previous = self.previous.replace(current);
         self.windows += 1;
-        self.has_risen &= place.start > previous.and_then(|previous| previous.start);
+        self.has_risen &= place.start > previous.and_then(|previous| previous.place.start);
         if self.numbering.slide.is_some() {
+            // The wall clock has run ahead in an outage, and the stream goes on where it fell silent.
+            if previous.is_some_and(|previous| previous.volume == 0 && place.number <= previous.place.number) {
+                self.end_pass();
+            }
             // Time begins anew after a partial window, as with the next station's file.
             let previous = previous.filter(|previous| !previous.is_partial);
             let has_fewer_rows = previous.is_none_or(|previous| window.volume < previous.volume);
@@ -76,12 +79,11 @@ impl History {
             let is_cut_short = ends_early || (previous.is_none() && window.coverage.starts_late);
             self.add_figures(window, keys, place, [is_cut_short; 2]);
             if window.partial {
-                self.all.end_pass();
-                self.end_pass_of_keys();
+                self.end_pass();
             }
         } else {
             // Such a window of rows has the end of one station and the start of the next.
-            let steps_back = previous.is_some_and(|previous| place.start < previous.start);
+            let steps_back = previous.is_some_and(|previous| place.start < previous.place.start);
             let is_cut_short = window.partial && previous.is_some();
             self.add_figures(window, keys, place, [is_cut_short, is_cut_short || steps_back]);
             if steps_back {
@@ -94,6 +96,11 @@ impl History {
             let values = [column.mean, column.completeness, column.accuracy];
             trend.at(place.number).merge(&Trend(values.map(|value| Aggregate::of(value, window.volume as f64))));
         }
+    }
+
+    fn end_pass(&mut self) {
+        self.all.end_pass();
+        self.end_pass_of_keys();
     }
 
     fn end_pass_of_keys(&mut self) {

@@ -82,9 +82,9 @@ export function stripes(plot, { name, shares, step, height }) {
  * A box over the room of each point, from its least value to its greatest. A slope from one point to the next would
  * claim to know where in that room the values lie.
  * @param {uPlot} plot
- * @param {{name: string, extents: (number | null)[][], step: number}} band
+ * @param {{name: string, extents: (number | null)[][], step: number, isFaint?: boolean}} band
  */
-export function boxes(plot, { name, extents, step }) {
+export function boxes(plot, { name, extents, step, isFaint = false }) {
   const shown = extents.flatMap(([least, greatest], index) => {
     const [left, width] = across(plot, plot.data[0][index] ?? 0, step);
     if (typeof least !== "number" || typeof greatest !== "number" || !isInSight(plot, left, width)) return [];
@@ -92,8 +92,10 @@ export function boxes(plot, { name, extents, step }) {
   });
   const pen = Math.max(Math.round(devicePixelRatio), 1);
   paint(plot, `${name}-area`, (canvas) => {
+    canvas.globalAlpha = isFaint ? 0.45 : 1;
     for (const { left, width, top, bottom } of shown) canvas.fillRect(left, top, width, bottom - top);
   });
+  if (isFaint) return;
   paint(plot, name, (canvas) => {
     shown.forEach((box, at) => {
       const before = shown[at - 1];

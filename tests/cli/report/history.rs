@@ -93,6 +93,21 @@ fn each_key_is_blamed_for_its_own_column_and_its_own_silence() {
 }
 
 #[test]
+fn a_key_is_guessed_only_where_none_is_declared() {
+    let input = csv(
+        "t,the place,kind,x",
+        (0..48).map(|row| format!("{},{},same,1", stamp(row / 2), ["a", "b"][row as usize % 2])),
+    );
+    let sandbox = Sandbox::with(&[("in.csv", &input)]);
+    for (declarations, column, is_guessed, keys) in [("", "the place", true, 2), ("key kind", "kind", false, 1)] {
+        sandbox.pol(&["profile", "in.csv", "-e", declarations, "--report", "p.html"]).ok();
+        let page = data(&sandbox.read("p.html"));
+        assert_eq!(page["key"], json!({"columns": [column], "isGuessed": is_guessed}));
+        assert_eq!(items(&page["history"]["keys"]).len(), keys);
+    }
+}
+
+#[test]
 fn a_station_is_not_silent_while_the_next_one_is_read() {
     let rows = ["a", "b", "c"]
         .into_iter()

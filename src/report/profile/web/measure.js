@@ -32,7 +32,7 @@ function windowName(start, row, axis) {
 function blameOf([, , , key, cause, others], showKey, showCause) {
   return [
     ...(typeof key === "string" ? [" at ", showKey(key)] : []),
-    ...(cause === undefined ? [] : [" in ", showCause(cause), others ? ` and ${grouped(others)} more` : ""]),
+    ...(cause === undefined ? [] : [" in ", showCause(cause), others ? ` and\u00a0${grouped(others)}\u00a0more` : ""]),
   ];
 }
 
@@ -73,7 +73,7 @@ export function measureCard([measure, meaning, absence], zoom, menu) {
       return [
         `${counted(windows, "window")} from ${windowName(start, row, axis)}${key === undefined ? "" : ` · ${key}`}`,
         ...(mean !== null ? values : partial[at] === null ? ["nothing to measure"] : []),
-        ...(partial[at] === null ? [] : [`${write(partial[at])} rows in a window in which the input begins or ends`]),
+        ...(partial[at] === null ? [] : [`${write(partial[at])} rows, in a window that the input does not fill`]),
       ];
     };
     const isFault = (/** @type {number} */ at) =>

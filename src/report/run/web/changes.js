@@ -1,4 +1,4 @@
-import { button, make, patch, table, verbatim } from "../../web/dom.js";
+import { button, make, note, patch, table, verbatim } from "../../web/dom.js";
 import { counted, duration, grouped, place } from "../../web/format.js";
 
 /** @import { Change, Effect, Report, Scene, Track } from "./types" */
@@ -77,7 +77,10 @@ export function changeList({ report, zoom }, changes, count, visit) {
     (one) => one !== false,
   );
   /** @type {[string, string][]} */
-  const columns = [...headings, ...(isEdit ? ["Before", "After"] : ["Change"])].map((heading) => [heading, ""]);
+  const columns = [...headings, ...(isEdit ? ["Before", "After"] : ["Change"])].map((heading, at) => [
+    heading,
+    at < headings.length ? "" : "outcome",
+  ]);
   const row = (/** @type {Change} */ change) => {
     const { x, key, id, rule, effect, before, after, polluted } = change;
     return [
@@ -105,13 +108,13 @@ export function changeList({ report, zoom }, changes, count, visit) {
     const caption = [
       hasPages && `${grouped(first + 1)} to ${grouped(first + shown.length)} of `,
       counted(inView.length, "change") + (zoom.span ? " in view" : "") + (inView.length > 1 ? ", largest first" : ""),
-      changes.length < count && `. The page holds ${grouped(changes.length)} of all ${grouped(count)}`,
     ];
     const pages = hasPages ? [turn("Previous", first - ROWS_OF_LIST), turn("Next", first + ROWS_OF_LIST)] : [];
     patch(
       element,
       make("figcaption", "note", make("span", "", ...caption), ...pages),
       shown.length > 0 && table(columns, shown.map(row)),
+      changes.length < count && note(`The page has room for ${grouped(changes.length)} of all ${grouped(count)}.`),
     );
   };
   zoom.follow(element, () => show(0));

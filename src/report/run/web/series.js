@@ -90,7 +90,7 @@ export function seriesChart(report, track, series, changes, { key, ...frame }) {
     step,
     marks,
     formatValue: track.type === "time" ? duration : tick,
-    isFault: (at) => !buckets[at] || !isHeld(buckets[at]),
+    isFault: (at) => (buckets[at]?.held.length ?? 0) < (buckets[at]?.changes ?? 0),
     describe: (at) => (buckets[at] ? describeBucket(report, track, series.width, buckets[at], key) : []),
   });
   /** @param {Change} change */
@@ -123,16 +123,16 @@ export function marksOf(report, changes, hasHeights) {
  */
 export function tickChanges(plot, changes) {
   const ticks = within(plot, changes).map(({ x }) => ({ x }));
-  if (ticks.length * 4 * devicePixelRatio <= plot.bbox.width) stems(plot, "error", ticks);
+  if (ticks.length * 4 * devicePixelRatio <= plot.bbox.width) stems(plot, "absent", ticks);
 }
 
 /**
- * Whether the page has each of its changes.
+ * Whether the page has each change and each drop in a bucket of values.
  * @param {Bucket} bucket
  */
 function isHeld({ held, changes, dropped }) {
   const drops = held.filter(({ effect }) => effect === "drop").length;
-  return drops >= dropped && held.length >= changes + (held.some(({ effect }) => effect === "edit") ? drops : 0);
+  return drops >= dropped && held.length - drops >= changes;
 }
 
 /**
@@ -206,7 +206,7 @@ function valuePicture(layout, changes) {
     if (isExact) return;
     const isNarrow = hasNarrowBuckets(plot, step);
     const polluted = buckets.map((bucket, at) => (isNarrow || !held[at] ? bucket.polluted.map(plottable) : []));
-    boxes(plot, { name: "polluted", extents: polluted, step });
+    boxes(plot, { name: "polluted", extents: polluted, step, isFaint: !isNarrow });
     boxes(plot, { name: "clean", extents: buckets.map(({ clean }) => clean.map(plottable)), step });
   };
   /** @param {uPlot} plot */
