@@ -78,7 +78,11 @@ impl Site {
         let is_run = request.path == "/data.json" && self.shown.is_asked_by_own_page(request);
         let _turn = is_run.then(|| lock(&self.running));
         let (scenario, revision) = self.shown.latest();
-        let preview = Preview { scenario: &scenario, job: &self.job, revision: &revision };
+        // A folder may have other files by now.
+        let anew =
+            |input: &Origin| if let Origin::Folder(folder) = input { Origin::at(&folder.path) } else { input.clone() };
+        let job = Job { inputs: self.job.inputs.iter().map(anew).collect(), ..self.job.clone() };
+        let preview = Preview { scenario: &scenario, job: &job, revision: &revision };
         match request.path.as_str() {
             "/" => Some(Resource::html(preview.page())),
             "/revision" => Some(self.shown.next_revision(request)),

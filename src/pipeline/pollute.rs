@@ -92,6 +92,10 @@ impl<T> Operator for Pollute<'_, T> {
             router.finish_label(key, self.message_key, emissions);
         }
         router.route(self.plan(), batch, self.on_bad_row == OnBadRow::Pass || tombstone.is_some(), emissions)?;
+        if chunk.releases_waiting_rows() {
+            let filler = router.finish(self.plan(), emissions);
+            emissions.extend((!filler.is_empty()).then_some(Emission::Filler(filler)));
+        }
         Ok(router.rows_out - rows_before)
     }
 

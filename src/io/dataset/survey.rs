@@ -259,7 +259,14 @@ impl Dataset {
             declarations.settings =
                 InputSettings { delimiter, header, data_line, footer, encoding, ..declarations.settings };
         }
-        let reader = self.reader(input, &declarations)?;
+        if self.kind == Kind::Jsonl {
+            let keys = self.columns.iter().filter(|column| column.location.is_in_row());
+            declarations
+                .schema
+                .get_or_insert_default()
+                .splice(..0, keys.map(|key| Declared::new(&key.name, Type::Text)));
+        }
+        let reader = format::open(input, &declarations)?;
         let map = FileMap::new(self.first(), &*reader, (&self.names, self.kind), &[]);
         Ok((reader, map))
     }

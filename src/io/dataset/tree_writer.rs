@@ -55,8 +55,7 @@ fn refuse_changed_levels(plan: &Plan) -> Result<(), Fault> {
 impl TreeWriter {
     pub fn regroups(plan: &Plan) -> bool {
         let moves = |effect: Effect| effect.column().is_some_and(|column| plan.columns[column].is_partition);
-        plan.sorts
-            || plan.has(|effect| matches!(effect, Effect::Hold | Effect::Delay | Effect::Duplicate) || moves(effect))
+        plan.sorts || plan.has(|effect| effect == Effect::Hold || moves(effect))
     }
 
     pub fn new(writers: &Arc<FileWriters>, trailers: &Arc<Trailers>) -> Result<Self, Fault> {

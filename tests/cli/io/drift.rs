@@ -158,4 +158,8 @@ fn a_folder_drifts_from_one_file_on() {
     assert!(log.ends_with(
         "4,4,,a,add,fw,,a\n7,7,,r,rename,x,7.5,temp\n7,7,,a,add,fw,,b\n8,8,,r,rename,x,8.5,temp\n8,8,,a,add,fw,,b\n"
     ));
+
+    // A late row keeps the schema that it had.
+    pollute(&sandbox, "omit on y when @time >= 2024-03-02; delay(1d) when x == 1.5");
+    assert_eq!(sandbox.read("out/site=a/2.1.csv"), "t,x,y\n2024-03-01T00:00,1.5,10\n");
 }

@@ -1,5 +1,6 @@
 //! Record batches in which fields have come, gone, or changed their name or type.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
@@ -19,13 +20,15 @@ use crate::io::format::{ByteSink, Outlet, SchemaChange, Target, changed_names};
 /// For each column, the type of `retype` that it has in this schema, if any.
 pub fn plain_types(schema: &Schema, columns: &[Column]) -> Vec<Option<Type>> {
     let leaves = leaves(schema.fields());
-    let plain =
-        |column: &Column| match of_values(&leaves.iter().find(|leaf| is_named(&leaf.name, &column.name))?.data_type) {
-            DataType::Int64 => Some(Type::Int),
-            DataType::Float64 => Some(Type::Float),
-            DataType::Boolean => Some(Type::Bool),
-            other => other.is_string().then_some(Type::Text),
-        };
+    let exact = leaves.iter().map(|leaf| (leaf.name.clone(), leaf));
+    let by_name: HashMap<_, _> = leaves.iter().map(|leaf| (leaf.name.to_lowercase(), leaf)).chain(exact).collect();
+    let leaf = |name: &String| by_name.get(name).or_else(|| by_name.get(&name.to_lowercase()));
+    let plain = |column: &Column| match of_values(&leaf(&column.name)?.data_type) {
+        DataType::Int64 => Some(Type::Int),
+        DataType::Float64 => Some(Type::Float),
+        DataType::Boolean => Some(Type::Bool),
+        other => other.is_string().then_some(Type::Text),
+    };
     columns.iter().map(plain).collect()
 }
 

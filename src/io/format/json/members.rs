@@ -1,9 +1,11 @@
-//! Adds a key to an object that has been written.
+//! Changes an object that has been written.
 
 use super::rewrite::Spacing;
 use super::syntax::{self, Flaw};
-use super::{value, write_string};
+use super::{cut, value, write_string};
+use crate::engine::pollute::Diff;
 use crate::io::format::row_text::PADDING;
+use crate::io::format::split_ending;
 
 /// The object that ends a line, with the padding that the parser reads.
 fn padded(line: &[u8]) -> Vec<u8> {
@@ -35,4 +37,21 @@ pub fn append_member(out: &mut Vec<u8>, start: usize, key: &[u8], write_value: i
     write_value(out);
     let added = out.len() - end;
     out[at..].rotate_right(added);
+}
+
+/// Carries out the diff's cut on a finished line, whose first members are so many ids. Those are no part of what is cut.
+pub fn cut_finished(diff: &mut Diff, (out, start): (&mut Vec<u8>, usize), ids: usize) {
+    let (Some(_), Some(brace)) = (diff.cut, out[start..].iter().position(|&byte| byte == b'{')) else { return };
+    let ending = out.split_off(start + split_ending(&out[start..]).0.len());
+    let (bytes, start, mut keys) = (padded(&out[start..]), start + brace, Vec::new());
+    let _ = syntax::object(&bytes, 0, 0, |member| {
+        keys.push(start + member.key.start);
+        syntax::value(&bytes, member.value, 1)
+    });
+    let first = keys.first().copied().unwrap_or(start);
+    let taken = Vec::from_iter(out.drain(first..keys.get(ids).copied().unwrap_or(first)));
+    cut(diff, out, start);
+    let first = first.min(out.len());
+    out.splice(first..first, taken);
+    out.extend(ending);
 }

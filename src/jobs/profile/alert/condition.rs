@@ -10,7 +10,7 @@ use crate::data::text::{choice_help, quote};
 use crate::error::Fault;
 use crate::jobs::profile::Quality;
 
-pub const COUNTS: [&str; 4] = ["volume", "bad_rows", "gaps", "missing_rows"];
+pub const COUNTS: [&str; 5] = ["volume", "bad_rows", "gaps", "missing_rows", "schema_changes"];
 pub const OF_COLUMNS: [&str; 3] = ["completeness", "accuracy", "mean"];
 
 const FORM: &str = "compare a figure with a number, as in 'completeness < 99%' or 'accuracy(temp) < 95% or gaps > 0'";

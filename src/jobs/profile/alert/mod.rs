@@ -129,7 +129,10 @@ impl Alerts {
         let value_of = |figure: &Figure| of_whole(figure, profile, (self.gaps, self.missing_rows));
         let verdict = |mut alert: Alert| {
             let text = quote(&alert.text);
-            if alert.judged > 0 {
+            // No window has this figure, so one that passed in all windows is still to be judged by it.
+            let awaits_whole =
+                alert.failed == 0 && alert.condition.figures().iter().any(|it| it.name == "schema_changes");
+            if alert.judged > 0 && !awaits_whole {
                 let windows = counted(alert.judged as usize, "window");
                 return (alert.failed > 0).then(|| format!("{text} in {} of {windows}", alert.failed));
             }
@@ -178,6 +181,7 @@ fn of_whole(Figure { name, column }: &Figure, profile: &Profile, sums: (Option<u
         return match *name {
             "volume" => Some(profile.rows as f64),
             "bad_rows" => Some(profile.bad_rows as f64),
+            "schema_changes" => Some(profile.schema_changes.len() as f64),
             "gaps" => sums.0.map(|count| count as f64),
             "missing_rows" => sums.1.map(|count| count as f64),
             _ => dimension(name, profile.quality.as_ref()?),

@@ -56,41 +56,21 @@ fn clean_writes_the_tree_and_its_new_rows_stay_in_their_partition() {
 }
 
 #[test]
-fn a_repair_of_a_polluted_folder_is_scored() {
+fn a_repair_of_a_polluted_folder_is_scored_as_that_of_a_file() {
     let sandbox = both();
-    sandbox
-        .pol(&["run", "-q", "-e", "offset(100) on x when chance(3%)", "lake", "-o", "dirty", "--log", "log.csv"])
-        .ok();
-    sandbox
-        .pol(&[
-            "clean",
-            "-q",
-            "-e",
-            "detect zscore(3) on x repair interpolate",
-            "dirty",
-            "-o",
-            "out",
-            "--found",
-            "found.csv",
-        ])
-        .ok();
-    let score = sandbox
-        .pol(&[
-            "score",
-            "--log",
-            "log.csv",
-            "--found",
-            "found.csv",
-            "--data",
-            "dirty",
-            "--repaired",
-            "out",
-            "--format",
-            "json",
-        ])
-        .ok();
-    assert!(score.replace(' ', "").contains("\"f1\":1.0"), "{score}");
-    assert!(column(&joined(&sandbox, "out"), "x").split(' ').all(|x| x.parse::<f64>().unwrap() < 20.0));
+    let score = |[clean, dirty, repaired]: [&str; 3]| {
+        sandbox
+            .pol(&["run", "-q", "-e", "offset(100) on x when chance(3%)", clean, "-o", dirty, "--log", "log.csv"])
+            .ok();
+        let steps = "detect zscore(3) on x repair interpolate";
+        sandbox.pol(&["clean", "-q", "-e", steps, dirty, "-o", repaired, "--found", "found.csv"]).ok();
+        sandbox
+            .pol(&["score", "--log", "log.csv", "--found", "found.csv", "--data", dirty, "--repaired", repaired])
+            .ok()
+    };
+    let of_folder = score(["lake", "dirty", "out"]);
+    assert!(of_folder.contains("offset_x"), "{of_folder}");
+    assert_eq!(of_folder, score(["whole.csv", "dirty.csv", "out.csv"]));
 }
 
 #[cfg(unix)]
@@ -106,4 +86,19 @@ fn search_and_mutate_hand_their_command_a_polluted_folder() {
     let check = "! grep -rq ,- {dir}/lake";
     sandbox.pol(&["mutate", "lake", "--faults", "f.pol", "--check", check, "--min", "100%"]).ok();
     assert_eq!(tree(&sandbox, "lake"), before);
+}
+
+#[test]
+fn an_experiment_has_the_same_result_in_every_format() {
+    let sandbox = both();
+    sandbox.write(
+        "e.pol",
+        "missing on x when chance(10%)\nprepare p { fill interpolate on x }\nexperiment e { window all }",
+    );
+    sandbox.pol(&["run", "-q", "-e", "", "lake", "-o", "lines", "--to", "jsonl"]).ok();
+    let result = |input: &str| {
+        let said = sandbox.pol(&["experiment", "e.pol", input, "-o", &format!("of-{input}")]);
+        (said.stderr.clone() + &said.ok()).split_once("error left").unwrap().1.lines().take(3).collect::<String>()
+    };
+    assert_eq!([result("lake"), result("lines")], [result("whole.csv"), result("whole.csv")]);
 }

@@ -10,6 +10,8 @@ fn a_late_row_goes_on_to_the_next_file_but_stays_in_its_partition() {
     let sandbox = Sandbox::with(&LAKE);
     let log = pollute(&sandbox, "late: delay(1d) when x in [1.5, 3.5, 5.5]");
     assert_eq!(log, "1,2,,late,delay,,,86400\n3,4,,late,delay,,,86400\n5,6,,late,delay,,,86400\n");
+    assert_eq!(column(&sandbox.read("out/site=a/1.csv"), "x"), "2.5");
+    assert_eq!(column(&sandbox.read("out/site=a/2.csv"), "x"), "1.5 4.5 3.5");
     // The next file of its partition has other columns.
     assert_eq!(column(&sandbox.read("out/site=b/1.csv"), "x"), "6.5 5.5");
 }

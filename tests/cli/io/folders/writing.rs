@@ -1,7 +1,7 @@
 //! The tree that `-o` writes, and what it may replace.
 
 use super::{LAKE, joined, names, pollute, tree};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, finish, pol_in};
 
 #[test]
 fn an_empty_scenario_copies_the_tree() {
@@ -13,7 +13,7 @@ fn an_empty_scenario_copies_the_tree() {
     for rules in ["", "delay(1h) when x > 100", "key site; hold when x > 100"] {
         assert_eq!(pollute(&sandbox, rules), "");
         let mut expected = tree(&sandbox, "lake");
-        if !rules.is_empty() {
+        if rules.contains("hold") {
             expected.values_mut().for_each(|text| *text = text.replace("\n\n", "\n"));
         }
         assert_eq!(tree(&sandbox, "out"), expected, "{rules}");
@@ -105,4 +105,15 @@ fn a_sweep_writes_a_folder_for_each_run() {
     sandbox.pol(&["run", "-q", "-e", "noise(1) on x", "lake", "--repeat", "2", "-o", "out-{seed}"]).ok();
     assert_eq!(names(&sandbox, "out-1"), names(&sandbox, "lake"));
     assert_ne!(tree(&sandbox, "out-0"), tree(&sandbox, "out-1"));
+}
+
+#[test]
+fn the_working_folder_stays_the_same_folder() {
+    let sandbox = Sandbox::with(&LAKE);
+    pollute(&sandbox, "set(\"c\") on site");
+    let before = same_file::Handle::from_path(sandbox.path("out")).unwrap();
+    finish(pol_in(&sandbox.path("out"), &["run", "-q", "-e", "", "../lake", "-o", "."]), b"").ok();
+    assert_eq!(same_file::Handle::from_path(sandbox.path("out")).unwrap(), before);
+    assert_eq!(tree(&sandbox, "out"), tree(&sandbox, "lake"));
+    assert_eq!(std::fs::read_dir(sandbox.path("out")).unwrap().count(), 3);
 }

@@ -89,3 +89,13 @@ fn on_a_pipe_a_change_is_also_reported_as_it_comes() {
     let told = "the schema changes at row 51 (standard input:51): `n` changes from number to text";
     assert_eq!(outcome.stderr.matches(told).count(), 1, "{}", outcome.stderr);
 }
+
+#[test]
+fn a_change_can_fail_the_run() {
+    let sandbox = Sandbox::with(&[("lake/1.csv", "a,b\n1,5\n2,5\n"), ("lake/2.csv", "a\n3\n4\n")]);
+    for windows in [&[][..], &["--window", "2"]] {
+        let judged = |input| sandbox.pol(&[&["profile", input, "--fail", "schema_changes > 0"], windows].concat());
+        judged("lake/1.csv").ok();
+        judged("lake").fails(3, &["schema_changes"]);
+    }
+}
