@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
+import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { csv, drag, folderWith, rowsOf, serve, tipAt, visit } from "./browser.js";
@@ -24,8 +24,11 @@ async function preview(context, scenario) {
   const library = "def bump($by: int) on $c { up: offset($by) on $c }";
   const input = csv("k,x,note", 200, (n) => `${"ab"[n % 2]},1,-`);
   const folder = folderWith({ "s.pol": scenario, "lib.pol": library, "in.csv": input });
-  /** @type {(name: string, text: string) => void} */
-  const save = (name, text) => writeFileSync(join(folder, name), text);
+  /** @type {(name: string, text: string) => void} In one step, so that no empty file can be seen. */
+  const save = (name, text) => {
+    writeFileSync(join(folder, "saving"), text);
+    renameSync(join(folder, "saving"), join(folder, name));
+  };
   return { ...(await serve(context, ["preview", "s.pol", "in.csv", "--port", "0"], folder)), save, library };
 }
 
@@ -44,6 +47,8 @@ test("a save redraws the page with its zoom and key, and a fault lies over the l
     await untilCell(page, "101");
     await page.getByRole("combobox").selectOption("b");
     await drag(column.locator(".overview"), 0.5, 0.9);
+    save("s.pol", "time 2024-01-01 + x * 1h");
+    await page.getByText("Times are in UTC").waitFor();
     save("s.pol", SCENARIO.replace("100", "200"));
     await untilCell(page, "201");
     save("lib.pol", library.replace("offset", "ofset"));
@@ -79,6 +84,8 @@ test("params and the seed are controls, and what is typed stays a value", async 
     assert.equal(await page.locator("img").count(), 0);
 
     // The edit of a param's line wins over the page, and leaves the other values alone.
+    save("s.pol", "");
+    await page.getByText("No rule ran.").waitFor();
     save("s.pol", SCENARIO.replace("100", "300"));
     await untilCell(page, "301");
     await untilCell(page, markup);

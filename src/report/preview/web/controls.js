@@ -34,6 +34,8 @@ function field(name, type, initial, onChange) {
 export function controlPanel(onChange) {
   /** @type {ReturnType<typeof field>[]} */
   let fields = [];
+  /** @type {Map<string, ReturnType<typeof field>>} Also those that an edit has removed, as the next may undo it. */
+  const known = new Map();
   const changed = () => fields.filter((one) => one.value() !== one.initial);
   const nextSeed = () => {
     const [seed] = fields;
@@ -57,11 +59,11 @@ export function controlPanel(onChange) {
       ...params.map((it) => ({ ...it, name: `$${it.name}` })),
     ];
     const earlier = fields;
-    fields = wanted.map(
-      ({ name, type, value }) =>
-        earlier.find((one) => one.name === name && one.type === type && one.initial === value) ??
-        field(name, type, value, onChange),
-    );
+    fields = wanted.map(({ name, type, value }) => {
+      const last = known.get(name);
+      return last?.type === type && last.initial === value ? last : field(name, type, value, onChange);
+    });
+    for (const one of fields) known.set(one.name, one);
     if (fields.length === earlier.length && fields.every((one, at) => one === earlier[at])) return;
     const [first = "", ...others] = fields.map((one) => one.element);
     element.replaceChildren(first, next, ...others, reset);

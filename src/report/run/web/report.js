@@ -14,6 +14,8 @@ const MOST_INPUTS = 2;
 /** A report that can be replaced by that of another run, and keeps the reader's key and zoom. */
 export class ReportPage {
   #zoom = new Zoom();
+  /** @type {Zoom["span"]} An edit may take the event time away, and the next bring it back. */
+  #spanOfOtherAxis;
   /** @type {Menu<number | undefined>} */
   #menu = new Menu(() => this.#showKey());
   /** @type {{report: Report, changes: Change[][]} | undefined} */
@@ -31,7 +33,11 @@ export class ReportPage {
 
   /** @param {Report} report */
   show(report) {
-    if (report.axis !== this.#shown?.report.axis) this.#zoom.set(undefined);
+    if (this.#shown && report.axis !== this.#shown.report.axis) {
+      const span = this.#spanOfOtherAxis;
+      this.#spanOfOtherAxis = this.#zoom.span;
+      this.#zoom.set(span);
+    }
     this.#shown = { report, changes: report.tracks.map(changesOf) };
     const title = report.scenario.name === "-e" ? "pol run" : fileName(report.scenario.name);
     document.title = `${title}, seed ${report.seed}`;
