@@ -24,7 +24,7 @@ pub struct Pages {
     /// Write the profile as one HTML page
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
-    /// Show a live dashboard and /metrics on 127.0.0.1, until Ctrl-C. The port is 7650 if left out, and 0 takes any free one
+    /// Serve a live dashboard and /metrics on 127.0.0.1, until Ctrl-C. The port is 7650 if left out; 0 is any free one
     #[arg(long, value_name = "PORT", num_args = 0..=1, default_missing_value = "7650", value_parser = port)]
     serve: Option<u16>,
 }

@@ -38,18 +38,22 @@ pub fn present() -> Word {
     micros(SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default())
 }
 
-pub struct Stopwatch(Instant);
+pub struct Stopwatch {
+    start: Instant,
+    /// How much of this lap was spent waiting for a broker, with no message since. That is the input standing still.
+    pub unanswered: Duration,
+}
 
 impl Stopwatch {
     pub fn start() -> Self {
-        Self(Instant::now())
+        Self { start: Instant::now(), unanswered: Duration::ZERO }
     }
 
     /// The time since the last lap, if that is a tick or more.
     pub fn lap(&mut self) -> Option<Word> {
-        let step = Some(self.0.elapsed()).filter(|&step| step >= TICK)?;
-        self.0 += step;
-        Some(micros(step.min(LONGEST_STEP)))
+        let step = Some(self.start.elapsed()).filter(|&step| step >= TICK)?;
+        self.start += step;
+        Some(micros(step.min(LONGEST_STEP + std::mem::take(&mut self.unanswered))))
     }
 }
 

@@ -78,8 +78,8 @@ fn is_over(clock: &LiveClock, slot: u32) -> bool {
         && clock.outages.get(&slot).is_none_or(|&(position, end)| end <= clock.event_time_since(position))
 }
 
-/// On live input, a delayed tuple also leaves once the wall clock has covered what was left of its delay, and a held one
-/// once its key is silent and the duration of its outage, if any, is over.
+/// On live input, a delayed tuple also leaves once the wall clock has covered what was left of its delay, and a held
+/// one once its key is silent and the duration of its outage, if any, is over.
 impl<T> Router<Packed<T>> {
     /// Tells the clock of a batch on which the machine has run, and gives its greatest event time.
     pub fn observe(plan: &Plan, batch: &Batch, clock: &mut LiveClock) -> Word {

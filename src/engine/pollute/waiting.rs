@@ -150,7 +150,7 @@ impl<P> Waiting<P> {
         self.delayed.iter().any(|Reverse(entry)| self.has_passed(*entry, &reached))
     }
 
-    /// Between batches: takes the delayed tuples that are overdue, each by a time of its own, which is at most `latest`.
+    /// Between batches: takes the delayed tuples that are overdue, each by its own time, which is at most `latest`.
     pub fn take_passed(&mut self, latest: Word, reached: impl Fn(&P) -> Word) -> Vec<Waiter<P>> {
         let (mut taken, mut staying) = (Vec::new(), Vec::new());
         while self.next_due().is_some_and(|due| due < latest)

@@ -67,8 +67,8 @@ impl Windower<'_> {
         Ok(())
     }
 
-    /// If the stream goes on where it fell silent, over a window ago, the windows go back there. Else all that it has to
-    /// catch up with would count in one.
+    /// If the stream goes on where it fell silent, over a window ago, the windows go back there. Else all that it has
+    /// to catch up with would count in one.
     #[inline]
     pub(super) fn resume(&self, open: &mut WindowerState) {
         // Only the wall clock leaves a window open without a row.

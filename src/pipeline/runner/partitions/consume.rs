@@ -43,6 +43,7 @@ impl<O: Operator<State: Serialize>, K: SharedSink<O>> Driver<'_, O, K> {
                 Arrival::Message(message) => {
                     let (partition, next) = (message.partition(), message.offset() + 1);
                     lag.arrived(partition, next);
+                    stopwatch.unanswered = Duration::ZERO;
                     if !backlog.reach(partition, next) && until_end {
                         continue;
                     }
@@ -85,9 +86,11 @@ impl<O: Operator<State: Serialize>, K: SharedSink<O>> Driver<'_, O, K> {
                 (due, has_news) = (Instant::now() + interval.max(9 * saving), false);
             }
             if !until_end && !consumer.is_member {
+                let asked = Instant::now();
                 for (number, start) in consumer.refresh(partitions)? {
                     (self.checkpoint.partition(number).next, partitions) = (Some(start), partitions + 1);
                 }
+                stopwatch.unanswered += asked.elapsed();
             }
         }
         self.take_merged((&mut merge, &mut ranking), Outlook { backlog, lag: &lag, now: None })?;
