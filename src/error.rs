@@ -34,6 +34,11 @@ impl Fault {
         Self { blame, ..Self::new(format!("cannot {action} {name}: {cause}")) }
     }
 
+    /// With a place before its message.
+    pub fn at(self, place: &str) -> Self {
+        Self { message: format!("{place}: {}", self.message), ..self }
+    }
+
     pub fn in_usage(self) -> Self {
         Self { blame: Blame::Usage, ..self }
     }

@@ -7,12 +7,29 @@ use crate::io::connector::{Address, Origin};
 use crate::io::format::Kind;
 use crate::pipeline::Job;
 
-/// Those of every command that reads a topic.
-#[derive(clap::Args)]
-pub struct Consuming {
+/// Those of every command that looks at a topic.
+#[derive(Clone, clap::Args)]
+pub struct Connecting {
     /// A setting of the client, as in group.id=demo, or a file of such lines
     #[arg(long = "kafka", value_name = "NAME=VALUE|@FILE")]
-    pub settings: Vec<String>,
+    settings: Vec<String>,
+    /// The schema registry of messages in Avro, Protobuf or JSON; --kafka takes its login
+    #[arg(long, value_name = "URL")]
+    registry: Option<String>,
+}
+
+impl Connecting {
+    pub fn settings(&self) -> Vec<String> {
+        let registry = self.registry.iter().map(|url| format!("schema.registry.url={url}"));
+        self.settings.iter().cloned().chain(registry).collect()
+    }
+}
+
+/// Those of every command that reads one.
+#[derive(clap::Args)]
+pub struct Consuming {
+    #[command(flatten)]
+    pub connecting: Connecting,
     /// Stop at the offsets that the input topic has at the start
     #[arg(long)]
     pub until_end: bool,
@@ -44,7 +61,7 @@ impl Consuming {
         let is = |flag: &str, test: fn(&Path) -> bool| outputs.iter().any(|(other, path)| *other == flag && test(path));
         let (reads, writes, logs) =
             (input_topic(job)?.is_some(), is("-o", Address::is_meant_by), is("--log", Address::is_meant_by));
-        let is_columnar = |kind: Option<Kind>| kind.is_some_and(|kind| !kind.is_lines());
+        let is_columnar = |kind: Option<Kind>| kind.is_some_and(|kind| matches!(kind, Kind::Parquet | Kind::Arrow));
         let is_stdout = |path: &Path| path == Path::new("-");
         let (resumes, has_topic) = (self.state.is_some(), reads || writes || logs);
         let mut clashes = [
@@ -52,13 +69,21 @@ impl Consuming {
             (resumes && !reads, "--state needs a topic as the input"),
             (job.key.is_some() && !writes, "--key needs a topic as the output"),
             (job.key.is_some() && reads, "--key is for rows from a file, and messages keep the keys that they have"),
-            (!self.settings.is_empty() && !has_topic, "--kafka needs a topic as the input or an output"),
+            (self.connecting.registry.is_some() && !reads, "--registry needs a topic as the input"),
+            (job.to.is_some_and(Kind::is_of_topics) && !writes, "that format of --to needs a topic as the output"),
+            (!self.connecting.settings.is_empty() && !has_topic, "--kafka needs a topic as the input or an output"),
             (reads && job.inputs.len() > 1, "a topic must be the only input"),
             (reads && is_sweep, "a sweep reads its input once for each run, so copy the topic to a file first"),
             (reads && job.pace.is_some(), "--pace replays a file, and a topic is read as it comes"),
-            (reads && is_columnar(job.from), "messages are read as CSV or JSON, so --from takes csv or jsonl"),
-            (writes && is_columnar(job.to), "messages are written as CSV or JSON, so --to takes csv or jsonl"),
-            (resumes && is_columnar(job.to), "--state cannot go back to a saved place in Parquet or Arrow"),
+            (
+                reads && is_columnar(job.from),
+                "a message is no Parquet or Arrow, so --from takes csv, jsonl, confluent or bytes",
+            ),
+            (writes && is_columnar(job.to), "a message is no Parquet or Arrow, so --to takes csv or jsonl"),
+            (
+                resumes && !writes && job.to.is_some_and(Kind::is_blocks),
+                "--state cannot go back to a saved place in Parquet, Arrow or Avro",
+            ),
             (
                 reads && writes && has("--mask"),
                 "--mask needs one order of all rows, and partitions each have their own",

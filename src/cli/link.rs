@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::inputs::is_folder_output;
-use super::kafka::{Consuming, input_topic};
+use super::kafka::{Connecting, Consuming, input_topic};
 use crate::compiler::scenario::Parsed;
 use crate::error::Fault;
 #[cfg(feature = "kafka")]
@@ -37,6 +37,8 @@ pub struct Link<'a> {
     has_columnar_output: bool,
     /// Whether the output's messages say which row they are, as something may refer to that.
     numbers_rows: bool,
+    /// Whether the input is only checked for a run from topic to topic.
+    is_sampled: bool,
     pub staged: Staged,
 }
 
@@ -55,7 +57,8 @@ impl<'a> Link<'a> {
             scenario.expect_well_formed(&job.overrides)?;
         }
         #[cfg(feature = "kafka")]
-        let settings = has_topic.then(|| Settings::new(&flags.settings, super::console::warn)).transpose()?;
+        let settings =
+            has_topic.then(|| Settings::new(&flags.connecting.settings(), super::console::warn)).transpose()?;
         #[cfg(feature = "kafka")]
         let has_group = input.is_some() && settings.as_ref().is_some_and(Settings::has_group);
         #[cfg(not(feature = "kafka"))]
@@ -78,8 +81,16 @@ impl<'a> Link<'a> {
             outputs: Vec::new(),
             has_columnar_output: false,
             numbers_rows: flags.state.is_some() || outputs.iter().any(|(flag, _)| *flag == "--log"),
+            is_sampled: false,
             staged: if has_topic { Staged::in_place() } else { staged },
         })
+    }
+
+    /// The input of a command that needs no more of a topic than its sample.
+    pub fn sampled((scenario, job): (&'a Parsed, &'a Job), flags: &Connecting) -> Result<Source<'a>, Failure> {
+        let flags = Consuming { connecting: flags.clone(), until_end: input_topic(job)?.is_some(), state: None };
+        flags.check(job, &[], false)?;
+        Self { is_sampled: true, ..Self::new((scenario, job), &flags, &[], Staged::default())? }.source()
     }
 
     pub fn create(&mut self, flag: &'static str, path: &Path) -> Result<Outlet, Fault> {
@@ -106,6 +117,11 @@ impl<'a> Link<'a> {
             let fault = Fault::new(format!("--state cannot go back to a saved place in {}", path.display()));
             return Err(fault.help("write to a topic, or to a file of CSV or JSON Lines").in_usage());
         }
+        if is_file && (Kind::of_path(path) == Some(Kind::Avro) || (flag == "-o" && self.job.to == Some(Kind::Avro))) {
+            let fault =
+                Fault::new(format!("a later run of the group could not add to the Avro file {}", path.display()));
+            return Err(fault.help("write Parquet or JSON Lines, or go without a group").in_usage());
+        }
         let is_resumed = self.folder.is_some() || (is_file && !is_descriptor(path));
         if is_resumed { self.files.outlet(flag, path) } else { self.staged.create(path) }
     }
@@ -126,7 +142,7 @@ impl<'a> Link<'a> {
     /// The input, once all outputs are created.
     pub fn source(&mut self) -> Result<Source<'a>, Failure> {
         let no_rows = Fault::new(format!("{} has no rows, so its columns are not known", self.job.inputs[0].name()));
-        Ok(self.open(false)?.ok_or(no_rows)?)
+        Ok(self.open(self.is_sampled)?.ok_or(no_rows)?)
     }
 
     /// Nothing for a topic without rows. One that `is_observed` is left without a trace.
@@ -140,6 +156,7 @@ impl<'a> Link<'a> {
                     until_end: self.until_end,
                     folder: self.folder.take(),
                     is_observed,
+                    is_relayed: self.is_sampled || self.producers[0].is_some(),
                     producers: std::mem::take(&mut self.producers),
                     files: std::mem::take(&mut self.files),
                     outputs: std::mem::take(&mut self.outputs),

@@ -9,6 +9,8 @@ mod first_pass;
 mod job;
 mod live;
 mod load;
+#[cfg(feature = "kafka")]
+mod messages;
 mod operator;
 mod ordered;
 mod pace;

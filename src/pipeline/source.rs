@@ -85,13 +85,10 @@ impl<'a> Source<'a> {
     }
 
     #[cfg(feature = "kafka")]
-    pub fn of_topic(scenario: &'a Parsed, job: &'a Job, topic: Topic) -> Result<Self, Fault> {
-        let sample: Vec<_> = topic.sample.iter().map(Vec::as_slice).collect();
-        let objects = sample.iter().filter(|message| Kind::of_content(message) == Kind::Jsonl).count();
-        let kind = job.from.unwrap_or(if 2 * objects >= sample.len() { Kind::Jsonl } else { Kind::Csv });
+    pub fn of_topic(scenario: &'a Parsed, job: &'a Job, mut topic: Topic) -> Result<Self, Fault> {
         let mut declarations = scenario.for_reader();
         declarations.reach.first_items = false;
-        let reader = format::open_messages(&topic.name(), kind, &sample, &declarations)?;
+        let (kind, reader) = super::messages::open(&mut topic, job, &declarations)?;
         let (topic, handle) = (Some(Box::new(topic)), InputHandle::default());
         Ok(Self { scenario, job, declarations, kind, reader, topic, handle, size: None, opened: 1, rows: 0 })
     }
@@ -116,9 +113,14 @@ impl<'a> Source<'a> {
         self.reader.new_chunk()()
     }
 
-    /// Refills `chunk`, and gives the position of its first row; nothing at the end.
+    /// Refills `chunk`, and gives the position of its first row; nothing at the end. Of a topic it gives the sample.
     pub fn read(&mut self, chunk: &mut dyn Chunk) -> Result<Option<Word>, Fault> {
         self.handle.check().map_err(|_| Fault::new("interrupted"))?;
+        #[cfg(feature = "kafka")]
+        if let Some((topic, reader)) = self.topic.as_ref().zip(self.reader.of_messages()) {
+            topic.load_sample(reader, chunk)?;
+            return Ok((std::mem::replace(&mut self.rows, chunk.rows() as u64) == 0 && self.rows > 0).then_some(1));
+        }
         while !self.reader.read(chunk, self.job.chunk_bytes)? {
             let resumes = matches!(self.job.inputs[self.opened - 1], Origin::Followed(_));
             if (self.opened == self.job.inputs.len() && !resumes) || self.was_ended_by_interrupt() {

@@ -6,6 +6,7 @@ use crate::engine::{self, Identity};
 use crate::error::Fault;
 use crate::io::connector::kafka::{KafkaConsumer, KafkaProducer, Settings};
 use crate::io::connector::{Address, Files, Folder};
+use crate::io::format::{Chunk, Envelopes, MessageReader, split_ending};
 
 /// How a topic is to be read, and the outputs that its checkpoints cover.
 pub struct TopicJob {
@@ -16,6 +17,9 @@ pub struct TopicJob {
     pub folder: Option<Folder>,
     /// Whether it is only looked at. Its partitions are then one stream, no group is joined, and nothing is committed.
     pub is_observed: bool,
+    /// Whether its messages go on to a topic, or are checked for that.
+    #[cfg_attr(not(feature = "registry"), allow(dead_code))]
+    pub is_relayed: bool,
     /// The topics of the output and of the log, for those that are topics.
     pub producers: [Option<Arc<KafkaProducer>>; 2],
     /// The outputs that a later run adds to.
@@ -30,11 +34,17 @@ pub struct Topic {
     pub(super) job: TopicJob,
     pub(super) consumer: KafkaConsumer,
     pub(super) sample: Sample,
+    /// The partition and offset of each, unless the sample is a saved one.
+    places: Places,
     pub(super) start: Start,
 }
 
 /// The values of some messages.
 type Sample = Vec<Vec<u8>>;
+type Places = Vec<(i32, i64)>;
+
+/// A sample that needs schemas has them as its last entry, after this mark.
+const SCHEMAS: &[u8] = b"\0pol.schemas";
 
 pub(super) enum Start {
     /// The first offset of each partition.
@@ -49,12 +59,54 @@ impl Topic {
         let may_share = !job.until_end && job.folder.is_none() && !job.is_observed;
         let consumer = KafkaConsumer::open(&job.address, &job.settings, may_share)?;
         check_producers(&job, &consumer)?;
-        let (sample, start) = saved.map_or_else(|| take_sample(&consumer, job.until_end), Ok)?;
-        Ok((!sample.is_empty()).then_some(Self { job, consumer, sample, start }))
+        let ((places, sample), start) = match saved {
+            Some((sample, start)) => ((Vec::new(), sample), start),
+            None => take_sample(&consumer, job.until_end)?,
+        };
+        Ok((!sample.is_empty()).then_some(Self { job, consumer, sample, places, start }))
     }
 
     pub fn name(&self) -> String {
         self.job.address.to_string()
+    }
+
+    /// Those of the sample.
+    pub(super) fn messages(&self) -> impl Iterator<Item = &[u8]> {
+        self.sample[..self.sample.len() - usize::from(self.saved_schemas().is_some())].iter().map(Vec::as_slice)
+    }
+
+    /// That of a message of the sample.
+    pub(super) fn place(&self, index: usize) -> String {
+        match self.places.get(index) {
+            Some(&(partition, offset)) => Envelopes::place_of(&self.name(), partition, offset),
+            None => format!("the saved sample of {}", self.name()),
+        }
+    }
+
+    pub(super) fn saved_schemas(&self) -> Option<&[u8]> {
+        self.sample.last()?.strip_prefix(SCHEMAS).filter(|_| self.sample.len() > self.places.len())
+    }
+
+    #[cfg(feature = "registry")]
+    pub(super) fn save_schemas(&mut self, schemas: &[u8]) {
+        if self.saved_schemas().is_none() {
+            self.sample.push([SCHEMAS, schemas].concat());
+        }
+    }
+
+    /// Fills a chunk with the sample, for a command that only looks at the topic's start.
+    pub(super) fn load_sample(&self, reader: &dyn MessageReader, chunk: &mut dyn Chunk) -> Result<(), Fault> {
+        let (mut text, mut envelopes) = (Vec::new(), Envelopes::default());
+        for message in self.messages() {
+            let row = if reader.is_binary() { message } else { split_ending(message).0 };
+            if reader.frame(row, &mut text, &mut Vec::new()).is_ok() {
+                text.push(b'\n');
+            }
+        }
+        reader.fetch(&text).map_err(|(row, fault)| fault.at(&self.place(row)))?;
+        envelopes.name = format!("the sample of {}", self.name()).into();
+        reader.load(chunk, &text, &mut envelopes);
+        Ok(())
     }
 
     /// What the saved state is the state of.
@@ -82,7 +134,7 @@ fn check_producers(TopicJob { address, producers, .. }: &TopicJob, consumer: &Ka
         .help(format!("each partition goes to the one with its number, so give it {needed} or more")))
 }
 
-fn take_sample(consumer: &KafkaConsumer, until_end: bool) -> Result<(Sample, Start), Fault> {
+fn take_sample(consumer: &KafkaConsumer, until_end: bool) -> Result<((Places, Sample), Start), Fault> {
     let extents: Vec<_> =
         (0..consumer.topic.partitions).map(|partition| consumer.extent(partition)).collect::<Result<_, _>>()?;
     let start = |((partition, extent), committed)| consumer.start(partition, extent, committed);
@@ -93,5 +145,5 @@ fn take_sample(consumer: &KafkaConsumer, until_end: bool) -> Result<(Sample, Sta
         let earliest: Vec<_> = extents.iter().map(|extent| extent.start).collect();
         sample = consumer.sample(&extents, &earliest, !until_end)?;
     }
-    Ok((sample, Start::Fresh(starts)))
+    Ok((sample.into_iter().unzip(), Start::Fresh(starts)))
 }

@@ -5,6 +5,7 @@ mod checker;
 pub mod codes;
 mod column_lookup;
 mod columns;
+mod constraints;
 mod countable;
 mod declarations;
 mod defs;

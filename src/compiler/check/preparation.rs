@@ -124,7 +124,9 @@ impl Checker<'_> {
             let block = block.name.value.clone();
             Preparation { name: block.clone() + &choices, block, window, time_window, steps }
         };
-        (0..count).map(preparation).collect()
+        let preparations: Vec<_> = (0..count).map(preparation).collect();
+        preparations.iter().for_each(|one| self.check_step_constraints(&one.steps, block.name.span));
+        preparations
     }
 
     /// Nothing if the length is at fault.

@@ -112,6 +112,9 @@ impl Checker<'_> {
                 let message = format!("`{}` acts on the whole tuple, and takes no columns", builtin.name);
                 self.error(&codes::BAD_TARGETS, targets.span, message);
             }
+            if builtin.name == "add" {
+                self.check_new_field(rule.error.span);
+            }
             let guard = self.guard(rule.guard.as_ref());
             return Some((guard, StatementKind::Tuple { rule: index, call: self.error_call(builtin, rule) }));
         };
@@ -121,6 +124,7 @@ impl Checker<'_> {
         self.check_types(builtin, accepts, &mut targets);
         if !matches!(builtin.kind, Kind::Joint(..)) {
             let (guard, pick, parts) = self.parts(rule, &targets, |checker| checker.error_call(builtin, rule));
+            self.check_constraints(accepts, &targets.columns, parts.iter().map(|part| &part.effect));
             return Some((guard, StatementKind::Cells { rule: index, parts, pick }));
         }
         if *targets.mode == Mode::Each || (accepts == Accepts::TextFirst && *targets.mode != Mode::Together) {
@@ -128,8 +132,9 @@ impl Checker<'_> {
             self.error(&codes::BAD_TARGETS, targets.span, message);
         }
         let (guard, pick) = self.guard_and_pick(rule, &targets);
-        let columns = indices(&targets.columns);
-        Some((guard, StatementKind::Joint { rule: index, call: self.error_call(builtin, rule), columns, pick }))
+        let (columns, call) = (indices(&targets.columns), self.error_call(builtin, rule));
+        self.check_constraints(accepts, &targets.columns, std::iter::repeat(&call));
+        Some((guard, StatementKind::Joint { rule: index, call, columns, pick }))
     }
 
     fn error_call(&mut self, builtin: &'static Builtin, rule: &ast::Rule) -> Call {

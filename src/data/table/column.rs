@@ -5,7 +5,7 @@ use super::notation::{Notation, Numeral};
 use super::nulls::Nulls;
 use super::resolution::{ENOUGH_CELLS, Sampled};
 use super::style::{Style, pad};
-use super::{Location, NULL, Narrow, Resolution, Stamps, Stray, Type, Word, bits, float};
+use super::{Constraint, Content, Location, NULL, Narrow, Resolution, Stamps, Stray, Type, Word, bits, float};
 use crate::data::number::{self, Short};
 use crate::data::time::{Clock, DAY, Format, Zone};
 
@@ -29,6 +29,8 @@ pub struct Column {
     pub is_opaque: bool,
     /// The limits of its type in a typed input.
     pub narrow: Option<Narrow>,
+    /// Its field in a schema of Avro, Protobuf or JSON.
+    pub constraint: Option<Constraint>,
     pub fidelity: Fidelity,
     pub stray: Option<Stray>,
     /// Whether it is a time whose sampled stamps are all dates.
@@ -88,6 +90,7 @@ impl Column {
             doubt: None,
             is_opaque: false,
             narrow: None,
+            constraint: None,
             fidelity: Fidelity::default(),
             stray: None,
             has_only_dates: false,
@@ -134,6 +137,11 @@ impl Column {
             Some(Narrow::Days) => self.zone().instant(self.zone().wall(value).div_euclid(DAY) * DAY),
             Some(narrow) => narrow.float(float(value)).map_or(value, bits),
         }
+    }
+
+    /// Whether its field can hold that as it is.
+    pub fn admits(&self, content: Content<'_>) -> bool {
+        self.constraint.as_ref().is_none_or(|constraint| constraint.field.refusal(content).is_none())
     }
 
     /// For a type of decimals, which are always written in full.

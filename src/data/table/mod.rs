@@ -5,6 +5,7 @@
 
 mod bools;
 mod column;
+mod constraint;
 mod identity;
 mod infer;
 mod item_path;
@@ -26,6 +27,9 @@ mod word;
 
 pub use bools::is_evident as is_evident_bool;
 pub use column::{Column, Doubt};
+#[cfg(feature = "avro")]
+pub use constraint::FieldType;
+pub use constraint::{Constraint, Content};
 pub use infer::{infer, looks_typed};
 pub use item_path::{ItemPath, Step};
 pub use narrow::Narrow;

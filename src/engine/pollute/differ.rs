@@ -54,7 +54,7 @@ pub struct Differ<'a> {
 
 impl<'a> Differ<'a> {
     pub fn new(plan: &'a Plan, adapt: Option<Adapt<'a>>) -> Self {
-        let has_items = plan.columns.iter().any(|column| column.location.within().is_some());
+        let has_items = plan.columns.iter().any(may_lack_room);
         Self { plan, adapt, diff: Diff::default(), places: vec![0; plan.columns.len()], like: Vec::new(), has_items }
     }
 
@@ -100,8 +100,11 @@ impl<'a> Differ<'a> {
         let is_changed = |column| cells.binary_search_by_key(&column, |cell| cell.column).is_ok();
         let is_void = |column| {
             let mut holders = std::iter::successors(within(column), |&inner| within(inner));
-            within(column).is_some() && (holders.any(is_changed) || !input.has_room(row, column))
+            may_lack_room(&plan.columns[column]) && (holders.any(is_changed) || !input.has_room(row, column))
         };
+        if !cells.iter().any(|cell| is_void(cell.column)) {
+            return;
+        }
         let stays = |entry: &Entry| !plan.actions[entry.action as usize].effect.column().is_some_and(is_void);
         cut.iter_mut().for_each(|(_, entry)| *entry = entries[..*entry].iter().filter(|entry| stays(entry)).count());
         entries.retain(stays);
@@ -274,6 +277,11 @@ impl<'a> Differ<'a> {
             Touched { shape: Shape::Absent, value: event.value, text: Piece::default(), renamed, ..was };
         diff.entries.push(Entry { action: event.action, before: was.text, after: name });
     }
+}
+
+/// An array may end before an item, and a record may have no place for a field.
+fn may_lack_room(column: &Column) -> bool {
+    column.location.within().is_some() || column.constraint.is_some()
 }
 
 /// The event with the value that a typed column holds, so that the log tells what was stored.

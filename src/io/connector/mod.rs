@@ -7,6 +7,8 @@ mod folder;
 pub mod kafka;
 mod listing;
 mod origin;
+#[cfg(feature = "registry")]
+pub mod registry;
 mod resumed;
 mod staged;
 mod staged_folder;

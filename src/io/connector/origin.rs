@@ -68,7 +68,7 @@ impl Origin {
         }
         let (Origin::Path(path) | Origin::Followed(path)) = self else { return Ok(()) };
         if super::Address::of(path)?.is_some() {
-            let fault = Fault::new("only `pol run`, `pol clean` and `pol profile` read a topic").in_usage();
+            let fault = Fault::new("only `pol run`, `clean`, `profile`, `check` and `init` read a topic").in_usage();
             return Err(fault.help("copy it to a file with `pol run -e '' kafka://… --until-end -o FILE`"));
         }
         let metadata = path.metadata().map_err(|cause| Fault::io("read", &self.name(), &cause))?;

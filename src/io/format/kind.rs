@@ -9,6 +9,12 @@ pub enum Kind {
     Jsonl,
     Parquet,
     Arrow,
+    Avro,
+    // Messages with the id of a schema in a registry. A comment for the manual would make `--help` list each value.
+    #[value(name = "confluent", alias = "protobuf")]
+    Framed,
+    // Messages in any other format.
+    Bytes,
 }
 
 impl Kind {
@@ -21,6 +27,7 @@ impl Kind {
             "jsonl" | "ndjson" | "json" => Some(Kind::Jsonl),
             "parquet" | "pq" => Some(Kind::Parquet),
             "arrow" | "arrows" | "feather" | "ipc" => Some(Kind::Arrow),
+            "avro" => Some(Kind::Avro),
             _ => None,
         }
     }
@@ -37,7 +44,20 @@ impl Kind {
         match start {
             [b'P', b'A', b'R', b'1', 0x15 | 0x19, ..] => Kind::Parquet,
             [b'A', b'R', b'R', b'O', b'W', b'1', 0, ..] | [0xff, 0xff, 0xff, 0xff, ..] => Kind::Arrow,
+            [b'O', b'b', b'j', 1, ..] => Kind::Avro,
             _ if opens_json(start) => Kind::Jsonl,
+            _ => Kind::Csv,
+        }
+    }
+
+    /// By what most of them are.
+    pub fn of_messages(sample: &[&[u8]]) -> Kind {
+        let count = |is: fn(&[u8]) -> bool| sample.iter().filter(|message| is(message)).count();
+        let (framed, objects) = (count(|message| matches!(message, [0, _, _, _, _, ..])), count(opens_json));
+        match sample.len() {
+            all if 2 * framed >= all => Kind::Framed,
+            all if 2 * objects >= all => Kind::Jsonl,
+            all if 2 * count(is_no_line) > all => Kind::Bytes,
             _ => Kind::Csv,
         }
     }
@@ -45,6 +65,22 @@ impl Kind {
     pub fn is_lines(self) -> bool {
         matches!(self, Kind::Csv | Kind::Jsonl)
     }
+
+    /// Whether it is a file that is of no use before it is complete.
+    pub fn is_blocks(self) -> bool {
+        matches!(self, Kind::Parquet | Kind::Arrow | Kind::Avro)
+    }
+
+    /// Whether only a topic can have it.
+    pub fn is_of_topics(self) -> bool {
+        matches!(self, Kind::Framed | Kind::Bytes)
+    }
+}
+
+/// Binary data and XML are none. The maps of MessagePack and CBOR start with a byte that no character starts with.
+fn is_no_line(message: &[u8]) -> bool {
+    let is_control = |byte: &u8| *byte < b' ' && !byte.is_ascii_whitespace();
+    matches!(message.trim_ascii(), [0x80..0xc0, ..] | [b'<', .., b'>']) || message.iter().any(is_control)
 }
 
 /// Any array counts, as its commas would pass for CSV.
@@ -65,6 +101,14 @@ impl fmt::Display for Kind {
             Kind::Jsonl => "JSON Lines",
             Kind::Parquet => "Parquet",
             Kind::Arrow => "Arrow",
+            Kind::Avro => "Avro",
+            Kind::Framed => "Confluent's wire format",
+            Kind::Bytes => "opaque bytes",
         })
     }
+}
+
+#[cfg(not(feature = "avro"))]
+pub fn without_avro() -> crate::error::Fault {
+    crate::error::Fault::new("this pol was built without Avro").help("build it without --no-default-features")
 }

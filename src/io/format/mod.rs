@@ -4,14 +4,19 @@
 //! back. Chunks are decoded and written on any thread; only the reader and the sink see them in order.
 
 pub mod arrow;
+#[cfg(feature = "avro")]
+mod binary;
 mod cells;
 mod chunk;
 pub mod convert;
 pub mod csv;
 pub mod cursor;
 pub mod drift;
+#[cfg(feature = "avro")]
+pub mod encoded;
 mod envelope;
 pub mod formula;
+mod hex;
 pub mod json;
 mod kind;
 mod lines;

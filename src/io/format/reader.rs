@@ -76,9 +76,19 @@ pub enum Demand {
 }
 
 pub trait MessageReader {
+    /// Whether every byte of a message counts, so that none is a blank or a line end.
+    fn is_binary(&self) -> bool {
+        false
+    }
+
     /// Appends a message that is not blank as exactly one row without its line end, or says why it is none.
     /// Where tabs stand in for line breaks, `blanks` gets what each tab of the row was.
     fn frame(&self, message: &[u8], text: &mut Vec<u8>, blanks: &mut Vec<u8>) -> Result<(), &'static str>;
+
+    /// Gets what it needs in order to load such rows, or gives the first that it cannot load for now.
+    fn fetch(&self, _text: &[u8]) -> Result<(), (usize, Fault)> {
+        Ok(())
+    }
 
     /// Refills `chunk` with such rows, each ended by a line feed, and swaps their envelopes into it.
     fn load(&self, chunk: &mut dyn Chunk, text: &[u8], envelopes: &mut Envelopes);

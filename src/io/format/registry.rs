@@ -12,6 +12,15 @@ pub fn open(input: Input, declarations: &Declarations) -> Result<Box<dyn Reader>
         Kind::Csv => Box::new(csv::Table::open(input, declarations)?),
         Kind::Jsonl => Box::new(json::Table::open(input, declarations)?),
         Kind::Parquet | Kind::Arrow => Box::new(arrow::Table::open(input, declarations)?),
+        #[cfg(feature = "avro")]
+        Kind::Avro => Box::new(super::encoded::avro::Table::open(input, declarations)?),
+        #[cfg(not(feature = "avro"))]
+        Kind::Avro => return Err(super::kind::without_avro()),
+        Kind::Framed | Kind::Bytes => {
+            return Err(
+                Fault::new(format!("only a topic is read as {}, and {} is none", input.kind, input.name)).in_usage()
+            );
+        }
     })
 }
 
@@ -34,7 +43,8 @@ pub fn writer(reader: &dyn Reader, plan: &Plan, ids: Ids, target: Target) -> Res
         Ok(match target.kind {
             Kind::Csv => Box::new(ToCsv::new(plan, ids)),
             Kind::Jsonl => Box::new(ToJsonl::new(plan, ids)),
-            Kind::Parquet | Kind::Arrow => Box::new(arrow::Converter::new(plan, ids, target)),
+            Kind::Parquet | Kind::Arrow | Kind::Avro => Box::new(arrow::Converter::new(plan, ids, target)),
+            Kind::Framed | Kind::Bytes => unreachable!("only their own readers are asked for these"),
         })
     })
 }

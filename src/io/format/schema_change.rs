@@ -54,6 +54,12 @@ pub enum Outline {
     /// Lines with this delimiter.
     Delimited(u8),
     Batches(SchemaRef),
+    /// Avro, whose writer changes the fields by itself.
+    #[cfg_attr(not(feature = "avro"), allow(dead_code))]
+    Records,
+    /// Messages under a registry's schema. The checker has let through only the changes that their writer makes.
+    #[cfg_attr(not(feature = "registry"), allow(dead_code))]
+    Checked,
     /// Rows whose schema is set elsewhere.
     Fixed,
 }

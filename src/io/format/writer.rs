@@ -62,7 +62,7 @@ pub trait Writer: Send + Sync {
         Outline::Fixed
     }
 
-    /// Starts an output whose columns have these changes, if its outline is delimited text or batches.
+    /// Starts an output whose columns have these changes, if its outline is delimited text, batches or records.
     fn sink_with(&self, outlet: Outlet, _changes: &[SchemaChange]) -> Result<Box<dyn ByteSink>, Fault> {
         self.sink(outlet)
     }
@@ -111,6 +111,17 @@ pub trait Writer: Send + Sync {
 
     /// Appends a row, which may be a bad one if its diff is empty, and carries out the diff's cut.
     fn row(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>);
+
+    /// Like `row`, if its outline is records. The values are those of the retyped columns, and then of the new ones.
+    fn changed_row(
+        &mut self,
+        (chunk, row): (&dyn Chunk, usize),
+        diff: &mut Diff,
+        _changes_and_values: (&[SchemaChange], &[Option<&[u8]>]),
+        out: &mut Vec<u8>,
+    ) {
+        self.row(chunk, row, diff, out);
+    }
 
     /// Like `row`, in a form that may be appended to the portion of any later chunk.
     fn pack(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {

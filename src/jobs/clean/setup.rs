@@ -52,12 +52,18 @@ impl Setup {
         for column in mended_from_donors(&preparation) {
             program.columns[column].hold_all_unsigned();
         }
+        let widened = |(own, checked): (&Column, &Column)| {
+            let mut column = own.clone();
+            column.constraint.clone_from(&checked.constraint);
+            column
+        };
+        let columns = columns.iter().zip(&program.columns).map(widened).collect();
         let setup = Self {
             program,
             preparation,
             seed: job.seed.unwrap_or(scenario.declarations.seed),
             executor: job.executor,
-            columns: columns.to_vec(),
+            columns,
             on_bad_row: job.on_bad_row,
         };
         Ok((setup, findings))

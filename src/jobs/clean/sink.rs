@@ -79,7 +79,7 @@ impl SharedSink<Clean> for CleanSink<'_> {
 
     fn restore(&mut self, saved: Self::Saved, reader: &dyn Reader, name: &str) -> Result<(), Fault> {
         for (saved, first, waiting) in saved {
-            let (mut chunk, mut batch) = (saved.restore(reader, name), Batch::default());
+            let (mut chunk, mut batch) = (saved.restore(reader, name)?, Batch::default());
             let decoded = self.operator.loader.decode(&mut *chunk, &mut batch, first, Vec::new());
             decoded.map_err(|stop| RowError::Stop(stop).into_fault(&*chunk, self.operator.plan()))?;
             self.writer.lock().pending.keep(&mut chunk, &mut batch, waiting);

@@ -3,6 +3,7 @@
 use super::entry::{Content, Entry};
 use super::nulls::Nulls;
 use crate::compiler::syntax::duration_source;
+use crate::data::table;
 
 /// `spared` are the entries of the time and the key, and `step` is the event time's, if it can be used.
 pub fn suggestions(entries: &[Entry], spared: &[usize], nulls: &Nulls, step: Option<i64>) -> Vec<String> {
@@ -29,7 +30,8 @@ pub fn suggestions(entries: &[Entry], spared: &[usize], nulls: &Nulls, step: Opt
     let step = step.filter(|&step| step > 0);
 
     let mut rules = Vec::new();
-    if let Some(entry) = reading(0).map(|&(_, entry, ..)| entry).or_else(|| free().find(|entry| is_usable(entry))) {
+    let mut candidates = readings.iter().map(|&(_, entry, ..)| entry).chain(free().filter(|entry| is_usable(entry)));
+    if let Some(entry) = candidates.find(|entry| entry.stats.column.admits(table::Content::Null)) {
         rules.push(format!("gaps: missing on {} when chance(5%)", entry.source()));
     }
     if let Some(&(_, entry, deviation, last_digit)) = reading(1) {
@@ -45,7 +47,12 @@ pub fn suggestions(entries: &[Entry], spared: &[usize], nulls: &Nulls, step: Opt
     }
     let is_prose =
         |entry: &&Entry| matches!(entry.content, Content::Text) && is_usable(entry) && entry.stats.words.is_none();
-    rules.extend(free().find(is_prose).map(|entry| format!("typos: typo on {} when chance(2%)", entry.source())));
+    rules.extend(
+        free()
+            .filter(is_prose)
+            .find(|entry| entry.stats.column.admits(table::Content::AnyText))
+            .map(|entry| format!("typos: typo on {} when chance(2%)", entry.source())),
+    );
     rules.extend(step.map(|step| format!("late: delay({}) when chance(2%)", duration_source(3 * step))));
     rules.push("twice: duplicate when chance(1%)".to_owned());
     rules

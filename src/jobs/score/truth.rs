@@ -47,7 +47,7 @@ impl Truth {
         match input.kind {
             Kind::Csv => truth.read_csv(input, unguard)?,
             Kind::Jsonl => truth.read_jsonl(input)?,
-            Kind::Parquet | Kind::Arrow => truth.read_csv(records::as_csv(input)?, |cell| cell)?,
+            _ => truth.read_csv(records::as_csv(input)?, |cell| cell)?,
         }
         truth.columns = truth.cells.keys().map(|(_, column)| column.clone()).collect();
         truth.cells.retain(|_, cell| !cell.is_clean_again);

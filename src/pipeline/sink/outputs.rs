@@ -33,8 +33,13 @@ impl Outlets {
 
     /// That of the output, for an input in the format `from`.
     pub fn format(&self, job: &Job, from: Kind) -> Kind {
-        let alike = if self.data.producer().is_some() && !from.is_lines() { Kind::Jsonl } else { from };
-        job.to.or(self.data.kind()).unwrap_or(alike)
+        let is_topic = self.data.producer().is_some();
+        match job.to.or(self.data.kind()) {
+            Some(Kind::Avro) if is_topic => Kind::Framed,
+            Some(named) => named,
+            None if (is_topic && from.is_blocks()) || (!is_topic && from.is_of_topics()) => Kind::Jsonl,
+            None => from,
+        }
     }
 }
 
@@ -57,6 +62,7 @@ impl Writers {
     /// Also tells the reader what will be asked of it. Unless the output `has_same_rows` as the input, that is all.
     pub fn new(source: &mut Source<'_>, plan: &Plan, outlets: &Outlets, has_same_rows: bool) -> Result<Self, Fault> {
         let to = outlets.format(source.job, source.kind);
+        check_messages(source, to)?;
         let is_alike = has_same_rows && to == source.kind && outlets.clean.is_none() && !plan.drifts();
         source.reader.prepare(plan, if is_alike { Demand::SameRows } else { Demand::Everything }, source.job.threads);
         let threads = source.job.threads;
@@ -86,7 +92,11 @@ impl Writers {
         if let Some(producer) = outlets.data.producer() {
             data = Box::new(Packer::new((data, to), producer, plan, source.job.key.as_deref(), stamper.take())?);
         }
-        let mut clean = outlets.clean.as_ref().map(|clean| writer(clean.kind().unwrap_or(to), Ids::Id)).transpose()?;
+        let mut clean = outlets
+            .clean
+            .as_ref()
+            .map(|clean| writer(clean.kind().unwrap_or(if to.is_of_topics() { Kind::Jsonl } else { to }), Ids::Id))
+            .transpose()?;
         if outlets.clean.as_ref().is_some_and(|clean| Kind::names_json_lines(&clean.name)) {
             clean.iter_mut().for_each(|clean| clean.use_lines());
         }
@@ -107,6 +117,21 @@ impl Writers {
             stamper,
         })
     }
+}
+
+/// Binary messages are only ever changed, and have no place for further columns.
+fn check_messages(Source { job, kind, .. }: &Source<'_>, to: Kind) -> Result<(), Fault> {
+    let fault = match to {
+        _ if !to.is_of_topics() => return Ok(()),
+        _ if to != *kind => {
+            Fault::new(format!("only messages that come in {to} are written so, and the input is {kind}"))
+                .help("leave out --to, or write JSON with --to jsonl")
+        }
+        _ if job.ids || job.stamp => Fault::new(format!("--ids and --stamp add columns, which {to} cannot take"))
+            .help("with --log, the header `pol.row` numbers the messages; or write JSON with --to jsonl"),
+        _ => return Ok(()),
+    };
+    Err(fault.in_usage())
 }
 
 fn stamper(writer: &mut dyn Writer, plan: &Plan, to: Kind) -> Result<Stamper, Fault> {

@@ -1,5 +1,7 @@
 //! Formats and connectors.
 
+#[cfg(feature = "avro")]
+mod avro;
 pub mod columnar;
 mod dialects;
 mod drift;

@@ -8,14 +8,17 @@ use rdkafka::Message;
 use super::{Arrival, KafkaConsumer};
 use crate::error::Fault;
 use crate::io::bytes::is_interrupted;
-use crate::io::format::{SAMPLE_BYTES, SAMPLE_ROWS, split_ending};
+use crate::io::format::{SAMPLE_BYTES, SAMPLE_ROWS};
 
 /// How long a young topic is given to fill its sample.
 const GRACE: Duration = Duration::from_secs(1);
 
+/// A message's partition and offset, and its value.
+type Sampled = ((i32, i64), Vec<u8>);
+
 #[derive(Default)]
 struct Share {
-    messages: Vec<Vec<u8>>,
+    messages: Vec<Sampled>,
     bytes: usize,
     is_caught_up: bool,
 }
@@ -23,7 +26,7 @@ struct Share {
 impl KafkaConsumer {
     /// An equal share of each partition from its start on, or its last messages if too few follow. The order in which
     /// the partitions arrive makes no difference. Unless it `waits` for a first row, the sample may be empty.
-    pub fn sample(&self, extents: &[Range<i64>], starts: &[i64], waits: bool) -> Result<Vec<Vec<u8>>, Fault> {
+    pub fn sample(&self, extents: &[Range<i64>], starts: &[i64], waits: bool) -> Result<Vec<Sampled>, Fault> {
         let (most, most_bytes) = (SAMPLE_ROWS.div_ceil(extents.len()), SAMPLE_BYTES / extents.len());
         let is_full = |share: &Share| share.messages.len() == most || share.bytes > most_bytes;
         let first = |(extent, &start): (&Range<i64>, &i64)| start.min(extent.end - most as i64).max(extent.start);
@@ -45,14 +48,13 @@ impl KafkaConsumer {
             match self.next(Duration::from_millis(50))? {
                 Arrival::Message(message) => {
                     let partition = message.partition() as usize;
-                    let (share, (row, _)) =
-                        (&mut shares[partition], split_ending(message.payload().unwrap_or_default()));
+                    let (share, row) = (&mut shares[partition], message.payload().unwrap_or_default());
                     share.is_caught_up |=
                         extents.get(partition).is_none_or(|extent| message.offset() + 1 >= extent.end);
                     if !is_full(share) && !row.trim_ascii().is_empty() {
                         first_row.get_or_insert_with(Instant::now);
                         share.bytes += row.len();
-                        share.messages.push(row.to_vec());
+                        share.messages.push(((message.partition(), message.offset()), row.to_vec()));
                     }
                 }
                 Arrival::CaughtUp(partition) => shares[partition as usize].is_caught_up = true,

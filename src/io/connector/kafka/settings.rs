@@ -84,10 +84,19 @@ impl Settings {
     }
 
     fn of(&self, role: Role) -> impl Iterator<Item = (&str, &str)> {
-        self.given.iter().filter_map(move |(name, value)| {
+        self.given.iter().filter(|(name, _)| for_registry(name).is_none()).filter_map(move |(name, value)| {
             let (only_for, name) = split_role(name);
             only_for.is_none_or(|only_for| only_for == role).then_some((name, value.as_str()))
         })
+    }
+
+    /// Those of the schema registry, without their prefix.
+    pub fn of_registry(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.given.iter().filter_map(|(name, value)| Some((for_registry(name)?, value.as_str())))
+    }
+
+    pub fn warn(&self, text: &str) {
+        (self.warn)(text);
     }
 
     pub(super) fn has_compression(&self) -> bool {
@@ -99,7 +108,7 @@ impl Settings {
     }
 
     /// What the user has set for the consumer.
-    pub(super) fn get(&self, wanted: &str) -> Option<&str> {
+    pub fn get(&self, wanted: &str) -> Option<&str> {
         self.of(Role::Consumer).filter(|(name, _)| *name == wanted).last().map(|(_, value)| value)
     }
 
@@ -126,6 +135,11 @@ impl Settings {
         let secrets = self.given.iter().filter(|(name, value)| is_secret(name) && !value.is_empty());
         secrets.fold(text.to_owned(), |text, (_, secret)| text.replace(secret, "…")).replace(char::is_control, " ")
     }
+}
+
+fn for_registry(name: &str) -> Option<&str> {
+    let is_login = name.starts_with("basic.auth.") || name.starts_with("bearer.auth.");
+    name.strip_prefix("schema.registry.").or(is_login.then_some(name))
 }
 
 fn split_role(name: &str) -> (Option<Role>, &str) {

@@ -3,6 +3,8 @@
 //! A [`Table`] takes its record batches from a [`Source`], and writers leave theirs in a [`Portion`](super::Portion).
 //! Only `ipc` and `parquet` know of files.
 
+#[cfg(feature = "avro")]
+mod avro;
 mod cells;
 mod columns;
 mod convert;
@@ -39,6 +41,8 @@ pub use table::Table;
 pub use typed::{Changes, Field, Typed};
 pub use union::{Union, column_of, type_for_rules};
 pub use values::Value;
+#[cfg(feature = "avro")]
+pub use {cells::write_time, columns::Clock};
 
 use self::rebatch::Rebatcher;
 use super::ByteSink;

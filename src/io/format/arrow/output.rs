@@ -22,6 +22,10 @@ impl Target {
             Kind::Parquet => {
                 parquet::sink(outlet, schema, present, style, self.threads).map(|sink| style.rebatched(sink))
             }
+            #[cfg(feature = "avro")]
+            Kind::Avro => super::avro::sink(outlet, schema),
+            #[cfg(not(feature = "avro"))]
+            Kind::Avro => Err(crate::io::format::kind::without_avro()),
             _ => ipc::sink(outlet, schema, style),
         }
     }

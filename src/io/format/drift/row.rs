@@ -40,6 +40,7 @@ impl Rules {
     pub fn new(plan: &Plan, outline: Outline) -> Self {
         let types = match &outline {
             Outline::Batches(schema) => arrow::plain_types(schema, &plan.columns),
+            Outline::Records => plan.columns.iter().map(|column| Some(column.ty)).collect(),
             _ => Vec::new(),
         };
         let effects = plan.actions.iter().map(|action| action.effect).collect();
@@ -114,7 +115,7 @@ impl Rules {
         };
         let value = cell.map(|cell| respelled(cell, column, to).ok_or_else(|| misfit(cell))).transpose()?;
         let is_quoted = match (&self.outline, chunk.stored(row, index)) {
-            (Outline::Batches(_), _) => {
+            (Outline::Batches(_) | Outline::Records, _) => {
                 return Ok((self.types[index] != Some(to)).then_some(Retyped { column: index, to, value }));
             }
             (Outline::Delimited(_), _) => return Ok(value.is_some().then_some(Retyped { column: index, to, value })),
@@ -138,7 +139,7 @@ impl Rules {
     /// How the row's columns differ from the input's, in a format that has a schema.
     pub fn changes(&self, diff: &Diff, drift: &RowDrift) -> Vec<SchemaChange> {
         let name = |column: usize| self.columns[column].name.clone();
-        let is_typed = matches!(self.outline, Outline::Batches(_));
+        let is_typed = matches!(self.outline, Outline::Batches(_) | Outline::Records);
         let retyped = drift.retyped.iter().filter(|_| is_typed).map(|it| SchemaChange::Retype(name(it.column), it.to));
         let moved = diff.cells.iter().filter_map(|cell| match cell.renamed {
             Some((new, ..)) => Some(SchemaChange::Rename(

@@ -8,7 +8,7 @@ use crate::compiler::plan::{Edit, Effect, Plan};
 use crate::data::encoding::Encoding;
 use crate::data::table::Type;
 use crate::data::text::quote;
-use crate::engine::pollute::{Diff, Shape, Touched};
+use crate::engine::pollute::{Diff, Piece, Shape, Touched};
 use crate::error::Fault;
 use crate::io::format::json::{self, Sort, append_member, write_string, write_value};
 use crate::io::format::{
@@ -39,7 +39,10 @@ pub fn with_drift(inner: Box<dyn Writer>, plan: &Plan, ids: Ids, framing: Framin
     let edits =
         |wanted: fn(Edit) -> bool| plan.has(|effect| matches!(effect, Effect::Edit { edit, .. } if wanted(edit)));
     let is_objects = matches!(outline, Outline::Objects { .. });
-    if !plan.drifts() || (is_objects && plan.added.is_empty() && !edits(|edit| matches!(edit, Edit::Retype(_)))) {
+    if !plan.drifts()
+        || matches!(outline, Outline::Checked)
+        || (is_objects && plan.added.is_empty() && !edits(|edit| matches!(edit, Edit::Retype(_))))
+    {
         return Ok(inner);
     }
     if let Some(taken) = plan.added.iter().find(|field| ids.names().contains(&field.name.as_str())) {
@@ -87,6 +90,14 @@ impl DriftWriter {
                 match self.rules.outline {
                     Outline::Delimited(delimiter) => {
                         self.write_line(input, (diff, cut), (&changes, &mut drift, delimiter), out)
+                    }
+                    Outline::Records => {
+                        let added =
+                            |&(_, cell): &(usize, Piece)| Some(diff.get(cell).to_vec()).filter(|cell| !cell.is_empty());
+                        let added: Vec<_> = drift.added.iter().map(added).collect();
+                        let values = drift.retyped.iter().map(|retyped| &retyped.value).chain(&added);
+                        let values: Vec<_> = values.map(Option::as_deref).collect();
+                        self.inner.changed_row(input, diff, (&changes, &values), out);
                     }
                     _ => {
                         tagged::put_field(out, |out| write(&mut *self.inner, input.0, input.1, diff, out));

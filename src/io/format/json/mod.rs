@@ -14,6 +14,7 @@ mod late;
 mod lines;
 mod members;
 mod messages;
+mod outside;
 mod parse;
 mod rewrite;
 mod rows;
@@ -29,6 +30,9 @@ mod value;
 mod walk;
 
 pub use members::{append_member, has_member};
+pub use outside::span;
+#[cfg(feature = "avro")]
+pub use outside::{new_chunk, text_at};
 pub use splice::cut;
 pub use survey::Survey;
 pub use table::Table;

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::RawMessage;
+use crate::error::Fault;
 use crate::io::format::{Chunk, Envelopes, Reader};
 
 #[derive(Serialize, Deserialize)]
@@ -22,14 +23,16 @@ impl SavedChunk {
     }
 
     /// `name` is the topic's address.
-    pub fn restore(self, reader: &dyn Reader, name: &str) -> Box<dyn Chunk> {
+    pub fn restore(self, reader: &dyn Reader, name: &str) -> Result<Box<dyn Chunk>, Fault> {
         let (text, mut envelopes) = match self {
-            Self::Raw(message) => return Box::new(message),
+            Self::Raw(message) => return Ok(Box::new(message)),
             Self::Rows { text, envelopes } => (text, envelopes),
         };
         let mut chunk = reader.new_chunk()();
         envelopes.name = name.into();
-        reader.of_messages().expect("only messages are saved").load(&mut *chunk, &text, &mut envelopes);
-        chunk
+        let reader = reader.of_messages().expect("only messages are saved");
+        reader.fetch(&text).map_err(|(row, fault)| fault.at(&envelopes.place(row).unwrap_or_default()))?;
+        reader.load(&mut *chunk, &text, &mut envelopes);
+        Ok(chunk)
     }
 }

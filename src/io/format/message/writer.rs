@@ -66,7 +66,7 @@ impl Writer for Packer {
         out.extend([0; 4]);
         let start = out.len();
         self.lines.row(chunk, row, diff, out);
-        let length = split_ending(&out[start..]).0.len();
+        let length = if self.sink.kind.is_lines() { split_ending(&out[start..]).0.len() } else { out.len() - start };
         out.truncate(start + length);
         out[start - 4..start].copy_from_slice(&(length as u32).to_le_bytes());
     }

@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use super::checkpoint::At;
+use crate::error::Fault;
 use crate::io::format::message::RawMessage;
 use crate::io::format::{Chunk, Envelope, Envelopes, LONGEST_RECORD, MessageReader, split_ending};
 use crate::pipeline::Source;
@@ -48,9 +49,10 @@ impl<'a> MessageBatch<'a> {
 
     /// Adds a message's value as a row, or says why it is none.
     pub fn add(&mut self, at: At, envelope: &mut Envelope<'_>, value: &[u8]) -> Result<(), &'static str> {
-        let ((row, ending), start, mut blanks) = (split_ending(value), self.text.len(), Vec::new());
+        let (start, mut blanks, is_binary) = (self.text.len(), Vec::new(), self.reader.is_binary());
+        let (row, ending) = if is_binary { (value, &[][..]) } else { split_ending(value) };
         match row.len() {
-            _ if row.trim_ascii().is_empty() => return Err("it is blank"),
+            _ if !is_binary && row.trim_ascii().is_empty() => return Err("it is blank"),
             ..LONGEST_RECORD => self.reader.frame(row, &mut self.text, &mut blanks)?,
             _ => return Err("it is longer than the limit of 64 MiB"),
         }
@@ -70,6 +72,13 @@ impl<'a> MessageBatch<'a> {
         (envelopes.name, envelopes.partition, envelopes.first_offset) = (self.name.clone(), at.0, at.1);
         envelopes.push(envelope);
         RawMessage { envelopes, value: value.map(<[u8]>::to_vec), cause: cause.to_owned(), is_left_out: false }
+    }
+
+    /// Fails with the count of rows before the first that cannot be loaded for now.
+    pub fn fetch(&self) -> Result<(), (usize, Fault)> {
+        let ((partition, first), name) = (self.start(), &self.name);
+        let place = |row: usize| Envelopes::place_of(name, partition, first + row as i64);
+        self.reader.fetch(&self.text).map_err(|(row, fault)| (row, fault.at(&place(row))))
     }
 
     /// Refills `chunk`, which takes the envelopes. [`MessageBatch::keep_rows`] must follow.

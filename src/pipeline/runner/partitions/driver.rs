@@ -95,6 +95,9 @@ impl<O: Operator<State: Serialize>, K: SharedSink<O>> Driver<'_, O, K> {
         if rows == 0 || self.stop.is_some() {
             return Ok(());
         }
+        if let Err((sound_rows, fault)) = self.batch.fetch() {
+            return self.stop_after(sound_rows, fault);
+        }
         self.batch.load(&mut *self.chunk);
         let Err(error) = self.decode(start) else {
             self.batch.keep_rows(0);
@@ -102,6 +105,10 @@ impl<O: Operator<State: Serialize>, K: SharedSink<O>> Driver<'_, O, K> {
         };
         let (sound_rows, fault) = (error.row(), self.explain(error));
         self.batch.unload(&mut *self.chunk);
+        self.stop_after(sound_rows, fault)
+    }
+
+    fn stop_after(&mut self, sound_rows: usize, fault: Fault) -> Result<(), Fault> {
         self.batch.keep_rows(sound_rows);
         self.work()?;
         self.stop.get_or_insert(fault);

@@ -34,7 +34,7 @@ const TOPIC_ID: &str = "the id of the input topic";
 const CLOCKS: &str = "the wall clock on live input";
 
 pub fn run<O, K>(
-    Topic { mut job, consumer, sample, start }: Topic,
+    Topic { mut job, consumer, sample, start, .. }: Topic,
     source: &Source<'_>,
     operator: &O,
     (mut sink, to): (K, Kind),
@@ -83,7 +83,7 @@ where
     if job.folder.is_some() {
         job.files.drop_journal()?;
     }
-    job.has_columnar_output |= !to.is_lines();
+    job.has_columnar_output |= to.is_blocks();
 
     let mut driver = Driver {
         job,

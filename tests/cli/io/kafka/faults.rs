@@ -137,6 +137,6 @@ fn other_commands_say_that_they_read_no_topics() {
     let cluster = Cluster::new(1);
     let address = format!("kafka://{}/in", cluster.mock.bootstrap_servers());
     Sandbox::with(&[])
-        .pol(&["check", "-e", "", &address])
-        .fails(2, &["only `pol run`, `pol clean` and `pol profile` read a topic"]);
+        .pol(&["learn", &address])
+        .fails(2, &["only `pol run`, `clean`, `profile`, `check` and `init` read a topic"]);
 }

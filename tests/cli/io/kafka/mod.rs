@@ -1,5 +1,6 @@
 //! Topics, on librdkafka's mock cluster. `.ci/kafka` has the tests that need a real broker.
 
+mod binary;
 mod clean;
 mod faults;
 mod files;
@@ -7,6 +8,10 @@ mod messages;
 mod profile;
 #[cfg(unix)]
 mod quiet;
+#[cfg(feature = "registry")]
+mod registry;
+#[cfg(feature = "registry")]
+mod registry_server;
 #[cfg(unix)]
 mod resumed;
 #[cfg(unix)]

@@ -180,7 +180,7 @@ fn displayed(array: &ArrayRef) -> Result<StringViewArray, ArrowError> {
     })
 }
 
-fn write_time(ticks: i64, clock: Clock, format: &Format, out: &mut Vec<u8>) {
+pub fn write_time(ticks: i64, clock: Clock, format: &Format, out: &mut Vec<u8>) {
     let (micros, utc) = (clock.micros(ticks), Zone::default());
     if !(EARLIEST..=LATEST).contains(&micros) {
         out.extend_from_slice(itoa::Buffer::new().format(ticks).as_bytes());

@@ -1,0 +1,12 @@
+//! Avro: its schemas, its records and its files.
+
+mod drift;
+mod record;
+mod schema;
+mod table;
+mod widen;
+mod writer;
+
+#[cfg(feature = "registry")]
+pub use schema::Avro;
+pub use table::Table;

@@ -1,0 +1,6 @@
+//! Protobuf: its schemas and its messages.
+
+mod message;
+mod schema;
+
+pub use schema::Protobuf;
