@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::Diff;
+use crate::compiler::plan::{Effect, Plan};
 use crate::engine::Batch;
 use crate::runtime::Event;
 
@@ -41,6 +42,28 @@ impl Tuple {
         let [shared, own] =
             [&self.shared, &self.own].map(|events| &batch.events[events.start as usize..events.end as usize]);
         shared.iter().chain(own)
+    }
+
+    /// The tuples that a split makes of a whole row; the row itself if there is none.
+    pub fn in_each_lane(self, plan: &Plan, batch: &Batch) -> impl Iterator<Item = Tuple> {
+        let Tuple { row, shared: events, .. } = self;
+        let (first, end) = (events.start, events.end);
+        let action = move |at: u32| plan.actions[batch.events[at as usize].action as usize];
+        let next_lane = move |from: u32| (from..end).find(|&at| action(at).effect == Effect::Enter);
+        let split = next_lane(first);
+        let lanes = std::iter::successors(split, move |enter| next_lane(enter + 1)).map(move |enter| Tuple {
+            row,
+            lane: action(enter).lane as u32,
+            shared: first..split.unwrap_or(end),
+            own: enter + 1..next_lane(enter + 1).unwrap_or(end),
+        });
+        lanes.chain(split.is_none().then(|| Tuple::whole(row, events)))
+    }
+
+    /// The actions that duplicate it, each with its count of copies.
+    pub fn copies(&self, plan: &Plan, batch: &Batch) -> Vec<(u32, u64)> {
+        let events = self.events(batch).filter(|event| plan.actions[event.action as usize].effect == Effect::Duplicate);
+        events.filter(|event| event.value > 0).map(|event| (event.action, event.value as u64)).collect()
     }
 }
 

@@ -65,7 +65,7 @@ impl Inspector for Recorder<'_> {
                 row.outcome.rows_out = 1;
                 row.outcome.samples.iter_mut().for_each(Sample::keep);
             } else {
-                for tuple in in_each_lane(self.plan, batch, whole) {
+                for tuple in whole.in_each_lane(self.plan, batch) {
                     differ.settle(cells, batch, &tuple);
                     self.add_tuple(&mut row, &differ.diff, &tuple);
                 }
@@ -116,7 +116,7 @@ impl<'a> Recorder<'a> {
 
     fn add_tuple(&mut self, row: &mut Row, diff: &Diff, tuple: &Tuple) {
         let is_dropped = diff.entries.iter().any(|it| self.plan.actions[it.action as usize].effect == Effect::Drop);
-        let copies = if is_dropped { Vec::new() } else { copies(self.plan, row.batch, tuple) };
+        let copies = if is_dropped { Vec::new() } else { tuple.copies(self.plan, row.batch) };
         // As in the log, a copy repeats its original's records.
         let repeats = 1 + copies.iter().map(|(_, count)| count).sum::<u64>();
         row.outcome.rows_out += if is_dropped { 0 } else { repeats };
@@ -176,26 +176,4 @@ impl<'a> Recorder<'a> {
     fn track_of(&self, effect: Effect) -> Option<usize> {
         self.tracks.iter().position(|track| track.column == effect.column())
     }
-}
-
-/// The tuples that a split makes of a row; the row itself if there is none.
-fn in_each_lane(plan: &Plan, batch: &Batch, whole: Tuple) -> impl Iterator<Item = Tuple> {
-    let Tuple { row, shared: events, .. } = whole;
-    let (first, end) = (events.start, events.end);
-    let action = move |at: u32| plan.actions[batch.events[at as usize].action as usize];
-    let next_lane = move |from: u32| (from..end).find(|&at| action(at).effect == Effect::Enter);
-    let split = next_lane(first);
-    let lanes = std::iter::successors(split, move |enter| next_lane(enter + 1)).map(move |enter| Tuple {
-        row,
-        lane: action(enter).lane as u32,
-        shared: first..split.unwrap_or(end),
-        own: enter + 1..next_lane(enter + 1).unwrap_or(end),
-    });
-    lanes.chain(split.is_none().then(|| Tuple::whole(row, events)))
-}
-
-/// The actions that duplicate a tuple, each with its count of copies.
-fn copies(plan: &Plan, batch: &Batch, tuple: &Tuple) -> Vec<(u32, u64)> {
-    let events = tuple.events(batch).filter(|event| plan.actions[event.action as usize].effect == Effect::Duplicate);
-    events.filter(|event| event.value > 0).map(|event| (event.action, event.value as u64)).collect()
 }
