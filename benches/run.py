@@ -6,7 +6,6 @@ It builds `pol`, installs the peers under `target/`, and works in a temporary fo
 import argparse
 import contextlib
 import filecmp
-import json
 import os
 import re
 import shlex
@@ -21,6 +20,7 @@ from detecting import detectors
 from latency import through
 from measure import Command, lines, race
 from profiling import profile
+from registry import avro, plain_loop
 from scaling import scaling
 
 HERE = Path(__file__).resolve().parent
@@ -180,9 +180,7 @@ def keys(runs: int) -> None:
 
 def kafka(runs: int) -> None:
     """Every message is a JSON object with a key, and each run copies a whole topic of three partitions."""
-    build = ["cargo", "build", "--quiet", "--release", "--locked", "--bench", "plain_loop", "--message-format", "json"]
-    artifacts = [json.loads(line) for line in subprocess.check_output(build, cwd=ROOT).splitlines()]
-    loop = next(one["executable"] for one in artifacts if one.get("target", {}).get("name") == "plain_loop")
+    loop = plain_loop()
     os.environ.setdefault("KAFKA_PORT", "19092")
     os.environ["KAFKA_DATA"] = "broker"
     tool, broker, small = ROOT / "examples/kafka/broker", f"127.0.0.1:{os.environ['KAFKA_PORT']}", Path("small.csv")
@@ -249,6 +247,7 @@ SECTIONS: list[Callable[[int], None]] = [
     clean,
     detectors,
     kafka,
+    avro,
     kernel,
 ]
 
