@@ -58,12 +58,17 @@ pub fn run(
     observer: &dyn Observer,
 ) -> Result<Summary, Failure> {
     let Source { scenario, job, .. } = source;
-    let (setup, findings) = Setup::new(scenario, job, choices.preparation, source.reader.columns())?;
+    let (mut setup, findings) = Setup::new(scenario, job, choices.preparation, source.reader.columns())?;
     observer.warnings(&findings);
+    let notes_scores = outlets.scores.is_some();
     let operator = Clean {
         keeps_keys_apart: !choices.across_keys,
         is_live: source.size.is_none(),
-        ..Clean::new(&setup, outlets.scores.is_some())
+        ..if source.may_be_live_pipe() {
+            Clean::for_pipe(&mut setup, notes_scores)
+        } else {
+            Clean::new(&setup, notes_scores)
+        }
     };
     let plan = &operator.event_plan.plan;
     let writers = Writers::new(&mut source, plan, &outlets.rows, plan.keeps_rows())?;

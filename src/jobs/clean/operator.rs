@@ -9,7 +9,7 @@ use super::series::Series;
 use super::{EventPlan, Setup};
 use crate::compiler::plan::Plan;
 use crate::compiler::program::recipe::Window;
-use crate::data::table::Word;
+use crate::data::table::{NULL, Word};
 use crate::engine::repair::{Routine, RoutineState, Row, RowStatus};
 use crate::engine::{BadRow, Batch, LiveClock};
 use crate::error::Fault;
@@ -27,6 +27,8 @@ pub struct Clean {
     pub keeps_keys_apart: bool,
     /// Whether the rows that came before a fault are to be had nowhere else, as those of a pipe are.
     pub is_live: bool,
+    /// Whether the event time is read only for the wall clock.
+    pub hides_time: bool,
     /// Windows let rows leave in bursts. What one thread has left over then serves the next chunks of all.
     pub surplus: Mutex<Vec<Row>>,
 }
@@ -64,8 +66,22 @@ impl CleanWork {
 
 impl Clean {
     pub fn new(setup: &Setup, notes_scores: bool) -> Self {
-        let Setup { program, preparation, seed, executor, columns, on_bad_row } = setup;
+        let Setup { program, preparation, seed, executor, .. } = setup;
         let routine = Routine::new(program, preparation, Window::DEFAULT, *seed, *executor).with_scores(notes_scores);
+        Self::of(routine, setup)
+    }
+
+    /// For a pipe, whose event times tell whether it is live. If no step goes by them, the steps still do not see them.
+    pub fn for_pipe(setup: &mut Setup, notes_scores: bool) -> Self {
+        let clean = Self::new(setup, notes_scores);
+        let Some(time) = setup.unused_time.take() else { return clean };
+        setup.program.time = Some(time);
+        let clean = Self { hides_time: true, ..Self::of(clean.routine, setup) };
+        setup.unused_time = setup.program.time.take();
+        clean
+    }
+
+    fn of(routine: Routine, Setup { program, preparation, executor, columns, on_bad_row, .. }: &Setup) -> Self {
         let loader = Loader::new(program, routine.columns(), *executor);
         let event_plan = EventPlan::new(preparation, &loader.machine.plan, columns, *on_bad_row == OnBadRow::Skip);
         let stops_at_bad_rows = *on_bad_row == OnBadRow::Stop;
@@ -76,6 +92,7 @@ impl Clean {
             stops_at_bad_rows,
             keeps_keys_apart: true,
             is_live: false,
+            hides_time: false,
             surplus: Mutex::default(),
         }
     }
@@ -134,6 +151,9 @@ impl Operator for Clean {
         work.first = first;
         let spare = self.spare_rows(take(&mut work.spare), chunk.rows());
         (work.decoded, work.misfits) = self.loader.decode(chunk, &mut work.batch, first, spare)?;
+        if self.hides_time {
+            work.decoded.iter_mut().for_each(|row| row.time = NULL);
+        }
         let stops = self.stops_at_bad_rows && RawMessage::tombstone_in(chunk).is_none();
         let Some(&bad) = work.batch.bad.first().filter(|_| stops) else { return Ok(()) };
         work.decoded.truncate(bad.row as usize);

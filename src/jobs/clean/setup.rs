@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::compiler::check::Environment;
 use crate::compiler::program::recipe::{Preparation, Repair, StepKind};
-use crate::compiler::program::{ExprKind, Program};
+use crate::compiler::program::{Expr, ExprKind, Program};
 use crate::compiler::scenario::{Findings, Parsed};
 use crate::data::table::{Column, Type};
 use crate::data::text::{choice_help, listing, quote};
@@ -20,6 +20,8 @@ pub struct Setup {
     /// As the reader has them.
     pub columns: Vec<Column>,
     pub on_bad_row: OnBadRow,
+    /// The event time, if the program lacks it because no step goes by it.
+    pub unused_time: Option<Expr>,
 }
 
 impl Setup {
@@ -46,7 +48,11 @@ impl Setup {
         // A stamp that cannot be read is worth a warning just where the steps go by it.
         let has = |is_wanted: fn(&StepKind) -> bool| preparation.steps.iter().any(|step| is_wanted(&step.kind));
         program.needs_time = has(goes_by_time) || preparation.time_window.is_some();
-        program.time.take_if(|_| !program.needs_time && !has(|step| matches!(step, StepKind::Require(_))));
+        let unused_time =
+            program.time.take_if(|_| !program.needs_time && !has(|step| matches!(step, StepKind::Require(_))));
+        let is_doubtful =
+            |time: &Expr| matches!(time.kind, ExprKind::Column(at) if program.columns[at].doubt.is_some());
+        let unused_time = unused_time.filter(|time| !is_doubtful(time));
         // Only a bare `dedupe` gets here with a column that reads in several ways. It goes by the spelling.
         program.columns.iter_mut().filter(|column| column.doubt.is_some()).for_each(|column| column.ty = Type::Text);
         for column in mended_from_donors(&preparation) {
@@ -65,6 +71,7 @@ impl Setup {
             executor: job.executor,
             columns,
             on_bad_row: job.on_bad_row,
+            unused_time,
         };
         Ok((setup, findings))
     }

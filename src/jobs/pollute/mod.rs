@@ -14,7 +14,7 @@ use crate::engine::Identity;
 use crate::error::Fault;
 use crate::io::format::{Envelope, Outlet};
 use crate::pipeline::sink::{Outlets, Writers};
-use crate::pipeline::{ClockChoice, Compiled, Failure, Job, Observer, OnBadRow, Pollute, Source};
+use crate::pipeline::{Compiled, Failure, Job, Observer, OnBadRow, Pollute, Source};
 
 /// A setting of saved state, which those of format 1 may lack.
 const EXACT_CELLS: &str = "telling values apart by their cells";
@@ -44,8 +44,7 @@ pub fn compile(
     let to = outlets.format(source.job, source.kind);
     let mut compiled = source.compile(to, options.clone(), observer)?;
     // Only event times tell whether a pipe is live, and `hold` may not need them.
-    let may_be_live = source.job.clock == ClockChoice::Auto && source.size.is_none() && source.topic.is_none();
-    if may_be_live && compiled.machine.plan.has(|effect| effect == Effect::Hold) {
+    if source.may_be_live_pipe() && compiled.machine.plan.has(|effect| effect == Effect::Hold) {
         compiled = source.compile(to, Options { locate_tuples: true, ..options }, &())?;
     }
     if compiled.machine.plan.sorts && source.topic.is_some() {

@@ -26,17 +26,24 @@ pub struct PipeClock {
     pause: Option<Word>,
 }
 
+impl Source<'_> {
+    /// Whether it is left to the event times to tell if it is live.
+    pub fn may_be_live_pipe(&self) -> bool {
+        let is_pipe = |input: &Origin| input.is_endless() && !matches!(input, Origin::Followed(_));
+        self.job.clock == ClockChoice::Auto && self.topic.is_none() && self.job.inputs.iter().any(is_pipe)
+    }
+}
+
 impl PipeClock {
     /// Nothing if the wall clock has no part in this run.
-    pub fn of(Source { job, handle, .. }: &Source<'_>, operator: &impl Operator) -> Option<Self> {
-        let endless = || job.inputs.iter().filter(|input| input.is_endless());
-        if job.clock == ClockChoice::Event || !operator.uses_clock() || endless().next().is_none() {
+    pub fn of(source: &Source<'_>, operator: &impl Operator) -> Option<Self> {
+        let Source { job, handle, .. } = source;
+        if job.clock == ClockChoice::Event || !operator.uses_clock() || !job.inputs.iter().any(Origin::is_endless) {
             return None;
         }
-        let may_be_replay = job.clock == ClockChoice::Auto && !endless().all(|it| matches!(it, Origin::Followed(_)));
         Some(Self {
             clock: LiveClock::new(job.idle),
-            liveness: may_be_replay.then(|| Liveness::since(present() - micros(handle.age()))),
+            liveness: source.may_be_live_pipe().then(|| Liveness::since(present() - micros(handle.age()))),
             stopwatch: Stopwatch::start(),
             handle: handle.clone(),
             waited: micros(handle.waited()),

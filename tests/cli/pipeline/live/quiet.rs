@@ -49,10 +49,27 @@ fn so_does_a_held_one_though_its_rule_needs_no_time() {
 #[test]
 fn a_silent_key_holds_up_no_other_on_a_pipe() {
     let sandbox = Sandbox::with(&[]);
-    let mut run = under_way(&sandbox, "clean", "fill interpolate on x", &["--idle", "200ms"]);
-    let now = send_now(&mut run, &["a,", "b,5"]);
-    run.expect(&[&format!("{now},a,"), &format!("{now},b,5")]);
-    assert_eq!(run.interrupt("INT").ok(), "");
+    // Only the first goes by the event time.
+    for steps in ["fill interpolate on x", "fill backfill on x"] {
+        let mut run = under_way(&sandbox, "clean", steps, &["--idle", "200ms"]);
+        let now = send_now(&mut run, &["a,", "b,5"]);
+        run.expect(&[&format!("{now},a,"), &format!("{now},b,5")]);
+        assert_eq!(run.interrupt("INT").ok(), "");
+    }
+}
+
+/// The clocks go back in this hour, and one stamp is none.
+#[test]
+fn times_that_only_the_clock_reads_change_nothing() {
+    let rows = "t,x\n2024-10-27 02:30,1\n2024-10-27 02:50,\n2024-10-27 02:10,3\n2024-10-27 02:30,1\nsoon,5\n";
+    let sandbox = Sandbox::with(&[("in.csv", rows)]);
+    let declared = "zone \"Europe/Berlin\"; schema { t: time(\"%Y-%m-%d %H:%M\"), x: int }";
+    for (command, text) in [("clean", "dedupe"), ("clean", "fill backfill on x"), ("run", "hold when x == 3")] {
+        let text = format!("{declared}; {text}");
+        let [file, pipe] = ["in.csv", "-"].map(|input| sandbox.piped(&[command, "-e", &text, input], rows.as_bytes()));
+        assert_eq!(pipe.stderr, file.stderr.replace("in.csv", "standard input"));
+        assert_eq!(pipe.ok(), file.ok());
+    }
 }
 
 #[test]
