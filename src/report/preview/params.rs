@@ -48,7 +48,8 @@ impl Param {
     }
 
     pub fn json(&self) -> Value {
-        json!({ "name": self.name, "type": self.ty.map_or("list".to_owned(), |ty| ty.to_string()), "value": self.value })
+        let ty = self.ty.map_or("list".to_owned(), |ty| ty.to_string());
+        json!({ "name": self.name, "type": ty, "value": self.value })
     }
 
     /// What the page calls it in a query.

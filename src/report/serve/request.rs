@@ -88,7 +88,7 @@ fn decoded(text: &str) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
-/// A web site can point its own name at 127.0.0.1, and only this header tells. Any port will do, as a tunnel has its own.
+/// A web site can point its own name at 127.0.0.1, and only this header tells. A tunnel may have any port.
 fn is_loopback(host: &[u8]) -> bool {
     let host = String::from_utf8_lossy(host).to_ascii_lowercase();
     let name = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(&*host, |(name, _)| name);
