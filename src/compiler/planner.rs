@@ -42,16 +42,11 @@ pub fn columns(program: &Program, columns: &[usize]) -> Plan {
     Plan { time_order: TimeOrder::Free, sorts: false, ..plan }
 }
 
-/// A plan that only probes a condition, wherever that is not null.
+/// A plan that only probes an expression, wherever that is not null.
 pub fn requirement(program: &Program, condition: &Expr) -> Plan {
     let (options, figures) = (Options::default(), Figures::new());
     let plan = lowered(program, &options, &figures, |lower| Builder::tuple(lower, |b| b.probe_condition(0, condition)));
     Plan { time_order: TimeOrder::Free, ..plan }
-}
-
-/// Whether a condition folds to true, as one made of constants alone does if it holds.
-pub fn always_holds(program: &Program, condition: &Expr) -> bool {
-    Lower::new(program, &Options::default(), &Figures::new(), builtins::kind_of).holds(condition).known() == Some(1)
 }
 
 /// Reads no input. No need depends on the value of a figure, since both arms of a branch are always lowered.

@@ -8,6 +8,8 @@ use crate::compiler::program::{Constant, Expr, Program};
 use crate::data::table::{Column, Word};
 use crate::data::text::quote;
 
+const ITEMS: &str = "reading the items of arrays";
+
 /// It holds the facts and not a hash of them, so that a refusal can give its reason.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Identity {
@@ -37,6 +39,7 @@ impl Identity {
         }
         .with("the seed", options.seed.to_string())
         .with("--only", only.join(","))
+        .with_switch(ITEMS, plan.columns.iter().any(|column| column.location.within().is_some()))
     }
 
     /// Adds something else that must stay the same. An empty value is no setting, so a new one breaks no old state.
@@ -51,6 +54,11 @@ impl Identity {
 
     pub fn has(&self, setting: &str) -> bool {
         self.settings.iter().any(|(name, _)| name == setting)
+    }
+
+    /// Whether any column is inside an array.
+    pub fn has_items(&self) -> bool {
+        self.has(ITEMS)
     }
 
     /// Takes out a setting that the caller judges by itself.

@@ -21,6 +21,8 @@ mod source;
 mod spill;
 #[cfg(feature = "kafka")]
 mod topic;
+#[cfg(feature = "kafka")]
+mod topic_columns;
 mod workers;
 
 pub use compile::{Compiled, Request, compile};

@@ -41,7 +41,7 @@ impl<'a> Source<'a> {
         if job.inputs[0].size().is_none() {
             scenario.expect_well_formed(&job.overrides)?;
         }
-        let source = job.inputs.iter().try_for_each(Origin::find).and_then(|()| Self::at_start(scenario, job));
+        let source = job.inputs.iter().try_for_each(Origin::find).and_then(|()| Self::surveyed(scenario, job));
         let source = source.or_else(|fault| {
             scenario.expect_well_formed(&job.overrides)?;
             Err(Failure::from(fault))
@@ -52,7 +52,7 @@ impl<'a> Source<'a> {
     }
 
     /// Reads files of JSON once ahead, if the sample may lack some of the columns that are asked for.
-    pub fn at_start(scenario: &'a Parsed, job: &'a Job) -> Result<Self, Fault> {
+    fn surveyed(scenario: &'a Parsed, job: &'a Job) -> Result<Self, Fault> {
         let mut source = Self::opened(scenario, job, scenario.for_reader())?;
         // The files of a folder may differ in their keys, and all of those are columns.
         source.declarations.reach.late_keys |= source.reader.downcast().is_some_and(FolderReader::has_late_keys);
@@ -68,6 +68,11 @@ impl<'a> Source<'a> {
                 return Self::opened(scenario, job, Declarations { reach: survey.finish(true), ..source.declarations });
             }
         }
+    }
+
+    /// The same input from its start, with the same columns.
+    pub fn again(&self) -> Result<Self, Fault> {
+        Self::opened(self.scenario, self.job, self.declarations.clone())
     }
 
     fn opened(scenario: &'a Parsed, job: &'a Job, declarations: Declarations) -> Result<Self, Fault> {
@@ -86,9 +91,7 @@ impl<'a> Source<'a> {
 
     #[cfg(feature = "kafka")]
     pub fn of_topic(scenario: &'a Parsed, job: &'a Job, mut topic: Topic) -> Result<Self, Fault> {
-        let mut declarations = scenario.for_reader();
-        declarations.reach.first_items = false;
-        let (kind, reader) = super::messages::open(&mut topic, job, &declarations)?;
+        let (kind, reader, declarations) = super::topic_columns::open(&mut topic, scenario, job)?;
         let (topic, handle) = (Some(Box::new(topic)), InputHandle::default());
         Ok(Self { scenario, job, declarations, kind, reader, topic, handle, size: None, opened: 1, rows: 0 })
     }
@@ -110,7 +113,7 @@ impl<'a> Source<'a> {
     }
 
     pub fn new_chunk(&self) -> Box<dyn Chunk> {
-        self.reader.new_chunk()()
+        self.reader.chunk_to_fill()
     }
 
     /// Refills `chunk`, and gives the position of its first row; nothing at the end. Of a topic it gives the sample.

@@ -45,6 +45,8 @@ type Places = Vec<(i32, i64)>;
 
 /// A sample that needs schemas has them as its last entry, after this mark.
 const SCHEMAS: &[u8] = b"\0pol.schemas";
+/// One of JSON may have the witnesses of a survey there instead, a line for each.
+const WITNESSES: &[u8] = b"\0pol.witnesses";
 
 pub(super) enum Start {
     /// The first offset of each partition.
@@ -72,7 +74,8 @@ impl Topic {
 
     /// Those of the sample.
     pub(super) fn messages(&self) -> impl Iterator<Item = &[u8]> {
-        self.sample[..self.sample.len() - usize::from(self.saved_schemas().is_some())].iter().map(Vec::as_slice)
+        let has_more = self.saved_schemas().or(self.last_entry(WITNESSES)).is_some();
+        self.sample[..self.sample.len() - usize::from(has_more)].iter().map(Vec::as_slice)
     }
 
     /// That of a message of the sample.
@@ -84,7 +87,23 @@ impl Topic {
     }
 
     pub(super) fn saved_schemas(&self) -> Option<&[u8]> {
-        self.sample.last()?.strip_prefix(SCHEMAS).filter(|_| self.sample.len() > self.places.len())
+        self.last_entry(SCHEMAS)
+    }
+
+    fn last_entry(&self, mark: &[u8]) -> Option<&[u8]> {
+        self.sample.last()?.strip_prefix(mark).filter(|_| self.sample.len() > self.places.len())
+    }
+
+    pub(super) fn witnesses(&self) -> Vec<Vec<u8>> {
+        self.last_entry(WITNESSES)
+            .into_iter()
+            .flat_map(|lines| lines.split(|&byte| byte == b'\n'))
+            .map(<[u8]>::to_vec)
+            .collect()
+    }
+
+    pub(super) fn save_witnesses(&mut self, witnesses: &[Vec<u8>]) {
+        self.sample.extend((!witnesses.is_empty()).then(|| [WITNESSES, &witnesses.join(&b'\n')].concat()));
     }
 
     #[cfg(feature = "registry")]

@@ -151,6 +151,13 @@ impl<'a> Checker<'a> {
         stand_in
     }
 
+    /// A column with nothing but nulls in the sample has the type that the scenario implies.
+    pub fn retyped_columns(&self) -> Vec<Column> {
+        let mut retyped = self.columns.all.clone();
+        self.wanted_types.iter().for_each(|(&column, &ty)| retyped[column] = retyped[column].retyped(ty));
+        retyped
+    }
+
     /// Starts another part of the statement in hand.
     pub fn enter(&mut self, place: &str) {
         (self.here.place, self.here.draws) = (place.to_owned(), 0);

@@ -109,10 +109,10 @@ codes! {
         "`count` takes the name of one of the scenario's statements, streams, preparations or steps, as the log writes it, and `set` that of one of its params.",
         "gaps: missing on temp\ntest \"gaps\" {\n  data \"sample.csv\"\n  expect count(gasp) == 5\n}";
     BAD_EXPECTATION = "E0255", "wrong expectation",
-        "An expectation is about the whole run, so it holds no columns, context or functions other than `count`. Among several preparations, a `count` says which one it means.",
+        "An expectation is about the whole run, so a column stands only inside an aggregate such as `every` or `mean`, and nothing draws. Among several preparations, a `count` says which one it means.",
         "test \"warm\" {\n  data \"sample.csv\"\n  expect temp > 20\n}";
     UNMET_EXPECTATION = "E0256", "expectation not met",
-        "`pol test` ran the scenario, and the expectation came out false or null. The message gives each count in it.",
+        "`pol test` ran the scenario, and the expectation came out false or null. The message gives the value of each count and aggregate in it.",
         "";
     UNKNOWN_METHOD = "E0261", "unknown detector, repair or model",
         "`detect` takes a detector, `repair` and `fill` take a repair, and `with` takes a model. `pol doc` lists them.",

@@ -1,7 +1,8 @@
 //! Resolves the columns that a scenario names, and says why one is missing or unfit.
 
 use super::checker::Checker;
-use super::codes;
+use super::message::with_message_advice;
+use super::{OF_INPUT, codes};
 use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::syntax::ast::SchemaEntry;
 use crate::compiler::syntax::{column_source, text_source};
@@ -13,7 +14,12 @@ impl Checker<'_> {
     pub fn find_column(&mut self, name: &str, span: Span) -> Option<usize> {
         let found = match self.item_in_hand(name, span) {
             Some(item) => Some(item.map_err(|fault| self.report(fault)).ok()?),
-            None => self.columns.by_name.find(name).or_else(|| self.assume_item(name)),
+            None => self
+                .columns
+                .by_name
+                .find(name)
+                .or_else(|| self.assume_item(name))
+                .or_else(|| self.assume_message_part(name)),
         };
         let fault = match found {
             Some(found) if self.columns[found].declared || !self.columns.has_schema => return Some(found),
@@ -21,7 +27,7 @@ impl Checker<'_> {
             Some(found) => self.undeclared(name, span, found),
             // The schema's own entry has been reported.
             None if self.declarations.declared().iter().any(|declared| declared.name == name) => return None,
-            None => self.with_item_advice(self.unknown_column(name, span, self.columns.visible()), name),
+            None => self.with_advice(self.unknown_column(name, span, self.columns.visible()), name),
         };
         self.report(fault);
         None
@@ -40,6 +46,10 @@ impl Checker<'_> {
         Some(items)
     }
 
+    fn with_advice(&self, fault: Diagnostic, name: &str) -> Diagnostic {
+        with_message_advice(self.with_item_advice(fault, name.trim_start_matches(OF_INPUT)), name)
+    }
+
     fn undeclared(&self, name: &str, span: Span, column: usize) -> Diagnostic {
         Diagnostic::new(&codes::UNKNOWN_COLUMN, span, format!("the column {} is not in the schema", quote(name)))
             .help(format!("add `{}: {}` to the schema", column_source(name), self.columns[column].ty))
@@ -52,6 +62,8 @@ impl Checker<'_> {
     }
 
     fn unknown_column(&self, name: &str, span: Span, among: impl Iterator<Item = usize> + Clone) -> Diagnostic {
+        let name = name.strip_prefix(OF_INPUT).unwrap_or(name);
+        let among = among.filter(|&index| !self.columns[index].name.starts_with(OF_INPUT));
         let names =
             || among.clone().map(|index| self.columns[index].name.as_str()).filter(|name| !name.trim().is_empty());
         let is_numbered = |other: &&str| {
@@ -93,7 +105,7 @@ impl Checker<'_> {
                     fault.help = Some(format!("the input's columns are {}", listing(names, "and")))
                         .filter(|_| !self.columns.all.is_empty());
                 }
-                self.report(self.with_item_advice(fault, &column.value));
+                self.report(self.with_advice(fault, &column.value));
             }
         }
     }

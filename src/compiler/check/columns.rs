@@ -5,7 +5,9 @@ use std::ops::Index;
 
 use super::Declarations;
 use crate::compiler::diagnostic::Span;
-use crate::data::table::{Column, Declared, Location, Type, goes_with_date, joined_time};
+use crate::data::table::{
+    Column, Declared, Location, MESSAGE_TIMESTAMP, MessagePart, Type, goes_with_date, joined_time,
+};
 use crate::data::text::{listing, nearest, quote};
 use crate::error::Fault;
 
@@ -91,6 +93,9 @@ impl Columns {
         let has_schema = declarations.schema.is_some();
         let open = columns.is_none() && !has_schema;
         let of_schema = |entry: &Declared| {
+            if let Some(part) = MessagePart::named(&entry.name) {
+                return part.column(&entry.name, declarations.declared(), &declarations.zone);
+            }
             let mut column = Column::typed(&entry.name, entry.ty, entry.decimals, &declarations.zone);
             column.declared = true;
             column
@@ -107,13 +112,16 @@ impl Columns {
         })
     }
 
-    /// The columns that may be the event time without a declaration. A partition is one only if no other is.
+    /// The columns that may be the event time without a declaration. A partition is one only if no other is, and
+    /// a message's timestamp only if its value has none.
     pub fn times(&self) -> impl Iterator<Item = usize> {
         let all = self
             .visible()
             .filter(|&index| self.all[index].ty == Type::Time && self.all[index].location == Location::Row);
         let has_others = all.clone().any(|index| !self.all[index].is_partition);
-        all.filter(move |&index| !(has_others && self.all[index].is_partition))
+        let is_stamp = |&index: &usize| self.all[index].location == Location::Message && all.clone().next().is_none();
+        let stamp = self.by_name.find(MESSAGE_TIMESTAMP).filter(is_stamp);
+        all.filter(move |&index| !(has_others && self.all[index].is_partition)).chain(stamp)
     }
 
     /// The expression that gives a column of dates the time of day that another column holds.

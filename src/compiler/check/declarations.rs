@@ -61,6 +61,14 @@ impl Declarations {
         self.schema.as_deref().unwrap_or_default()
     }
 
+    /// For reading what was made of an input whose layout was `detected`.
+    pub fn pinned(&self, detected: InputSettings) -> Self {
+        let after_header = detected.header.map(|header| if let Header::Line(line) = header { line + 1 } else { 1 });
+        let settings =
+            self.settings.or_layout(InputSettings { data_line: detected.data_line.or(after_header), ..detected });
+        Self { settings, schema: self.schema.clone(), zone: self.zone.clone(), ..Self::default() }
+    }
+
     fn zone(&mut self, name: &ast::Name) {
         if let Some(zone) = Zone::named(&name.value) {
             self.zone = zone;

@@ -2,6 +2,7 @@
 
 use super::checker::{Binding, Checker};
 use super::codes;
+use super::message::message_column;
 use super::names::nearest_key;
 use super::types::{a, folded};
 use crate::compiler::diagnostic::{Diagnostic, Span};
@@ -163,6 +164,11 @@ impl Checker<'_> {
             "value" => {
                 let fault = fault("`@value` needs a single column in hand".to_owned());
                 return self.fail(fault.help("use it in a rule on one column, or write `on each` before several"));
+            }
+            _ if let Some(column) = message_column(name) => {
+                let fault = fault(format!("there is no `@{name}`"));
+                return self
+                    .fail(fault.help(format!("that of a topic's message is the column {column}, with the backticks")));
             }
             _ => {
                 let fault = fault(format!("there is no `@{name}`"))

@@ -10,6 +10,11 @@ use crate::data::table::{Type, Word};
 
 impl Checker<'_> {
     pub fn program(&mut self) -> Program {
+        self.program_and(|_| ()).0
+    }
+
+    /// `more` checks what is to see the declarations as a last statement would.
+    pub fn program_and<T>(&mut self, more: impl FnOnce(&mut Self) -> T) -> (Program, T) {
         let items = &self.modules.main().items;
         self.settle_zone(items);
         self.scopes = vec![self.params_of(FileId(0)), Default::default()];
@@ -30,6 +35,7 @@ impl Checker<'_> {
                 _ => {}
             }
         }
+        let more = more(self);
         self.check_awaited();
         if let (Some(order), Some(reordering)) = (order, self.needs.first_reordering) {
             let message = "sorting by time puts late tuples back in their places";
@@ -51,7 +57,7 @@ impl Checker<'_> {
         let local_time = time.as_ref().and_then(|time| self.local_time(time));
         let is_newest_first = self.falling_time().is_some();
         let needs = std::mem::take(&mut self.needs);
-        Program {
+        let program = Program {
             columns: self.columns.all.clone(),
             zone: self.zone.clone(),
             has_declared_zone: declares_zone(items),
@@ -75,7 +81,8 @@ impl Checker<'_> {
             traits: needs.traits,
             preparations,
             experiments,
-        }
+        };
+        (program, more)
     }
 
     /// Gives the `span`, and the place of `order by time`.

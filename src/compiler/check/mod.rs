@@ -1,5 +1,6 @@
 //! Names, imports, defs and types, against the input's columns. Gives a typed program, or all that is wrong.
 
+mod aggregate;
 mod arguments;
 mod checker;
 pub mod codes;
@@ -14,6 +15,7 @@ mod expression;
 mod header;
 mod items;
 mod mentions;
+mod message;
 mod method_call;
 pub mod methods;
 mod modules;
@@ -35,13 +37,14 @@ mod wording;
 
 use std::collections::HashMap;
 
+pub use aggregate::{AGGREGATES, Aggregate, Function, OF_INPUT, POSITION, Question, Table};
 pub use columns::{column_named, column_of_flag, match_schema};
 pub use countable::{Countable, Countables};
 pub use declarations::{Declarations, SETTINGS};
 pub use expression::CONTEXT;
 pub use modules::{LIBRARIES, Modules, ReadFile};
 pub use params::Override;
-pub use test_blocks::{Counts, Expectation, expectation};
+pub use test_blocks::{Counts, Expectation, aggregates, expectation};
 
 use self::checker::Checker;
 use super::diagnostic::{Diagnostic, Sources, Span};
@@ -96,10 +99,7 @@ fn settled<'a>(
         if checker.wanted_types.is_empty() {
             return (program, checker);
         }
-        // A column with nothing but nulls in the sample has the type that the scenario implies.
-        let mut retyped = program.columns;
-        checker.wanted_types.iter().for_each(|(&column, &ty)| retyped[column] = retyped[column].retyped(ty));
-        columns = Some(retyped);
+        columns = Some(checker.retyped_columns());
     }
 }
 

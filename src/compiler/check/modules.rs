@@ -92,19 +92,22 @@ impl Modules {
         Self { sources, files, diagnostics, ..Self::default() }
     }
 
+    /// Some items of the scenario's own file.
+    pub fn only(&self, is_kept: impl Fn(&Item) -> bool) -> Self {
+        let tree = ast::File { items: self.main().items.iter().filter(|item| is_kept(&item.value)).cloned().collect() };
+        let (sources, diagnostics) = (self.sources.clone(), self.diagnostics.clone());
+        Self { sources, files: vec![Module { tree, ..Module::default() }], diagnostics, ..Self::default() }
+    }
+
     /// Without what only pollutes or tests. If a `prepare` block has the name `block`, the others go too.
     pub fn for_cleaning(&self, block: Option<&str>) -> Self {
         use Item::Prepare;
-        let items = || self.main().items.iter();
         let is_chosen = |item: &Item| matches!(item, Prepare(prepare) if Some(prepare.name.value.as_str()) == block);
-        let has_choice = items().any(|item| is_chosen(&item.value));
-        let is_kept = |item: &&ast::Spanned<Item>| match &item.value {
-            Prepare(_) => !has_choice || is_chosen(&item.value),
+        let has_choice = self.main().items.iter().any(|item| is_chosen(&item.value));
+        self.only(|item| match item {
+            Prepare(_) => !has_choice || is_chosen(item),
             other => describes_input(other),
-        };
-        let tree = ast::File { items: items().filter(is_kept).cloned().collect() };
-        let (sources, diagnostics) = (self.sources.clone(), self.diagnostics.clone());
-        Self { sources, files: vec![Module { tree, ..Module::default() }], diagnostics, ..Self::default() }
+        })
     }
 
     /// The source of the declarations that say how the input is read.

@@ -6,7 +6,6 @@ use super::column_lookup::reason_for_text;
 use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::program::Traits;
 use crate::compiler::syntax::column_source;
-use crate::data::table::{Column, Type};
 use crate::data::text::{listing, quote};
 
 impl Checker<'_> {
@@ -76,11 +75,8 @@ impl Checker<'_> {
             EventTime::Candidates(columns) => match columns.as_slice() {
                 &[column] => return self.assume_time(column, span),
                 [] => {
-                    let is_nearly_time = |column: &&Column| {
-                        column.stamps.unknown_zone.is_some()
-                            || column.stray.as_ref().is_some_and(|stray| stray.ty == Type::Time)
-                    };
-                    let reason = self.columns.all.iter().find(is_nearly_time).and_then(reason_for_text);
+                    let reason =
+                        self.columns.all.iter().find(|column| column.is_nearly_time()).and_then(reason_for_text);
                     fault("no column is a time").help(reason.as_deref().unwrap_or(
                         "declare a column's format, as in `schema { t: time(\"unix\") }`, or compute the time, as in `time datetime(year, month, day)`",
                     ))

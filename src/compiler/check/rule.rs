@@ -121,6 +121,7 @@ impl Checker<'_> {
         let mut targets = self.needed_targets(targets, rule)?;
         let has_wildcard = self.wildcards(rule).any(|name| name.is_some());
         self.check_items(builtin.name, matches!(builtin.kind, Kind::Joint(..)), has_wildcard, &targets.columns);
+        self.check_message_parts(builtin.name, &targets.columns);
         self.check_types(builtin, accepts, &mut targets);
         if !matches!(builtin.kind, Kind::Joint(..)) {
             let (guard, pick, parts) = self.parts(rule, &targets, |checker| checker.error_call(builtin, rule));

@@ -2,30 +2,42 @@
 
 use std::collections::HashMap;
 
-use super::checker::Checker;
+use super::checker::{Binding, Checker};
 use super::modules::seen_before;
 use super::names::nearest_key;
-use super::{Countable, Countables, Declarations, Environment, Modules, Override, codes};
+use super::{Aggregate, Countable, Countables, Declarations, Environment, Modules, Override, codes};
 use crate::compiler::diagnostic::{Code, Diagnostic, FileId, Span};
-use crate::compiler::program::{Expr, Program};
-use crate::compiler::syntax::ast::{self, ExprKind, Item, Literal, Test, TestStep};
+use crate::compiler::program::recipe::Preparation;
+use crate::compiler::program::{Expr, Program, Traits};
+use crate::compiler::syntax::ast::{self, ExprKind, Item, Test, TestStep};
 use crate::compiler::syntax::column_source;
 use crate::data::table::Type;
 use crate::data::text::{listing, quote};
 
-/// What `count` reads.
+/// What `count` and the aggregates read.
 #[derive(Clone, Copy)]
 pub struct Counts<'a> {
     pub names: &'a Countables,
     /// `None` before a run.
     pub of: Option<&'a dyn Fn(&Countable) -> u64>,
+    pub preparations: &'a [Preparation],
+    /// The value of each aggregate, at its place; none before a run.
+    pub measured: &'a [Expr],
 }
 
 pub struct Expectation {
-    /// A bool that is made of constants and operators alone.
+    /// A bool that is made of constants, operators and functions alone.
     pub condition: Expr,
-    /// The place and the value of each `count` in it.
-    pub counts: Vec<(Span, u64)>,
+    /// The value of each `count` and each aggregate in it, at its place.
+    pub facts: Vec<Expr>,
+}
+
+/// Those of an `expect` that are well-formed.
+pub fn aggregates(written: &ast::Expr, preparations: &[Preparation]) -> Vec<Aggregate> {
+    match Aggregate::of(written, preparations) {
+        Some(aggregate) => aggregate.into_iter().collect(),
+        None => written.value.operands().into_iter().flat_map(|operand| aggregates(operand, preparations)).collect(),
+    }
 }
 
 /// Puts a run's counts into an `expect`.
@@ -74,7 +86,10 @@ impl Checker<'_> {
                 match &step.value {
                     TestStep::Set { param, .. } => self.check_param_exists(param, &codes::UNKNOWN_IN_TEST),
                     TestStep::Expect(written) if knows_all_steps => {
-                        self.expectation(written, Counts { names, of: None });
+                        self.expectation(
+                            written,
+                            Counts { names, of: None, preparations: &program.preparations, measured: &[] },
+                        );
                     }
                     _ => {}
                 }
@@ -121,34 +136,48 @@ impl Checker<'_> {
         self.scopes = vec![self.params_of(FileId(0))];
         let (mut filled, mut found) = (written.clone(), Vec::new());
         self.fill_in(&mut filled, counts, &mut found);
-        Expectation { condition: self.typed(&filled, Type::Bool, "an expectation"), counts: found }
+        let condition = self.typed(&filled, Type::Bool, "an expectation");
+        if condition.traits.intersects(Traits::BEYOND_TUPLE) {
+            let fault = Diagnostic::new(&codes::BAD_EXPECTATION, written.span, "this draws, or depends on a row");
+            self.report(fault.help("an expectation is about the whole run"));
+        }
+        Expectation { condition, facts: found }
     }
 
-    /// Replaces each `count` by its value, and whatever is at fault by null.
-    fn fill_in(&mut self, expr: &mut ast::Expr, counts: Counts<'_>, found: &mut Vec<(Span, u64)>) {
+    /// Replaces each `count` and each aggregate by a variable with its value, and whatever is at fault by null.
+    fn fill_in(&mut self, expr: &mut ast::Expr, counts: Counts<'_>, found: &mut Vec<Expr>) {
         let span = expr.span;
-        let operands: Vec<&mut ast::Expr> = match &mut expr.value {
-            ExprKind::Literal(_) | ExprKind::Variable(_) => Vec::new(),
-            ExprKind::List(items) => items.iter_mut().collect(),
-            ExprKind::Negate(value) | ExprKind::Not(value) | ExprKind::IsNull { value, .. } => vec![value],
-            ExprKind::Binary { left, right, .. } => vec![left, right],
-            ExprKind::Between { value, low, high, .. } => vec![value, low, high],
-            ExprKind::In { value, list, .. } => vec![value, list],
+        let fact = match &expr.value {
             ExprKind::Call { function, arguments } if function.value == "count" => {
-                let count = self.count(arguments, span, counts).map_err(|fault| self.report(fault)).ok();
-                found.extend(count.map(|count| (span, count)));
-                expr.value = ExprKind::Literal(count.map_or(Literal::Null, |count| Literal::Int(count as i64)));
-                return;
+                self.count(arguments, span, counts).map(|count| Expr::word(Type::Int, count as i64, span))
             }
-            ExprKind::Call { .. } | ExprKind::Column(_) | ExprKind::Context(_) => {
-                let message = format!("{} cannot stand in an expectation", quote(self.sources.text(span)));
-                let fault = Diagnostic::new(&codes::BAD_EXPECTATION, span, message);
-                self.report(fault.help("it may hold `count(name)`, literals, params and operators"));
-                expr.value = ExprKind::Literal(Literal::Null);
-                return;
+            ExprKind::Column(_) | ExprKind::Context(_) => {
+                let text = self.sources.text(span);
+                let message = format!("{} cannot stand in an expectation", quote(text));
+                let help = format!("say which rows are meant, as in every({text} is not null) or max({text}) < 100");
+                Err(Diagnostic::new(&codes::BAD_EXPECTATION, span, message).help(help))
             }
+            _ => match Aggregate::of(expr, counts.preparations) {
+                Some(aggregate) => aggregate.map(|aggregate| self.value_of(&aggregate, counts)),
+                None => {
+                    return expr.value.operands_mut().into_iter().for_each(|part| self.fill_in(part, counts, found));
+                }
+            },
         };
-        operands.into_iter().for_each(|operand| self.fill_in(operand, counts, found));
+        let (fact, name) = (fact.unwrap_or_else(|fault| self.fail(fault)), format!("#{}", found.len()));
+        self.bind(&name, Binding::Value(fact.clone()));
+        found.push(fact);
+        expr.value = ExprKind::Variable(name);
+    }
+
+    /// Before a run, a null of its type.
+    fn value_of(&mut self, aggregate: &Aggregate, counts: Counts<'_>) -> Expr {
+        if let Some(value) = counts.measured.iter().find(|value| value.span == aggregate.span) {
+            return value.clone();
+        }
+        let question = aggregate.check(self.modules, &[], None);
+        let question = question.map_err(|faults| faults.into_iter().for_each(|fault| self.report(fault)));
+        Expr::null(question.map_or(Type::Unknown, |question| question.result_type(aggregate.function)), aggregate.span)
     }
 
     fn count(&self, arguments: &[ast::Argument], call: Span, counts: Counts<'_>) -> Result<u64, Diagnostic> {

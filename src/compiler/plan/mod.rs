@@ -17,7 +17,7 @@ pub use needs::{Need, Needs, Part};
 
 use super::ir::Kernel;
 use super::program::Rule;
-use crate::data::table::{Column, Type};
+use crate::data::table::{Column, Location, Type};
 use crate::runtime::Texts;
 use crate::runtime::random::Site;
 
@@ -212,7 +212,7 @@ impl Plan {
     /// Whether rules may change which fields a row has, or their names or types.
     pub fn drifts(&self) -> bool {
         self.has(|effect| match effect {
-            Effect::Edit { edit, .. } => edit != Edit::Value,
+            Effect::Edit { edit, column } => edit != Edit::Value && self.columns[column].location != Location::Message,
             other => matches!(other, Effect::Add { .. }),
         })
     }

@@ -62,7 +62,7 @@ pub static KEYWORDS: &[Keyword] = &[
     declaration("test", "`test \"title\" { … }` is run by `pol test`.").body(Test),
     word("data", "The test's input: a path, or the rows in triple quotes.").opens(&[Test]),
     word("set", "`set $rate = 20%` gives a param another value in this test.").opens(&[Test]),
-    word("expect", "`expect count(gaps) > 0` must hold after the run.").opens(&[Test]),
+    word("expect", "`expect count(gaps) > 0 and every(temp < 50)` must hold after the run.").opens(&[Test]),
     word("snapshot", "Compares the output and the log with those kept in `snapshots/`.").opens(&[Test]),
     declaration("prepare", "`prepare name { … }` lists the steps by which `pol clean` repairs a stream.").body(Prepare),
     word(

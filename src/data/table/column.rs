@@ -164,6 +164,11 @@ impl Column {
         Self { location, ..self }
     }
 
+    /// Whether it would be a time, but for a stray word or an unknown zone.
+    pub fn is_nearly_time(&self) -> bool {
+        self.stamps.unknown_zone.is_some() || self.stray.as_ref().is_some_and(|stray| stray.ty == Type::Time)
+    }
+
     /// With the type of most of its cells, if a few strays have made text of it.
     pub fn despite_strays(&self) -> Self {
         match (self.stray.as_ref().map(|stray| stray.ty), self.likely_format.clone()) {

@@ -36,6 +36,8 @@ pub struct Reach {
     pub late_keys: bool,
     /// Whether the first items of every array are.
     pub first_items: bool,
+    /// Whether the job needs an event time, even if no rule does.
+    pub event_time: bool,
     /// The rows that showed a survey something new.
     pub witnesses: Arc<[Vec<u8>]>,
     /// Whether that survey has read the whole input.

@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::clock::Windowing;
 use super::keyed::{KeyedStep, Place, Queue};
 use super::{Operation, Row, Setting};
-use crate::data::table::{Type, bits, float};
+use crate::data::table::{Column, Location, Type, bits, float};
 
 pub struct Dedupe<'a> {
     setting: Setting<'a>,
@@ -53,7 +53,10 @@ impl<'a> Dedupe<'a> {
     /// Equal values give equal bytes, however they are spelled. Texts go by their spelling.
     fn describe(&self, row: &Row, content: &mut Vec<u8>) {
         content.clear();
-        for &index in self.setting.columns {
+        // A message that is sent twice has two timestamps, so a whole row is just its value.
+        let is_whole = self.setting.columns.len() == self.setting.all_columns.len();
+        let is_around = |column: &Column| is_whole && column.location == Location::Message;
+        for &index in self.setting.columns.iter().filter(|&&index| !is_around(&self.setting.all_columns[index])) {
             let (column, cell) = (&self.setting.all_columns[index], row.cell(index));
             let (spelling, is_null) = (row.spelling(cell), column.ty.is_null(cell.word));
             let word = match column.ty {
@@ -68,9 +71,11 @@ impl<'a> Dedupe<'a> {
             content.extend((rest.len() as u32).to_le_bytes());
             content.extend_from_slice(rest);
         }
-        if self.setting.columns.len() == self.setting.all_columns.len() {
+        if is_whole {
             // Equal stamps in the two passes of a repeated hour are different times.
-            content.extend(row.time.to_le_bytes());
+            if !self.setting.all_columns.iter().any(|column| is_around(column) && column.ty == Type::Time) {
+                content.extend(row.time.to_le_bytes());
+            }
             // A JSON object may have keys that are no columns.
             if let Some(&rest) = row.cells.get(self.setting.columns.len()) {
                 content.extend_from_slice(row.spelling(rest));

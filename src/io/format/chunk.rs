@@ -51,6 +51,11 @@ pub trait Chunk: CleanCells + Any + Send {
         None
     }
 
+    /// That of the messages' values, if this one adds cells around them. A writer takes it for the whole.
+    fn values(&self) -> Option<&dyn Chunk> {
+        None
+    }
+
     /// That of its file, if the files of the stream may differ in theirs.
     fn file_schema(&self) -> Option<&Arc<FileSchema>> {
         None
@@ -124,7 +129,7 @@ pub trait Chunk: CleanCells + Any + Send {
 
 impl dyn Chunk {
     pub fn downcast<C: Chunk>(&self) -> Option<&C> {
-        (self as &dyn Any).downcast_ref()
+        (self as &dyn Any).downcast_ref().or_else(|| (self.values()? as &dyn Any).downcast_ref())
     }
 
     /// For the reader that made it, and for that reader's own writer.

@@ -15,9 +15,17 @@ pub struct Envelope<'a> {
     pub blanks: &'a [u8],
     /// The line ends after the row.
     pub ending: &'a [u8],
+    /// On the way out, the timestamp that the message came with, if a rule has changed that.
+    #[serde(skip)]
+    pub clean_timestamp: Option<i64>,
 }
 
 impl<'a> Envelope<'a> {
+    /// The one that `bytes` start with.
+    pub fn read(bytes: &'a [u8]) -> Option<Self> {
+        postcard::from_bytes(bytes).ok()
+    }
+
     /// The key of the one that `bytes` start with.
     pub fn key_in(bytes: &[u8]) -> Option<&[u8]> {
         let ((_timestamp, key), _) = postcard::take_from_bytes::<(Option<i64>, _)>(bytes).ok()?;

@@ -37,6 +37,10 @@ pub trait Reader: Any + Send {
 
     fn new_chunk(&self) -> NewChunk;
 
+    fn chunk_to_fill(&self) -> Box<dyn Chunk> {
+        self.new_chunk()()
+    }
+
     /// Goes on with a further input, which must have the same columns.
     fn append(&mut self, input: Input, declarations: &Declarations) -> Result<(), Fault>;
 

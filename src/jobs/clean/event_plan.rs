@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::compiler::plan::{Action, Edit, Effect, Plan};
 use crate::compiler::program::recipe::{Preparation, Repair, Step, StepKind};
 use crate::compiler::program::{Constant, Rule};
-use crate::data::table::{Column, NULL, Type};
+use crate::data::table::{Column, Location, NULL, Type};
 use crate::engine::Batch;
 use crate::engine::pollute::{Diff, Piece, Shape, Touched, Tuple};
 use crate::engine::repair::{Note, Operation, Row, RowStatus};
@@ -28,7 +28,10 @@ fn effects_of(step: &Step, plan: &Plan) -> (&'static str, Vec<Effect>) {
     let edit = |column| Effect::Edit { column, edit: Edit::Value };
     match &step.kind {
         StepKind::Upsample(upsample) => {
-            let stays = |column: &usize| plan.key.contains(column) || plan.columns[*column].is_partition;
+            let stays = |column: &usize| {
+                let is_around = plan.columns[*column].location == Location::Message;
+                plan.key.contains(column) || plan.columns[*column].is_partition || is_around
+            };
             let others = (0..plan.columns.len()).filter(|column| *column != upsample.time && !stays(column));
             // No event has the last effect. It tells the writers that the output has other rows than the input.
             ("add", [upsample.time].into_iter().chain(others).map(edit).chain([Effect::Duplicate]).collect())

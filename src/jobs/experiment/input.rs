@@ -3,10 +3,10 @@
 use hashbrown::HashMap;
 use indicatif::HumanCount;
 
-use crate::compiler::check::{Declarations, Environment, Override};
+use crate::compiler::check::{Environment, Override};
 use crate::compiler::program::Program;
 use crate::compiler::scenario::{Findings, Parsed};
-use crate::data::table::{Column, Header, InputSettings, Word};
+use crate::data::table::{Column, Word};
 use crate::engine::Batch;
 use crate::engine::repair::Row;
 use crate::error::Fault;
@@ -163,14 +163,7 @@ fn load_copy(mut clean: Source<'_>, program: &Program, copy: &Origin) -> Result<
     let mut skipped = clean.new_chunk();
     while read(&mut clean, &mut *skipped)? {}
     let copy = crate::io::format::Input { kind: clean.kind, ..copy.open(&InputHandle::default())? };
-    let declarations = pinned(&clean.scenario.declarations, clean.reader.layout());
+    let declarations = clean.scenario.declarations.pinned(clean.reader.layout());
     clean.reader.append(copy, &declarations)?;
     Ok(load_rows(&mut clean, program, read)?.0)
-}
-
-fn pinned(declared: &Declarations, detected: InputSettings) -> Declarations {
-    let after_header = detected.header.map(|header| if let Header::Line(line) = header { line + 1 } else { 1 });
-    let settings =
-        declared.settings.or_layout(InputSettings { data_line: detected.data_line.or(after_header), ..detected });
-    Declarations { settings, schema: declared.schema.clone(), zone: declared.zone.clone(), ..Declarations::default() }
 }

@@ -24,7 +24,8 @@ use crate::pipeline::{Failure, Job, Observer, Source};
 
 /// Reads the job's inputs once, as `given` declares them, and gives the text of a scenario.
 pub fn scenario(given: &Parsed, job: &Job, observer: &dyn Observer) -> Result<String, Failure> {
-    Ok(page::write(&InputStats::of(Source::open(given, job)?, observer)?))
+    let given = Parsed { modules: given.modules.only(|_| true), declarations: given.declarations.clone() };
+    Ok(page::write(&InputStats::of(Source::open(&given.with_late_keys(), job)?, observer)?))
 }
 
 /// The declarations of a first scenario.

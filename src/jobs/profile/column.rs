@@ -20,8 +20,8 @@ const TOP: usize = 10;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct ColumnStats {
-    name: String,
-    ty: Type,
+    pub name: String,
+    pub ty: Type,
     nulls: u64,
     invalid: u64,
     /// By cell, or by the hash of its identity if it has one.

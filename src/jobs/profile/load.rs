@@ -5,9 +5,9 @@ use super::figures::Broken;
 use super::setup::Setup;
 use super::sketch::{hash, mix};
 use crate::data::number::LARGEST_EXACT;
-use crate::data::table::{Column, NULL, Type, Word, float};
+use crate::data::table::{Column, Location, NULL, Type, Word, float};
 use crate::engine::Batch;
-use crate::io::format::{Chunk, Envelope};
+use crate::io::format::{Chunk, Envelope, LateValue};
 
 /// How many bad rows are shown.
 pub const MOST_BROKEN: usize = 10;
@@ -31,6 +31,7 @@ pub struct Load {
     /// A hash of each row, if there are windows.
     pub fingerprints: Vec<u64>,
     pub broken: Vec<Broken>,
+    pub late: Vec<LateValue>,
     /// Of rows that are messages: their partition, and the broker's stamp of each.
     pub partition: i32,
     stamps: Vec<Word>,
@@ -40,7 +41,7 @@ pub struct Load {
 
 impl Load {
     pub fn decode(&mut self, setup: &Setup, chunk: &mut dyn Chunk, first_position: Word) {
-        let (plan, Self { batch, cells, identities, fingerprints, broken, partition, stamps, .. }) =
+        let (plan, Self { batch, cells, identities, fingerprints, broken, late, partition, stamps, .. }) =
             (&setup.machine.plan, self);
         batch.begin(plan, first_position, chunk.rows());
         chunk.decode(plan, batch);
@@ -48,6 +49,7 @@ impl Load {
         *broken = malformed
             .map(|&bad| Broken { place: chunk.place(bad.row as usize), cause: chunk.malformation(bad) })
             .collect();
+        *late = chunk.late_values(usize::MAX);
         stamps.clear();
         if let Some(envelopes) = chunk.envelopes() {
             let millis = |row| envelopes.get(row).and_then(Envelope::timestamp_in);
@@ -82,7 +84,9 @@ impl Load {
                 (cells[column][row], fingerprints[row]) = (INVALID, mix(fingerprints[row] ^ hash(&text)));
             }
         }
-        for cells in cells.iter().filter(|_| setup.cut.is_some()) {
+        // A message that is sent twice has two timestamps.
+        let in_value = cells.iter().zip(&plan.columns).filter(|(_, column)| column.location != Location::Message);
+        for (cells, _) in in_value.filter(|_| setup.cut.is_some()) {
             fingerprints.iter_mut().zip(cells).for_each(|(print, &cell)| *print = mix(*print ^ cell as u64));
         }
     }

@@ -9,6 +9,7 @@ mod figures;
 mod guessed_key;
 #[allow(clippy::disallowed_types)]
 mod history;
+mod late;
 mod load;
 mod operator;
 mod options;

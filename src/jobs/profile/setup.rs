@@ -33,7 +33,9 @@ pub struct Setup {
 pub fn with_rules(scenario: &Parsed, options: &Options) -> Parsed {
     let modules = scenario.modules.with_conditions("--rule", &options.rules);
     let mut scenario = Parsed { declarations: Declarations::of(modules.main()), modules }.with_late_keys();
+    let by_time = options.cut().is_ok_and(|cut| cut.is_some_and(|cut| cut.by_time));
     scenario.declarations.reach.first_items = true;
+    scenario.declarations.reach.event_time = by_time || options.late.is_some() || options.arrival.is_some();
     scenario
 }
 

@@ -10,6 +10,7 @@ use super::column::ColumnStats;
 use super::drift::{Drift, Observed};
 use super::figures::Profile;
 use super::history::Windows;
+use super::late::LateColumns;
 use super::load::Load;
 use super::operator::{Measure, ProfileState, Totals};
 use super::setup::Setup;
@@ -39,6 +40,8 @@ struct Shared {
     drift: Mutex<Drift>,
     /// Each has the stats of some neighbouring columns.
     lanes: Vec<Ordered<Vec<ColumnStats>>>,
+    /// The last lane.
+    late: Ordered<LateColumns>,
 }
 
 impl<'a, 'b> ProfileSink<'a, 'b> {
@@ -52,8 +55,9 @@ impl<'a, 'b> ProfileSink<'a, 'b> {
         let lane =
             |some: &[_]| Ordered::new(some.iter().map(|column| ColumnStats::new(column, columns.len())).collect());
         let lanes = columns.chunks(columns.len().div_ceil(MOST_LANES).max(1)).map(lane).collect();
+        let late = Ordered::new(LateColumns::new(&setup.zone));
         let shared =
-            Arc::new(Shared { inputs, totals: Ordered::new(Totals::default()), drift: Mutex::default(), lanes });
+            Arc::new(Shared { inputs, totals: Ordered::new(Totals::default()), drift: Mutex::default(), lanes, late });
         Self { shared, windows, columns, live_observer, totals: Totals::default() }
     }
 
@@ -64,7 +68,7 @@ impl<'a, 'b> ProfileSink<'a, 'b> {
     }
 
     fn figures(&self, seen: &mut u64, is_complete: bool) -> Option<Profile> {
-        let Shared { inputs, totals, drift, lanes } = &*self.shared;
+        let Shared { inputs, totals, drift, lanes, late } = &*self.shared;
         let entrance = totals.lock();
         if std::mem::replace(seen, totals.serving()) == *seen {
             return None;
@@ -75,6 +79,7 @@ impl<'a, 'b> ProfileSink<'a, 'b> {
             profile.columns.extend(lane.wait(*seen).ok()?.iter().map(ColumnStats::figures));
         }
         profile.schema_changes = lock(drift).changes(self.columns, &profile.columns, is_complete);
+        profile.columns.extend(late.wait(*seen).ok()?.figures(rows - bad_rows));
         Some(profile)
     }
 }
@@ -112,6 +117,9 @@ impl Sink<Measure<'_, '_>> for ProfileSink<'_, '_> {
             }
             lane.pass(stats);
         }
+        let mut late = self.shared.late.wait(ticket)?;
+        late.add(&load.late);
+        self.shared.late.pass(late);
         Ok(())
     }
 }
@@ -127,15 +135,23 @@ impl SharedSink<Measure<'_, '_>> for ProfileSink<'_, '_> {
     fn cancel(&self) {
         // The lanes go first, as a snapshot may hold the entrance while it waits for them.
         self.shared.lanes.iter().for_each(Ordered::cancel);
+        self.shared.late.cancel();
         self.shared.totals.cancel();
     }
 
     fn save(&self) -> Self::Saved {
-        self.shared.lanes.iter().map(|lane| lane.lock().clone()).collect()
+        self.shared
+            .lanes
+            .iter()
+            .map(|lane| lane.lock().clone())
+            .chain([self.shared.late.lock().stats.clone()])
+            .collect()
     }
 
     fn restore(&mut self, saved: Self::Saved, _: &dyn Reader, _: &str) -> Result<(), Fault> {
-        self.shared.lanes.iter().zip(saved).for_each(|(lane, stats)| *lane.lock() = stats);
+        let mut saved = saved.into_iter();
+        self.shared.lanes.iter().zip(&mut saved).for_each(|(lane, stats)| *lane.lock() = stats);
+        self.shared.late.lock().restore(saved.next().unwrap_or_default());
         lock(self.windows).replay()
     }
 

@@ -4,22 +4,32 @@
 //! snapshots that failed go out.
 
 mod discover;
+pub mod junit;
+mod measure;
 mod prepared;
 mod snapshot;
+mod tables;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub use discover::{is_scenario, scenarios_in};
 
+use self::measure::{Measured, evaluate, is_true, measure};
 use self::prepared::Prepared;
 use self::snapshot::Snapshot;
+use self::tables::Tables;
 use super::pollute;
-use crate::compiler::check::{self, Countable, Countables, Counts, Environment, Expectation, Override, codes};
+use crate::compiler::check::{
+    self, Countable, Countables, Counts, Environment, Expectation, OF_INPUT, Override, codes,
+};
 use crate::compiler::diagnostic::{Diagnostic, Sources};
-use crate::compiler::planner;
+use crate::compiler::program::Expr;
 use crate::compiler::scenario::{Findings, Parsed};
 use crate::compiler::syntax::ast::{self, Test, TestStep};
-use crate::data::text::listing;
+use crate::compiler::syntax::text_source;
+use crate::data::table::Type;
+use crate::data::text::{listing, truncated};
+use crate::data::time::Zone;
 use crate::io::bytes::InputHandle;
 use crate::io::connector::Origin;
 use crate::io::format::Kind;
@@ -29,6 +39,8 @@ use crate::pipeline::{Failure, Job};
 pub struct Outcome {
     /// Empty if the test passed.
     pub failures: Vec<Failure>,
+    /// Whether it could not be run at all.
+    pub is_error: bool,
     /// What there is to say of its snapshot.
     pub note: Option<&'static str>,
 }
@@ -41,9 +53,22 @@ pub fn common_faults(scenario: &Parsed) -> Option<Findings> {
     (!has_tests || scenario.is_malformed() || findings.diagnostics.iter().any(is_in_a_test)).then_some(findings)
 }
 
+/// The imports of the scenario at `path`, and the data of its tests.
+pub fn files_read(scenario: &Parsed, path: &Path) -> Vec<PathBuf> {
+    let data = scenario.modules.tests().flat_map(|test| &test.steps).filter_map(|step| match &step.value {
+        TestStep::DataFile(name) => Some(path.with_file_name("").join(&name.value)),
+        _ => None,
+    });
+    data.chain(scenario.modules.paths.iter().cloned()).collect()
+}
+
 /// Runs one test of the scenario at `path`. With `update`, its snapshot is written in place of being compared.
 pub fn run(scenario: &Parsed, path: &Path, test: &Test, update: bool) -> Outcome {
-    attempt(scenario, path, test, update).unwrap_or_else(|failure| Outcome { failures: vec![failure], note: None })
+    attempt(scenario, path, test, update).unwrap_or_else(|failure| Outcome {
+        failures: vec![failure],
+        is_error: true,
+        note: None,
+    })
 }
 
 fn attempt(scenario: &Parsed, path: &Path, test: &Test, update: bool) -> Result<Outcome, Failure> {
@@ -58,12 +83,13 @@ fn attempt(scenario: &Parsed, path: &Path, test: &Test, update: bool) -> Result<
             prepared.get(*preparation).map_or(0, |cleaned| cleaned.counts[steps.clone()].iter().sum())
         }
     };
-    let counts = Counts { names: &names, of: Some(&count) };
+    let counts = Counts { names: &names, of: Some(&count), preparations: &prepared.preparations, measured: &[] };
+    let tables = Tables::new((scenario, &job), &product, &prepared, columns_in(test, counts));
     let mut outcome = Outcome::default();
     for step in &test.steps {
         match &step.value {
             TestStep::Expect(written) => {
-                outcome.failures.extend(expect(scenario, &job, written, counts).err().map(Failure::from));
+                outcome.failures.extend(expect((scenario, &job), written, counts, &tables).err());
             }
             TestStep::Snapshot => {
                 let snapshot = Snapshot::new(path, &test.title.value, &product, &prepared);
@@ -103,27 +129,58 @@ fn job(path: &Path, test: &Test) -> Result<Job, Failure> {
     Ok(job)
 }
 
-fn expect(scenario: &Parsed, job: &Job, written: &ast::Expr, counts: Counts<'_>) -> Result<(), Findings> {
-    let sources = &scenario.modules.sources;
-    let findings = |diagnostics| Findings { diagnostics, sources: sources.clone() };
-    let expectation = check::expectation(&scenario.modules, &scenario.declarations, &job.overrides, written, counts)
-        .map_err(findings)?;
-    // Constants need nothing of the program around them, so an empty one serves.
-    let (empty, _) = Parsed::new(Path::new(""), "").check(Environment::default())?;
-    if planner::always_holds(&empty, &expectation.condition) {
-        return Ok(());
-    }
-    Err(findings(vec![Diagnostic::new(&codes::UNMET_EXPECTATION, written.span, unmet(&expectation, sources))]))
+/// The columns that a test's expectations name.
+fn columns_in(test: &Test, counts: Counts<'_>) -> Vec<String> {
+    let written =
+        test.steps.iter().filter_map(|step| if let TestStep::Expect(it) = &step.value { Some(it) } else { None });
+    let aggregates = written.flat_map(|written| check::aggregates(written, counts.preparations));
+    aggregates.flat_map(|it| it.names()).map(|name| name.trim_start_matches(OF_INPUT).trim().to_owned()).collect()
 }
 
-fn unmet(expectation: &Expectation, sources: &Sources) -> String {
+fn expect(
+    (scenario, job): (&Parsed, &Job),
+    written: &ast::Expr,
+    counts: Counts<'_>,
+    tables: &Tables<'_>,
+) -> Result<(), Failure> {
+    let sources = &scenario.modules.sources;
+    let findings = |diagnostics| Findings { diagnostics, sources: sources.clone() };
+    let aggregates = check::aggregates(written, counts.preparations);
+    let measured: Vec<_> =
+        aggregates.iter().map(|it| measure(it, tables, (scenario, job))).collect::<Result<_, _>>()?;
+    let values: Vec<_> = measured.iter().map(|measured| measured.value.clone()).collect();
+    let counts = Counts { measured: &values, ..counts };
+    let expectation = check::expectation(&scenario.modules, &scenario.declarations, &job.overrides, written, counts)
+        .map_err(findings)?;
+    // Constants need nothing of the program around them but its zone, so an empty one serves.
+    let (mut empty, _) = Parsed::new(Path::new(""), "").check(Environment::default())?;
+    empty.zone = scenario.declarations.zone.clone();
+    if is_true(&evaluate(&empty, &expectation.condition, 1, |_, _, _| None)?[0]) {
+        return Ok(());
+    }
+    let message = unmet(&expectation, &measured, sources, &empty.zone);
+    Err(findings(vec![Diagnostic::new(&codes::UNMET_EXPECTATION, written.span, message)]).into())
+}
+
+fn unmet(expectation: &Expectation, measured: &[Measured], sources: &Sources, zone: &Zone) -> String {
     let mut facts = Vec::new();
-    for &(span, count) in &expectation.counts {
-        let fact = format!("{} is {count}", sources.text(span));
+    for value in &expectation.facts {
+        let exception = measured.iter().find(|it| it.value.span == value.span).and_then(|it| it.exception);
+        let place = exception.map(|row| format!(", first in row {row}")).unwrap_or_default();
+        let fact = format!("{} is {}{place}", sources.text(value.span), shown(value, zone));
         if !facts.contains(&fact) {
             facts.push(fact);
         }
     }
     let separator = if facts.is_empty() { "" } else { ": " };
     format!("this does not hold{separator}{}", listing(facts, "and"))
+}
+
+/// A constant as a scenario would write it.
+fn shown(value: &Expr, zone: &Zone) -> String {
+    match pollute::param(value, zone) {
+        serde_json::Value::String(text) if value.ty == Type::Text => text_source(&truncated(&text, 60)),
+        serde_json::Value::String(text) => text,
+        other => other.to_string().trim_end_matches(".0").to_owned(),
+    }
 }

@@ -84,7 +84,7 @@ pub fn score(request: &Request) -> Result<Score, Failure> {
     let data = data.transpose()?;
     let key = Key::new(request.key.as_deref(), &episodes, data.as_ref().filter(|_| grades_detector));
     let is_needed = |name: &str| request.repaired.is_some() || key.may_use(name);
-    let data = data.map(|data| Table::read(&data, is_needed)).transpose()?;
+    let data = data.map(|data| Table::with_columns(&data, &truth.columns, is_needed)).transpose()?;
     data.iter().try_for_each(|data| fit::log_fits_data(&request.log.name(), &truth, data))?;
 
     let mut length = data.as_ref().map(|data| data.rows);
@@ -116,7 +116,12 @@ pub fn score(request: &Request) -> Result<Score, Failure> {
     let repairs = request.repaired.as_ref().map(|repaired| {
         let fault = || Fault::new("a repair is graded against the polluted output").help("name it with --data");
         let data = data.as_ref().ok_or_else(|| fault().in_usage())?;
-        Ok::<_, Failure>(repaired::grade(&truth, data, &Table::read(repaired, |_| true)?, &request.by)?)
+        Ok::<_, Failure>(repaired::grade(
+            &truth,
+            data,
+            &Table::with_columns(repaired, &truth.columns, |_| true)?,
+            &request.by,
+        )?)
     });
     let (repairs, Truth { drops, rules, .. }) = (repairs.transpose()?, truth);
     Ok(Score { findings, ranking, repairs, key: key_names, drops, warnings, rules })

@@ -1,6 +1,7 @@
 //! Some columns of a table in any format, held as their cells' texts. Each cell is read by itself, so no type that
 //! the first rows suggest can refuse a later one.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::measures::Value;
@@ -33,12 +34,25 @@ pub struct Cells {
 
 impl Table {
     pub fn read(origin: &Origin, is_wanted: impl Fn(&str) -> bool) -> Result<Self, Failure> {
-        let (scenario, job) = (Parsed::new(Path::new(""), "time null"), Job::on(vec![origin.clone()]));
+        Self::with_columns(origin, &BTreeSet::new(), is_wanted)
+    }
+
+    /// With those of the `logged` columns that JSON has only when asked: late keys, and items in place of their arrays.
+    pub fn with_columns(
+        origin: &Origin,
+        logged: &BTreeSet<String>,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Result<Self, Failure> {
+        let (mut scenario, job) = (Parsed::new(Path::new(""), "time null"), Job::on(vec![origin.clone()]));
+        scenario.declarations.reach.names.extend(logged.iter().cloned());
         let mut source = Source::open(&scenario, &job)?;
         let plan = planner::columns(&scenario.check(source.environment(source.kind))?.0, &[]);
         source.reader.prepare(&plan, Demand::Everything, 1);
         let names: Vec<_> = plan.columns.iter().map(|column| column.name.trim().to_owned()).collect();
-        let wanted: Vec<_> = (0..names.len()).filter(|&index| is_wanted(&names[index])).collect();
+        let arrays: BTreeSet<_> = plan.columns.iter().filter_map(|column| column.location.within()).collect();
+        let is_told_by_items = |index: &usize| arrays.contains(index) && !logged.contains(&names[*index]);
+        let wanted: Vec<_> =
+            (0..names.len()).filter(|index| is_wanted(&names[*index]) && !is_told_by_items(index)).collect();
         let empty = |&index: &usize| {
             let (name, column) = (names[index].clone(), plan.columns[index].despite_strays());
             Cells { name, column, text: Vec::new(), ends: Vec::new() }

@@ -30,7 +30,7 @@ impl Source<'_> {
 
     /// Reads the input from its start, and leaves this source where it is.
     pub fn first_pass(&self, machine: &Machine, sink: FigureSink<'_>, observer: &dyn Observer) -> Result<(), Fault> {
-        let mut again = Source::at_start(self.scenario, self.job)?;
+        let mut again = self.again()?;
         again.reader.prepare(&machine.plan, Demand::UsedColumns, self.job.threads);
         threads::run(again, &Pollute::new(machine, self.job.on_bad_row), sink, observer)
     }

@@ -5,6 +5,7 @@ use super::log::Log;
 use super::mask::Mask;
 use super::portions::Portions;
 use crate::compiler::plan::Plan;
+use crate::data::table::Location;
 use crate::data::text::quote;
 use crate::data::time::Zone;
 use crate::error::Fault;
@@ -63,6 +64,7 @@ impl Writers {
     pub fn new(source: &mut Source<'_>, plan: &Plan, outlets: &Outlets, has_same_rows: bool) -> Result<Self, Fault> {
         let to = outlets.format(source.job, source.kind);
         check_messages(source, to)?;
+        check_parts(plan, outlets)?;
         let is_alike = has_same_rows && to == source.kind && outlets.clean.is_none() && !plan.drifts();
         source.reader.prepare(plan, if is_alike { Demand::SameRows } else { Demand::Everything }, source.job.threads);
         let threads = source.job.threads;
@@ -117,6 +119,15 @@ impl Writers {
             stamper,
         })
     }
+}
+
+fn check_parts(plan: &Plan, outlets: &Outlets) -> Result<(), Fault> {
+    let mut edited = plan.edited().into_iter().map(|column| &plan.columns[column]);
+    let part = edited.find(|column| column.location == Location::Message && outlets.data.producer().is_none());
+    part.map_or(Ok(()), |part| {
+        let fault = Fault::new(format!("the scenario changes {}, and the output is no topic", quote(&part.name)));
+        Err(fault.help("only a message has a place for it, so write to kafka://HOST:PORT/TOPIC"))
+    })
 }
 
 /// Binary messages are only ever changed, and have no place for further columns.

@@ -6,16 +6,20 @@ use std::path::Path;
 use std::rc::Rc;
 
 use super::text::bytes;
+use crate::compiler::check::Declarations;
 use crate::compiler::diagnostic::FileId;
 use crate::compiler::scenario::Parsed;
 use crate::compiler::syntax::ast::{Item, Spanned, TestStep};
 use crate::compiler::syntax::{TokenKind, tokens};
-use crate::data::table::Column;
+use crate::data::table::{Column, ItemPath, MessagePart};
 use crate::error::Fault;
 use crate::io::connector::Origin;
 use crate::pipeline::{Failure, Job, Source};
 
 const DIRECTIVE: &str = "pol-input:";
+/// An editor cannot wait for a larger file to be read to its end, so `[*]` then reaches a fixed count of items.
+const MOST_SURVEYED: u64 = 64 << 20;
+const SOME_ITEMS: usize = 16;
 
 pub struct Sample {
     /// All that the columns depend on.
@@ -60,16 +64,32 @@ impl SampleSource {
             |item: &&Spanned<Item>| matches!(item.value, Item::Schema(_) | Item::Input(_) | Item::Zone(_));
         let items = scenario.modules.main().items.iter().filter(shapes_columns);
         let declarations = items.map(|item| scenario.modules.sources.text(item.span));
-        let fingerprint = format!("{:?}", (&self.origin, stamp, Vec::from_iter(declarations), scenario.is_malformed()));
+        let mut names = scenario.modules.mentions().names;
+        names.retain(|name| ItemPath::parse(name).is_some() || MessagePart::named(name).is_some());
+        let declarations = Vec::from_iter(declarations);
+        let fingerprint = format!("{:?}", (&self.origin, stamp, declarations, &names, scenario.is_malformed()));
         earlier.filter(|earlier| earlier.fingerprint == fingerprint).unwrap_or_else(|| {
-            Rc::new(Sample { fingerprint, columns: file.and_then(|_| columns(scenario, &self.origin)) })
+            Rc::new(Sample { fingerprint, columns: file.and_then(|_| columns(scenario, &self.origin, &names)) })
         })
     }
 }
 
-fn columns(scenario: &Parsed, origin: &Origin) -> Result<Vec<Column>, Fault> {
-    let job = Job::on(vec![origin.clone()]);
-    Source::open(scenario, &job).map(|source| source.reader.columns().to_vec()).map_err(|failure| match failure {
+/// `names` are those that are columns only when they are asked for.
+fn columns(scenario: &Parsed, origin: &Origin, names: &[String]) -> Result<Vec<Column>, Fault> {
+    let (job, mut declarations) = (Job::on(vec![origin.clone()]), scenario.declarations.clone());
+    let (parts, items): (Vec<_>, Vec<_>) = names.iter().cloned().partition(|name| MessagePart::named(name).is_some());
+    let is_small = origin.size().is_some_and(|size| size <= MOST_SURVEYED);
+    (declarations.reach.names, declarations.reach.late_keys) = (items, is_small);
+    declarations.settings.items = declarations.settings.items.or((!is_small).then_some(SOME_ITEMS));
+    let reading = Parsed { modules: scenario.modules.only(|_| false), declarations };
+    // The sample may be a copy of the topic that the scenario is for.
+    let with_parts = |source: Source<'_>| {
+        let (own, Declarations { zone, .. }) = (source.reader.columns(), &scenario.declarations);
+        let lacking = parts.iter().filter(|&name| own.iter().all(|column| column.name != *name));
+        let part = |name: &String| Some(MessagePart::named(name)?.column(name, scenario.declarations.declared(), zone));
+        own.iter().cloned().chain(lacking.filter_map(part)).collect()
+    };
+    Source::open(&reading, &job).map(with_parts).map_err(|failure| match failure {
         Failure::Fault(fault) => fault,
         Failure::Scenario(_) => Fault::new(format!("cannot read {} as the scenario stands", origin.name())),
     })

@@ -147,6 +147,22 @@ fn a_profile_has_the_items_that_all_arrays_have() {
 }
 
 #[test]
+fn a_repair_of_items_is_scored() {
+    let sandbox = Sandbox::with(&[("in.jsonl", &fleet(70))]);
+    sandbox
+        .pol(&["run", "-e", "missing on `h[*].rssi` when n > 34", "in.jsonl", "-o", "out.jsonl", "--log", "log.csv"])
+        .ok();
+    let flags = ["score", "--log", "log.csv", "--data", "out.jsonl", "--repaired", "in.jsonl", "--format", "json"];
+    let score: Value = sandbox.pol(&flags).ok().parse().unwrap();
+    let (repairs, changed) = (&score["repair"], sandbox.read("log.csv").lines().count() - 1);
+    assert_eq!(
+        [&repairs["changed"], &repairs["restored"], &repairs["harmed"]],
+        [&json!(changed), &json!(1.0), &json!(0.0)],
+        "{score}"
+    );
+}
+
+#[test]
 #[ignore = "needs POL_DATA"]
 fn real_uplinks_change_only_in_their_hotspots() {
     let data = std::env::var_os("POL_DATA").expect("POL_DATA names the folder of real data");

@@ -43,10 +43,19 @@ fn a_pipe_names_the_key_that_all_cannot_reach() {
 }
 
 #[test]
-fn a_profile_has_late_keys() {
+fn a_profile_has_late_keys_from_a_file_or_a_pipe() {
     let sandbox = Sandbox::with(&[("in.jsonl", &with_battery())]);
-    let profile: Value = sandbox.pol(&["profile", "in.jsonl", "--format", "json"]).ok().parse().unwrap();
-    let [_, volts] = &profile["columns"].as_array().unwrap()[..] else { panic!("{profile}") };
-    let figures = ["name", "count", "nulls", "mean"].map(|figure| volts[figure].clone());
-    assert_eq!(figures, [json!("power.volts"), json!(2500), json!(1000), json!(3.5)]);
+    let piped = sandbox.piped(&["profile", "--format", "jsonl"], with_battery().as_bytes());
+    for outcome in [sandbox.pol(&["profile", "in.jsonl", "--format", "jsonl"]), piped] {
+        let profile: Value = outcome.ok().lines().last().unwrap().parse().unwrap();
+        let [_, volts] = &profile["columns"].as_array().unwrap()[..] else { panic!("{profile}") };
+        let figures = ["name", "count", "nulls", "mean"].map(|figure| volts[figure].clone());
+        assert_eq!(figures, [json!("power.volts"), json!(2500), json!(1000), json!(3.5)]);
+    }
+}
+
+#[test]
+fn init_declares_late_keys() {
+    let scenario = Sandbox::with(&[("in.jsonl", &with_battery())]).pol(&["init", "in.jsonl"]).ok();
+    assert!(scenario.contains("`power.volts`: float(1)"), "{scenario}");
 }

@@ -1,6 +1,7 @@
 //! One module for each command that works on data.
 
 mod clean;
+mod expectations;
 mod experiment;
 mod init;
 mod learn;

@@ -275,6 +275,18 @@ impl ExprKind {
             ExprKind::In { value, list, .. } => vec![value, list],
         }
     }
+
+    pub fn operands_mut(&mut self) -> Vec<&mut Expr> {
+        match self {
+            ExprKind::Literal(_) | ExprKind::Column(_) | ExprKind::Variable(_) | ExprKind::Context(_) => Vec::new(),
+            ExprKind::List(items) => items.iter_mut().collect(),
+            ExprKind::Call { arguments, .. } => arguments.iter_mut().map(|argument| &mut argument.value).collect(),
+            ExprKind::Negate(value) | ExprKind::Not(value) | ExprKind::IsNull { value, .. } => vec![value],
+            ExprKind::Binary { left, right, .. } => vec![left, right],
+            ExprKind::Between { value, low, high, .. } => vec![value, low, high],
+            ExprKind::In { value, list, .. } => vec![value, list],
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

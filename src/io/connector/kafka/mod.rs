@@ -6,6 +6,7 @@ mod client;
 mod closing;
 mod consumer;
 mod limits;
+mod look_ahead;
 mod producer;
 mod sample;
 mod settings;

@@ -142,7 +142,11 @@ impl MessageSink for KafkaProducer {
     fn send(&self, envelope: &Envelope<'_>, value: Option<&[u8]>) -> Result<(), Fault> {
         self.compress_if_needed(envelope, value)?;
         let (digits, old_digits) = (&mut itoa::Buffer::new(), &mut itoa::Buffer::new());
-        let renewed = self.renewed(envelope.timestamp);
+        // Whether it is too old depends on its clean timestamp, and a rule's change is kept as a shift.
+        let clean = envelope.clean_timestamp.or(envelope.timestamp);
+        let shifted = |now: i64| Some(now.saturating_add(envelope.timestamp.filter(|&own| own > 0)? - clean?).max(1));
+        let renewed =
+            self.renewed(clean).and_then(|now| if clean == envelope.timestamp { Some(now) } else { shifted(now) });
         // An earlier run may have put a still older one there.
         let is_noted = || envelope.headers.iter().any(|(name, _)| *name == OLD_TIMESTAMP);
         let old = renewed.and(envelope.timestamp).filter(|_| !is_noted());

@@ -6,7 +6,7 @@ use super::row::{RowDrift, Rules, touch};
 use super::sink::DriftSink;
 use crate::compiler::plan::{Edit, Effect, Plan};
 use crate::data::encoding::Encoding;
-use crate::data::table::Type;
+use crate::data::table::{Location, Type};
 use crate::data::text::quote;
 use crate::engine::pollute::{Diff, Piece, Shape, Touched};
 use crate::error::Fault;
@@ -36,8 +36,10 @@ struct DriftWriter {
 /// The writer itself, if it can do all that the plan asks.
 pub fn with_drift(inner: Box<dyn Writer>, plan: &Plan, ids: Ids, framing: Framing) -> Result<Box<dyn Writer>, Fault> {
     let outline = inner.outline();
-    let edits =
-        |wanted: fn(Edit) -> bool| plan.has(|effect| matches!(effect, Effect::Edit { edit, .. } if wanted(edit)));
+    let edits = |wanted: fn(Edit) -> bool| {
+        let is_of_value = |column: usize| plan.columns[column].location != Location::Message;
+        plan.has(|effect| matches!(effect, Effect::Edit { column, edit } if wanted(edit) && is_of_value(column)))
+    };
     let is_objects = matches!(outline, Outline::Objects { .. });
     if !plan.drifts()
         || matches!(outline, Outline::Checked)
@@ -48,7 +50,7 @@ pub fn with_drift(inner: Box<dyn Writer>, plan: &Plan, ids: Ids, framing: Framin
     if let Some(taken) = plan.added.iter().find(|field| ids.names().contains(&field.name.as_str())) {
         return Err(Fault::new(format!("`add` and --ids would both write {}", quote(&taken.name))).in_usage());
     }
-    let in_array = |effect| matches!(effect, Effect::Edit { column, edit } if edit != Edit::Value && !plan.columns[column].location.is_in_row());
+    let in_array = |effect| matches!(effect, Effect::Edit { column, edit } if edit != Edit::Value && plan.columns[column].location.within().is_some());
     let refusal = match outline {
         Outline::Fixed => "these rows are written under a schema that cannot change",
         Outline::Delimited(_) if framing == Framing::Messages && edits(|edit| edit == Edit::Rename) => {

@@ -29,6 +29,7 @@ mod tests;
 mod value;
 mod walk;
 
+pub use late::MOST_LATE_KEYS;
 pub use members::{append_member, has_member};
 pub use outside::span;
 #[cfg(feature = "avro")]

@@ -98,6 +98,10 @@ impl Survey {
         Some(survey).filter(Self::goes_on)
     }
 
+    pub fn seeks_keys(&self) -> bool {
+        self.seeks_keys
+    }
+
     fn goes_on(&self) -> bool {
         self.seeks_keys || !self.sought.is_empty()
     }

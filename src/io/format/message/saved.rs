@@ -28,7 +28,7 @@ impl SavedChunk {
             Self::Raw(message) => return Ok(Box::new(message)),
             Self::Rows { text, envelopes } => (text, envelopes),
         };
-        let mut chunk = reader.new_chunk()();
+        let mut chunk = reader.chunk_to_fill();
         envelopes.name = name.into();
         let reader = reader.of_messages().expect("only messages are saved");
         reader.fetch(&text).map_err(|(row, fault)| fault.at(&envelopes.place(row).unwrap_or_default()))?;

@@ -5,23 +5,28 @@
 
 use std::sync::Arc;
 
-use super::RawMessage;
+use super::{RawMessage, parts};
 use crate::compiler::check::column_of_flag;
 use crate::compiler::plan::Plan;
-use crate::data::table::Column;
-use crate::engine::pollute::Diff;
+use crate::data::table::{Column, Location, MessagePart};
+use crate::engine::pollute::{Diff, Touched};
 use crate::error::Fault;
 use crate::io::format::{ByteSink, Chunk, Envelope, Kind, MessageSink, Outlet, Portion, Stamper, Writer, split_ending};
 
 /// In a length: the value is no row, and is sent as it is.
 const VERBATIM: u32 = 1 << 31;
+/// In a length: a rule has changed the timestamp, and the clean one comes before the value.
+const RESTAMPED: u32 = 1 << 30;
 const TOMBSTONE: u32 = u32::MAX;
 
 pub struct Packer {
     lines: Box<dyn Writer>,
     sink: RowSink,
     key: Option<(usize, Column)>,
+    /// For each column, the part of a message that it is.
+    parts: Arc<[Option<MessagePart>]>,
     cell: Vec<u8>,
+    fault: Option<Fault>,
 }
 
 impl Packer {
@@ -35,13 +40,32 @@ impl Packer {
     ) -> Result<Self, Fault> {
         let key = key.map(|name| column_of_flag("--key", name, &plan.columns)).transpose()?;
         let sink = RowSink { producer: producer.clone(), kind, stamper, value: Vec::new() };
-        Ok(Self { lines, sink, key: key.map(|index| (index, plan.columns[index].clone())), cell: Vec::new() })
+        let part = |column: &Column| MessagePart::named(&column.name).filter(|_| column.location == Location::Message);
+        let (key, parts) =
+            (key.map(|index| (index, plan.columns[index].clone())), plan.columns.iter().map(part).collect());
+        Ok(Self { lines, sink, key, parts, cell: Vec::new(), fault: None })
+    }
+
+    /// Writes an envelope whose `cells` have changed, and gives its clean timestamp if that is one of them.
+    fn write_changed(
+        &self,
+        clean: &[u8],
+        cells: &[Touched],
+        diff: &Diff,
+        out: &mut Vec<u8>,
+    ) -> Result<Option<i64>, String> {
+        let envelope = Envelope::read(clean).expect("the reader wrote these bytes");
+        let changes: Vec<_> =
+            cells.iter().filter_map(|cell| Some((self.parts[cell.column].as_ref()?, *cell))).collect();
+        parts::write_changed(&envelope, &changes, diff, out)?;
+        Ok(envelope.timestamp.filter(|_| changes.iter().any(|(part, _)| **part == MessagePart::Timestamp)))
     }
 }
 
 impl Writer for Packer {
     fn fork(&self) -> Box<dyn Writer> {
-        Box::new(Self { lines: self.lines.fork(), sink: self.sink.clone(), key: self.key.clone(), cell: Vec::new() })
+        let (lines, sink, key, parts) = (self.lines.fork(), self.sink.clone(), self.key.clone(), self.parts.clone());
+        Box::new(Self { lines, sink, key, parts, cell: Vec::new(), fault: None })
     }
 
     fn sink(&self, _: Outlet) -> Result<Box<dyn ByteSink>, Fault> {
@@ -49,7 +73,18 @@ impl Writer for Packer {
     }
 
     fn row(&mut self, chunk: &dyn Chunk, row: usize, diff: &mut Diff, out: &mut Vec<u8>) {
+        // Their columns are the last, and the format's writer must not see them.
+        let around = diff.cells.split_off(diff.cells.partition_point(|cell| self.parts[cell.column].is_none()));
+        let mut clean_timestamp = None;
         match (chunk.envelopes().and_then(|envelopes| envelopes.get(row)), &self.key) {
+            (Some(envelope), _) if !around.is_empty() => match self.write_changed(envelope, &around, diff, out) {
+                Ok(timestamp) => clean_timestamp = timestamp,
+                Err(problem) => {
+                    let fault = Fault::new(format!("{}: {problem}", chunk.place(row)));
+                    self.fault.get_or_insert(fault.help("the earliest that Kafka carries is 1970-01-01T00:00:00.001Z"));
+                    out.extend_from_slice(envelope);
+                }
+            },
             (Some(envelope), _) => out.extend_from_slice(envelope),
             (None, None) => Envelope::default().write(out),
             (None, Some((index, column))) => {
@@ -63,16 +98,20 @@ impl Writer for Packer {
             let length = value.as_ref().map_or(TOMBSTONE, |value| VERBATIM | value.len() as u32);
             return out.extend(length.to_le_bytes().iter().chain(value.iter().flatten()));
         }
+        let head = out.len();
         out.extend([0; 4]);
+        clean_timestamp.iter().for_each(|timestamp| out.extend(timestamp.to_le_bytes()));
         let start = out.len();
         self.lines.row(chunk, row, diff, out);
+        diff.cells.extend(around);
         let length = if self.sink.kind.is_lines() { split_ending(&out[start..]).0.len() } else { out.len() - start };
         out.truncate(start + length);
-        out[start - 4..start].copy_from_slice(&(length as u32).to_le_bytes());
+        let length = length as u32 | clean_timestamp.map_or(0, |_| RESTAMPED);
+        out[head..head + 4].copy_from_slice(&length.to_le_bytes());
     }
 
     fn seal(&mut self, chunk: &dyn Chunk, portion: &mut Portion) -> Result<(), Fault> {
-        self.lines.seal(chunk, portion)
+        self.fault.take().map_or_else(|| self.lines.seal(chunk, portion), Err)
     }
 }
 
@@ -88,7 +127,12 @@ struct RowSink {
 fn unpack(bytes: &[u8]) -> Option<(Envelope<'_>, u32, &[u8])> {
     let (envelope, rest) = postcard::take_from_bytes(bytes).ok()?;
     let (length, rest) = rest.split_first_chunk()?;
-    Some((envelope, u32::from_le_bytes(*length), rest))
+    let length = u32::from_le_bytes(*length);
+    if length & (VERBATIM | RESTAMPED) != RESTAMPED {
+        return Some((envelope, length, rest));
+    }
+    let (clean, rest) = rest.split_first_chunk()?;
+    Some((Envelope { clean_timestamp: Some(i64::from_le_bytes(*clean)), ..envelope }, length & !RESTAMPED, rest))
 }
 
 impl ByteSink for RowSink {

@@ -6,8 +6,8 @@ use lsp_types::{CompletionItem, CompletionItemKind as Kind, TextEdit};
 
 use super::item;
 use crate::compiler::builtins;
-use crate::compiler::check::SETTINGS;
 use crate::compiler::check::methods::Sort;
+use crate::compiler::check::{AGGREGATES, SETTINGS};
 use crate::compiler::syntax::keywords::{KEYWORDS, Keyword};
 use crate::compiler::syntax::{Place, column_source, text_source};
 use crate::data::time;
@@ -81,6 +81,7 @@ impl Offers<'_> {
 
     pub fn count(&mut self) {
         self.items.push(item(COUNT, Kind::FUNCTION, None, COUNT_DOC));
+        self.items.extend(AGGREGATES.map(|(name, _, doc)| item(name, Kind::FUNCTION, None, doc)));
     }
 
     fn callables(&mut self, callables: impl Iterator<Item = Callable>) {

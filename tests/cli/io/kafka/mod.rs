@@ -5,6 +5,7 @@ mod clean;
 mod faults;
 mod files;
 mod messages;
+mod parts;
 mod profile;
 #[cfg(unix)]
 mod quiet;

@@ -45,7 +45,7 @@ fn completion_offers_what_fits_and_nothing_else() {
         ("order by |", "time arrival", "temp"),
         ("split { | }", "stream", "noise"),
         ("test \"t\" { | }", "data expect", "noise"),
-        ("test \"t\" { expect | }", "count $rate", "temp chance"),
+        ("test \"t\" { expect | }", "count every $rate", "temp chance"),
         ("gaps: drop\ntest \"t\" { expect count(|) }", "gaps", "temp"),
         ("test \"t\" { data \"data/|\" }", "data/in.csv", "data/"),
         ("import \"|", "std/sensor data/", "noise"),
