@@ -216,6 +216,20 @@ def retention(pol: str, broker: Broker) -> None:
     assert list(broker.read("compacted", 0)) == [old._replace(key=b"k")]
 
 
+def timestamps(pol: str, broker: Broker) -> None:
+    """A polluted timestamp arrives as it is logged, or keeps its distance from a clean one that is replaced."""
+    now = int(time.time() * 1000)
+    rules = "offset(-30d) on `@message.timestamp` when n == 0; missing on `@message.timestamp` when n == 1"
+    for age in [1, 30]:
+        clean = now - age * DAY
+        source, target = broker.create(f"aged-{age}", 1), broker.create(f"skewed-{age}", 1, retention_ms=str(7 * DAY))
+        broker.send(f"aged-{age}", 0, [row(n=n)._replace(timestamp=clean) for n in range(3)])
+        succeed(pol, "run", "-e", rules, source, "-o", target, "--until-end")
+        early, absent, untouched = (message.timestamp for message in broker.read(f"skewed-{age}", 0))
+        assert (untouched - early, absent) == (30 * DAY, -1)
+        assert untouched == clean if age == 1 else untouched >= now
+
+
 def growing(pol: str, broker: Broker) -> None:
     """A topic gains a partition while each command reads it, and an empty one while `profile` waits for a row."""
     source, empty = broker.create("growing", 1), broker.create("late", 1)
@@ -263,4 +277,4 @@ def large(pol: str, broker: Broker) -> None:
     assert json.loads(succeed(pol, "profile", source, "--until-end", "--format", "json").stdout)["rows"] == 3
 
 
-CHECKS = [resuming, crashing, tombstones, keys, anew, markers, retention, growing, not_a_number, large]
+CHECKS = [resuming, crashing, tombstones, keys, anew, markers, retention, timestamps, growing, not_a_number, large]

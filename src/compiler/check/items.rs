@@ -69,6 +69,18 @@ impl Checker<'_> {
         Diagnostic { fix: None, ..fault }.help(help)
     }
 
+    /// `fill drop` would take an item that is not there for a gap.
+    pub fn check_dropped_items(&mut self, columns: &[(usize, Span)]) {
+        let is_unnamed_item = |&&(column, span): &&(usize, Span)| {
+            let Column { name, location, .. } = &self.columns[column];
+            location.within().is_some() && !self.sources.text(span).contains(name.as_str())
+        };
+        if let Some(&(_, span)) = columns.iter().find(is_unnamed_item) {
+            let fault = Diagnostic::new(&codes::BAD_STEP_COLUMNS, span, "this would drop every row with a short array");
+            self.report(fault.help("name the columns and the items that a row must have, as in `a[0]`"));
+        }
+    }
+
     /// Refuses an error that has no meaning for these columns. `has_wildcard` says whether `[*]` named any.
     pub fn check_items(&mut self, error: &str, is_joint: bool, has_wildcard: bool, columns: &[(usize, Span)]) {
         let is_whole_item = |&&(column, _): &&(usize, Span)| {

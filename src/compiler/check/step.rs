@@ -9,7 +9,7 @@ use super::methods::Sort;
 use super::repair::UnboundRepair;
 use super::types::a;
 use crate::compiler::diagnostic::{Diagnostic, Span};
-use crate::compiler::program::recipe::{StepKind, Upsample};
+use crate::compiler::program::recipe::{Repair, StepKind, Upsample};
 use crate::compiler::program::{Context, Expr, ExprKind, Traits};
 use crate::compiler::syntax::ast::{self, Family};
 use crate::data::table::Type;
@@ -147,6 +147,9 @@ impl Checker<'_> {
             };
             let selection = checker.columns_to_fill(&unbound, targets, written.span);
             let repair = checker.repair_on(&unbound, &selection);
+            if repair == Repair::Drop {
+                checker.check_dropped_items(&selection);
+            }
             let picks_columns = targets.is_none() && unbound.suits_measurements();
             let UnboundRepair { source, period, .. } = unbound;
             let kind = StepKind::Fill { repair, columns: indices(&selection) };

@@ -48,12 +48,22 @@ impl<'a> Lower<'a> {
             }
             // The rule as a whole has no guard, and so no run that its columns' guards could see.
             let whole = self.firings.pop();
-            let gate = self.gate(part.guard.as_ref());
-            let fire = |b: &mut Self| {
-                b.note_firing();
-                change(b);
+            let guarded = |b: &mut Self| {
+                let gate = b.gate(part.guard.as_ref());
+                let fire = |b: &mut Self| {
+                    b.note_firing();
+                    change(b);
+                };
+                b.guarded(gate, true, fire, |_| {});
             };
-            self.guarded(gate, true, fire, |_| {});
+            // Most items that `[*]` reaches are not there, and must neither fire nor start episodes.
+            let is_item = self.program.columns[part.column].location.within().is_some();
+            if is_item && !part.effect.builtin.traits.intersects(Traits::ON_NULL_CELL) {
+                let is_there = self.is_present(cell.value);
+                self.when(is_there, guarded);
+            } else {
+                guarded(self);
+            }
             self.firings.extend(whole);
         }
         self.cells.found.clear();
@@ -109,8 +119,9 @@ impl<'a> Lower<'a> {
         let (mut words, mut items) = (vec![self.draw(&pick.site), least, most], Vec::new());
         for (place, column) in columns.enumerate() {
             if self.program.columns[column].location.within().is_some() {
-                let value = self.value(column);
-                words.push(self.is_present(value));
+                // An earlier `set` gives a value even to an item that is not there.
+                let [clean, now] = [self.clean(column), self.value(column)].map(|value| self.is_present(value));
+                words.push(self.both(clean, now));
                 items.push(place);
             }
         }

@@ -118,6 +118,26 @@ fn no_item_of_a_long_array_is_missed_in_silence() {
 }
 
 #[test]
+fn items_that_are_not_there_neither_fire_nor_are_picked() {
+    let scenario = "weak: offset(-9) on each `h[*].rssi` when chance(10%) for 2 rows\nmissing on n when fired(weak)\n\
+                    set(0) on each `h[*].rssi` when chance(10%)\nmissing on any 1 of `h[*].rssi`";
+    let (input, sandbox) = (fleet(140), Sandbox::with(&[]));
+    let piped = sandbox.piped(&["run", "-q", "-e", scenario], input.as_bytes()).ok();
+    assert!(piped == run(&input, scenario, &[]).ok());
+    assert_eq!(piped.matches("\"rssi\":null").count(), 120);
+    assert!(piped.contains("\"n\":null") && !piped.contains("{\"n\":null,\"h\":[]}"));
+}
+
+#[test]
+fn steps_repair_items() {
+    let sandbox = Sandbox::with(&[("in.jsonl", "{\"h\":[1,2]}\n{\"h\":[3]}\n{\"h\":[null,null]}\n")]);
+    let clean = |steps| sandbox.pol(&["clean", "-e", steps, "in.jsonl"]);
+    assert_eq!(clean("fill locf on `h[*]`").ok(), "{\"h\":[1,2]}\n{\"h\":[3]}\n{\"h\":[3,2]}\n");
+    assert_eq!(clean("fill drop on `h[0]`").ok(), "{\"h\":[1,2]}\n{\"h\":[3]}\n");
+    clean("fill drop on `h[*]`").fails(1, &["every row with a short array"]);
+}
+
+#[test]
 fn the_share_counts_only_items_that_are_there() {
     let outcome = Sandbox::with(&[]).piped(&["run", "-e", "missing on `h[*].rssi`"], fleet(70).as_bytes());
     assert!(outcome.stderr.contains("missing_h[*].rssi") && outcome.stderr.contains("100.00% of cells"), "{outcome:?}");

@@ -129,6 +129,14 @@ fn the_timestamp_is_the_event_time_unless_the_value_has_one() {
     assert_eq!(cluster.pol(&rules, "/in --until-end").ok(), (0..3).map(|row| value(row) + "\n").collect::<String>());
 }
 
+#[test]
+fn opaque_messages_are_delayed_by_their_timestamp() {
+    let [first, second, third] = [0x80, 0x81, 0x82].map(|byte| vec![1, byte]);
+    let cluster = Cluster::with_bytes(&[first.clone(), second.clone(), third.clone()]);
+    cluster.pol("delay(1s) when @row == 1; set(\"k\") on `@message.key`", "/in -o /out --until-end").ok();
+    assert_eq!(cluster.written_bytes(), [second, first, third]);
+}
+
 fn other_command(cluster: &Cluster, command: &str, declarations: &str, flags: &str) -> String {
     let mut arguments = cluster.arguments(declarations, flags);
     arguments[0] = command.to_owned();
