@@ -67,8 +67,8 @@ codes! {
         "Some built-ins read the whole input before the run, and a pipe can be read only once.",
         "";
     WRONG_FORMAT = "E0222", "not in this format",
-        "`omit` and `rename` need JSON Lines in and out, and `cut_line` needs output that is lines of text.",
-        "omit on temp";
+        "`add`, `omit`, `rename` and `retype` cannot change the fields of a frame or of typed rows, and `cut_line` needs output that is lines of text.",
+        "";
     BAD_IMPORT = "E0223", "cannot import",
         "An import names a library built into `pol`, or a file relative to the importing one. Files cannot import each other in a cycle.",
         "import \"std/sensors\"";

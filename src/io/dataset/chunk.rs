@@ -158,10 +158,10 @@ impl Chunk for FolderChunk {
         self.own.as_ref().map(|own| own.rows.late_values(most_rows)).unwrap_or_default()
     }
 
-    /// The columns of JSON files are the first of the stream, in the same order.
-    fn changed_array(&self, row: usize, column: usize, (diff, columns): (&Diff, &[Column]), out: &mut Vec<u8>) {
+    fn changed_array(&self, row: usize, column: usize, (diff, _): (&Diff, &[Column]), out: &mut Vec<u8>) {
         let OfFile { map, rows } = self.file();
-        map.with_own_cells(&mut diff.clone(), |diff| rows.changed_array(row, column, (diff, columns), out));
+        let Some(own) = map.in_file[column] else { return };
+        map.with_own_cells(&mut diff.clone(), |diff| rows.changed_array(row, own, (diff, &map.own_columns), out));
     }
 
     fn is_null(&self, row: usize, index: usize, column: &Column, cell: &[u8]) -> bool {

@@ -7,7 +7,7 @@ use arrow_schema::DataType;
 use super::files::DataFile;
 use crate::compiler::check::{Declarations, match_schema};
 use crate::compiler::plan::{Form, Input, Plan};
-use crate::data::table::{self, Column, Declared, InputSettings, Stray, Type};
+use crate::data::table::{self, Column, Declared, InputSettings, Location, Stray, Type};
 use crate::engine::Batch;
 use crate::error::Fault;
 use crate::io::format::{Demand, Kind, Reader, SAMPLE_BYTES, SAMPLE_ROWS, arrow};
@@ -45,7 +45,7 @@ impl ColumnNames {
 }
 
 struct Draft {
-    /// As the first file that has it sees it.
+    /// As the first file that has it sees it, or in Avro the first with its widest type.
     first: Column,
     /// In a typed format.
     data_type: Option<DataType>,
@@ -69,12 +69,18 @@ impl Drafts {
         let mut types = reader.downcast::<arrow::Table>().map(arrow::Table::column_types).into_iter().flatten();
         let mut places = Vec::new();
         for (column, found) in own.iter().zip(found) {
+            // An item comes after its array.
+            let location =
+                column.location.within().map_or(column.location, |own| Location::Item { within: places[own] });
             let place = found.unwrap_or_else(|| {
-                let (first, cells) = (column.clone(), Vec::new());
+                let (first, cells) = (column.clone().at(location), Vec::new());
                 self.drafts.push(Draft { first, data_type: None, cells, rows: 0, has_values: false, stray: None });
                 self.names.push(&column.name)
             });
             let draft = &mut self.drafts[place];
+            if kind == Kind::Avro && is_wider(column, &draft.first) {
+                draft.first = column.clone().at(location);
+            }
             draft.stray = draft.stray.take().or_else(|| column.stray.clone());
             draft.data_type = match (draft.data_type.take(), types.next()) {
                 (Some(earlier), Some(later)) => Some(arrow::type_for_rules(&earlier, &later)),
@@ -82,8 +88,8 @@ impl Drafts {
             };
             places.push(place);
         }
-        // Files of JSON share the keys of one sample of whole rows.
-        if kind != Kind::Jsonl {
+        // Files of JSON share the keys of one sample of whole rows, and Avro's reader settles its own types.
+        if !matches!(kind, Kind::Jsonl | Kind::Avro) {
             self.sample(reader, &places)?;
         }
         Ok(places)
@@ -145,6 +151,14 @@ impl Drafts {
             }
         }
         columns
+    }
+}
+
+fn is_wider(later: &Column, earlier: &Column) -> bool {
+    match (earlier.ty, later.ty) {
+        (Type::Int, Type::Float) => true,
+        (old, new) if old == new && new.is_number() => earlier.narrow.is_some() && later.narrow.is_none(),
+        _ => earlier.empty && !later.empty,
     }
 }
 

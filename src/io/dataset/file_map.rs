@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::columns::ColumnNames;
 use crate::compiler::plan::{Action, Effect, Form, Input, Plan};
-use crate::data::table::Column;
+use crate::data::table::{Column, Narrow, Type};
 use crate::engine::pollute::{Diff, Touched};
 use crate::io::format::{FileSchema, Kind, Reader, arrow};
 
@@ -18,7 +18,7 @@ pub struct FileMap {
     pub parts: Vec<(usize, Option<String>)>,
     /// Nothing for JSON, whose rows each have their own.
     pub schema: Option<Arc<FileSchema>>,
-    own_columns: Vec<Column>,
+    pub own_columns: Vec<Column>,
 }
 
 impl FileMap {
@@ -36,7 +36,8 @@ impl FileMap {
         }
         let parts = parts.iter().filter_map(|(name, value)| Some((names.of_partition(name)?, value.clone())));
         let parts: Vec<_> = parts.collect();
-        let types = reader.downcast::<arrow::Table>().map(arrow::Table::type_names).unwrap_or_default();
+        let of_avro = || own.iter().filter(|_| kind == Kind::Avro).map(|column| avro_type(column).to_owned()).collect();
+        let types = reader.downcast::<arrow::Table>().map_or_else(of_avro, arrow::Table::type_names);
         let entry = |(column, own): (usize, &Option<usize>)| match own {
             Some(own) => Some(types.get(*own).cloned().unwrap_or_default()),
             None => parts.iter().any(|(other, _)| *other == column).then(String::new),
@@ -52,7 +53,9 @@ impl FileMap {
 
     /// What the file's reader and writer need of a plan.
     pub fn plan(&self, plan: &Plan) -> Plan {
-        let column = |(own, column): (&Column, &Option<usize>)| column.map_or(own, |at| &plan.columns[at]).clone();
+        let column = |(own, column): (&Column, &Option<usize>)| {
+            column.map_or(own, |at| &plan.columns[at]).clone().at(own.location)
+        };
         for_formats(plan, self.own_columns.iter().zip(&self.in_stream).map(column).collect(), |at| self.in_file[at])
     }
 
@@ -69,6 +72,21 @@ impl FileMap {
         diff.cells.extend(others);
         diff.cells.sort_unstable_by_key(|cell| cell.column);
         diff.cut_from = diff.cut_from.and_then(|first| self.in_stream.iter().skip(first).flatten().min().copied());
+    }
+}
+
+fn avro_type(column: &Column) -> &'static str {
+    match (column.ty, column.narrow) {
+        _ if column.is_opaque => "nested",
+        (Type::Int, Some(_)) => "int",
+        (Type::Int, None) => "long",
+        (Type::Float, Some(Narrow::Single)) => "float",
+        (Type::Float, Some(_)) => "decimal",
+        (Type::Float, None) => "double",
+        (Type::Bool, _) => "boolean",
+        (Type::Time, Some(Narrow::Days)) => "date",
+        (Type::Time, Some(_)) => "timestamp",
+        _ => "string",
     }
 }
 

@@ -19,7 +19,7 @@ pub struct FileWriters {
     pub plan: Plan,
     pub target: Target,
     pub demand: Demand,
-    ids: Ids,
+    pub ids: Ids,
     /// Whether each file is an output of its own, and not a part of one.
     are_whole: bool,
     uses_lines: bool,

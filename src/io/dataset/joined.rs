@@ -14,7 +14,7 @@ use crate::error::Fault;
 use crate::io::bytes::InputHandle;
 use crate::io::format::arrow::{Table, Union};
 use crate::io::format::convert::write_typed;
-use crate::io::format::json::{Sort, append_member, cut, write_value};
+use crate::io::format::json::{Sort, append_member, cut_finished, write_value};
 use crate::io::format::{
     ByteSink, Chunk, Ids, LineSink, Outlet, Outline, Portion, SchemaChange, Stamper, Target, WordRange, Writer,
     end_line,
@@ -85,9 +85,7 @@ impl Writer for JoinedLines {
         });
         append_parts(map, &self.0.all.plan.columns, diff, (out, start));
         diff.cut = uncut;
-        if uncut.is_some() {
-            cut(diff, out, start);
-        }
+        cut_finished(diff, (out, start), self.0.all.ids.names().len());
         end_line(out, b"\n");
     }
 

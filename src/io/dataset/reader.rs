@@ -11,7 +11,7 @@ use super::joined::{JoinedBatches, JoinedLines};
 use super::survey::Dataset;
 use super::tree_writer::TreeWriter;
 use crate::compiler::check::Declarations;
-use crate::compiler::plan::Plan;
+use crate::compiler::plan::{self, Form, Plan};
 use crate::data::table::{Column, InputSettings};
 use crate::error::Fault;
 use crate::io::bytes::InputHandle;
@@ -98,7 +98,11 @@ impl FolderReader {
         if let Some((plan, demand, threads)) = &self.prepared {
             // Only a file that is written to one of its own can leave columns unread, and have them copied.
             let unless_copied = if *demand == Demand::SameRows { Demand::Everything } else { *demand };
-            reader.prepare(&map.plan(plan), outputs.first().map_or(unless_copied, |output| output.demand), *threads);
+            let (mut plan, demand) = (map.plan(plan), outputs.first().map_or(unless_copied, |output| output.demand));
+            // A reader may go by the plan alone, and never hears of a writer that takes the cells of all files.
+            let all = (0..plan.columns.len()).filter(|_| demand == Demand::Everything);
+            plan.inputs.extend(all.map(|column| plan::Input { column, form: Form::Unused }));
+            reader.prepare(&plan, demand, *threads);
         }
         outputs.iter().try_for_each(|output| output.make(&*reader, &map).map(drop))?;
         self.open = Some((reader, Arc::new(map)));

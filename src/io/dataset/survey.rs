@@ -52,10 +52,12 @@ pub struct Layout {
     pub schema: Option<SchemaRef>,
     encoding: Option<&'static str>,
     is_array: bool,
+    /// A file of Avro shares its layout with none, as its columns do not tell its whole schema.
+    only_file: Option<PathBuf>,
 }
 
 impl Layout {
-    fn of(reader: &dyn Reader, columns: Vec<usize>) -> Self {
+    fn of((file, kind): (&DataFile, Kind), reader: &dyn Reader, columns: Vec<usize>) -> Self {
         let InputSettings { delimiter, encoding, .. } = reader.layout();
         let json = reader.downcast::<json::Table>();
         Self {
@@ -64,6 +66,7 @@ impl Layout {
             schema: reader.downcast::<arrow::Table>().map(arrow::Table::bare_schema),
             encoding: encoding.map(|encoding| encoding.name()),
             is_array: json.is_some_and(json::Table::is_array),
+            only_file: (kind == Kind::Avro).then(|| file.path.clone()),
         }
     }
 }
@@ -145,7 +148,7 @@ impl Survey {
         if self.drafts.names.all.len() > MOST_COLUMNS {
             return Err(Fault::new(format!("the files up to {name} have more columns than the limit of 100,000")));
         }
-        Ok((Some(Layout::of(&*reader, columns)), is_pinned))
+        Ok((Some(Layout::of((file, kind), &*reader, columns)), is_pinned))
     }
 }
 
@@ -243,7 +246,8 @@ impl Dataset {
         let reader = self.reader(input, &self.declarations[usize::from(self.is_pinned[index])])?;
         let map = FileMap::new(index, &*reader, (&self.names, self.kind), &self.files[index].parts);
         let surveyed = self.layout_of[index].map(|layout| &self.layouts[layout]);
-        if surveyed != Some(&Layout::of(&*reader, map.in_stream.iter().flatten().copied().collect())) {
+        let columns = map.in_stream.iter().flatten().copied().collect();
+        if surveyed != Some(&Layout::of((&self.files[index], self.kind), &*reader, columns)) {
             let fault = Fault::new(format!("{} has changed during the run", self.files[index].path.display()));
             return Err(fault.help("wait until the folder is complete"));
         }

@@ -78,8 +78,8 @@ impl<'a, 'b> ProfileSink<'a, 'b> {
         for lane in lanes {
             profile.columns.extend(lane.wait(*seen).ok()?.iter().map(ColumnStats::figures));
         }
-        profile.schema_changes = lock(drift).changes(self.columns, &profile.columns, is_complete);
         profile.columns.extend(late.wait(*seen).ok()?.figures(rows - bad_rows));
+        profile.schema_changes = lock(drift).changes(self.columns, &profile.columns, is_complete);
         Some(profile)
     }
 }
@@ -95,7 +95,9 @@ impl Sink<Measure<'_, '_>> for ProfileSink<'_, '_> {
         std::mem::swap(&mut *totals, &mut self.totals);
         if load.batch.rows() > 0 {
             let mut drift = lock(&self.shared.drift);
-            drift.add(observed, &**chunk, totals.rows - load.batch.rows() as u64, self.columns);
+            let rows_before = totals.rows - load.batch.rows() as u64;
+            drift.add(observed, &**chunk, rows_before, self.columns);
+            drift.add_late(&load.late, &**chunk, rows_before);
             if let Some(observer) = self.live_observer {
                 drift
                     .news(self.columns)

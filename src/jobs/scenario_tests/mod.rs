@@ -109,7 +109,7 @@ fn job(path: &Path, test: &Test) -> Result<Job, Failure> {
     let mut job = Job::on(Vec::new());
     for step in &test.steps {
         match &step.value {
-            TestStep::DataFile(name) => job.inputs = vec![Origin::Path(path.with_file_name("").join(&name.value))],
+            TestStep::DataFile(name) => job.inputs = vec![Origin::at(&path.with_file_name("").join(&name.value))],
             TestStep::DataInline(text) => {
                 job.inputs =
                     vec![Origin::Memory { name: "inline data".to_owned(), bytes: text.value.as_bytes().into() }];

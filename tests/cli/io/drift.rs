@@ -163,3 +163,20 @@ fn a_folder_drifts_from_one_file_on() {
     pollute(&sandbox, "omit on y when @time >= 2024-03-02; delay(1d) when x == 1.5");
     assert_eq!(sandbox.read("out/site=a/2.1.csv"), "t,x,y\n2024-03-01T00:00,1.5,10\n");
 }
+
+#[test]
+fn a_malformed_line_that_is_passed_on_fits_any_header() {
+    let (output, log) = run(("in.csv", "n,k\n1,a\n2,b\n3\n4,d\n"), "rename(\"m\") on n", &["--on-bad-row", "pass"]);
+    assert_eq!((output.as_str(), log.lines().count()), ("m,k\n1,a\n2,b\n3\n4,d\n", 3));
+}
+
+#[test]
+fn a_line_with_a_new_key_is_cut_after_its_ids() {
+    let (output, log) = run(("in.jsonl", &"{\"n\":1}\n".repeat(30)), "add(\"m\", 2); cut_line", &["--ids"]);
+    let cuts = log.lines().filter_map(|record| record.split_once(",cut_line,,,"));
+    for ((id, line), (_, characters)) in (1..).zip(output.lines()).zip(cuts) {
+        let left = &"{\"n\":1,\"m\":2}"[1..characters.parse().unwrap()];
+        assert_eq!(line, format!("{{\"_id\":{id},\"_stream\":\"\",{left}"));
+    }
+    assert_eq!(log.lines().count(), 60);
+}

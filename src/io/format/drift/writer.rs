@@ -75,6 +75,14 @@ impl DriftWriter {
         diff: &mut Diff,
         out: &mut Vec<u8>,
     ) -> Result<(), Fault> {
+        // A malformed line that is passed on has no fields to change, and fits under any header.
+        if matches!(self.rules.outline, Outline::Delimited(_))
+            && self.is_tagged
+            && input.0.check_cells(input.1).is_err()
+        {
+            tagged::put(b"", out, |out| self.inner.row(input.0, input.1, diff, out));
+            return Ok(());
+        }
         let mut drift = self.rules.settle(input, diff)?;
         // The line is cut once it is complete.
         let (cells, cut) = (diff.cells.clone(), diff.cut.take());
@@ -156,10 +164,8 @@ impl DriftWriter {
             });
         }
         if cut.is_some() && !drift.added.is_empty() {
-            let ending = out.split_off(start + split_ending(&out[start..]).0.len());
             diff.cut = cut;
-            json::cut(diff, out, start);
-            out.extend(ending);
+            json::cut_finished(diff, (out, start), self.ids);
         }
         Ok(())
     }

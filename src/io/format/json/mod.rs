@@ -30,7 +30,7 @@ mod value;
 mod walk;
 
 pub use late::MOST_LATE_KEYS;
-pub use members::{append_member, has_member};
+pub use members::{append_member, cut_finished, has_member};
 pub use outside::span;
 #[cfg(feature = "avro")]
 pub use outside::{new_chunk, text_at};

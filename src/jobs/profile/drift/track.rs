@@ -16,33 +16,57 @@ pub struct Span {
     through: u64,
 }
 
-/// Consecutive cells of one kind. Cells of none may stand between them.
-#[derive(Clone, Copy)]
-pub struct Run {
-    pub kind: usize,
-    pub count: u64,
-    /// In their chunk.
-    pub first: usize,
-    pub last: usize,
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Track {
     pub spans: [Span; 4],
     total: u64,
 }
 
+/// It compiles to vector instructions, so cells whose kinds alternate cost no more than others.
+fn count(cells: &[u8], bits: u8) -> u64 {
+    cells.chunks(255).map(|some| u64::from(some.iter().map(|cell| u8::from(cell & bits != 0)).sum::<u8>())).sum()
+}
+
 impl Track {
-    /// `rows_before` are those of earlier chunks.
-    pub fn add(&mut self, run: Run, rows_before: u64, place: impl FnOnce(usize) -> String) {
-        let span = &mut self.spans[run.kind];
-        if span.count == 0 {
-            (span.first_row, span.first_place, span.before) =
-                (rows_before + run.first as u64 + 1, place(run.first), self.total);
+    /// That of one chunk, without places. Each cell is a bit or zero, and each kind is some of those bits.
+    pub fn of(cells: &[u8], kinds: &[u8]) -> Self {
+        let (any, occurring) =
+            (kinds.iter().fold(0, |all, bits| all | bits), cells.iter().fold(0, |all, bit| all | bit));
+        let mut track = Self { total: count(cells, any), ..Self::default() };
+        for (span, &bits) in track.spans.iter_mut().zip(kinds).filter(|(_, bits)| *bits & occurring != 0) {
+            let is_its = |cell: &u8| cell & bits != 0;
+            let (first, last) = cells.iter().position(is_its).zip(cells.iter().rposition(is_its)).expect("it occurs");
+            (span.first_row, span.before) = (first as u64 + 1, count(&cells[..first], any));
+            (span.last_row, span.through) = (last as u64 + 1, track.total - count(&cells[last + 1..], any));
+            span.count = count(cells, bits);
         }
-        self.total += run.count;
-        (span.count, span.last_row, span.through) =
-            (span.count + run.count, rows_before + run.last as u64 + 1, self.total);
+        track
+    }
+
+    /// Adds that of the next chunk, which has so many rows before it.
+    pub fn extend(&mut self, next: &Self, rows_before: u64, place: impl Fn(usize) -> String) {
+        for (span, next) in self.spans.iter_mut().zip(&next.spans).filter(|(_, next)| next.count > 0) {
+            if span.count == 0 {
+                (span.first_row, span.before) = (rows_before + next.first_row, self.total + next.before);
+                span.first_place = place(next.first_row as usize - 1);
+            }
+            (span.last_row, span.through) = (rows_before + next.last_row, self.total + next.through);
+            span.count += next.count;
+        }
+        self.total += next.total;
+    }
+
+    /// For a track in which every row counts, and only those of the first kind are told: adds one of them.
+    pub fn add_row(&mut self, row: u64, place: impl FnOnce() -> String) {
+        let span = &mut self.spans[0];
+        if span.count == 0 {
+            (span.first_row, span.before, span.first_place) = (row, row - 1, place());
+        }
+        (span.count, span.last_row, span.through) = (span.count + 1, row, row);
+    }
+
+    pub fn pass_rows(&mut self, total: u64) {
+        self.total = total;
     }
 
     /// Whether a kind would hardly miss so many cells at one end if the cells were shuffled.

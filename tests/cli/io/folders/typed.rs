@@ -79,3 +79,19 @@ fn a_partition_in_the_file_changes_in_both_places() {
     assert_eq!(shown(&load(&sandbox, "out/k=b/0.from-1.parquet"), "k"), "b");
     assert_eq!(column(&joined(&sandbox, "out"), "n"), "2 1");
 }
+
+#[cfg(feature = "avro")]
+#[test]
+fn files_of_avro_may_differ_in_their_schemas() {
+    let files =
+        [("1.csv", "t,n,k\n2024-03-01,1,a\n2024-03-02,2,b\n"), ("2.csv", "n,t\n3.5,2024-03-03\n4.5,2024-03-04\n")];
+    let sandbox = Sandbox::with(&[files[0], files[1], ("lake/_SUCCESS", "")]);
+    sandbox.pol(&["run", "-q", "-e", "schema { n: int }", "1.csv", "-o", "lake/1.avro"]).ok();
+    sandbox.pol(&["run", "-q", "-e", "", "2.csv", "-o", "lake/2.avro"]).ok();
+    let stream = sandbox.pol(&["run", "-q", "-e", "drop when n == 2", "lake", "--to", "csv"]).ok();
+    assert_eq!([column(&stream, "n"), column(&stream, "k")], ["1 3.5 4.5", "a  "]);
+    pollute(&sandbox, "delay(2d) when n == 1; offset(1) on n when n > 1");
+    assert_eq!(column(&joined(&sandbox, "out"), "n"), "3 1 4.5 5.5");
+    let profile = sandbox.pol(&["profile", "lake"]).ok();
+    assert!(profile.contains("`n` changes from long to double") && profile.contains("`k` goes"), "{profile}");
+}

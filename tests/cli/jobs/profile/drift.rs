@@ -99,3 +99,12 @@ fn a_change_can_fail_the_run() {
         judged("lake").fails(3, &["schema_changes"]);
     }
 }
+
+#[test]
+fn a_key_that_comes_to_a_pipe_after_the_sample_is_found() {
+    let lines = "{\"n\":1,\"temp\":20}\n".repeat(1_100) + &"{\"n\":1,\"celsius\":21,\"fw\":\"b\"}\n".repeat(50);
+    let text = Sandbox::with(&[]).piped(&["profile"], lines.as_bytes()).ok();
+    let changes = ["`temp` is renamed to `celsius`", "`fw` appears"]
+        .map(|it| format!("  row 1101 (standard input:1101): {it}\n"));
+    assert!(text.ends_with(&changes.concat()), "{text}");
+}
