@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::console::{self, Console};
 use super::inputs;
+use super::kafka::Connecting;
+use super::link::Link;
 use crate::compiler::scenario::Parsed;
 use crate::io::format::Kind;
 use crate::jobs::init;
@@ -24,13 +26,16 @@ pub struct Arguments {
     /// The input's format [default: by extension, else by content]
     #[arg(long, value_name = "FORMAT")]
     from: Option<Kind>,
+    #[command(flatten, next_help_heading = "Kafka (of kafka://HOST:PORT/TOPIC, the first 1,000 messages are read)")]
+    kafka: Connecting,
 }
 
 pub fn run(arguments: &Arguments) -> Result<(), Failure> {
     super::claims::protect_from_stdout(&arguments.inputs, None)?;
     let given = Parsed::new(Path::new("-e"), arguments.declared.as_deref().unwrap_or_default());
+    let given = init::with_all_keys(&given);
     let job = Job { from: arguments.from, ..Job::on(inputs::origins(&arguments.inputs)) };
-    let scenario = init::scenario(&given, &job, &Console::new(false, true))?;
+    let scenario = init::scenario(Link::sampled((&given, &job), &arguments.kafka)?, &Console::new(false, true))?;
     console::print(&scenario)?;
     Ok(())
 }

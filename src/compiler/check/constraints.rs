@@ -69,7 +69,10 @@ impl Checker<'_> {
                 }
                 StepKind::Upsample(upsample) => {
                     let is_filled = |column: &usize| {
-                        let fills = |step: &Step| matches!(&step.kind, StepKind::Fill { columns, .. } if columns.contains(column));
+                        let fills = |step: &Step| match &step.kind {
+                            StepKind::Fill { columns, .. } => columns.contains(column),
+                            _ => false,
+                        };
                         let is_bound = self.columns[*column].constraint.as_ref().is_some_and(|one| one.is_binding);
                         // A fill may leave gaps, which a file has to have room for.
                         is_bound && steps[index..].iter().any(fills)

@@ -22,10 +22,14 @@ use self::input_stats::InputStats;
 use crate::compiler::scenario::Parsed;
 use crate::pipeline::{Failure, Job, Observer, Source};
 
-/// Reads the job's inputs once, as `given` declares them, and gives the text of a scenario.
-pub fn scenario(given: &Parsed, job: &Job, observer: &dyn Observer) -> Result<String, Failure> {
-    let given = Parsed { modules: given.modules.only(|_| true), declarations: given.declarations.clone() };
-    Ok(page::write(&InputStats::of(Source::open(&given.with_late_keys(), job)?, observer)?))
+/// What the source of [`scenario`] is to be opened with.
+pub fn with_all_keys(given: &Parsed) -> Parsed {
+    Parsed { modules: given.modules.only(|_| true), declarations: given.declarations.clone() }.with_late_keys()
+}
+
+/// Reads the source once, and gives the text of a scenario.
+pub fn scenario(source: Source<'_>, observer: &dyn Observer) -> Result<String, Failure> {
+    Ok(page::write(&InputStats::of(source, observer)?))
 }
 
 /// The declarations of a first scenario.

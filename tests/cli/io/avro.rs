@@ -103,6 +103,7 @@ fn the_other_commands_read_it() {
     let sandbox = sandbox();
     sandbox.pol(&["clean", "-e", "fill locf on v", "in.avro", "-o", "out.avro"]).ok();
     assert_eq!(as_json(&sandbox, "out.avro").matches("\"v\":1.5").count(), 3);
+    sandbox.pol(&["check", "-e", "schema { w: float }", "in.avro"]).fails(1, &["there is no column `w`"]);
     assert!(sandbox.pol(&["profile", "in.avro"]).ok().contains("m.s"));
     sandbox.write("first.pol", sandbox.pol(&["init", "in.avro"]).ok());
     sandbox.pol(&["run", "first.pol", "in.avro", "-o", "out.avro"]).ok();
@@ -130,10 +131,15 @@ fn damage_is_named_with_its_place() {
         sandbox.write("in.avro", bytes);
         sandbox.pol(&["run", "-e", "", "in.avro", "--to", "jsonl"]).fails(1, &["in.avro", message]);
     }
-    for at in good.len() - 26..good.len() - 16 {
+    let block = file(SCHEMA, &[]).len();
+    for at in block..good.len() - 16 {
         let mut bytes = good.clone();
         bytes[at] ^= 0xff;
         let outcome = sandbox.piped(&["run", "-e", "offset(1) on n", "--to", "jsonl"], &bytes);
+        // Fields that the rules do not use are skipped in a quicker way, which must find the same damage.
+        sandbox.write("in.avro", [&good[..], &good[block..].repeat(1000), &bytes[block..]].concat());
+        let skipping = sandbox.pol(&["run", "-e", "", "in.avro", "-o", "out.avro"]);
+        assert_eq!(skipping.status, sandbox.pol(&["run", "-e", "", "in.avro", "--to", "jsonl"]).status);
         assert!(outcome.status == 0 || (outcome.status == 1 && outcome.stderr.starts_with("error: ")), "{outcome:?}");
     }
 }
@@ -149,6 +155,7 @@ fn drift_holds_for_a_whole_file_or_from_one_file_of_a_folder_on() {
     for (name, n) in [("lake/1.avro", 1), ("lake/2.avro", 2)] {
         sandbox.write(name, file(SCHEMA, &[row(n, Some(0.5), "a", 1)]));
     }
+    assert_eq!(sandbox.pol(&["run", "-e", "", "lake", "--to", "csv"]).ok(), "n,v,m.s,a\n1,0.5,a,[1]\n2,0.5,a,[1]\n");
     sandbox.pol(&["run", "-e", "omit on v when n > 1; missing on `m.s` when n == 1", "lake", "-o", "out/"]).ok();
     assert_eq!(as_json(&sandbox, "out/1.avro"), "{\"n\":1,\"v\":0.5,\"m\":{\"s\":null},\"a\":[1]}\n");
     assert_eq!(as_json(&sandbox, "out/2.avro"), "{\"n\":2,\"m\":{\"s\":\"a\"},\"a\":[1]}\n");

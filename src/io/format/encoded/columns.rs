@@ -45,7 +45,7 @@ impl Columns {
             let field = Slots(schemas.iter().flat_map(slots).collect());
             let typed = field.typed(inferred, || cells(sample, index), declarations);
             let is_spelled = typed.is_none();
-            let constraint = (!field.0.is_empty()).then(|| Constraint::new(Arc::new(field), is_bound));
+            let constraint = Some(Constraint::new(Arc::new(field), is_bound));
             let mut column = typed.unwrap_or_else(|| inferred.clone());
             (column.constraint, column.location) = (constraint, inferred.location);
             (column, is_spelled)

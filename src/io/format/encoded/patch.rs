@@ -46,13 +46,12 @@ impl Patcher {
             let is_time = column.ty == Type::Time && cell.shape == Shape::Value;
             let time = is_time.then(|| (cell.value, column.zone().wall(cell.value)));
             let new = Some(New { text: diff.get(cell.text), time }).filter(|_| cell.shape != Shape::Null);
-            let own =
-                leaves.partition_point(|leaf| leaf.at < at.start)..leaves.partition_point(|leaf| leaf.at <= at.start);
-            let changed =
-                leaves[own].split_last().filter(|_| cell.shape != Shape::Absent).and_then(|(leaf, others)| {
-                    others.iter().for_each(|overruled| self.edits.push((overruled.bytes.clone(), 0..0)));
-                    self.replace(leaf.bytes.clone(), |out| encode(leaf, &record[leaf.bytes.clone()], new, out))
-                });
+            let from_there = &leaves[leaves.partition_point(|leaf| leaf.at < at.start)..];
+            let own = &from_there[..from_there.iter().take_while(|leaf| leaf.at == at.start).count()];
+            let changed = own.split_last().filter(|_| cell.shape != Shape::Absent).and_then(|(leaf, others)| {
+                others.iter().for_each(|overruled| self.edits.push((overruled.bytes.clone(), 0..0)));
+                self.replace(leaf.bytes.clone(), |out| encode(leaf, &record[leaf.bytes.clone()], new, out))
+            });
             if changed.is_none() {
                 self.refuse((rows, row), diff, cell);
             }

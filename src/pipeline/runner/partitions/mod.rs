@@ -71,7 +71,9 @@ where
     let identity = identity.with(TOPIC_ID, consumer.topic_id.clone().or(saved_id).unwrap_or_default());
     let mut backlog = Backlog::until(checkpoint.find_places(&consumer, &job.address)?);
 
-    let layout = Layout { kind: to, delimiter: source.reader.layout().delimiter.unwrap_or(b',') };
+    // A file beside binary messages is JSON, unless its name says otherwise.
+    let kind = if to.is_of_topics() { Kind::Jsonl } else { to };
+    let layout = Layout { kind, delimiter: source.reader.layout().delimiter.unwrap_or(b',') };
     if let Some((saved, folder)) = saved_sink.zip(job.folder.as_ref()) {
         job.files.open_at(&checkpoint.file_lengths, folder, layout)?;
         sink.restore(saved, &*source.reader, &name)?;

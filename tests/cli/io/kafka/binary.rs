@@ -33,14 +33,14 @@ impl Cluster {
 }
 
 #[test]
-fn opaque_messages_are_dropped_and_duplicated_with_all_their_bytes() {
+fn opaque_messages_are_dropped_duplicated_and_delayed_with_all_their_bytes() {
     let sent = [&b"\x82\xa1a\x01\r\n"[..], b"\x01\xff", b"", b"\n", b"\x07\"", b"\x80\t"].map(<[u8]>::to_vec);
     let cluster = Cluster::with_bytes(&sent);
-    let rules = "drop when @row == 2; duplicate when @row == 5";
+    let rules = "delay(2500ms) when @row == 1; drop when @row == 2; duplicate when @row == 5";
     let outcome = cluster.pol(rules, "/in -o /out --until-end --state state");
     assert!(outcome.stderr.contains("pass as opaque bytes"), "{}", outcome.stderr);
     outcome.ok();
-    assert_eq!(cluster.written_bytes(), [0, 2, 3, 4, 4, 5].map(|at| sent[at].clone()));
+    assert_eq!(cluster.written_bytes(), [2, 0, 3, 4, 4, 5].map(|at| sent[at].clone()));
     assert!(cluster.pol("", "/in --until-end").ok().starts_with("{\"bytes\":\"82a161010d0a\"}\n"));
     cluster.pol("upper on bytes", "/in -o /out --until-end").fails(1, &["cannot be used in rules"]);
 }

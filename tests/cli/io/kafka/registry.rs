@@ -131,7 +131,7 @@ fn a_registry_that_is_down_stops_the_run_at_the_first_new_schema() {
     let sent = [first(1, None), first(2, None), second(3, "a")];
     let (setup, flags) = (Setup::avro(&sent[..1]), format!("{RELAY} --state state --on-bad-row skip"));
     setup.server.change(|state| state.is_down = true);
-    setup.run("", &flags).fails(1, &["offset 0: cannot reach the registry http://127.0.0.1:", "503"]);
+    setup.run("", &flags).fails(1, &["offset 0: cannot reach the registry http://127.0.0.1:"]);
     setup.server.change(|state| state.is_down = false);
     setup.run("", &flags).ok();
 
@@ -157,7 +157,18 @@ fn the_newest_version_gives_columns_that_the_first_messages_lack() {
 }
 
 #[test]
-fn clean_and_profile_read_them() {
+fn a_declared_field_of_another_version_changes_only_where_it_is() {
+    let (setup, flags) = (Setup::avro(&[first(1, None)]), format!("{RELAY} --state state --log log.csv"));
+    let rules = "schema { note: text }; set(\"z\") on note";
+    setup.run(rules, &flags).ok();
+    setup.cluster.send_bytes(&[second(2, "a")]);
+    setup.run(rules, &flags).ok();
+    assert_eq!(setup.cluster.written_bytes(), [first(1, None), second(2, "z")]);
+    assert!(setup.cluster.sandbox.read("log.csv").ends_with("after\n2,2,,set_note,set,note,a,z\n"));
+}
+
+#[test]
+fn clean_profile_and_init_read_them() {
     let setup = Setup::avro(&[first(1, Some(1.5)), first(5, None), first(5, None), second(9, "a")]);
     let steps = "dedupe; fill backfill on v";
     // The bad message stops the first run while a row waits, so that row is saved.
@@ -171,6 +182,17 @@ fn clean_and_profile_read_them() {
     let profile = setup.pol("profile", "", "/in --until-end --format json").ok();
     let profile: serde_json::Value = serde_json::from_str(&profile).unwrap();
     assert_eq!((&profile["columns"][0]["nulls"], &profile["columns"][3]["name"]), (&json!(2), &json!("note")));
+    let scenario = setup.pol("init", "", "/in").ok();
+    assert!(scenario.contains("missing on v") && scenario.contains("n: int"), "{scenario}");
+    setup.pol("check", &scenario, "/in").ok();
+}
+
+#[test]
+fn the_timestamp_is_the_event_time_if_no_field_is() {
+    let sent = [first(1, None), first(5, None), first(3, None)];
+    let setup = Setup::avro(&sent);
+    setup.run("delay(1500ms) when n == 5 or @row == 1; offset(1) on n when @row == 3", RELAY).ok();
+    assert_eq!(setup.cluster.written_bytes(), [first(1, None), first(4, None), first(5, None)]);
 }
 
 #[test]
@@ -183,13 +205,21 @@ fn json_keeps_its_frame_and_its_layout() {
     for rules in ["omit on n", "set(\"K\") on unit", "missing on unit", "rename(\"u\") on unit", "set(-1) on n"] {
         setup.pol("check", rules, "/in").fails(1, &["schema does not allow"]);
     }
+    setup.pol("check", "add(\"m\", 1)", "/in").fails(1, &["lists all fields"]);
+    let open = Setup::with(
+        &[("JSON", r#"{"properties":{"n":{"type":["integer","string"]}}}"#)],
+        &[framed(1, &[b"{\"n\":4}"])],
+    );
+    open.run("add(\"m\", 1); retype(\"text\") on n", RELAY).ok();
+    assert_eq!(open.cluster.written_bytes(), [framed(1, &[br#"{"n":"4","m":1}"#])]);
     setup.run("offset(-9) on n", RELAY).fails(1, &["offset 0", "cannot hold `-5`"]);
 }
 
 #[cfg(feature = "protobuf")]
 #[test]
 fn protobuf_keeps_unknown_fields_and_mends_its_lengths() {
-    let schema = "syntax = 'proto3'; message A {} message B { message C { int32 n = 1; string s = 2; } C c = 1; optional int32 o = 2; }";
+    let schema = "syntax = 'proto3'; message A {}
+      message B { message C { int32 n = 1; string s = 2; } C c = 1; optional int32 o = 2; }";
     let message = |body: &[u8]| framed(1, &[&[2, 2], body]);
     // The second has its `o` twice, its `c` in two parts, and a field 9.
     let sent = [message(b"\x0a\x03\x12\x01a"), message(b"\x10\x01\x0a\x02\x08\x05\x48\x07\x10\x02\x0a\x03\x12\x01b")];

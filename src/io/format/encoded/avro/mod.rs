@@ -3,6 +3,7 @@
 mod drift;
 mod record;
 mod schema;
+mod skip;
 mod table;
 mod widen;
 mod writer;

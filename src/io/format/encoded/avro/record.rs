@@ -1,6 +1,7 @@
 //! Avro's binary encoding.
 
 use super::schema::{Avro, COUNTED};
+use super::skip::Skip;
 use crate::io::format::binary::wire::{Cursor, Damage, put_zigzag};
 use crate::io::format::encoded::codec::{Codec, Leaf, Length, View};
 use crate::io::format::encoded::scalar::{New, Scalar};
@@ -15,7 +16,8 @@ impl Codec for Avro {
     }
 
     fn show(&self, from: &mut Cursor<'_>, hidden: &[bool], view: &mut View) -> Result<(), Damage> {
-        Walk { types: &self.types, from, hidden, view, empty_values: 0 }.value::<true>(self.types.root, 0)
+        let Self { types, skips, .. } = self;
+        Walk { types, skips, from, hidden, view, empty_values: 0 }.value::<true>(types.root, 0)
     }
 
     fn encode(&self, leaf: &Leaf, old: &[u8], new: Option<New<'_>>, out: &mut Vec<u8>) -> Option<()> {
@@ -51,6 +53,7 @@ fn encode(types: &Types, node: usize, preferred: Option<usize>, new: Option<New<
 
 struct Walk<'a, 'b> {
     types: &'a Types,
+    skips: &'a [Skip],
     from: &'a mut Cursor<'b>,
     hidden: &'a [bool],
     view: &'a mut View,
@@ -112,7 +115,10 @@ impl Walk<'_, '_> {
             Shape::Record(record) => {
                 for field in &self.types.records[record].fields {
                     if !SHOWS || (depth == 0 && self.hidden.get(field.node) == Some(&true)) {
-                        self.value::<false>(field.node, depth + 1)?;
+                        match self.skips[field.node].length(&self.from.bytes[self.from.at..]) {
+                            Some(length @ 1..) => self.from.at += length,
+                            _ => self.value::<false>(field.node, depth + 1)?,
+                        }
                     } else {
                         self.put::<SHOWS>(&field.key);
                         self.value::<SHOWS>(field.node, depth + 1)?;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use arrow_schema::{DataType, TimeUnit};
 use serde_json::Value;
 
+use super::skip::Skip;
 use crate::data::text::quote;
 use crate::io::format::binary::names::COLUMN_NAME;
 use crate::io::format::binary::wire::Coding;
@@ -17,12 +18,14 @@ pub struct Avro {
     pub(super) types: Types,
     /// For each node, where the schema has it, as a JSON pointer.
     pub(super) places: Vec<String>,
+    pub(super) skips: Vec<Skip>,
 }
 
 impl Avro {
     /// `references` define the names that it uses, each after those that it uses itself. Fails with a clause.
     pub fn parse(text: &str, references: &[&str]) -> Result<Self, String> {
-        let mut parser = Parser { avro: Self { types: Types::default(), places: Vec::new() }, named: HashMap::new() };
+        let avro = Self { types: Types::default(), places: Vec::new(), skips: Vec::new() };
+        let mut parser = Parser { avro, named: HashMap::new() };
         let mut root = 0;
         for text in references.iter().chain([&text]) {
             let schema = serde_json::from_str(text).map_err(|cause| format!("it is not JSON: {cause}"))?;
@@ -35,6 +38,7 @@ impl Avro {
             root = types.add("record", Shape::Record(types.records.len() - 1));
         }
         types.root = root;
+        parser.avro.skips = (0..types.nodes.len()).map(|node| Skip::of(types, node)).collect();
         Ok(parser.avro)
     }
 }

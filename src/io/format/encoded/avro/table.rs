@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::schema::Avro;
 use super::writer::FileWriter;
-use crate::compiler::check::Declarations;
+use crate::compiler::check::{Declarations, column_named};
 use crate::compiler::plan::Plan;
 use crate::data::table::Column;
 use crate::error::Fault;
@@ -30,7 +30,7 @@ pub struct Table {
     file: File,
     /// The columns that the run uses, if that is not all.
     used: Option<Vec<String>>,
-    /// Whether a writer needs the other columns too.
+    /// Whether the writer widens types, and so needs the other columns too.
     needs_all: AtomicBool,
 }
 
@@ -109,11 +109,25 @@ impl File {
     }
 }
 
+/// The JSON reader would expect such a column later on. Without it, the checker reports the name.
+fn without_unknown_columns(declarations: &Declarations, file: &File) -> Declarations {
+    let (types, mut known) = (&file.avro.types, declarations.clone());
+    let fields = || types.records.iter().flat_map(|record| &record.fields).map(|field| &field.name);
+    let spelled = |part: &str| column_named(part, fields()).and_then(|index| fields().nth(index)).cloned();
+    let is_known = |name: &str| {
+        let parts: Vec<_> = name.split('.').map(|part| spelled(part).unwrap_or(part.to_owned())).collect();
+        [name.trim(), &parts.join(".")].iter().any(|name| !types.slots(name).is_empty())
+    };
+    known.schema.iter_mut().for_each(|schema| schema.retain(|entry| is_known(&entry.name)));
+    known
+}
+
 impl Table {
     pub fn open(input: Input, declarations: &Declarations) -> Result<Self, Fault> {
         let mut file = File::open(input)?;
         let (mut sample, schemas) = (file.sample()?, [file.schema.clone()]);
-        let columns = Columns::new(&file.name, (&schemas, &mut sample), declarations, false)?;
+        let declarations = without_unknown_columns(declarations, &file);
+        let columns = Columns::new(&file.name, (&schemas, &mut sample), &declarations, false)?;
         let first = (file.reader.header.clone(), file.avro.clone(), file.schema.clone());
         Ok(Self { first, columns, file, used: None, needs_all: false.into() })
     }
@@ -137,8 +151,8 @@ impl Reader for Table {
         Ok(())
     }
 
-    fn prepare(&mut self, plan: &Plan, _: Demand, _: usize) {
-        self.used = Columns::used_by(plan);
+    fn prepare(&mut self, plan: &Plan, demand: Demand, _: usize) {
+        self.used = Columns::used_by(plan).filter(|_| demand != Demand::Everything);
     }
 
     fn read(&mut self, chunk: &mut dyn Chunk, target: usize) -> Result<bool, Fault> {
@@ -154,7 +168,6 @@ impl Reader for Table {
     fn writer(&self, plan: &Plan, ids: Ids, target: Target) -> Option<Result<Box<dyn Writer>, Fault>> {
         let (header, avro, schema) = &self.first;
         if target.kind != Kind::Avro {
-            self.needs_all.store(true, Relaxed);
             return self.columns.json.writer(plan, ids, target).map(|lines| lines.map(AsJson::boxed));
         }
         Some(FileWriter::new((header, avro, schema), plan, ids).map(|writer| {

@@ -70,7 +70,7 @@ impl Catalogue {
         postcard::to_stdvec(&(&self.definitions, self.newest)).expect("writing to memory cannot fail")
     }
 
-    /// The topic's newest schema, which its first messages may not have yet, for the kind of message that `like` frames.
+    /// The topic's newest schema, which its first messages may not have yet, for messages such as `like` frames.
     pub(super) fn newest(&mut self, like: &Framing) -> Result<Option<Framing>, Fault> {
         if let Some(topic) = self.topic.take() {
             self.newest = self.registry.newest(&topic)?;
@@ -85,7 +85,7 @@ impl Catalogue {
         Ok(found.filter(|found| found.header.len() == FRAME || root(found) == root(like)))
     }
 
-    /// Fails if no message of this schema can be read for now. Otherwise it may give the cause for which this one is bad.
+    /// Fails if no message of this schema can be read for now. Otherwise it may tell why this one is bad.
     pub(super) fn find(&mut self, message: &[u8]) -> Result<Result<Framing, String>, Fault> {
         let Some(&[0, a, b, c, d]) = message.first_chunk::<FRAME>() else {
             return Ok(Err("it does not start with a zero and the id of a schema".to_owned()));
