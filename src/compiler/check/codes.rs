@@ -96,6 +96,9 @@ codes! {
     NEWEST_FIRST = "E0231", "newest row first",
         "The event time falls from row to row in the input's sample. Episodes with a duration, delays and whatever else measures time from one row to a later one need it to rise.",
         "";
+    BEYOND_SCHEMA = "E0240", "more than the schema holds",
+        "A message of Avro, Protobuf or JSON is written under the schema that it came with. A rule cannot put a null in a required field, any text in an enum or a number, or change which fields there are. With `--to jsonl` the output has no schema.",
+        "";
     TEST_WITHOUT_DATA = "E0251", "test without data",
         "A test runs the scenario on its own `data`: a file, relative to the scenario, or rows in triple quotes.",
         "test \"gaps\" {\n  expect count() == 0\n}";

@@ -222,6 +222,6 @@ impl Checker<'_> {
         let others =
             if refused.len() > 1 { format!("that holds for {} too; ", listing(others, "and")) } else { String::new() };
         let help = format!("{others}{way_out}, or write JSON without a schema by passing --to jsonl");
-        self.report(Diagnostic::new(&codes::WRONG_FORMAT, *span, message).help(help));
+        self.report(Diagnostic::new(&codes::BEYOND_SCHEMA, *span, message).help(help));
     }
 }
