@@ -3,7 +3,7 @@
 //! A fault never stops the check: what could not be checked gets the type `Unknown`, which fits everywhere, so that
 //! one run reports every independent fault and none that follows from another.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::columns::Columns;
 use super::name_table::Names;
@@ -34,6 +34,7 @@ pub(super) struct Checker<'a> {
     /// The innermost is last.
     pub scopes: Vec<Scope>,
     pub variables: HashMap<Span, String>,
+    pub draws: BTreeSet<(String, String)>,
     pub locals: usize,
     pub here: Position,
     /// The defs that are being expanded, by the span of their name, each with the span of its call.
@@ -120,6 +121,7 @@ impl<'a> Checker<'a> {
             params: HashMap::new(),
             scopes: Vec::new(),
             variables: HashMap::new(),
+            draws: BTreeSet::new(),
             locals: 0,
             here: Position::default(),
             calls: Vec::new(),
@@ -164,11 +166,28 @@ impl<'a> Checker<'a> {
     }
 
     /// The name of the next site that draws in the part in hand.
-    pub fn next_site(&mut self) -> String {
+    pub fn site(&self) -> String {
         let Position { statement, place, draws, column, .. } = &self.here;
-        let site = format!("{statement}\0{place}\0{draws}\0{}", column.map_or("", |column| &self.columns[column].name));
+        format!("{statement}\0{place}\0{draws}\0{}", column.map_or("", |column| &self.columns[column].name))
+    }
+
+    /// Takes that site, for something that draws.
+    pub fn next_site(&mut self) -> String {
+        let site = self.site();
+        self.draws.insert((self.here.statement.clone(), self.here.place.clone()));
         self.here.draws += 1;
         site
+    }
+
+    /// The token after `span`, if it is `wanted`. The tree has no place for punctuation and keywords.
+    pub fn token_after(&self, span: Span, wanted: &str) -> Option<Span> {
+        let text = &self.sources.get(span.file).text;
+        let mut rest = text[span.end as usize..].trim_start();
+        while rest.starts_with('#') {
+            rest = rest.trim_start_matches(|c| !matches!(c, '\n' | '\r')).trim_start();
+        }
+        let start = (text.len() - rest.len()) as u32;
+        rest.starts_with(wanted).then_some(Span { start, end: start + wanted.len() as u32, ..span })
     }
 
     pub fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {

@@ -51,8 +51,10 @@ impl Checker<'_> {
     }
 
     fn undeclared(&self, name: &str, span: Span, column: usize) -> Diagnostic {
+        let entry = format!("{}: {}", column_source(name), self.columns[column].inferred_type());
         Diagnostic::new(&codes::UNKNOWN_COLUMN, span, format!("the column {} is not in the schema", quote(name)))
-            .help(format!("add `{}: {}` to the schema", column_source(name), self.columns[column].ty))
+            .help(format!("add `{entry}` to the schema"))
+            .offer_to_declare([format!("schema {{ {entry} }}")])
     }
 
     pub fn use_column(&mut self, name: &str, span: Span) -> Option<usize> {
@@ -74,7 +76,8 @@ impl Checker<'_> {
         if self.diagnostics.len() < 100 && names().filter(is_numbered).count() > 1 {
             let message = format!("more than one column goes by the name {}", quote(name));
             let choices = listing(names().filter(is_numbered).map(quote), "or");
-            return Diagnostic::new(&codes::UNKNOWN_COLUMN, span, message).help(format!("write {choices}"));
+            let fault = Diagnostic::new(&codes::UNKNOWN_COLUMN, span, message).help(format!("write {choices}"));
+            return fault.offer(span, names().filter(is_numbered).map(column_source));
         }
         let is_variable = self.scopes.iter().any(|scope| scope.contains_key(name));
         // Suggestions cost a pass over all columns, and only the first few faults are shown.
@@ -117,7 +120,7 @@ impl Checker<'_> {
         if !doubt.declarations.is_empty() {
             fault = fault.help(format!("declare the reading: {}", doubt.declarations.join("  or  ")));
         }
-        self.report(fault);
+        self.report(fault.offer_to_declare(doubt.declarations));
     }
 
     /// Explains a column's type where it is not the one wanted. One whose sample is all nulls gets that type instead.
@@ -130,9 +133,16 @@ impl Checker<'_> {
                 let joined = (0..self.columns.all.len()).find_map(|date| self.columns.with_time_of_day(date));
                 Diagnostic { help: joined.map(|joined| format!("join date and time with `{joined}`")), ..fault }
             }
-            _ => Diagnostic { help: reason_for_text(&self.columns[column]).or(fault.help), ..fault },
+            _ => Diagnostic { help: reason_for_text(&self.columns[column]).or(fault.help), ..fault }
+                .offer_to_declare(stray_as_null(&self.columns[column])),
         }
     }
+}
+
+/// The declaration that [`reason_for_text`] advises, if it takes the word for a missing value.
+pub(super) fn stray_as_null(Column { name, stray, stamps, .. }: &Column) -> Option<String> {
+    let Stray { word, .. } = stray.as_ref().filter(|_| stamps.unknown_zone.is_none())?;
+    (!labels_totals(word) && word != name).then(|| format!("input {{ nulls {} }}", text_source(word)))
 }
 
 /// What made text of a column of numbers or times, and the way out.

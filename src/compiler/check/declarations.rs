@@ -202,7 +202,8 @@ pub(super) fn column_type(kind: &TypeName, others: &[&'static str]) -> Result<De
     let fault = |message: String| Diagnostic::new(&codes::BAD_TYPE, argument.span, message);
     match (ty, argument.literal()) {
         _ if declared.follows_sample => {
-            return Err(fault("`number` takes no argument".to_owned()).help("for fixed decimals, write `float(2)`"));
+            let fault = fault("`number` takes no argument".to_owned()).help("for fixed decimals, write `float(2)`");
+            return Err(fault.offer(kind.name.span, ["float"]));
         }
         (Type::Float, Some(&Literal::Int(decimals @ 0..=30))) => declared.decimals = Some(decimals as u8),
         (Type::Float, _) => return Err(fault("`float` takes a number of decimals from 0 to 30".to_owned())),

@@ -24,7 +24,8 @@ impl Checker<'_> {
             return checked;
         }
         let fault = Diagnostic::new(&codes::TYPE_MISMATCH, expr.span, "one value must stand here, and this is a list");
-        self.fail(fault.help("to choose one of its items, write `pick([…])`"))
+        let picked = format!("pick({})", self.sources.text(expr.span));
+        self.fail(fault.help("to choose one of its items, write `pick([…])`").offer(expr.span, [picked]))
     }
 
     /// A list's items; none if it is not one.

@@ -41,7 +41,10 @@ impl Checker<'_> {
             let message = "sorting by time puts late tuples back in their places";
             let warning = Diagnostic::new(&codes::SORT_UNDOES_DELAY, order, message);
             self.report(
-                warning.related(reordering, "so this moves nothing").help("remove `order by time` to keep them late"),
+                warning
+                    .related(reordering, "so this moves nothing")
+                    .help("remove `order by time` to keep them late")
+                    .offer(order, [""]),
             );
         }
 

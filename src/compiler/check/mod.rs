@@ -35,7 +35,7 @@ mod timeline;
 mod types;
 mod wording;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 pub use aggregate::{AGGREGATES, Aggregate, Function, OF_INPUT, POSITION, Question, Table};
 pub use columns::{column_named, column_of_flag, match_schema};
@@ -82,6 +82,10 @@ pub struct Checked {
     pub sources: Sources,
     /// The type of each param and `let` in words, by the place of its name.
     pub variables: HashMap<Span, String>,
+    /// The full name of every statement, with defs expanded, in the order in which they run.
+    pub statements: Vec<String>,
+    /// Each statement that draws, with the part of it that does. These names seed the draws.
+    pub draws: BTreeSet<(String, String)>,
 }
 
 /// Checks until the types of the columns stay as they are.
@@ -130,5 +134,6 @@ pub fn check(modules: &Modules, declarations: &Declarations, environment: Enviro
     diagnostics.sort_by_key(|diagnostic| (diagnostic.span, diagnostic.code.id));
     diagnostics.dedup();
     let program = (!diagnostics.iter().any(Diagnostic::is_error)).then_some(program);
-    Checked { program, diagnostics, sources: checker.sources, variables: checker.variables }
+    let Checker { sources, variables, names, draws, .. } = checker;
+    Checked { program, diagnostics, sources, variables, statements: names.in_order, draws }
 }

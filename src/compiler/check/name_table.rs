@@ -9,6 +9,8 @@ use crate::compiler::syntax::ast;
 #[derive(Default)]
 pub(super) struct Names {
     pub taken: HashSet<String>,
+    /// That of each statement met so far.
+    pub in_order: Vec<String>,
     /// The last suffix given to each name that was wanted more than once.
     suffixes: HashMap<String, usize>,
     /// What goes before the name of an unnamed statement: empty, or ending in a dot.
@@ -41,6 +43,8 @@ impl Names {
     /// The name of a statement that is called `base` unless it has one of its own.
     pub fn of(&mut self, written: Option<&ast::Name>, base: &str) -> String {
         let own = written.and_then(|name| self.written.get(&name.value)).cloned();
-        own.unwrap_or_else(|| self.claim(format!("{}{base}", self.prefix)))
+        let name = own.unwrap_or_else(|| self.claim(format!("{}{base}", self.prefix)));
+        self.in_order.push(name.clone());
+        name
     }
 }

@@ -6,6 +6,7 @@ use super::column_lookup::reason_for_text;
 use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::program::Traits;
 use crate::compiler::syntax::column_source;
+use crate::data::table::Column;
 use crate::data::text::{listing, quote};
 
 impl Checker<'_> {
@@ -85,6 +86,7 @@ impl Checker<'_> {
                     let names = listing(columns.iter().map(|&column| quote(&self.columns[column].name)), "and");
                     fault(&format!("{names} are all times"))
                         .help(format!("choose one, as in `time {}`", column_source(&self.columns[*first].name)))
+                        .offer_to_declare(columns.iter().map(|&column| time_from(&self.columns[column])))
                 }
             },
         };
@@ -98,8 +100,13 @@ impl Checker<'_> {
             let message =
                 format!("the event time is {}, which has no time of day, so every row is at midnight", quote(name));
             let help = format!("declare `time {joined}`, or `time {}` to keep the date alone", column_source(name));
-            self.report(Diagnostic::new(&codes::DATE_ALONE, span, message).help(help));
+            let choices = [format!("time {joined}"), time_from(&self.columns[column])];
+            self.report(Diagnostic::new(&codes::DATE_ALONE, span, message).help(help).offer_to_declare(choices));
         }
         self.settle_doubt(column, span);
     }
+}
+
+fn time_from(column: &Column) -> String {
+    format!("time {}", column_source(&column.name))
 }

@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 
 use super::checker::{Binding, Checker, EventTime};
-use super::column_lookup::reason_for_text;
+use super::column_lookup::{reason_for_text, stray_as_null};
 use super::columns::indices;
 use super::types::{a, one_of};
 use super::{LIBRARIES, codes};
 use crate::compiler::builtins::{self, Builtin};
 use crate::compiler::diagnostic::{Diagnostic, Span};
 use crate::compiler::lower::Kind;
-use crate::compiler::program::{Accepts, Call, Guard, Limits, Part, Pick, Rule, Statement, StatementKind};
+use crate::compiler::program::{Accepts, Call, Guard, Limits, Part, Pick, Rule, Statement, StatementKind, Traits};
 use crate::compiler::syntax::ast::{self, ColumnName, Columns, Family, Mode};
 use crate::compiler::syntax::{Place, column_source, keywords};
 use crate::data::table::{Column, Type};
@@ -141,7 +141,7 @@ impl Checker<'_> {
     fn error_call(&mut self, builtin: &'static Builtin, rule: &ast::Rule) -> Call {
         self.enter("error");
         self.here.has_elapsed = true;
-        let site = self.next_site();
+        let site = if builtin.traits.intersects(Traits::DRAWS) { self.next_site() } else { self.site() };
         self.call(builtin, &rule.error, &rule.arguments, site, rule.error.span).0
     }
 
@@ -150,7 +150,9 @@ impl Checker<'_> {
         let Some(mut targets) = targets else {
             let fault =
                 Diagnostic::new(&codes::BAD_TARGETS, rule.error.span, format!("`{}` needs columns", rule.error.value));
-            self.report(fault.help("add `on` and their names, or `on all`"));
+            let last = rule.arguments.last().map_or(rule.error.span, |argument| argument.value.span);
+            let head = ["(", ",", ")"].iter().fold(last, |end, token| self.token_after(end, token).unwrap_or(end));
+            self.report(fault.help("add `on` and their names, or `on all`").offer(head.after(), [" on all"]));
             return None;
         };
         if targets.columns.is_empty() {
@@ -259,8 +261,11 @@ impl Checker<'_> {
                 (message, format!("list the columns, declare a `schema`, or leave it out with `except {source}`"))
             })
         };
-        if let Some((message, help)) = candidates.iter().find_map(|&column| doubt(&self.columns[column])) {
-            self.report(Diagnostic::new(&codes::AMBIGUOUS_COLUMN, targets.span, message).help(help));
+        let mut columns = candidates.iter().map(|&index| &self.columns[index]);
+        if let Some((column, (message, help))) = columns.find_map(|column| Some((column, doubt(column)?))) {
+            let spared = format!("{} {}", if except.is_empty() { " except" } else { "," }, column_source(&column.name));
+            let fault = Diagnostic::new(&codes::AMBIGUOUS_COLUMN, targets.span, message).help(help);
+            self.report(fault.offer_to_declare(stray_as_null(column)).offer(targets.span.after(), [spared]));
         }
     }
 

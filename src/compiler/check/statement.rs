@@ -123,9 +123,15 @@ impl Checker<'_> {
             return;
         }
         let message = "this is the share of tuples that may start an episode, so the episodes cover more";
+        let unit = self.token_after(length.span, "rows").filter(|_| matches!(episode, Episode::Rows(_)));
+        let guard = exactly.span.to(unit.unwrap_or(length.span));
         let [share, length] = [share, length].map(|expr| self.sources.text(expr.span));
-        let help = format!("to cover just that share, write `when blocks({share}, length: {length})` with no `for`");
-        self.report(Diagnostic::new(&codes::SHARE_OF_STARTS, exactly.span, message).help(help));
+        let blocks = format!("blocks({share}, length: {length})");
+        let help = format!("to cover just that share, write `when {blocks}` with no `for`");
+        // Any further argument, such as `among`, would be lost.
+        let is_plain = exactly.arguments.iter().flatten().filter(|argument| argument.span != exactly.span).count() == 1;
+        let warning = Diagnostic::new(&codes::SHARE_OF_STARTS, exactly.span, message).help(help);
+        self.report(warning.offer(guard, is_plain.then_some(blocks)));
     }
 
     fn episode(&mut self, episode: &ast::Episode) -> Episode {

@@ -118,7 +118,11 @@ impl Checker<'_> {
         }
         if !test.steps.iter().any(|step| matches!(step.value, TestStep::Expect(_) | TestStep::Snapshot)) {
             let fault = Diagnostic::new(&codes::NOTHING_TO_CHECK, test.title.span, "this test checks nothing");
-            self.report(fault.help("add `snapshot`, or a line such as `expect count() > 0`"));
+            let fault = fault.help("add `snapshot`, or a line such as `expect count() > 0`");
+            self.report(match test.steps.last() {
+                Some(last) => fault.offer(last.span.after(), ["\n  snapshot"]),
+                None => fault,
+            });
         }
     }
 
@@ -197,7 +201,9 @@ impl Checker<'_> {
             several => {
                 let choices = listing(several.iter().map(|(full, _)| quote(full)), "or");
                 let fault = Diagnostic::new(&codes::BAD_EXPECTATION, span, format!("this could count {choices}"));
-                Err(fault.help(format!("name one, as in count({})", column_source(&several[0].0))))
+                let fault = fault.help(format!("name one, as in count({})", column_source(&several[0].0)));
+                let written = arguments.first().map(|_| several.iter().map(|(full, _)| column_source(full)));
+                Err(fault.offer(span, written.into_iter().flatten()))
             }
         }
     }

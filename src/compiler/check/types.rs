@@ -5,6 +5,7 @@ use super::codes;
 use crate::compiler::diagnostic::Diagnostic;
 use crate::compiler::ir::{Builder, Val};
 use crate::compiler::program::{Constant, Expr, ExprKind, Limits};
+use crate::compiler::syntax::column_source;
 use crate::compiler::syntax::{ast, parse_literal};
 use crate::data::number::{Exact, LARGEST_EXACT};
 use crate::data::table::Type;
@@ -113,26 +114,28 @@ impl Checker<'_> {
         let source = self.sources.text(expr.span).to_owned();
         match (&expr.kind, expr.ty, wanted) {
             (ExprKind::Column(column), Type::Text, _) => self.with_reason_for_type(fault, *column, wanted),
-            (ExprKind::Column(_), Type::Int | Type::Float, Type::Time) => {
-                fault.help(format!("if it counts from 1970 or is like 20240301, declare `schema {{ {source}: time }}`"))
+            (&ExprKind::Column(column), Type::Int | Type::Float, Type::Time) => {
+                let schema = format!("schema {{ {}: time }}", column_source(&self.columns[column].name));
+                let help = format!("if it counts from 1970 or is like 20240301, declare `{schema}`");
+                fault.help(help).offer_to_declare([schema])
             }
             (ExprKind::Constant(Constant::Text(text)), _, _)
                 if source.starts_with('"') && self.reads_as(text, wanted) =>
             {
                 fault.help("write it without quotes").fix(expr.span, text)
             }
-            (ExprKind::Constant(_), Type::Int | Type::Float, Type::Duration) if source.parse::<f64>().is_ok() => {
-                fault.help(format!("a duration has a unit, as in `{source}s`, `{source}min` or `{source}h`"))
-            }
+            (ExprKind::Constant(_), Type::Int | Type::Float, Type::Duration) if source.parse::<f64>().is_ok() => fault
+                .help(format!("a duration has a unit, as in `{source}s`, `{source}min` or `{source}h`"))
+                .offer(expr.span, ["s", "min", "h"].map(|unit| format!("{source}{unit}"))),
             (ExprKind::Constant(_), Type::Float, Type::Bool) if source.ends_with('%') => {
                 fault.fix(expr.span, format!("chance({source})"))
             }
             (ExprKind::Constant(_), Type::Int | Type::Float, Type::Text) if source.parse::<f64>().is_ok() => {
                 fault.fix(expr.span, format!("\"{source}\""))
             }
-            (_, Type::Duration, Type::Int | Type::Float) => {
-                fault.help("`hours(…)` and `seconds(…)` give a duration as a number")
-            }
+            (_, Type::Duration, Type::Int | Type::Float) => fault
+                .help("`hours(…)` and `seconds(…)` give a duration as a number")
+                .offer(expr.span, ["hours", "seconds"].map(|function| format!("{function}({source})"))),
             (_, Type::Clock, Type::Time) => fault.help("to test the time of day, use `during(start, end)`"),
             _ => fault,
         }

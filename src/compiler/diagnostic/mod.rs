@@ -50,6 +50,14 @@ impl Fix {
     }
 }
 
+/// A way out that the help names. Unlike a fix, it is one of several, or rests on a guess at what was meant.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Offer {
+    Edit(Fix),
+    /// The source of declarations, which join those that the scenario has.
+    Declare(String),
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Diagnostic {
     pub code: &'static Code,
@@ -57,13 +65,14 @@ pub struct Diagnostic {
     pub message: String,
     pub help: Option<String>,
     pub fix: Option<Fix>,
+    pub offers: Vec<Offer>,
     /// Other places that take part, such as the first of two declarations or the call of a def.
     pub related: Vec<(Span, String)>,
 }
 
 impl Diagnostic {
     pub fn new(code: &'static Code, span: Span, message: impl Into<String>) -> Self {
-        Self { code, span, message: message.into(), help: None, fix: None, related: Vec::new() }
+        Self { code, span, message: message.into(), help: None, fix: None, offers: Vec::new(), related: Vec::new() }
     }
 
     pub fn help(mut self, help: impl Into<String>) -> Self {
@@ -74,6 +83,17 @@ impl Diagnostic {
     /// Offers `replacement` for the text at `span`. Without other help, the message shows it.
     pub fn fix(mut self, span: Span, replacement: impl Into<String>) -> Self {
         self.fix = Some(Fix { span, replacement: replacement.into() });
+        self
+    }
+
+    /// Offers each of `replacements` for the text at `span`.
+    pub fn offer(mut self, span: Span, replacements: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.offers.extend(replacements.into_iter().map(|text| Offer::Edit(Fix { span, replacement: text.into() })));
+        self
+    }
+
+    pub fn offer_to_declare(mut self, choices: impl IntoIterator<Item = String>) -> Self {
+        self.offers.extend(choices.into_iter().map(Offer::Declare));
         self
     }
 

@@ -17,6 +17,11 @@ impl Span {
     pub fn to(self, last: Span) -> Span {
         Span { end: last.end, ..self }
     }
+
+    /// The empty place right after it.
+    pub fn after(self) -> Span {
+        Span { start: self.end, ..self }
+    }
 }
 
 #[derive(Clone, Debug)]

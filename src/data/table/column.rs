@@ -76,6 +76,11 @@ pub struct Doubt {
 }
 
 impl Column {
+    /// The type with which a schema reads it as the sample does. A plain `float` would lose its digits.
+    pub fn inferred_type(&self) -> String {
+        if self.ty == Type::Float { "number".to_owned() } else { self.ty.to_string() }
+    }
+
     /// A column in the plain style: a decimal point, ISO stamps, and an empty cell for null.
     pub fn typed(name: &str, ty: Type, decimals: Option<u8>, zone: &Zone) -> Self {
         Self {
