@@ -18,7 +18,7 @@ local function lines()
   return vim.api.nvim_buf_get_lines(0, 0, -1, true)
 end
 
-local folder = vim.fn.tempname() .. " ü"
+local folder = vim.fn.tempname() .. " ü [1]"
 vim.fn.mkdir(folder, "p")
 vim.fn.writefile({ "site,temp,humidity", "north,17.2,71" }, folder .. "/clean.csv")
 local rule = 'gaps:drop   when site=="🌧ü" and tmep>3'
@@ -47,6 +47,26 @@ expect("the completion", "noise(1) on humidity", lines()[3])
 
 await("semantic tokens", function() return #(vim.lsp.semantic_tokens.get_at_pos(0, 1, 0) or {}) > 0 end)
 expect("a semantic token", "label", vim.lsp.semantic_tokens.get_at_pos(0, 1, 0)[1].type)
+
+vim.lsp.inlay_hint.enable()
+await("a hint for each rule", function() return #vim.lsp.inlay_hint.get({ bufnr = 0 }) == 2 end)
+local labels = vim.tbl_map(function(hint) return hint.inlay_hint.label end, vim.lsp.inlay_hint.get({ bufnr = 0 }))
+table.sort(labels)
+expect("the hints", { "0 of 1 row", "1 of 1 row" }, labels)
+
+vim.fn.writefile({ "def shake on $c { noise(1) on $c }" }, folder .. "/lib.pol")
+vim.api.nvim_buf_set_lines(0, 1, -1, true, { 'import "lib.pol"', "shake on temp" })
+vim.api.nvim_win_set_cursor(0, { 3, 0 })
+local question
+vim.fn.confirm = function(text)
+  question = text
+  return 1
+end
+vim.lsp.buf.rename("jolt")
+await("the new name", function() return lines()[3] == "jolt on temp" end)
+local library = vim.api.nvim_buf_get_lines(vim.fn.bufadd(folder .. "/lib.pol"), 0, -1, true)
+expect("the def in the imported file", { "def jolt on $c { noise(1) on $c }" }, library)
+expect("the question about draws", true, question:find("`shake_temp.noise_temp`", 1, true) ~= nil)
 
 client:stop()
 await("the server to end", function() return vim.lsp.get_client_by_id(client.id) == nil end)

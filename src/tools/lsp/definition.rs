@@ -1,6 +1,7 @@
 //! Where a name comes from.
 
 use std::path::Path;
+use std::rc::Rc;
 
 use lsp_types::{Location, Range};
 
@@ -65,16 +66,21 @@ fn string(source: &str) -> Option<String> {
 
 /// A place in any of the scenario's files.
 pub fn location(analysis: &Analysis, span: Span) -> Option<Location> {
-    if span.file == OWN {
-        return Some(Location::new(analysis.uri.clone(), analysis.text.range(bytes(span))));
-    }
-    let file = analysis.checked.sources.get(span.file);
-    let path = match LIBRARIES.iter().find(|(name, _)| *name == file.name) {
-        Some((name, text)) => analysis.libraries.file(name, text)?,
-        None => uri::tidied(Path::new(&file.name)),
+    locations(analysis, &[span])?.pop()
+}
+
+/// Places that are all in one file.
+pub fn locations(analysis: &Analysis, spans: &[Span]) -> Option<Vec<Location>> {
+    let id = spans.first()?.file;
+    let (uri, text) = if id == OWN {
+        (analysis.uri.clone(), analysis.text.clone())
+    } else {
+        let file = analysis.checked.sources.get(id);
+        let path = match LIBRARIES.iter().find(|(name, _)| *name == file.name) {
+            Some((name, text)) => analysis.libraries.file(name, text)?,
+            None => uri::tidied(&analysis.path(id)),
+        };
+        (uri::from_path(&path)?, Rc::new(Text::new(file.text.clone())))
     };
-    // An editor takes a file's byte order mark off before it counts columns.
-    let text = file.text.trim_start_matches('\u{FEFF}');
-    let [start, end] = [span.start, span.end].map(|at| (at as usize).saturating_sub(file.text.len() - text.len()));
-    Some(Location::new(uri::from_path(&path)?, Text::new(text.to_owned()).range(start..end)))
+    Some(spans.iter().map(|&span| Location::new(uri.clone(), text.range(bytes(span)))).collect())
 }

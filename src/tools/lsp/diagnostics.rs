@@ -1,7 +1,7 @@
-//! The checker's diagnostics for an editor, and their fixes.
+//! The checker's diagnostics for an editor.
 
 use lsp_types as lsp;
-use lsp_types::{CodeActionKind, DiagnosticSeverity, TextEdit, Uri};
+use lsp_types::{DiagnosticSeverity, Uri};
 
 use super::analysis::{Analysis, OWN};
 use super::definition::location;
@@ -23,7 +23,7 @@ pub fn report(workspace: &mut Workspace, uri: &Uri) -> lsp::PublishDiagnosticsPa
     lsp::PublishDiagnosticsParams::new(uri.clone(), diagnostics, workspace.version(uri))
 }
 
-fn shown(analysis: &Analysis) -> impl Iterator<Item = &Diagnostic> {
+pub fn shown(analysis: &Analysis) -> impl Iterator<Item = &Diagnostic> {
     let of_kind = |is_error| analysis.checked.diagnostics.iter().filter(move |found| found.is_error() == is_error);
     of_kind(true).chain(of_kind(false)).take(MOST_DIAGNOSTICS)
 }
@@ -41,7 +41,7 @@ fn unread_sample(analysis: &Analysis) -> Option<lsp::Diagnostic> {
 }
 
 /// A fault in another file is shown at the call that ran into it, or else at the import.
-fn anchor(analysis: &Analysis, diagnostic: &Diagnostic) -> Span {
+pub fn anchor(analysis: &Analysis, diagnostic: &Diagnostic) -> Span {
     let mut places = [diagnostic.span].into_iter().chain(diagnostic.related.iter().map(|(span, _)| *span));
     places.find(|span| span.file == OWN).unwrap_or_else(|| {
         let imports = analysis.scenario.modules.main().items.iter().filter_map(|item| match &item.value {
@@ -53,14 +53,12 @@ fn anchor(analysis: &Analysis, diagnostic: &Diagnostic) -> Span {
     })
 }
 
-fn convert(analysis: &Analysis, diagnostic: &Diagnostic) -> lsp::Diagnostic {
+pub fn convert(analysis: &Analysis, diagnostic: &Diagnostic) -> lsp::Diagnostic {
     let (anchor, sources) = (anchor(analysis, diagnostic), &analysis.checked.sources);
     let help = diagnostic.advice(sources);
     let mut message = diagnostic.message.clone() + &help.map(|help| format!("\nhelp: {help}")).unwrap_or_default();
     if diagnostic.span.file != OWN {
-        let name = std::path::Path::new(&sources.get(diagnostic.span.file).name);
-        let name = name.strip_prefix(&analysis.folder).unwrap_or(name).display();
-        message = format!("in {name}:{}: {message}", sources.line_column(diagnostic.span).0);
+        message = format!("in {}: {message}", analysis.place(diagnostic.span));
     }
     let related = diagnostic.related.iter().map(|(span, note)| (*span, note.as_str()));
     let related = [(diagnostic.span, diagnostic.code.title)].into_iter().chain(related);
@@ -76,30 +74,4 @@ fn convert(analysis: &Analysis, diagnostic: &Diagnostic) -> lsp::Diagnostic {
         related_information: Some(Vec::from_iter(related)).filter(|related| !related.is_empty()),
         ..Default::default()
     }
-}
-
-/// Those of the diagnostics on the lines asked about, so that the cursor need not be on the very word.
-pub fn fixes(analysis: &Analysis, params: &lsp::CodeActionParams) -> lsp::CodeActionResponse {
-    if params.context.only.as_ref().is_some_and(|kinds| !kinds.contains(&CodeActionKind::QUICKFIX)) {
-        return Vec::new();
-    }
-    let action = |diagnostic: &Diagnostic| {
-        let fix = diagnostic.fix.as_ref().filter(|fix| fix.span.file == OWN && diagnostic.span.file == OWN)?;
-        let range = analysis.text.range(bytes(diagnostic.span));
-        if range.end.line < params.range.start.line || params.range.end.line < range.start.line {
-            return None;
-        }
-        let edit = TextEdit::new(analysis.text.range(bytes(fix.span)), fix.replacement.clone());
-        let mut title = fix.describe(&analysis.checked.sources);
-        title[..1].make_ascii_uppercase();
-        Some(lsp::CodeActionOrCommand::from(lsp::CodeAction {
-            title,
-            kind: Some(CodeActionKind::QUICKFIX),
-            diagnostics: Some(vec![convert(analysis, diagnostic)]),
-            edit: Some(lsp::WorkspaceEdit::new([(analysis.uri.clone(), vec![edit])].into())),
-            is_preferred: Some(true),
-            ..Default::default()
-        }))
-    };
-    shown(analysis).filter_map(action).collect()
 }

@@ -235,7 +235,7 @@ fn sort_after(keyword: &str) -> Option<Sort> {
     }
 }
 
-fn takes_statement(function: &str) -> bool {
+pub fn takes_statement(function: &str) -> bool {
     let first = || builtins::functions().find(|builtin| builtin.name == function)?.signature().parameter(0);
     function == COUNT || first().is_some_and(|parameter| parameter.takes == Takes::Statement)
 }

@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::analysis::Analysis;
+use super::names::Names;
 use super::text::Text;
 use super::vocabulary::{CONTEXT, TYPES};
 use super::{completion, definition, hover, markdown, semantic, signature, symbols, uri};
@@ -127,6 +128,10 @@ proptest! {
             prop_assert!(range.start <= position && position <= range.end);
         }
         let _ = (signature::at(&analysis, offset), definition::at(&analysis, offset));
+        for found in Names::of(&analysis.scenario.modules).occurrences {
+            let written = analysis.checked.sources.text(found.span);
+            prop_assert!(written.starts_with(['`', '"']) || written.trim_start_matches('$') == found.name);
+        }
         prop_assert!(semantic::tokens(&analysis).data.iter().all(|token| token.length > 0));
         for symbol in symbols::outline(&text) {
             let (whole, name) = (symbol.range, symbol.selection_range);

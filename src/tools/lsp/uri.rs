@@ -10,19 +10,35 @@ pub fn to_path(uri: &Uri) -> Option<PathBuf> {
     if !(is_local && uri.scheme()?.eq_lowercase("file")) {
         return None;
     }
-    let path = uri.path().as_estr().decode().into_string().ok()?;
-    // A drive's letter comes after a slash.
-    Some(if cfg!(windows) { path.trim_start_matches('/') } else { &path }.into())
+    path_of(&uri.path().as_estr().decode().into_bytes())
+}
+
+#[cfg(unix)]
+fn path_of(bytes: &[u8]) -> Option<PathBuf> {
+    Some(<std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into())
+}
+
+/// A drive's letter comes after a slash.
+#[cfg(not(unix))]
+fn path_of(bytes: &[u8]) -> Option<PathBuf> {
+    Some(str::from_utf8(bytes).ok()?.trim_start_matches('/').into())
 }
 
 pub fn from_path(path: &Path) -> Option<Uri> {
-    let path = path.to_str()?;
-    let path = if cfg!(windows) { format!("/{}", path.replace('\\', "/")) } else { path.to_owned() };
+    let path = match cfg!(windows) {
+        true => format!("/{}", path.to_str()?.replace('\\', "/")).into_bytes(),
+        false => path.as_os_str().as_encoded_bytes().to_vec(),
+    };
     let encode = |byte: u8| match byte {
         b'/' | b'-' | b'.' | b'_' | b'~' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => char::from(byte).to_string(),
         _ => format!("%{byte:02X}"),
     };
-    format!("file://{}", path.bytes().map(encode).collect::<String>()).parse().ok()
+    format!("file://{}", path.into_iter().map(encode).collect::<String>()).parse().ok()
+}
+
+/// The same however a file is named, even for one that was never saved.
+pub fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| tidied(path))
 }
 
 /// Takes out each `..` by the letter, since editors would show the file as a second one.

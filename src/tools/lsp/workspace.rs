@@ -1,16 +1,16 @@
 //! The documents that are open, each with what is known of it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use lsp_types::{DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams, Uri};
 
-use super::analysis::Analysis;
+use super::analysis::{Analysis, OWN};
 use super::libraries::Libraries;
 use super::sample::{self, Sample};
 use super::text::Text;
-use super::uri;
+use super::{project, uri};
 use crate::compiler::scenario;
 use crate::error::Fault;
 
@@ -21,6 +21,8 @@ pub struct Workspace {
     /// The documents whose diagnostics the editor has yet to hear. The last is the most pressing.
     unreported: Vec<Uri>,
     libraries: Rc<Libraries>,
+    /// The folders of the editor's project.
+    pub roots: Vec<PathBuf>,
 }
 
 pub struct Document {
@@ -90,23 +92,54 @@ impl Workspace {
 
     pub fn analysis(&mut self, uri: &Uri) -> Option<Rc<Analysis>> {
         let document = self.documents.get(uri.as_str())?;
-        let analysis = document.analysis.clone().unwrap_or_else(|| {
-            let (text, libraries) = (document.text.clone(), self.libraries.clone());
-            Rc::new(Analysis::new(uri, text, &|path| self.read(path), document.sample.clone(), libraries))
-        });
+        let analyse = || Rc::new(self.analyse(uri, document.text.clone(), &[], document.sample.clone()));
+        let analysis = document.analysis.clone().unwrap_or_else(analyse);
         let document = self.documents.get_mut(uri.as_str())?;
         (document.analysis, document.sample) = (Some(analysis.clone()), analysis.sample.clone());
         Some(analysis)
     }
 
-    /// What the editor shows of a file counts, saved or not.
-    fn read(&self, path: &Path) -> Result<(PathBuf, String), Fault> {
-        let identity = |path: &Path| path.canonicalize().unwrap_or_else(|_| uri::tidied(path));
-        let wanted = identity(path);
-        let holds_it = |document: &&Document| uri::to_path(&document.uri).is_some_and(|own| identity(&own) == wanted);
-        match self.documents.values().find(holds_it) {
-            Some(document) => Ok((wanted, document.text.source.clone())),
-            None => sample::plain_file(path).and_then(|_| scenario::read(path)),
+    /// With its imports as they are now, as not every editor tells of files that change on disk.
+    pub fn fresh_analysis(&self, uri: &Uri) -> Option<Rc<Analysis>> {
+        let document = self.documents.get(uri.as_str())?;
+        Some(Rc::new(self.analyse(uri, document.text.clone(), &[], document.sample.clone())))
+    }
+
+    /// Of any text, while the files in `edited`, by their identities, have other texts than they really do.
+    pub fn analyse(
+        &self,
+        uri: &Uri,
+        text: Rc<Text>,
+        edited: &[(PathBuf, Rc<Text>)],
+        earlier: Option<Rc<Sample>>,
+    ) -> Analysis {
+        let read = |path: &Path| {
+            let (identity, text) = self.read(path)?;
+            let edited = edited.iter().find(|(file, _)| *file == identity);
+            Ok((identity, edited.map_or(text, |(_, text)| text.source.clone())))
+        };
+        Analysis::new(uri, text, &read, earlier, self.libraries.clone())
+    }
+
+    /// The open documents, the file `also`, and the project's other scenarios, each once and without `asked`.
+    pub fn other_scenarios(&self, asked: &Analysis, also: &Path) -> Result<Vec<(Uri, PathBuf)>, Fault> {
+        let own = asked.identity(OWN);
+        let known: Vec<&Path> = [&own, also].into_iter().filter(|path| path.is_absolute() && path.is_file()).collect();
+        let open = self.documents.values().filter_map(|open| Some((open.uri.clone(), uri::to_path(&open.uri)?)));
+        let saved = project::scenarios(&self.roots, &known)?.into_iter().chain(known.iter().map(PathBuf::from));
+        let all = open.chain(saved.filter_map(|path| Some((uri::from_path(&path)?, path))));
+        let mut seen = HashSet::from([own.clone()]);
+        Ok(all.filter(|(_, path)| seen.insert(uri::identity(path))).collect())
+    }
+
+    /// What the editor shows of a file counts, saved or not. So a byte order mark does not.
+    pub fn read(&self, path: &Path) -> Result<(PathBuf, String), Fault> {
+        let wanted = uri::identity(path);
+        let holds_it = |open: &&Document| uri::to_path(&open.uri).is_some_and(|own| uri::identity(&own) == wanted);
+        if let Some(document) = self.documents.values().find(holds_it) {
+            return Ok((wanted, document.text.source.clone()));
         }
+        let (_, text) = sample::plain_file(path).and_then(|_| scenario::read(path))?;
+        Ok((wanted, text.trim_start_matches('\u{FEFF}').to_owned()))
     }
 }

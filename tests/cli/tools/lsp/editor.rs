@@ -19,6 +19,8 @@ pub struct Editor {
     clock: i32,
     /// The text of `MAIN`.
     pub text: String,
+    /// What the server has told the user.
+    pub shown: Vec<String>,
 }
 
 impl Editor {
@@ -36,12 +38,17 @@ impl Editor {
                 header.clear();
             }
         });
-        Self { sandbox, server, inbox, clock: 0, text: String::new() }
+        Self { sandbox, server, inbox, clock: 0, text: String::new(), shown: Vec::new() }
     }
 
     pub fn with(files: &[(&str, &str)]) -> Self {
+        Self::able_to(json!({}), files)
+    }
+
+    /// The sandbox is its project.
+    pub fn able_to(capabilities: Value, files: &[(&str, &str)]) -> Self {
         let mut editor = Self::uninitialized(files);
-        editor.request("initialize", json!({ "capabilities": {} }));
+        editor.request("initialize", json!({ "capabilities": capabilities, "rootUri": editor.uri("") }));
         editor.notify("initialized", json!({}));
         editor.open(MAIN, "");
         editor
@@ -66,7 +73,12 @@ impl Editor {
     /// The next message that `is_awaited`.
     pub fn receive(&mut self, is_awaited: impl Fn(&Value) -> bool) -> Value {
         let next = || self.inbox.recv_timeout(Duration::from_secs(120)).expect("the server is silent");
-        std::iter::repeat_with(next).find(is_awaited).unwrap()
+        let note = |message: &Value| {
+            if message["method"] == "window/showMessage" {
+                self.shown.push(message["params"]["message"].as_str().unwrap().to_owned());
+            }
+        };
+        std::iter::repeat_with(next).inspect(note).find(is_awaited).unwrap()
     }
 
     /// The whole response.
@@ -74,7 +86,7 @@ impl Editor {
         self.clock += 1;
         let id = self.clock;
         self.send(&json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).to_string());
-        self.receive(|message| message["id"] == id)
+        self.receive(|message| message["id"] == id && message["method"].is_null())
     }
 
     pub fn open(&mut self, name: &str, text: &str) {
@@ -110,31 +122,26 @@ impl Editor {
 
     /// Asks at the `|` in a text.
     pub fn ask_at(&mut self, feature: &str, text: &str) -> Value {
+        let place = self.write_at(text);
+        self.ask(feature, place)
+    }
+
+    /// Writes a text without its `|`, and gives that place as a request names it.
+    pub fn write_at(&mut self, text: &str) -> Value {
         let (before, after) = text.split_once('|').unwrap();
         self.write(&format!("{before}{after}"));
         let character = before.rsplit('\n').next().unwrap().encode_utf16().count();
-        self.ask(feature, json!({ "position": { "line": before.matches('\n').count(), "character": character } }))
+        let position = json!({ "line": before.matches('\n').count(), "character": character });
+        json!({ "textDocument": { "uri": self.uri(MAIN) }, "position": position })
     }
 
     /// The text of `MAIN` after some edits.
     pub fn edited(&self, edits: &[Value]) -> String {
-        let mut units: Vec<u16> = self.text.encode_utf16().collect();
-        for edit in edits.iter().rev() {
-            units.splice(self.units(&edit["range"]), edit["newText"].as_str().unwrap().encode_utf16());
-        }
-        String::from_utf16(&units).unwrap()
+        edited(&self.text, edits)
     }
 
     pub fn marked(&self, range: &Value) -> String {
-        String::from_utf16(&Vec::from_iter(self.text.encode_utf16())[self.units(range)]).unwrap()
-    }
-
-    fn units(&self, range: &Value) -> std::ops::Range<usize> {
-        let [start, end] = ["start", "end"].map(|side| {
-            let [line, column] = ["line", "character"].map(|part| range[side][part].as_u64().unwrap() as usize);
-            self.text.split_inclusive('\n').take(line).flat_map(str::encode_utf16).count() + column
-        });
-        start..end
+        marked(&self.text, range)
     }
 
     /// The server's exit status once its input is closed.
@@ -152,4 +159,24 @@ impl Drop for Editor {
 /// Empty for null.
 pub fn list(value: &Value) -> Vec<Value> {
     value.as_array().cloned().unwrap_or_default()
+}
+
+pub fn edited(text: &str, edits: &[Value]) -> String {
+    let mut result: Vec<u16> = text.encode_utf16().collect();
+    for edit in edits.iter().rev() {
+        result.splice(units(text, &edit["range"]), edit["newText"].as_str().unwrap().encode_utf16());
+    }
+    String::from_utf16(&result).unwrap()
+}
+
+pub fn marked(text: &str, range: &Value) -> String {
+    String::from_utf16(&Vec::from_iter(text.encode_utf16())[units(text, range)]).unwrap()
+}
+
+fn units(text: &str, range: &Value) -> std::ops::Range<usize> {
+    let [start, end] = ["start", "end"].map(|side| {
+        let [line, column] = ["line", "character"].map(|part| range[side][part].as_u64().unwrap() as usize);
+        text.split_inclusive('\n').take(line).flat_map(str::encode_utf16).count() + column
+    });
+    start..end
 }

@@ -1,8 +1,12 @@
 //! `pol lsp`, over the protocol. In a text, `|` is the cursor.
 
 mod editor;
+mod fixes;
+mod hints;
 mod names;
 mod protocol;
+mod rename;
+mod uris;
 
 use serde_json::{Value, json};
 
