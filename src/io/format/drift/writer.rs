@@ -50,7 +50,8 @@ pub fn with_drift(inner: Box<dyn Writer>, plan: &Plan, ids: Ids, framing: Framin
     if let Some(taken) = plan.added.iter().find(|field| ids.names().contains(&field.name.as_str())) {
         return Err(Fault::new(format!("`add` and --ids would both write {}", quote(&taken.name))).in_usage());
     }
-    let in_array = |effect| matches!(effect, Effect::Edit { column, edit } if edit != Edit::Value && plan.columns[column].location.within().is_some());
+    let is_item = |column: usize| plan.columns[column].location.within().is_some();
+    let in_array = |effect| matches!(effect, Effect::Edit { column, edit } if edit != Edit::Value && is_item(column));
     let refusal = match outline {
         Outline::Fixed => "these rows are written under a schema that cannot change",
         Outline::Delimited(_) if framing == Framing::Messages && edits(|edit| edit == Edit::Rename) => {

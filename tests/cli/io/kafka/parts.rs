@@ -57,8 +57,10 @@ fn the_parts_of_a_message_are_read() {
 fn the_parts_of_a_message_are_polluted_and_logged() {
     let cluster = readings(4);
     let rules = "schema { v: int, `@message.headers.tries`: int }
-        when v == 0 { upper on `@message.key`; offset(-90min) on `@message.timestamp`; offset(2) on `@message.headers.tries` }
-        when v == 1 { missing on `@message.key`; omit on `@message.headers.trace`; set(\"x\") on `@message.headers.new` }
+        when v == 0 { upper on `@message.key`; offset(-90min) on `@message.timestamp` }
+        when v == 0 { offset(2) on `@message.headers.tries` }
+        when v == 1 { missing on `@message.key`; omit on `@message.headers.trace` }
+        when v == 1 { set(\"x\") on `@message.headers.new` }
         when v == 2 { rename(\"id\") on `@message.headers.trace`; missing on `@message.headers.tries`; delay(9h) }";
     cluster.pol(rules, "/in -o /out --until-end --log log.csv").ok();
     let mut expected: Vec<_> = (0..4).map(reading).collect();
