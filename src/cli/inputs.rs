@@ -84,7 +84,10 @@ pub fn follow(job: &mut Job) -> Result<(), Fault> {
 /// A folder gives a folder, unless the output is named like a file and the input is not, as Spark's `t.parquet/` is.
 pub fn is_folder_output(job: &Job, path: &Path) -> bool {
     let is_named_like_file = |path: &Path| Kind::of_path(path).is_some();
-    let is_like_input = |input: &Origin| matches!(input, Origin::Folder(folder) if is_named_like_file(&folder.path) || !is_named_like_file(path));
+    let is_like_input = |input: &Origin| match input {
+        Origin::Folder(folder) => is_named_like_file(&folder.path) || !is_named_like_file(path),
+        _ => false,
+    };
     if path == Path::new("-") || Address::is_meant_by(path) || is_descriptor(path) {
         false
     } else if path.to_string_lossy().ends_with(std::path::is_separator) {

@@ -119,6 +119,8 @@ def faults(pol: str, spark: SparkSession, folder: Path) -> Iterator[str]:
             for reader in [reader for reader in readers if reader != "Spark" or source.name == "spark"]:
                 count += 1
                 if (found := readers[reader](output)) != wanted:
-                    differences = {n: found.get(n) for n in found.keys() | wanted.keys() if found.get(n) != wanted.get(n)}
+                    differences = {
+                        n: found.get(n) for n in found.keys() | wanted.keys() if found.get(n) != wanted.get(n)
+                    }
                     yield f"{reader} reads {differences} in {output.name}"
     print(f"Folders have been read {count} times")

@@ -112,13 +112,13 @@ impl Truth {
         let (row, rule) = (row_number(row)?, self.index_of(rule));
         let dirty = self.rows.entry(row).or_default();
         note(&mut dirty.rules, rule);
-        if matches!(error, "duplicate" | "delay" | "hold" | "cut_line") {
+        if matches!(error, "duplicate" | "delay" | "hold" | "cut_line" | "add") {
             dirty.as_a_whole = true;
             return Ok(());
         }
         let untouched = || DirtyCell { rules: Vec::new(), clean: before.to_owned(), is_clean_again: false };
         let cell = self.cells.entry((row, column.trim().to_owned())).or_insert_with(untouched);
-        let changes_the_key = matches!(error, "omit" | "rename");
+        let changes_the_key = matches!(error, "omit" | "rename" | "retype");
         cell.is_clean_again = !cell.rules.is_empty() && !changes_the_key && after == cell.clean;
         note(&mut cell.rules, rule);
         Ok(())

@@ -48,6 +48,8 @@ fn clause(records: &[&Record], total: usize, noun: &str) -> String {
         ("cut_line", _) => format!("{rows} {is} cut off"),
         ("omit", _) => format!("the key {column} is left out in {rows}"),
         ("rename", _) => format!("the key {column} has another name in {rows}"),
+        ("retype", [ty]) => format!("{column} is written as {ty} in {rows}"),
+        ("add", _) => format!("the field {column} is added in {rows}"),
         ("missing", _) => format!("{column} is null in {rows}"),
         ("freeze", [stuck]) if !is_one => format!("{column} stays {} in {rows}", value(stuck)),
         _ if values.len() > MOST_LISTED => format!("{column} is changed in {rows}"),

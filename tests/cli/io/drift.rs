@@ -106,7 +106,8 @@ fn typed_files_get_another_schema() {
         ];
         let (input, output) = (format!("in.{format}"), format!("out.{format}"));
         store(&sandbox, &input, &table(columns), 2);
-        let more = "omit on `m.v`; rename(\"u\") on `m.w`; retype(\"float\") on `m.w`; add(\"at\", t + 1s); delay(1h) when n == 1";
+        let more = "omit on `m.v`; rename(\"u\") on `m.w`; retype(\"float\") on `m.w`
+                    add(\"at\", t + 1s); delay(1h) when n == 1";
         let log =
             sandbox.pol(&["run", "-q", "-e", &format!("{ALL_FOUR}; {more}"), &input, "-o", &output, "--log", "-"]).ok();
         let batch = load(&sandbox, &output);
@@ -179,4 +180,21 @@ fn a_line_with_a_new_key_is_cut_after_its_ids() {
         assert_eq!(line, format!("{{\"_id\":{id},\"_stream\":\"\",{left}"));
     }
     assert_eq!(log.lines().count(), 60);
+}
+
+#[cfg(unix)]
+#[test]
+fn search_shrinks_drift_and_score_counts_its_rows() {
+    let sandbox = Sandbox::with(&[("in.jsonl", &"{\"n\":1}\n".repeat(4)), ("found.csv", "row\n3\n4\n")]);
+    for (rule, command, said) in [
+        ("add(\"fw\", 2)", "! grep -q fw {}", "the field `fw` is added in row"),
+        ("retype(\"text\") on n", "! grep -q '\"1\"' {}", "`n` is written as text in row"),
+    ] {
+        sandbox.write("f.pol", format!("{rule} when @row > 2"));
+        let outcome = sandbox.pol(&["search", "in.jsonl", "--faults", "f.pol", "--run", command]);
+        assert!(outcome.status == 3 && outcome.stdout.contains(said) && outcome.stdout.contains(rule), "{outcome:?}");
+        sandbox.pol(&["run", "-q", "f.pol", "in.jsonl", "-o", "out.jsonl", "--log", "log.csv"]).ok();
+        let score = sandbox.pol(&["score", "--log", "log.csv", "--found", "found.csv", "--format", "json"]).ok();
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&score).unwrap()["rows"]["f1"], 1.0, "{score}");
+    }
 }

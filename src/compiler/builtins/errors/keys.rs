@@ -13,11 +13,7 @@ pub static FAMILY: Family = Family {
         Builtin::tuple_error("add", add)
             .takes(&[required("name", Takes::TEXT).constant(), required("value", Takes::ANY)])
             .with(Traits::DRIFTS.union(Traits::ON_NULL_ARGUMENT))
-            .review(|call| match call.argument(1).map(|value| value.ty) {
-                _ if name(call).is_some_and(|name| name.trim().is_empty()) => Err(CallError::about(0, "a field needs a name")),
-                Some(Type::Duration | Type::Clock) => Err(CallError::about(1, "a field holds a number, a text, a bool or a time")),
-                _ => Ok(Traits::empty()),
-            })
+            .review(review_add)
             .doc("Gives the row a new last field, which later statements do not see. The log's `column` is its name.")
             .example("add(\"firmware\", \"2.1\") when count > 255"),
         Builtin::cell_error("omit", Accepts::Any, |_, _, cell| Change {
@@ -41,11 +37,11 @@ pub static FAMILY: Family = Family {
         })
         .takes(&[required("type", Takes::TEXT).constant()])
         .with(Traits::DRIFTS.union(Traits::ON_NULL_CELL))
-        .review(|call| match name(call).filter(|_| type_named(call).is_none()) {
-            Some(name) => Err(CallError::about(0, format!("{} is none of the types text, int, float and bool", quote(name)))),
-            None => Ok(Traits::empty()),
-        })
-        .doc("Writes the value as \"text\", \"int\", \"float\" or \"bool\", whatever other rules make of it; the log's `after` is that type.")
+        .review(review_retype)
+        .doc(
+            "Writes the value as \"text\", \"int\", \"float\" or \"bool\", whatever other rules make of it; \
+              the log's `after` is that type.",
+        )
         .example("retype(\"text\") on count when count > 255"),
     ],
 };
@@ -56,6 +52,23 @@ fn name(call: &Call) -> Option<&str> {
 
 fn type_named(call: &Call) -> Option<Type> {
     TYPES.into_iter().find(|ty| name(call) == Some(&ty.to_string()))
+}
+
+fn review_retype(call: &Call) -> Result<Traits, CallError> {
+    let Some(unknown) = name(call).filter(|_| type_named(call).is_none()) else { return Ok(Traits::empty()) };
+    Err(CallError::about(0, format!("{} is none of the types text, int, float and bool", quote(unknown))))
+}
+
+fn review_add(call: &Call) -> Result<Traits, CallError> {
+    if name(call).is_some_and(|name| name.trim().is_empty()) {
+        return Err(CallError::about(0, "a field needs a name"));
+    }
+    match call.argument(1).map(|value| value.ty) {
+        Some(Type::Duration | Type::Clock) => {
+            Err(CallError::about(1, "a field holds a number, a text, a bool or a time"))
+        }
+        _ => Ok(Traits::empty()),
+    }
 }
 
 fn add<'a>(b: &mut Lower<'a>, args: &Args<'a>, rule: usize) {

@@ -44,7 +44,7 @@ fn wider(a: &DataType, b: &DataType) -> Option<DataType> {
     })
 }
 
-/// How rules see a column whose files differ in its type. Numbers and times that have become strings stay what they were.
+/// How rules see a column whose files differ in its type. Numbers and times stay so if they become strings.
 pub fn type_for_rules(earlier: &DataType, later: &DataType) -> DataType {
     let is_time = |data_type| Clock::of(of_values(data_type)).is_some();
     match wider(earlier, later) {

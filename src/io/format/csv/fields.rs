@@ -37,7 +37,7 @@ impl<'a> Fields<'a> {
         old.map(|old| *old = field.into()).is_some()
     }
 
-    /// The columns start at the field `first`. `renamed` gives the cell for a new name, and `added` that of a new column.
+    /// The columns start at the field `first`. `renamed` and `added` give the cells for new names and columns.
     pub fn apply<'c>(
         &mut self,
         changes: &'c [SchemaChange],

@@ -39,7 +39,7 @@ pub fn append_member(out: &mut Vec<u8>, start: usize, key: &[u8], write_value: i
     out[at..].rotate_right(added);
 }
 
-/// Carries out the diff's cut on a finished line, whose first members are so many ids. Those are no part of what is cut.
+/// Carries out the diff's cut on a finished line, whose first members are so many ids. Those are not cut.
 pub fn cut_finished(diff: &mut Diff, (out, start): (&mut Vec<u8>, usize), ids: usize) {
     let (Some(_), Some(brace)) = (diff.cut, out[start..].iter().position(|&byte| byte == b'{')) else { return };
     let ending = out.split_off(start + split_ending(&out[start..]).0.len());

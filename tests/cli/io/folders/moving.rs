@@ -19,7 +19,8 @@ fn a_late_row_goes_on_to_the_next_file_but_stays_in_its_partition() {
 #[test]
 fn a_row_with_another_value_goes_to_that_partition() {
     let sandbox = Sandbox::with(&LAKE);
-    let rules = "a: set(\"a\") on site when x == 7.5; n: missing on site when x == 1.5; e: set(\"../ü=%\") on site when x == 2.5";
+    let rules = "a: set(\"a\") on site when x == 7.5; n: missing on site when x == 1.5
+                 e: set(\"../ü=%\") on site when x == 2.5";
     assert_eq!(pollute(&sandbox, rules), "2,1,,e,set,site,a,../ü=%\n1,2,,n,missing,site,a,\n7,5,,a,set,site,b,a\n");
     let new = ["site=..%2Fü%3D%25/1.from-1.csv", "site=__HIVE_DEFAULT_PARTITION__/1.from-1.csv", "site=a/2.from-4.csv"];
     assert_eq!(names(&sandbox, "out").into_iter().filter(|name| name.contains("from")).collect::<Vec<_>>(), new);
