@@ -5,6 +5,7 @@ use std::io::ErrorKind;
 use std::time::{Duration, Instant};
 
 use serde::Deserialize;
+use ureq::Error;
 
 use super::http::{Answer, Server};
 use super::settings::{Settings, Url, escaped};
@@ -51,6 +52,14 @@ struct Complaint {
     message: String,
 }
 
+/// Whether trying again will not help.
+fn is_refusal(error: &Error) -> bool {
+    match error {
+        Error::Io(error) => error.kind() == ErrorKind::InvalidData,
+        other => matches!(other, Error::Protocol(_) | Error::BodyExceedsLimit(_)),
+    }
+}
+
 impl Client {
     /// Nothing if the settings name no registry.
     pub fn new(settings: &kafka::Settings) -> Result<Option<Self>, Fault> {
@@ -62,10 +71,10 @@ impl Client {
         };
         let server = |url: Url| {
             let tls = url.is_secure.then(|| tls::connector(&settings)).transpose()?;
-            Ok(Server { authorization: settings.authorization(&url)?, url, tls, timeout: patience })
+            Ok(Server::new(url.name.clone(), settings.authorization(&url)?, tls, patience))
         };
         let servers = settings.urls()?.into_iter().map(server).collect::<Result<Vec<_>, Fault>>()?;
-        let name = servers.iter().map(|server| server.url.name()).collect::<Vec<_>>().join(",");
+        let name = servers.iter().map(|server| server.url.as_str()).collect::<Vec<_>>().join(",");
         Ok((!servers.is_empty()).then_some(Self { servers, name, patience }))
     }
 
@@ -80,16 +89,18 @@ impl Client {
             let (mut cause, mut is_lasting) = (String::new(), true);
             for server in &self.servers {
                 let outcome = server.get(path);
-                is_lasting &= outcome.as_ref().is_err_and(|error| error.kind() == ErrorKind::InvalidData);
+                is_lasting &= outcome.as_ref().is_err_and(is_refusal);
                 cause = match outcome {
                     Ok(Answer { status: status @ (408 | 429 | 500..), .. }) => {
                         format!("it answers with the status {status}")
                     }
                     Ok(answer) => return Ok(answer),
-                    Err(error) if matches!(error.kind(), ErrorKind::TimedOut | ErrorKind::WouldBlock) => {
-                        "it does not answer in time".to_owned()
+                    Err(Error::Timeout(_)) => "it does not answer in time".to_owned(),
+                    Err(Error::Protocol(_)) => "its answer is not HTTP".to_owned(),
+                    Err(Error::Io(error)) => {
+                        error.to_string().split(" (os error").next().unwrap_or_default().to_owned()
                     }
-                    Err(error) => error.to_string().split(" (os error").next().unwrap_or_default().to_owned(),
+                    Err(error) => error.to_string(),
                 };
             }
             if is_lasting || is_interrupted() || start.elapsed() + BETWEEN_ATTEMPTS > self.patience {

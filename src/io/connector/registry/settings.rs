@@ -1,7 +1,11 @@
 //! The registry's address, login and certificates, under the names that Confluent's clients use.
 
+use std::fmt::Display;
+
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use ureq::http::Uri;
 
 use crate::data::text::{choice_help, quote};
 use crate::error::Fault;
@@ -24,10 +28,8 @@ pub struct Settings<'a>(&'a kafka::Settings);
 
 pub struct Url {
     pub is_secure: bool,
-    /// With its port, if it has one.
-    pub authority: String,
-    /// Without a slash at its end.
-    pub path: String,
+    /// Without its login, or a slash at its end.
+    pub name: String,
     login: Option<Vec<u8>>,
 }
 
@@ -80,47 +82,21 @@ impl<'a> Settings<'a> {
 impl Url {
     fn parse(text: &str) -> Option<Self> {
         let (scheme, rest) = text.split_once("://")?;
-        let is_secure = ["http", "https"].iter().position(|known| scheme.eq_ignore_ascii_case(known))? == 1;
+        let scheme = ["http", "https"].into_iter().find(|known| scheme.eq_ignore_ascii_case(known))?;
         // A secret may have slashes that nobody has escaped.
-        let (login, rest) = rest.rsplit_once('@').map_or((None, rest), |(login, rest)| (Some(unescaped(login)), rest));
-        let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-        let url =
-            Self { is_secure, authority: authority.to_owned(), path: path.trim_end_matches('/').to_owned(), login };
-        let is_plain = rest.bytes().all(|byte| byte.is_ascii_graphic() && !b"?#".contains(&byte));
-        (is_plain && url.host_and_port().is_some_and(|(host, _)| !host.is_empty())).then_some(url)
+        let (login, rest) = rest.rsplit_once('@').map_or((None, rest), |(login, rest)| (Some(login), rest));
+        let name = format!("{scheme}://{}", rest.trim_end_matches('/'));
+        let uri = name.parse::<Uri>().ok().filter(|_| !name.contains(['?', '#']))?;
+        let (host, authority) = (uri.host()?, uri.authority()?);
+        let login = login.map(|login| percent_decode_str(login).collect());
+        // A port that is no number would be passed over.
+        let is_whole = !host.is_empty() && (uri.port().is_some() || authority == host);
+        is_whole.then_some(Self { is_secure: scheme == "https", name, login })
     }
-
-    pub fn host_and_port(&self) -> Option<(&str, u16)> {
-        let (host, port) = match self.authority.rsplit_once(':').filter(|(_, port)| !port.ends_with(']')) {
-            Some((host, port)) => (host, port.parse().ok()?),
-            None => (self.authority.as_str(), if self.is_secure { 443 } else { 80 }),
-        };
-        Some((host.trim_matches(['[', ']']), port))
-    }
-
-    /// Without its login.
-    pub fn name(&self) -> String {
-        format!("http{}://{}{}", if self.is_secure { "s" } else { "" }, self.authority, self.path)
-    }
-}
-
-fn unescaped(text: &str) -> Vec<u8> {
-    let mut parts = text.split('%');
-    let mut bytes = Vec::from(parts.next().unwrap_or_default());
-    for part in parts {
-        match part.get(..2).and_then(|digits| u8::from_str_radix(digits, 16).ok()) {
-            Some(byte) => bytes.extend([byte].into_iter().chain(part[2..].bytes())),
-            None => bytes.extend([b'%'].into_iter().chain(part.bytes())),
-        }
-    }
-    bytes
 }
 
 /// As one part of a path.
-pub fn escaped(text: &str) -> String {
-    let escape = |byte: u8| match byte {
-        b'-' | b'.' | b'_' | b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    };
-    text.bytes().map(escape).collect()
+pub fn escaped(text: &str) -> impl Display {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
+    utf8_percent_encode(text, RESERVED)
 }

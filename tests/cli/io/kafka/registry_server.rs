@@ -65,7 +65,7 @@ fn answer(mut stream: impl Read + Write, state: &Mutex<State>) {
     let Some(path) = head.first().and_then(|line| line.split([' ', '?']).nth(1)) else { return };
     let (status, body) = match (state.authorization, state.entries.get(path)) {
         _ if state.is_down => (503, json!({})),
-        (Some(value), _) if !head.contains(&format!("Authorization: {value}")) => (401, json!({"error_code": 401})),
+        (Some(value), _) if !head.contains(&format!("authorization: {value}")) => (401, json!({"error_code": 401})),
         (_, Some(entry)) => (200, entry.clone()),
         _ if path.starts_with("/s") => (404, json!({"error_code": 40403, "message": "Schema not found"})),
         _ => (404, json!({"error_code": 404, "message": "No such page"})),
