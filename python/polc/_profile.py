@@ -102,6 +102,12 @@ class BrokenRow(TypedDict):
     cause: str
 
 
+SchemaChange = TypedDict(
+    "SchemaChange",
+    {"row": int, "place": str | None, "column": str, "change": str, "from": str | None, "to": str | None},
+)
+
+
 class Profile(TypedDict):
     """What `pol profile --format json` writes. `quality` pools the windows, and is None without any."""
 
@@ -111,6 +117,7 @@ class Profile(TypedDict):
     bad_rows: int
     broken: list[BrokenRow]
     columns: list[ColumnProfile]
+    schema_changes: list[SchemaChange]
     quality: Quality | None
     windows: list[Window]
 
