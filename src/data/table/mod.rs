@@ -28,7 +28,7 @@ mod word;
 
 pub use bools::is_evident as is_evident_bool;
 pub use column::{Column, Doubt};
-#[cfg(feature = "avro")]
+#[cfg(any(test, feature = "avro"))]
 pub use constraint::FieldType;
 pub use constraint::{Constraint, Content};
 pub use infer::{infer, looks_typed};

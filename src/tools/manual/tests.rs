@@ -9,6 +9,7 @@ use crate::compiler::builtins;
 use crate::compiler::check::methods::METHODS;
 use crate::compiler::check::{Environment, Override};
 use crate::compiler::scenario::Parsed;
+use crate::data::table::{Column, Constraint, Content, FieldType, Type};
 use crate::engine::Executor;
 use crate::io::connector::Origin;
 use crate::jobs::{pollute, scenario_tests};
@@ -82,6 +83,15 @@ fn checked(files: &[(&str, &str)], environment: Environment<'_>) -> String {
     transcript(files, |scenario, _| scenario.check(environment).err().unwrap().render(false))
 }
 
+#[derive(Debug)]
+struct Required;
+
+impl FieldType for Required {
+    fn refusal(&self, content: Content<'_>) -> Option<String> {
+        (content == Content::Null).then(|| "it is a required `double` in schema 1".to_owned())
+    }
+}
+
 /// For the codes whose example does not fit on a page.
 fn set_up(id: &str) -> String {
     let plain = Environment::default();
@@ -111,6 +121,11 @@ fn set_up(id: &str) -> String {
                 &[("a.pol", "param $rate = 10%\ndrop when chance($rate)")],
                 Environment { overrides: &overrides, ..plain },
             )
+        }
+        "E0240" => {
+            let mut columns = [Column::typed("temp", Type::Float, None, &Default::default())];
+            columns[0].constraint = Some(Constraint::new(std::sync::Arc::new(Required), true));
+            checked(&[("a.pol", "missing on temp")], Environment { columns: Some(&columns), ..plain })
         }
         "E0256" => {
             let source = "lost: drop\ntest \"few\" {\n  data \"in.csv\"\n  expect count(lost) < 2\n}";

@@ -155,7 +155,7 @@ impl Writer for FileWriter {
         out: &mut Vec<u8>,
     ) {
         let (rows, start): (&Rows, _) = (chunk.expect(), out.len());
-        if !rows.schema(row).is_some_and(|schema| schema.name == self.schema.name) {
+        if rows.schema(row).is_none_or(|schema| schema.name != self.schema.name) {
             let fault =
                 cannot_follow(&rows.place(row), "the first", "it has another schema", "schema to become one Avro file");
             self.patcher.fault.get_or_insert(fault);

@@ -65,6 +65,17 @@ fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
+fn type_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "boolean",
+        Value::Number(_) => "number",
+        Value::String(_) => "string",
+        Value::Array(_) => "array",
+        Value::Object(_) => "object",
+    }
+}
+
 impl<'a> Parser<'a> {
     fn node(&mut self, part: Part<'a>) -> usize {
         if let Some(&node) = self.known.get(&std::ptr::from_ref(part.1)) {
@@ -114,14 +125,8 @@ impl<'a> Parser<'a> {
             (Some((_, Value::String(name))), _) => vec![name],
             (Some((_, names)), _) => items(names).iter().filter_map(Value::as_str).collect(),
             (None, Some(listed)) => {
-                let has = |(_, is): &(&str, fn(&Value) -> bool)| listed.iter().any(is);
-                let all: [(&str, fn(&Value) -> bool); 4] = [
-                    ("null", Value::is_null),
-                    ("string", Value::is_string),
-                    ("number", Value::is_number),
-                    ("boolean", Value::is_boolean),
-                ];
-                all.into_iter().filter(has).map(|(name, _)| name).collect()
+                let is_listed = |name: &&str| listed.iter().any(|value| type_of(value) == *name);
+                ["null", "string", "number", "boolean"].into_iter().filter(is_listed).collect()
             }
             (None, None) => get("properties").map(|_| "object").into_iter().collect(),
         };
