@@ -1,5 +1,6 @@
 //! How the columns of an output differ from those of its input, and what a writer must tell for that.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use arrow_schema::SchemaRef;
@@ -85,13 +86,22 @@ impl Stored {
     /// For up to eight bytes of `padded` that end in a digit and hold nothing above the digits, as most numbers do.
     #[inline(always)]
     pub fn of_digits(padded: &[u8], cell: Range<usize>) -> Option<Self> {
+        let word = u64::from_le_bytes(*padded[cell.start..].first_chunk()?);
+        Some(Self::of_word(word, cell.len() as u64)).filter(|&stored| stored != Self::Untyped)
+    }
+
+    /// Likewise for the start of a little-endian word, and `Untyped` for any other cell. It has no branch, so a loop
+    /// over it becomes vector instructions.
+    #[inline(always)]
+    pub fn of_word(word: u64, length: u64) -> Self {
         const ONES: u64 = u64::from_le_bytes([1; 8]);
-        let unused = 8_usize.checked_sub(cell.len()).filter(|&unused| unused < 8)?;
-        let word = u64::from_le_bytes(*padded[cell.start..].first_chunk()?) << (8 * unused);
-        let is_plain = word & (ONES * 0xc0) == 0 && ((word >> 56) as u8).is_ascii_digit() && padded[cell.start] > b'"';
+        let (first, word) = (word & 0xff, word << (length.wrapping_neg() << 3 & 63));
+        let ends_in_digit = (word >> 56).wrapping_sub(b'0'.into()) < 10;
+        let is_plain =
+            (length.wrapping_sub(1) < 8) & (word & (ONES * 0xc0) == 0) & ends_in_digit & (first > b'"'.into());
         // Digits are 0x30 and up, and of the bytes below them, the signs are odd and the decimal marks even.
         let marks = (word >> 5) & !(word >> 4) & !word & ONES;
-        is_plain.then_some(if marks == 0 { Self::Int } else { Self::Float })
+        select_unpredictable(is_plain, select_unpredictable(marks == 0, Self::Int, Self::Float), Self::Untyped)
     }
 
     /// For a cell that is a number.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Chunk, Content, content, unescape};
 use crate::compiler::plan::{Form, Plan};
+use crate::data::number::widest;
 use crate::data::table::{Column, NULL, Type, Word, is_evident_bool};
 use crate::engine::pollute::CleanCells;
 use crate::engine::{BadRow, Batch, stretches_between};
@@ -197,6 +198,26 @@ impl format::Chunk for Rows {
             Content { inner, .. } if bytes[inner.end - 1].is_ascii_digit() => Stored::of_number(&bytes[inner]),
             _ => Stored::Text,
         })
+    }
+
+    fn stored_in_rows(&self, rows: Range<usize>, column: usize, out: &mut Vec<Stored>) {
+        let (bytes, first) = (self.chunk.text.padded(), out.len());
+        let start =
+            |field: &Range<usize>| bytes[field.start..].first_chunk().map_or(0, |word| u64::from_le_bytes(*word));
+        let cells =
+            Vec::from_iter(self.chunk.fields(rows.clone(), column).map(|field| [start(&field), field.len() as u64]));
+        out.resize(first + cells.len(), Stored::Untyped);
+        widest(
+            #[inline(always)]
+            || {
+                for (stored, &[word, length]) in out[first..].iter_mut().zip(&cells) {
+                    *stored = Stored::of_word(word, length);
+                }
+            },
+        );
+        for (stored, row) in out[first..].iter_mut().zip(rows).filter(|(stored, _)| **stored == Stored::Untyped) {
+            *stored = self.stored(row, column);
+        }
     }
 
     fn place(&self, row: usize) -> String {
