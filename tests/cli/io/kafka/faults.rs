@@ -88,8 +88,10 @@ fn topics_that_cannot_serve_are_refused() {
     cluster.pol("", "/in -o /narrow").fails(1, &["/narrow has too few partitions: 1", "give it 2 or more"]);
     cluster.pol("", "/in -o /in").fails(1, &["/in is the topic that this run reads"]);
     cluster.pol("", COPY).fails(1, &["/in has no rows"]);
-    cluster.mock.broker_down(1).unwrap();
-    cluster.pol("", "/in").fails(1, &["cannot reach kafka://"]);
+    // Nobody can listen at the port of a connection's client. The mock's own `broker_down` binds its port again, and
+    // aborts if another test's child process has that open for a moment.
+    let client = std::net::TcpStream::connect(cluster.mock.bootstrap_servers()).unwrap();
+    cluster.pol("", &format!("kafka://{}/in", client.local_addr().unwrap())).fails(1, &["cannot reach kafka://"]);
 }
 
 #[test]
