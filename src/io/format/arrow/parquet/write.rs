@@ -172,7 +172,7 @@ impl ParquetSink {
     }
 }
 
-/// Texts that are all empty point to no memory, and there each of the encoder's comparisons takes a hundred times as long.
+/// Texts that are all empty point to no memory, which makes the encoder's comparisons of them slow.
 fn allocated(array: ArrayRef) -> Result<ArrayRef> {
     let Some(texts) = array.as_string_opt::<i32>().filter(|texts| texts.values().is_empty()) else { return Ok(array) };
     Ok(Arc::new(StringArray::try_new(texts.offsets().clone(), vec![0_u8].into(), texts.nulls().cloned())?))
